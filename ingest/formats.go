@@ -1,0 +1,8 @@
+package ingest
+
+import (
+	"github.com/tracecomp/tracecomp/ingest/internal/source"
+)
+
+// formats are tried in order, so those with the surest signature come first.
+var formats = []source.Format{}

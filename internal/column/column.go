@@ -1,0 +1,122 @@
+// Package column stores rows of integers in pointer-free packed blocks.
+//
+// Within a block, each field keeps its smallest value once and every row's
+// distance from it in as few whole bytes as the largest needs. A field that
+// does not vary takes no space, and reading a value takes no branch.
+package column
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Fields is the number of values in a row.
+const Fields = 13
+
+const (
+	blockShift = 8
+	blockRows  = 1 << blockShift
+	loadBytes  = 8 // values are loaded and stored as whole words
+)
+
+// Row is one value for each field.
+type Row [Fields]int64
+
+type field struct {
+	base   int64
+	offset uint16
+	width  uint8
+}
+
+type block struct {
+	data   []byte
+	fields [Fields]field
+}
+
+// Table is a sequence of rows. Rows can be read once the table is sealed.
+type Table struct {
+	blocks []block
+	staged []Row
+	rows   int
+	used   uint16
+}
+
+// Len returns the number of rows.
+func (t *Table) Len() int { return t.rows }
+
+// Used reports whether any row has a value other than zero in the field.
+func (t *Table) Used(field int) bool { return t.used&(1<<field) != 0 }
+
+// Add appends a row and returns it. The caller must set every field.
+func (t *Table) Add() *Row {
+	if len(t.staged) == blockRows {
+		t.pack()
+	}
+	n := len(t.staged)
+	if n < cap(t.staged) {
+		t.staged = t.staged[:n+1]
+	} else {
+		t.staged = append(t.staged, Row{})
+	}
+	t.rows++
+	return &t.staged[n]
+}
+
+// Seal packs the last rows. No row may be added afterwards.
+func (t *Table) Seal() {
+	if len(t.staged) > 0 {
+		t.pack()
+	}
+	t.staged = nil
+}
+
+// At returns one value.
+func (t *Table) At(row, field int) int64 {
+	b := &t.blocks[row>>blockShift]
+	return b.fields[field].load(b.data, row&(blockRows-1))
+}
+
+// Load copies a whole row.
+func (t *Table) Load(row int, into *Row) {
+	b := &t.blocks[row>>blockShift]
+	for f := range b.fields {
+		into[f] = b.fields[f].load(b.data, row&(blockRows-1))
+	}
+}
+
+func (f *field) load(data []byte, row int) int64 {
+	word := binary.LittleEndian.Uint64(data[int(f.offset)+row*int(f.width):])
+	return f.base + int64(word&(1<<(8*f.width)-1))
+}
+
+func (t *Table) pack() {
+	rows := t.staged
+	var b block
+	size := 0
+	for f := range Fields {
+		low, high := rows[0][f], rows[0][f]
+		for i := range rows {
+			low, high = min(low, rows[i][f]), max(high, rows[i][f])
+		}
+		width := (bits.Len64(uint64(high-low)) + 7) / 8
+		b.fields[f] = field{base: low, offset: uint16(size), width: uint8(width)}
+		size += width * len(rows)
+		if low|high != 0 {
+			t.used |= 1 << f
+		}
+	}
+	b.data = make([]byte, size+loadBytes)
+	for f, packed := range b.fields {
+		if packed.width == 0 {
+			continue
+		}
+		at := int(packed.offset)
+		for i := range rows {
+			// The next store overwrites the bytes beyond this value's width.
+			binary.LittleEndian.PutUint64(b.data[at:], uint64(rows[i][f]-packed.base))
+			at += int(packed.width)
+		}
+	}
+	t.blocks = append(t.blocks, b)
+	t.staged = rows[:0]
+}

@@ -1,0 +1,105 @@
+package trace
+
+import (
+	"iter"
+	"strings"
+	"sync"
+)
+
+// Function is what is known about an MPI function.
+type Function struct {
+	// Name is the C name, or for ClassUnknown the name as it was given.
+	Name  string
+	Class Class
+	// Flow is the way a collective's data moves.
+	Flow Flow
+	// NonBlocking means that the call returns without waiting for another rank.
+	NonBlocking bool
+	// Synchronous means that a send ends only once its receive is posted.
+	Synchronous bool
+	// Chooses means that the call completes whichever requests are ready first.
+	Chooses bool
+}
+
+// Class groups functions by what they do.
+type Class uint8
+
+// The classes. More may be added.
+const (
+	ClassUnknown      Class = iota // not in the table
+	ClassLocal                     // none of the following
+	ClassInit                      // MPI_Init, MPI_Init_thread
+	ClassFinalize                  // MPI_Finalize
+	ClassCollective                // blocking or not; see Flow
+	ClassCommunicator              // creates or frees a communicator
+	ClassOneSided                  // MPI_Put, MPI_Get and the like
+	ClassSend                      // sends of every mode
+	ClassRecv                      // MPI_Recv, MPI_Irecv
+	ClassSendrecv                  // sends and receives in one call
+	ClassPrepareSend               // MPI_Send_init and the like
+	ClassPrepareRecv               // MPI_Recv_init and the like
+	ClassStart                     // starts persistent requests
+	ClassComplete                  // waits, tests and MPI_Mrecv
+	ClassProbe                     // looks for a message
+	ClassFree                      // MPI_Request_free
+)
+
+// Flow is the way a collective's data moves, and so who must wait for whom.
+type Flow uint8
+
+// The flows.
+const (
+	FlowNone     Flow = iota // not a collective
+	FlowFromRoot             // bcast, scatter
+	FlowToRoot               // reduce, gather
+	FlowAllToAll             // every member needs data from every other
+	FlowBarrier              // no data, but every member waits for all
+	FlowPrefix               // scans: a member needs those before it
+	FlowSparse               // the arguments decide: alltoallv, neighbourhood collectives
+)
+
+// Rooted reports whether the function is a collective with a root.
+func (f Function) Rooted() bool { return f.Flow == FlowFromRoot || f.Flow == FlowToRoot }
+
+// PointToPoint reports whether the function starts, looks for or completes messages.
+func (f Function) PointToPoint() bool { return f.Class >= ClassSend && f.Class <= ClassFree }
+
+// Functions yields every function of the table.
+func Functions() iter.Seq[Function] {
+	return func(yield func(Function) bool) {
+		for _, row := range functionTable {
+			for name := range strings.FieldsSeq(row.names) {
+				f := row.like
+				f.Name = "MPI_" + name
+				if !yield(f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+var functionsByStem = sync.OnceValue(func() map[string]Function {
+	byStem := map[string]Function{}
+	for f := range Functions() {
+		byStem[strings.ToLower(strings.TrimPrefix(f.Name, "MPI_"))] = f
+	}
+	return byStem
+})
+
+// Lookup finds a function by any of its spellings: "MPI_Isend", "isend",
+// "PMPI_Isend", "MPI_Isend_c", or Fortran's "mpi_isend_" and "mpi_isend_f08_".
+// Any other name comes back unchanged, with ClassUnknown.
+func Lookup(name string) Function {
+	stem := strings.TrimRight(strings.ToLower(name), "_")
+	for _, prefix := range []string{"pmpi_", "mpi_"} {
+		stem = strings.TrimPrefix(stem, prefix)
+	}
+	for _, suffix := range []string{"_f08ts", "_f08", "_c"} {
+		stem = strings.TrimSuffix(stem, suffix)
+	}
+	if f, ok := functionsByStem()[stem]; ok {
+		return f
+	}
+	return Function{Name: name}
+}

@@ -1,0 +1,149 @@
+package trace
+
+import (
+	"iter"
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/internal/column"
+)
+
+// The stored fields of an event. An absent value is stored as zero.
+const (
+	fieldFlags = iota
+	fieldFunction
+	fieldPeer
+	fieldTag
+	fieldComm
+	fieldBytes
+	fieldRequest
+	fieldOrigin // the distance back to the event that started the request
+	fieldStart
+	fieldDuration
+	fieldSite
+	fieldThread
+	fieldRepeat // less one
+)
+
+// The layout of fieldFlags. The usual flags fit in its first byte.
+const (
+	kindMask      = 0b111
+	continuesFlag = 1 << 3
+	vertexFlag    = 1 << 4
+	wildcardShift = 5
+	statusShift   = 7
+)
+
+type cutSlot = annex.Slot[*annex.Cut]
+
+// Rank is the events of one process, in program order. Its methods take an
+// event's index, from 0 to Len()-1. Those that return one field are several
+// times faster than Event.
+type Rank struct {
+	cutSlot
+	trace  *Trace
+	number int
+	events column.Table
+}
+
+// Number returns the rank in the world communicator.
+func (r *Rank) Number() int { return r.number }
+
+// Len returns the number of events.
+func (r *Rank) Len() int { return r.events.Len() }
+
+// Offset returns the number of earlier events that a Selection left out. An
+// event's position in the whole run is its index plus the offset.
+func (r *Rank) Offset() int {
+	if cut := *annex.Of(r); cut != nil {
+		return cut.Before.Events
+	}
+	return 0
+}
+
+// Events yields each event with its index.
+func (r *Rank) Events() iter.Seq2[int, Event] {
+	return func(yield func(int, Event) bool) {
+		for i := range r.Len() {
+			if !yield(i, r.Event(i)) {
+				return
+			}
+		}
+	}
+}
+
+// Event returns an event with all its fields filled in: Function is the C
+// name, Comm is not empty, and Repeat is at least 1.
+func (r *Rank) Event(i int) Event {
+	var row column.Row
+	r.events.Load(i, &row)
+	t, flags := r.trace, row[fieldFlags]
+	return Event{
+		Function:  t.functions[row[fieldFunction]].Name,
+		Kind:      Kind(flags & kindMask),
+		Status:    Status(flags >> statusShift),
+		Wildcard:  Wildcard(flags>>wildcardShift) & WildBoth,
+		Continues: flags&continuesFlag != 0,
+		Peer:      int(row[fieldPeer]) + NoPeer,
+		Tag:       int(row[fieldTag]),
+		Bytes:     row[fieldBytes],
+		Comm:      t.comms[t.commIndex[row[fieldComm]]].Name,
+		Request:   Request(row[fieldRequest]),
+		Start:     time.Duration(row[fieldStart]),
+		End:       time.Duration(row[fieldStart] + row[fieldDuration]),
+		Site:      t.sites[row[fieldSite]],
+		Thread:    int(row[fieldThread]),
+		Repeat:    int(row[fieldRepeat]) + 1,
+	}
+}
+
+// Function returns the event's function. Within a trace, equal functions are equal pointers.
+func (r *Rank) Function(i int) *Function { return &r.trace.functions[r.events.At(i, fieldFunction)] }
+
+// Kind returns the event's Kind.
+func (r *Rank) Kind(i int) Kind { return Kind(r.events.At(i, fieldFlags) & kindMask) }
+
+// Status returns the event's Status.
+func (r *Rank) Status(i int) Status { return Status(r.events.At(i, fieldFlags) >> statusShift) }
+
+// Continues returns the event's Continues.
+func (r *Rank) Continues(i int) bool { return r.events.At(i, fieldFlags)&continuesFlag != 0 }
+
+// IsVertex reports whether the event is a vertex of the default execution graph: a send, a
+// completed receive, a collective, MPI_Init, MPI_Finalize, or of kind Other.
+func (r *Rank) IsVertex(i int) bool { return r.events.At(i, fieldFlags)&vertexFlag != 0 }
+
+// Peer returns the event's Peer.
+func (r *Rank) Peer(i int) int { return int(r.events.At(i, fieldPeer)) + NoPeer }
+
+// Tag returns the event's Tag.
+func (r *Rank) Tag(i int) int { return int(r.events.At(i, fieldTag)) }
+
+// Bytes returns the event's Bytes.
+func (r *Rank) Bytes(i int) int64 { return r.events.At(i, fieldBytes) }
+
+// Comm returns the index of the event's communicator in the trace's Comms. World is 0.
+func (r *Rank) Comm(i int) int { return r.trace.commIndex[r.events.At(i, fieldComm)] }
+
+// Times returns the event's Start and End.
+func (r *Rank) Times(i int) (start, end time.Duration) {
+	start = time.Duration(r.events.At(i, fieldStart))
+	return start, start + time.Duration(r.events.At(i, fieldDuration))
+}
+
+// Site returns the event's Site.
+func (r *Rank) Site(i int) string { return r.trace.sites[r.events.At(i, fieldSite)] }
+
+// Thread returns the event's Thread.
+func (r *Rank) Thread(i int) int { return int(r.events.At(i, fieldThread)) }
+
+// Repeat returns the event's Repeat.
+func (r *Rank) Repeat(i int) int { return int(r.events.At(i, fieldRepeat)) + 1 }
+
+// Threaded reports whether any event is from a thread other than 0.
+func (r *Rank) Threaded() bool { return r.events.Used(fieldThread) }
+
+// Origin returns the index of the event that started the request which event i
+// completes, frees or is blocked on. For any other event it returns i. The
+// index is negative if a Selection left that event out.
+func (r *Rank) Origin(i int) int { return i - int(r.events.At(i, fieldOrigin)) }

@@ -1,0 +1,101 @@
+package trace
+
+import "iter"
+
+// started is a non-blocking operation that has not completed.
+type started struct {
+	position  int
+	peer, tag int
+	bytes     int64
+	comm      string
+	next      int32
+	kind      Kind // Auto marks a free entry
+}
+
+// queue links the live operations that share a request value. Zero is the end.
+type queue struct{ head, tail int32 }
+
+// smallRequests is the number of request values that are found without hashing.
+const smallRequests = 1024
+
+// requestTable holds a rank's live operations, oldest first for each request value.
+type requestTable struct {
+	small   []queue
+	large   map[Request]queue
+	entries []started // numbered from 1
+	free    int32
+}
+
+func (t *requestTable) queue(r Request) queue {
+	switch {
+	case r >= smallRequests:
+		return t.large[r]
+	case int(r) < len(t.small):
+		return t.small[r]
+	}
+	return queue{}
+}
+
+func (t *requestTable) setQueue(r Request, q queue) {
+	switch {
+	case r < smallRequests:
+		for len(t.small) <= int(r) {
+			t.small = append(t.small, queue{})
+		}
+		t.small[r] = q
+	case q.head == 0:
+		delete(t.large, r)
+	case t.large == nil:
+		t.large = map[Request]queue{r: q}
+	default:
+		t.large[r] = q
+	}
+}
+
+// oldest returns the operation that r completes next, or nil. It is valid until the next change.
+func (t *requestTable) oldest(r Request) *started {
+	if q := t.queue(r); q.head != 0 {
+		return &t.entries[q.head-1]
+	}
+	return nil
+}
+
+func (t *requestTable) open(r Request, s *started) {
+	entry := t.free
+	if entry == 0 {
+		t.entries = append(t.entries, *s)
+		entry = int32(len(t.entries))
+	} else {
+		t.free = t.entries[entry-1].next
+		t.entries[entry-1] = *s
+	}
+	q := t.queue(r)
+	if q.head == 0 {
+		q.head = entry
+	} else {
+		t.entries[q.tail-1].next = entry
+	}
+	q.tail = entry
+	t.setQueue(r, q)
+}
+
+// close ends the oldest operation of r, which must have one.
+func (t *requestTable) close(r Request) {
+	q := t.queue(r)
+	entry := q.head
+	q.head = t.entries[entry-1].next
+	t.entries[entry-1].next, t.entries[entry-1].kind = t.free, Auto
+	t.free = entry
+	t.setQueue(r, q)
+}
+
+// posts yields the receives that are still open.
+func (t *requestTable) posts() iter.Seq[*started] {
+	return func(yield func(*started) bool) {
+		for i := range t.entries {
+			if t.entries[i].kind == Post && !yield(&t.entries[i]) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/annex"
+)
+
+// Limits on a trace. A Builder refuses what lies past them.
+const (
+	MaxRanks      = 1 << 24   // the size of the world
+	MaxEvents     = 1<<31 - 8 // the stored events of all ranks together
+	MaxNameLength = 1 << 20   // the bytes of a function's, communicator's or site's name
+)
+
+type givenSlot = annex.Slot[*annex.Given]
+
+// Trace is the events of one MPI run, or of a selected part of it.
+type Trace struct {
+	givenSlot
+	format    string
+	worldSize int
+	ranks     []*Rank
+	comms     []Comm
+	notes     []Note
+	partial   bool
+
+	// Events hold these by their number, which depends on scheduling and so must never show.
+	functions []Function
+	commIndex []int
+	sites     []string
+}
+
+// Comm is a communicator.
+type Comm struct {
+	Name string
+	// Members are world ranks, in the communicator's order. They are nil for
+	// World and Self, and where the trace does not say: then the members are
+	// the ranks that use the communicator.
+	Members []int
+	// Remote is the other group of an intercommunicator.
+	Remote []int
+}
+
+// Note is something that a reader knows about the run and that no event shows.
+type Note struct {
+	Kind NoteKind
+	// Rank is the rank concerned, or AnyPeer for the whole run.
+	Rank int
+	// Event is the position on that rank of the event concerned, if any.
+	Event int
+	// Text is a phrase for the user.
+	Text string
+}
+
+// NoteKind says what a Note is about.
+type NoteKind string
+
+// The kinds of note.
+const (
+	NoteTruncated NoteKind = "truncated" // a file is cut off
+	NoteOmitted   NoteKind = "omitted"   // the tracer left out or garbled something
+	NoteUncertain NoteKind = "uncertain" // the reader had to assume something that affects matching
+	NoteSkipped   NoteKind = "skipped"   // records that are not about MPI were passed over
+)
+
+// Format names what the trace was read from, such as "DUMPI". It is empty for one built in memory.
+func (t *Trace) Format() string { return t.format }
+
+// WorldSize returns the number of ranks in the run, whether or not they left events.
+func (t *Trace) WorldSize() int { return t.worldSize }
+
+// Ranks returns the ranks that left events, in ascending order. A rank whose
+// events lie outside the selection is there, with Len 0. Do not modify the slice.
+func (t *Trace) Ranks() []*Rank { return t.ranks }
+
+// Rank returns the rank with a given number, or nil if it left no events.
+func (t *Trace) Rank(number int) *Rank {
+	if number >= 0 && number < len(t.ranks) && t.ranks[number].number == number {
+		return t.ranks[number]
+	}
+	i, ok := slices.BinarySearchFunc(t.ranks, number, func(r *Rank, n int) int { return cmp.Compare(r.number, n) })
+	if !ok {
+		return nil
+	}
+	return t.ranks[i]
+}
+
+// Len returns the number of events on all ranks.
+func (t *Trace) Len() int {
+	total := 0
+	for _, r := range t.ranks {
+		total += r.Len()
+	}
+	return total
+}
+
+// Comms returns World and then the other communicators, ordered by name. Do not modify the slice.
+func (t *Trace) Comms() []Comm { return t.comms }
+
+// Notes returns what the reader noted, ordered by rank. Do not modify the slice.
+func (t *Trace) Notes() []Note { return t.notes }
+
+// HasTimes reports whether any event has a time.
+func (t *Trace) HasTimes() bool { return t.uses(fieldStart) || t.uses(fieldDuration) }
+
+// HasSites reports whether any event has a site.
+func (t *Trace) HasSites() bool { return t.uses(fieldSite) }
+
+// Partial reports whether a Selection left events out.
+func (t *Trace) Partial() bool { return t.partial }
+
+// IsGraph reports whether the events are the vertices of a graph file. Its
+// edges are then given, and it lacks what a trace file must hold.
+func (t *Trace) IsGraph() bool { return *annex.Of(t) != nil }
+
+func (t *Trace) uses(field int) bool {
+	return slices.ContainsFunc(t.ranks, func(r *Rank) bool { return r.events.Used(field) })
+}
