@@ -1,8 +1,11 @@
 package ingest
 
 import (
+	"github.com/tracecomp/tracecomp/ingest/internal/dumpi"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 )
 
 // formats are tried in order, so those with the surest signature come first.
-var formats = []source.Format{}
+var formats = []source.Format{
+	dumpi.Format,
+}

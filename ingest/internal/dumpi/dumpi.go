@@ -1,0 +1,137 @@
+// Package dumpi reads the binary traces of the DUMPI tracer.
+//
+// A record names communicators by numbers that mean something only on its own
+// rank, so reading takes two passes. The first surveys every rank for the calls
+// that make communicators, which are then lined up across ranks. The second
+// turns records into events.
+package dumpi
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Format is DUMPI's row of the table of formats.
+var Format = source.Format{Name: "DUMPI", Recognise: recognise, Read: read}
+
+// process is one rank's file, and what the passes learn about it.
+type process struct {
+	rank int
+	path string
+	*outline
+	survey
+	zero     time.Duration    // the time that events count from
+	nulls    map[channel]bool // where a receive from any source is one from MPI_PROC_NULL
+	findings findings
+}
+
+// world is all processes that left a file.
+type world struct {
+	size      int
+	processes []*process
+	byRank    map[int]*process
+}
+
+func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
+	r, err := locate(in)
+	if err != nil {
+		return err
+	}
+	w, err := newWorld(ctx, r)
+	if err != nil {
+		return err
+	}
+	if err := b.SetWorldSize(w.size); err != nil {
+		return source.Describe(in.Path, err)
+	}
+	if err := w.each(ctx, surveyFile); err != nil {
+		return err
+	}
+	w.alignClocks()
+	comms, err := rebuildComms(ctx, w)
+	if err != nil {
+		return source.Describe(in.Path, err)
+	}
+	for _, c := range comms {
+		if err := b.DefineComm(trace.Comm{Name: c.name, Members: c.sides[0], Remote: c.sides[1]}); err != nil {
+			return source.Describe(in.Path, err)
+		}
+	}
+	if err := w.findNullReceives(ctx); err != nil {
+		return err
+	}
+	err = w.each(ctx, func(ctx context.Context, s *scanner, p *process, file *os.File) error {
+		out := b.Rank(p.rank)
+		defer out.Close()
+		t := newTranslator(w, p, out)
+		err := t.translate(ctx, s, file)
+		if p.findings = t.findings; p.cut != "" {
+			b.Note(trace.Note{Kind: trace.NoteTruncated, Rank: p.rank, Event: out.Position(), Text: filepath.Base(p.path) + " " + p.cut})
+		}
+		return err
+	})
+	if err == nil {
+		w.writeNotes(b)
+	}
+	return err
+}
+
+func newWorld(ctx context.Context, r *run) (*world, error) {
+	w := &world{size: r.size, byRank: map[int]*process{}}
+	var total int64
+	for _, rank := range slices.Sorted(maps.Keys(r.files)) {
+		p := &process{rank: rank, path: r.files[rank]}
+		info, err := os.Stat(p.path)
+		if err != nil {
+			return nil, source.Describe(p.path, err)
+		}
+		w.size = max(w.size, rank+1)
+		if info.Size() > 0 {
+			w.processes, w.byRank[rank] = append(w.processes, p), p
+			total += info.Size()
+		}
+	}
+	progress.From(ctx).Expect(2 * total)
+	return w, nil
+}
+
+// each runs one pass over every file.
+func (w *world) each(ctx context.Context, pass func(context.Context, *scanner, *process, *os.File) error) error {
+	return pool.EachWith(ctx, len(w.processes), func(s *scanner, i int) error {
+		p := w.processes[i]
+		file, err := os.Open(p.path)
+		if err == nil {
+			err = pass(ctx, s, p, file)
+			_ = file.Close()
+		}
+		if err != nil {
+			return source.Describe(p.path, err)
+		}
+		return nil
+	})
+}
+
+// alignClocks counts times from the first MPI_Init on each host. A host's ranks share a clock,
+// and MPI_Init follows a barrier, so it is the best common origin between hosts.
+func (w *world) alignClocks() {
+	earliest := map[string]time.Duration{}
+	for _, p := range w.processes {
+		if zero, ok := earliest[p.host]; p.timed && (!ok || p.began < zero) {
+			earliest[p.host] = p.began
+		}
+	}
+	for _, p := range w.processes {
+		if p.zero = earliest[p.host]; p.host == "" {
+			p.zero = p.began
+		}
+	}
+}
