@@ -1,11 +1,15 @@
 package ingest
 
 import (
+	"github.com/tracecomp/tracecomp/ingest/internal/csvtrace"
 	"github.com/tracecomp/tracecomp/ingest/internal/dumpi"
+	"github.com/tracecomp/tracecomp/ingest/internal/graphml"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 )
 
 // formats are tried in order, so those with the surest signature come first.
 var formats = []source.Format{
 	dumpi.Format,
+	graphml.Format,
+	csvtrace.Format,
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
+	"github.com/tracecomp/tracecomp/internal/csvtext"
 	"github.com/tracecomp/tracecomp/internal/decimal"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
@@ -64,20 +65,20 @@ type csvColumn struct {
 
 var csvColumns = []csvColumn{
 	{"call", usesFlags(continuesFlag), func(r *csvRow) string { return strconv.Itoa(r.call) }},
-	{"function", always, func(r *csvRow) string { return r.Function }},
+	{"function", always, func(r *csvRow) string { return csvtext.Guard(r.Function) }},
 	{"kind", always, func(r *csvRow) string { return unless(r.Kind == Other, r.Kind.String()) }},
 	{"peer", usesField(fieldPeer), func(r *csvRow) string { return peerCell(r.Peer) }},
 	{"tag", usesField(fieldTag), tagCell},
 	{"bytes", usesField(fieldBytes), func(r *csvRow) string { return r.countCell(r.Bytes) }},
 	{"wildcard", usesFlags(int64(WildBoth) << wildcardShift), func(r *csvRow) string { return r.Wildcard.String() }},
 	{"status", usesFlags(-1 << statusShift), func(r *csvRow) string { return r.Status.String() }},
-	{"comm", usesField(fieldComm), func(r *csvRow) string { return unless(r.Comm == World && r.isBare(), r.Comm) }},
+	{"comm", usesField(fieldComm), func(r *csvRow) string { return unless(r.Comm == World && r.isBare(), csvtext.Guard(r.Comm)) }},
 	{"request", usesField(fieldRequest), func(r *csvRow) string {
 		return unless(r.Request == NoRequest, strconv.FormatUint(uint64(r.Request-1), 10))
 	}},
 	{"start", (*Trace).HasTimes, func(r *csvRow) string { return string(decimal.AppendSeconds(make([]byte, 0, 32), r.Start)) }},
 	{"end", (*Trace).HasTimes, func(r *csvRow) string { return string(decimal.AppendSeconds(make([]byte, 0, 32), r.End)) }},
-	{"site", usesField(fieldSite), func(r *csvRow) string { return r.Site }},
+	{"site", usesField(fieldSite), func(r *csvRow) string { return csvtext.Guard(r.Site) }},
 	{"thread", usesField(fieldThread), func(r *csvRow) string { return strconv.Itoa(r.Thread) }},
 	{"repeat", usesField(fieldRepeat), func(r *csvRow) string { return unless(r.Repeat == 1, strconv.Itoa(r.Repeat)) }},
 }

@@ -6,14 +6,13 @@ type Given struct {
 	Follows []bool // the vertex has a program edge from the one before it
 	// Sources[First[v]:First[v+1]] are the starts of v's other in-edges.
 	First, Sources []int32
-	Linked         []bool // the vertex has a message edge
 
 	// Each of the rest is nil where the file does not state it.
 	Number       []int32   // the position in the file, if that is not the index
 	LogicalTime  []int64   // negative where unknown
 	WallTime     []float64 // NaN where unknown
 	CollectiveID []int64   // negative where unknown
-	EventType    []uint32  // an index into EventTypes
+	EventType    []uint16  // an index into EventTypes
 	EventTypes   []string
 	HasTags      bool
 	HasBytes     bool

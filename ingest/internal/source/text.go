@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"sync/atomic"
 
@@ -79,6 +80,16 @@ func NewText(name string, r io.Reader) (*Text, error) {
 	}
 	t.Head, t.Reader = head.Bytes(), io.MultiReader(bytes.NewReader(head.Bytes()), text)
 	return t, nil
+}
+
+// Fastest returns the quickest reader of the whole text, in place of Read.
+func (t *Text) Fastest() io.Reader {
+	if t.Plain == nil {
+		return t.Reader
+	}
+	t.raw.Reader = io.NewSectionReader(t.Plain, 0, math.MaxInt64)
+	t.raw.n.Store(0)
+	return t.raw
 }
 
 // Consumed returns how many bytes of the file or stream have been read.

@@ -1,0 +1,154 @@
+// Package csvtrace reads the CSV trace format, as programs, people and spreadsheets write it.
+package csvtrace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/intern"
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+const manifestName = "trace.json"
+
+// Format is the CSV trace format.
+var Format = source.Format{Name: "CSV", Recognise: recognise, Read: read}
+
+var (
+	tableName  = regexp.MustCompile(`(?i)\.(csv|tsv|txt)(\.gz|\.zst)?$`)
+	lastNumber = regexp.MustCompile(`(\d+)\D*$`)
+)
+
+func recognise(in *source.Input) bool {
+	if !in.IsFolder() {
+		_, found := findHeader(in.Text.Head)
+		return found || filepath.Base(in.Path) == manifestName
+	}
+	return slices.ContainsFunc(in.Files, func(name string) bool {
+		return name == manifestName || isRankFile(name) || tableName.MatchString(name) && hasHeader(in.Join(name))
+	})
+}
+
+// isRankFile reports whether a file's name alone says that it belongs to the trace.
+func isRankFile(name string) bool {
+	return tableName.MatchString(name) && lastNumber.MatchString(name) && strings.Contains(strings.ToLower(name), ".csv")
+}
+
+func hasHeader(path string) bool {
+	text, err := source.OpenText(path)
+	if err != nil {
+		return false
+	}
+	defer text.Close()
+	_, found := findHeader(text.Head)
+	return found
+}
+
+// run is what the files of one trace share.
+type run struct {
+	builder   *trace.Builder
+	functions intern.Table[trace.Function]
+	comms     intern.Table[string]
+	sites     intern.Table[string]
+	mu        sync.Mutex
+	owners    map[int]string // the file of each rank
+}
+
+func newRun(b *trace.Builder) *run {
+	r := &run{builder: b, owners: map[int]string{}}
+	r.functions.Derive, r.comms.Derive, r.sites.Derive = functionNamed, commNamed, siteNamed
+	return r
+}
+
+func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
+	if !in.IsFolder() && filepath.Base(in.Path) == manifestName {
+		folder, err := source.Open(filepath.Dir(in.Path))
+		if err != nil {
+			return err
+		}
+		in = folder
+	}
+	r := newRun(b)
+	if !in.IsFolder() {
+		if !in.Stream {
+			if err := loadManifest(filepath.Dir(in.Path), b); err != nil {
+				return err
+			}
+		}
+		progress.From(ctx).Expect(in.Text.Size)
+		return r.readFile(ctx, new(buffers), in)
+	}
+	if err := loadManifest(in.Path, b); err != nil {
+		return err
+	}
+	names := slices.DeleteFunc(slices.Clone(in.Files), func(name string) bool {
+		return !tableName.MatchString(name) || strings.HasPrefix(name, "~$") // a spreadsheet's lock file
+	})
+	source.ExpectFiles(ctx, in, names)
+	return pool.EachWith(ctx, len(names), func(scratch *buffers, i int) error {
+		file, err := source.Open(in.Join(names[i]))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if !isRankFile(names[i]) && !recognise(file) {
+			b.Note(trace.Note{Kind: trace.NoteSkipped, Rank: trace.AnyPeer, Text: fmt.Sprintf("%s has no column \"function\" and was not read", names[i])})
+			return nil
+		}
+		return r.readFile(ctx, scratch, file)
+	})
+}
+
+func loadManifest(folder string, b *trace.Builder) error {
+	path := filepath.Join(folder, manifestName)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	text, err := source.OpenText(path)
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	data, err := io.ReadAll(text)
+	if err == nil {
+		err = b.LoadManifest(data)
+	}
+	if err != nil {
+		return source.Describe(path, err)
+	}
+	return nil
+}
+
+// rankInName returns the last number in a file's name, or trace.AnyPeer.
+func rankInName(path string) int {
+	found := lastNumber.FindStringSubmatch(filepath.Base(path))
+	if found == nil {
+		return trace.AnyPeer
+	}
+	rank, _ := strconv.Atoi(found[1]) // on overflow it is the largest int, which is refused as a rank
+	return rank
+}
+
+// claim makes sure that a rank comes from one file only.
+func (r *run) claim(rank int, path string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if other, taken := r.owners[rank]; taken && other != path {
+		return fmt.Errorf("rank %d is also in %s; keep one file for each rank", rank, other)
+	}
+	r.owners[rank] = path
+	return nil
+}
