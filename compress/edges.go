@@ -1,0 +1,102 @@
+package compress
+
+import (
+	"iter"
+	"slices"
+
+	dgraph "github.com/dominikbraun/graph"
+
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/view"
+)
+
+// Edge stands for all the execution graph's edges from one node to another.
+type Edge struct {
+	From, To int
+	// Kind is the first of program, message and collective that is among them.
+	Kind graph.EdgeKind
+	// Messages and Bytes are the totals of the message edges.
+	Messages int
+	Bytes    int64
+}
+
+// Edges yields every edge, ordered by To and then From.
+func (c *Graph) Edges() iter.Seq[Edge] {
+	return func(yield func(Edge) bool) {
+		var edges []Edge
+		for id := range c.Len() {
+			edges = c.AppendEdgesInto(edges[:0], id)
+			for _, e := range edges {
+				if !yield(e) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// AppendEdgesInto appends the edges that end at a node, ordered by From. They
+// are worked out on each call, in time linear in the node's vertices.
+func (c *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
+	var room [8]graph.Edge
+	n, start := c.nodes[id], len(edges)
+	if n.part == restOfRun {
+		edges = append(edges, Edge{From: id - 1, To: id})
+	}
+	into := room[:0]
+	for v := int(n.first); v < int(n.end); v++ {
+		into = c.source.AppendEdgesInto(into[:0], v)
+		for _, e := range into {
+			switch from := c.NodeOf(e.From); {
+			case e.Kind == graph.ProgramEdge:
+				if v == int(n.first) && n.part != restOfRun {
+					edges = append(edges, Edge{From: c.exit(e.From), To: id})
+				}
+			case from == id || c.NodeOf(v) != id:
+			case e.Kind == graph.MessageEdge:
+				edges = append(edges, Edge{From: from, To: id, Kind: e.Kind, Messages: 1, Bytes: e.Bytes})
+			default:
+				edges = append(edges, Edge{From: from, To: id, Kind: e.Kind})
+			}
+		}
+	}
+	return edges[:start+len(mergeEdges(edges[start:]))]
+}
+
+// mergeEdges sorts edges that end at one node, and makes one of those with the same start.
+func mergeEdges(edges []Edge) []Edge {
+	if len(edges) < 2 {
+		return edges
+	}
+	slices.SortFunc(edges, func(a, b Edge) int { return a.From - b.From })
+	merged := edges[:1]
+	for _, e := range edges[1:] {
+		if last := &merged[len(merged)-1]; last.From == e.From {
+			last.absorb(e)
+		} else {
+			merged = append(merged, e)
+		}
+	}
+	return merged
+}
+
+func (e *Edge) absorb(other Edge) {
+	e.Kind, e.Messages, e.Bytes = min(e.Kind, other.Kind), e.Messages+other.Messages, e.Bytes+other.Bytes
+}
+
+// View returns the graph as a read-only dominikbraun/graph, keyed by ID, with
+// each Edge in its properties' Data. See graph.Graph.View for its costs.
+func (c *Graph) View() dgraph.Graph[int, Node] {
+	return view.New(view.Source[Node]{
+		Len:    c.Len(),
+		Vertex: c.Node,
+		ID:     func(n Node) int { return n.ID },
+		Label:  func(n Node) string { return n.Function },
+		EdgesInto: func(id int) (edges []dgraph.Edge[int]) {
+			for _, e := range c.AppendEdgesInto(nil, id) {
+				edges = append(edges, view.Edge(e.From, e.To, e.Kind, e))
+			}
+			return edges
+		},
+	})
+}

@@ -1,0 +1,132 @@
+package compress
+
+import (
+	"iter"
+
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Graph is a condensed graph. Nodes have IDs from 0 to Len()-1, by rank and
+// then in program order. It is immutable and safe for concurrent use.
+type Graph struct {
+	source *graph.Graph
+	nodes  []node
+	nodeOf []int32
+}
+
+// node is a run of vertices, or a part of one.
+type node struct {
+	first, end int32
+	level      int32
+	part       part
+}
+
+type part uint8
+
+const (
+	wholeRun part = iota
+	sendsOfRun
+	restOfRun
+)
+
+// Node is a run of vertices on one rank.
+type Node struct {
+	// ID is the node's index in the graph, and Level its position on its rank.
+	ID, Rank, Level int
+	Function        string
+	// Kind is trace.Recv if any vertex is a receive, and otherwise that of the first.
+	Kind trace.Kind
+	// Count is the number of vertices, and First the ID of the first.
+	Count, First int
+	// Bytes is the total over the vertices.
+	Bytes int64
+}
+
+// Execution returns the graph that was condensed.
+func (c *Graph) Execution() *graph.Graph { return c.source }
+
+// Len returns the number of nodes.
+func (c *Graph) Len() int { return len(c.nodes) }
+
+// NodeOf returns the ID of the node that holds a vertex.
+func (c *Graph) NodeOf(vertex int) int { return int(c.nodeOf[vertex]) }
+
+// OnRank returns the IDs of a rank's nodes, from first up to but without end.
+func (c *Graph) OnRank(rank int) (first, end int) {
+	from, to := c.source.OnRank(rank)
+	if from == to {
+		return 0, 0
+	}
+	return c.entry(from), c.exit(to-1) + 1
+}
+
+// Node returns a node.
+func (c *Graph) Node(id int) Node {
+	g := c.source
+	n := Node{ID: id, Level: int(c.nodes[id].level)}
+	for v := range c.Vertices(id) {
+		if n.Count == 0 {
+			r, event := g.Locate(v)
+			n.First, n.Rank, n.Function, n.Kind = v, r.Number(), r.Function(event).Name, g.Kind(v)
+		}
+		if g.Kind(v) == trace.Recv {
+			n.Kind = trace.Recv
+		}
+		n.Count++
+		n.Bytes += g.Bytes(v)
+	}
+	return n
+}
+
+// Nodes yields the nodes in the order of their IDs.
+func (c *Graph) Nodes() iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		for id := range c.Len() {
+			if !yield(c.Node(id)) {
+				return
+			}
+		}
+	}
+}
+
+// Vertices yields the IDs of a node's vertices, in program order.
+func (c *Graph) Vertices(id int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		n := c.nodes[id]
+		for v := int(n.first); v < int(n.end); v++ {
+			if (n.part == wholeRun || (n.part == sendsOfRun) == (c.source.Kind(v) == trace.Send)) && !yield(v) {
+				return
+			}
+		}
+	}
+}
+
+// Peers returns the peer of each of a node's vertices that has one: the
+// destinations, the sources, or a collective's root.
+func (c *Graph) Peers(id int) []int {
+	var peers []int
+	for v := range c.Vertices(id) {
+		if peer := c.source.Peer(v); peer != trace.NoPeer {
+			peers = append(peers, peer)
+		}
+	}
+	return peers
+}
+
+// entry returns the node by which program order enters a vertex's run, and exit the one by which it leaves.
+func (c *Graph) entry(vertex int) int {
+	id := c.NodeOf(vertex)
+	if c.nodes[id].part == restOfRun {
+		id--
+	}
+	return id
+}
+
+func (c *Graph) exit(vertex int) int {
+	id := c.NodeOf(vertex)
+	if c.nodes[id].part == sendsOfRun {
+		id++
+	}
+	return id
+}

@@ -1,0 +1,81 @@
+package graph
+
+import (
+	"iter"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// EdgeKind says why two vertices are joined.
+type EdgeKind uint8
+
+// The kinds of edge.
+const (
+	ProgramEdge    EdgeKind = iota // to the rank's next vertex
+	MessageEdge                    // from a send to its receive
+	CollectiveEdge                 // between members of a collective
+)
+
+// String returns the kind as the exports spell it.
+func (k EdgeKind) String() string {
+	return [...]string{"program", "message", "collective"}[min(k, CollectiveEdge)]
+}
+
+// Edge joins two vertices, by their IDs. A message to oneself can lie beside a program edge.
+type Edge struct {
+	From, To int
+	Kind     EdgeKind
+	// Bytes is the size of a message, and otherwise zero.
+	Bytes int64
+}
+
+// Edges yields every edge, in the order of the vertices that they end at.
+func (g *Graph) Edges() iter.Seq[Edge] {
+	return func(yield func(Edge) bool) {
+		var edges []Edge
+		for id := range g.Len() {
+			edges = g.AppendEdgesInto(edges[:0], id)
+			for _, e := range edges {
+				if !yield(e) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// AppendEdgesInto appends the edges that end at a vertex, its program edge first.
+func (g *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
+	if g.given != nil {
+		return g.appendGivenEdges(edges, id)
+	}
+	if id > int(g.laneOf(id).first) {
+		edges = append(edges, Edge{From: id - 1, To: id})
+	}
+	switch link := int(g.link[id]); {
+	case link < 0:
+	case g.kind[id] == trace.Recv:
+		edges = append(edges, Edge{From: link, To: id, Kind: MessageEdge, Bytes: g.Bytes(link)})
+	case g.kind[id] == trace.Collective && g.options.shape != NoEdges:
+		for _, from := range g.collectiveSources(id, g.options.shape) {
+			// On an intercommunicator, the root's own group takes no part.
+			if (int(from) != id || g.options.shape == Clique && g.peer[id] < 0) && g.peer[from] != trace.NullPeer && g.peer[id] != trace.NullPeer {
+				edges = append(edges, Edge{From: int(from), To: id, Kind: CollectiveEdge})
+			}
+		}
+	}
+	return edges
+}
+
+// collectiveSources returns the members with an edge to a vertex, perhaps with the vertex itself.
+func (g *Graph) collectiveSources(id int, shape Shape) []int32 {
+	i := int(g.link[id])
+	op := &g.collectives.operations[i]
+	switch {
+	case op.flow == trace.FlowFromRoot && op.hub >= 0:
+		return []int32{op.hub}
+	case int(op.hub) == id, shape == Clique && op.flow == trace.FlowAllToAll && op.consistent && op.blocking:
+		return g.collectives.membersOf(i)
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package graph
+
+import (
+	"sort"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// linkGiven takes the partners of a graph file's sends and receives from its edges.
+func (g *Graph) linkGiven() {
+	for i := range g.lanes {
+		to := &g.lanes[i]
+		before, after := g.leftOut(to)
+		for target := to.number - before; target < to.number+int(to.end-to.first)+after; target++ {
+			for _, source := range g.given.Sources[g.given.First[target]:g.given.First[target+1]] {
+				g.offer(int(source), target, trace.Send)
+				g.offer(target, int(source), trace.Recv)
+			}
+		}
+	}
+}
+
+// offer proposes a partner to a vertex, both by their IDs in the whole graph.
+// Of several, one on another rank wins, and then the first in the file.
+func (g *Graph) offer(whole, other int, as trace.Kind) {
+	v, ok := g.selected(whole)
+	if !ok || g.kind[v] != as && g.kind[v] != trace.Other {
+		return
+	}
+	partner, stored := g.selected(other)
+	var rank int32
+	if stored {
+		rank = int32(g.laneOf(partner).rank.Number())
+	} else {
+		partner, rank = outside, int32(g.laneAround(other).rank.Number())
+	}
+	if old := int(g.link[v]); old != unmatched {
+		own := int32(g.laneOf(v).rank.Number())
+		if rank == own || g.peer[v] != own && (!stored || old < 0 || g.Number(old) < g.Number(partner)) {
+			return
+		}
+	}
+	g.kind[v], g.link[v], g.peer[v] = as, int32(partner), rank
+}
+
+// laneAround returns the lane of a vertex of the whole graph, selected or not.
+func (g *Graph) laneAround(whole int) *lane {
+	return &g.lanes[sort.Search(len(g.lanes), func(i int) bool {
+		before, _ := g.leftOut(&g.lanes[i])
+		return g.lanes[i].number-before > whole
+	})-1]
+}
+
+// selected undoes whole.
+func (g *Graph) selected(whole int) (int, bool) {
+	if !g.trace.Partial() {
+		return whole, true
+	}
+	l := g.laneAround(whole)
+	id := int(l.first) + whole - l.number
+	return id, id >= int(l.first) && id < int(l.end)
+}
+
+func (g *Graph) appendGivenEdges(edges []Edge, id int) []Edge {
+	whole := g.whole(id)
+	if g.given.Follows[whole] && (!g.trace.Partial() || id > int(g.laneOf(id).first)) {
+		edges = append(edges, Edge{From: id - 1, To: id})
+	}
+	for _, source := range g.given.Sources[g.given.First[whole]:g.given.First[whole+1]] {
+		from, ok := g.selected(int(source))
+		switch {
+		case !ok:
+		case g.kind[from] != trace.Collective || g.kind[id] != trace.Collective:
+			e := Edge{From: from, To: id, Kind: MessageEdge}
+			if g.given.HasBytes {
+				e.Bytes = g.Bytes(from)
+			}
+			edges = append(edges, e)
+		case g.options.shape != NoEdges:
+			edges = append(edges, Edge{From: from, To: id, Kind: CollectiveEdge})
+		}
+	}
+	return edges
+}

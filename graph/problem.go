@@ -1,0 +1,40 @@
+package graph
+
+// ProblemKind is a kind of thing that can be wrong with a run.
+type ProblemKind string
+
+// The kinds. Only analyze.Check looks for WaitCycle and Blocked.
+const (
+	UnmatchedSend      ProblemKind = "unmatched_send"      // a message that nobody received
+	UnmatchedReceive   ProblemKind = "unmatched_receive"   // a receive that no send fits
+	PendingRequest     ProblemKind = "pending_request"     // a receive that was posted and never ended
+	CollectiveMismatch ProblemKind = "collective_mismatch" // members differ, or one is absent
+	WaitCycle          ProblemKind = "wait_cycle"          // ranks that wait for each other
+	Blocked            ProblemKind = "blocked"             // ranks that never returned from a call
+	MissingRank        ProblemKind = "missing_rank"        // a rank of the world with no events
+	Truncated          ProblemKind = "truncated"           // a rank whose events end early
+	UncertainMatch     ProblemKind = "uncertain_match"     // a pairing that the trace does not settle
+)
+
+// Problem is something wrong with a run, at the first of the places that it stands for.
+type Problem struct {
+	Kind ProblemKind `json:"kind"`
+	Rank int         `json:"rank"`
+	// Event counts the rank's events in the whole run, from 0.
+	Event int    `json:"event"`
+	Site  string `json:"site,omitempty"`
+	// Message says what happened there, and the likely reason.
+	Message string `json:"message"`
+	// Cause is a few words that problems with the same reason share.
+	Cause string `json:"cause"`
+	// Count is the number of events or ranks that the problem stands for.
+	Count int `json:"count"`
+	// Ranks are all the ranks involved, such as "0-3,7", where there are several.
+	Ranks string `json:"ranks,omitempty"`
+	// WaitsFor are the ranks that blocked ranks wait for.
+	WaitsFor string `json:"waits_for,omitempty"`
+}
+
+// Problems returns what did not match and what is missing from the trace, with
+// one entry for each cause, rank and peer. Do not modify the slice.
+func (g *Graph) Problems() []Problem { return g.problems() }

@@ -1,0 +1,82 @@
+// Package words writes numbers and users' text for people to read.
+package words
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Number returns n with commas between its thousands.
+func Number[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// Count returns n with its noun, in the plural where that is due.
+func Count[N int | int64](n N, noun string) string {
+	switch {
+	case n == 1:
+	case noun == "vertex":
+		noun = "vertices"
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// Bytes returns a size in decimal units.
+func Bytes(n int64) string {
+	size, unit := float64(n), 0
+	for ; size >= 999.95; unit++ {
+		size /= 1000
+	}
+	if unit == 0 {
+		return fmt.Sprintf("%d B", n)
+	}
+	return fmt.Sprintf("%.1f %cB", size, "kMGTPE"[unit-1])
+}
+
+// Ranks returns "rank 3" or "ranks 0-7,12", shortened if the set is scattered.
+func Ranks(set interface {
+	Len() int
+	String() string
+}) string {
+	const room = 60
+	text := set.String()
+	if set.Len() == 1 {
+		return "rank " + text
+	}
+	if len(text) > room {
+		text = fmt.Sprintf("%s,… (%s in all)", text[:strings.LastIndexByte(text[:room], ',')], Number(set.Len()))
+	}
+	return "ranks " + text
+}
+
+// Shorten cuts text to at most limit characters, and shows that it did.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit || utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return fmt.Sprintf("%.*s…", limit-1, text)
+}
+
+// Plain spells out control characters, so that text stays on one line and cannot command a terminal.
+func Plain(text string) string {
+	var plain strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			plain.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			plain.WriteRune(r)
+		}
+	}
+	return plain.String()
+}
