@@ -1,0 +1,157 @@
+package analyze
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Report is what is wrong with a run.
+type Report struct {
+	// Problems has the likely roots first: missing ranks, deadlocks and
+	// blocked calls. Many with one cause are one, with a count.
+	Problems []graph.Problem `json:"problems"`
+	// Remarks are worth knowing and no fault of the run: what the tracer left out, and clocks that disagree.
+	Remarks []string `json:"remarks"`
+}
+
+// Check finds every kind of graph.ProblemKind. It fails only if ctx ends.
+func Check(ctx context.Context, g *graph.Graph) (*Report, error) {
+	cycles, err := findImpossibleOrders(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	return report(ctx, g, cycles)
+}
+
+// Survey is Check without its one slow step: the search for cycles among calls
+// that did return, which only a damaged or made-up trace has.
+func Survey(ctx context.Context, g *graph.Graph) (*Report, error) { return report(ctx, g, nil) }
+
+func report(ctx context.Context, g *graph.Graph, cycles []graph.Problem) (*Report, error) {
+	t := g.Trace()
+	var (
+		mu     sync.Mutex
+		timing Timing
+		stuck  []*blockedCall
+	)
+	timed := hasClocks(t)
+	err := pool.Each(ctx, len(t.Ranks()), func(i int) error {
+		if t.IsGraph() {
+			return nil
+		}
+		var own Timing
+		if timed {
+			own = timeReceives(g, t.Ranks()[i])
+		}
+		calls := blockedCalls(t.Ranks()[i])
+		mu.Lock()
+		defer mu.Unlock()
+		timing.add(own)
+		stuck = append(stuck, calls...)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{Problems: mergeAlike(slices.Concat(cycles, explainHang(g, stuck), g.Problems())), Remarks: []string{}}
+	for _, n := range t.Notes() {
+		if n.Kind == trace.NoteOmitted {
+			r.Remarks = append(r.Remarks, n.Text)
+		}
+	}
+	if timing.SkewedMessages > 0 {
+		r.Remarks = append(r.Remarks, fmt.Sprintf("clock skew: the ranks' clocks put %s at the receiver before the sender, by up to %v; matching does not use clocks",
+			words.Count(timing.SkewedMessages, "message"), timing.MaxSkew))
+	}
+	return r, nil
+}
+
+// kindOrder puts causes before their effects.
+var kindOrder = []graph.ProblemKind{
+	graph.MissingRank, graph.WaitCycle, graph.Blocked, graph.CollectiveMismatch, graph.UnmatchedReceive,
+	graph.UnmatchedSend, graph.PendingRequest, graph.Truncated, graph.UncertainMatch,
+}
+
+// mostOfACause problems with one cause are listed one by one; more become one.
+const mostOfACause = 16
+
+func mergeAlike(problems []graph.Problem) []graph.Problem {
+	slices.SortStableFunc(problems, func(a, b graph.Problem) int {
+		return cmp.Or(slices.Index(kindOrder, a.Kind)-slices.Index(kindOrder, b.Kind), cmp.Compare(a.Cause, b.Cause))
+	})
+	merged := []graph.Problem{}
+	for len(problems) > 0 {
+		first, n := problems[0], 1
+		for n < len(problems) && problems[n].Kind == first.Kind && problems[n].Cause == first.Cause {
+			n++
+		}
+		if n <= mostOfACause {
+			merged = append(merged, problems[:n]...)
+		} else {
+			merged = append(merged, mergeAll(problems[:n]))
+		}
+		problems = problems[n:]
+	}
+	return merged
+}
+
+func mergeAll(problems []graph.Problem) graph.Problem {
+	all, ranks := problems[0], make([]string, len(problems))
+	all.Count = 0
+	for i, p := range problems {
+		all.Count += p.Count
+		ranks[i] = cmp.Or(p.Ranks, strconv.Itoa(p.Rank))
+	}
+	if set, err := trace.ParseRankSet(strings.Join(ranks, ",")); err == nil && set.Len() > 1 {
+		all.Ranks = set.String()
+	}
+	return all
+}
+
+func problemAt(kind graph.ProblemKind, cause string, r *trace.Rank, event int, ranks trace.RankSet) graph.Problem {
+	p := graph.Problem{Kind: kind, Cause: cause, Rank: r.Number(), Event: r.Offset() + event, Site: r.Site(event), Count: 1}
+	if ranks.Len() > 1 {
+		p.Ranks = ranks.String()
+	}
+	return p
+}
+
+// link is one call in a cycle of calls that wait for each other.
+type link struct {
+	rank  *trace.Rank
+	event int
+}
+
+// describeCycle reports calls of which each waits for the next, and the last for the first.
+func describeCycle(cause string, cycle []link) graph.Problem {
+	const mostLinks = 8
+	lowest, ranks := 0, make([]int, len(cycle))
+	for i, l := range cycle {
+		if ranks[i] = l.rank.Number(); ranks[i] < ranks[lowest] {
+			lowest = i
+		}
+	}
+	cycle = slices.Concat(cycle[lowest:], cycle[:lowest])
+	var steps []string
+	for i, l := range cycle {
+		if i == mostLinks-1 && len(cycle) > mostLinks {
+			steps = append(steps, fmt.Sprintf("and so on through %s", words.Count(len(cycle)-mostLinks, "more rank")))
+		}
+		if i < mostLinks-1 || i == len(cycle)-1 {
+			steps = append(steps, fmt.Sprintf("rank %d waits in %s for rank %d", l.rank.Number(), l.rank.Function(l.event).Name, cycle[(i+1)%len(cycle)].rank.Number()))
+		}
+	}
+	p := problemAt(graph.WaitCycle, cause, cycle[0].rank, cycle[0].event, trace.NewRankSet(ranks...))
+	p.Message = cause + ": " + strings.Join(steps, ", ")
+	return p
+}

@@ -1,0 +1,243 @@
+package analyze
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tracecomp/tracecomp/compress"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Stats is what a run did. Times are zero if the trace has none, and are nanoseconds in JSON.
+type Stats struct {
+	Ranks int `json:"ranks"`
+	// Calls counts the calls of each function. A graph file has only its vertices to count.
+	Calls map[string]int `json:"calls"`
+	// Messages and MessageBytes count the sends, other than to MPI_PROC_NULL.
+	Messages     int   `json:"messages"`
+	MessageBytes int64 `json:"message_bytes"`
+	// Pairs is the traffic between ranks, ordered by source and destination.
+	Pairs             []Pair `json:"pairs"`
+	UnmatchedSends    int    `json:"unmatched_sends"`
+	UnmatchedReceives int    `json:"unmatched_receives"`
+	Events            int    `json:"events"`
+	Vertices          int    `json:"vertices"`
+	CondensedNodes    int    `json:"condensed_nodes"`
+	// Functions are ordered by time and then calls, the most first.
+	Functions []FunctionStats `json:"functions"`
+	// PerRank has the ranks with events, in order.
+	PerRank []RankStats `json:"per_rank"`
+	Timing
+}
+
+// Timing is what comes of comparing the clocks of different ranks, and is only as good as they agree.
+type Timing struct {
+	// LateSenders is the time that receiving calls waited before their last message was sent.
+	LateSenders time.Duration `json:"late_sender_ns"`
+	// SkewedMessages were received before they were sent, by at most MaxSkew.
+	SkewedMessages int           `json:"skewed_messages"`
+	MaxSkew        time.Duration `json:"max_skew_ns"`
+}
+
+// Pair is the traffic from one rank to another. In JSON it is an array of its four fields.
+type Pair struct {
+	Source, Dest, Messages int
+	Bytes                  int64
+}
+
+// MarshalJSON returns [source, dest, messages, bytes].
+func (p Pair) MarshalJSON() ([]byte, error) {
+	return json.Marshal([4]int64{int64(p.Source), int64(p.Dest), int64(p.Messages), p.Bytes})
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (p *Pair) UnmarshalJSON(data []byte) error {
+	var fields [4]int64
+	err := json.Unmarshal(data, &fields)
+	*p = Pair{int(fields[0]), int(fields[1]), int(fields[2]), fields[3]}
+	return err
+}
+
+// FunctionStats is the totals of one function over all ranks.
+type FunctionStats struct {
+	Function string `json:"function"`
+	Calls    int    `json:"calls"`
+	// Bytes is what the calls sent, received or gave to collectives.
+	Bytes int64         `json:"bytes"`
+	Time  time.Duration `json:"time_ns"`
+}
+
+// RankStats is the totals of one rank.
+type RankStats struct {
+	Rank      int   `json:"rank"`
+	Calls     int   `json:"calls"`
+	SentBytes int64 `json:"sent_bytes"`
+	// Time is spent in calls other than MPI_Init and MPI_Finalize.
+	Time        time.Duration `json:"time_ns"`
+	LateSenders time.Duration `json:"late_sender_ns"`
+}
+
+// Summarize counts what the run did. It fails only if ctx ends.
+func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
+	g := c.Execution()
+	t := g.Trace()
+	s := &Stats{
+		Ranks: t.WorldSize(), Calls: map[string]int{}, Pairs: []Pair{}, Functions: []FunctionStats{},
+		Events: t.Len(), Vertices: g.Len(), CondensedNodes: c.Len(), PerRank: make([]RankStats, len(t.Ranks())),
+	}
+	var mu sync.Mutex
+	functions, pairs, timed := map[string]FunctionStats{}, make([][]Pair, len(t.Ranks())), hasClocks(t)
+	err := pool.Each(ctx, len(t.Ranks()), func(i int) error {
+		r := t.Ranks()[i]
+		own := countCalls(g, r, &s.PerRank[i])
+		pairs[i] = countSends(g, r)
+		var timing Timing
+		if timed {
+			timing = timeReceives(g, r)
+		}
+		s.PerRank[i].LateSenders = timing.LateSenders
+		mu.Lock()
+		defer mu.Unlock()
+		s.add(timing)
+		for f, add := range own {
+			sum := functions[f.Name]
+			functions[f.Name] = FunctionStats{f.Name, sum.Calls + add.Calls, sum.Bytes + add.Bytes, sum.Time + add.Time}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, own := range pairs {
+		for _, p := range own {
+			s.Messages, s.MessageBytes = s.Messages+p.Messages, s.MessageBytes+p.Bytes
+			s.PerRank[i].SentBytes += p.Bytes
+			if p.Dest >= 0 {
+				s.Pairs = append(s.Pairs, p)
+			}
+		}
+	}
+	s.PerRank = slices.DeleteFunc(s.PerRank, func(r RankStats) bool { return r.Calls == 0 })
+	s.listFunctions(functions)
+	s.countUnmatched(g.Problems())
+	return s, nil
+}
+
+func (s *Stats) listFunctions(functions map[string]FunctionStats) {
+	for name, f := range functions {
+		s.Calls[name] = f.Calls
+		s.Functions = append(s.Functions, f)
+	}
+	slices.SortFunc(s.Functions, func(a, b FunctionStats) int {
+		return cmp.Or(cmp.Compare(b.Time, a.Time), b.Calls-a.Calls, cmp.Compare(a.Function, b.Function))
+	})
+}
+
+func (s *Stats) countUnmatched(problems []graph.Problem) {
+	for _, p := range problems {
+		switch p.Kind {
+		case graph.UnmatchedSend:
+			s.UnmatchedSends += p.Count
+		case graph.UnmatchedReceive:
+			s.UnmatchedReceives += p.Count
+		default:
+		}
+	}
+}
+
+func countCalls(g *graph.Graph, r *trace.Rank, total *RankStats) map[*trace.Function]*FunctionStats {
+	byFunction := map[*trace.Function]*FunctionStats{}
+	var last *trace.Function
+	var sum *FunctionStats
+	of := func(f *trace.Function) *FunctionStats {
+		if f != last {
+			if last, sum = f, byFunction[f]; sum == nil {
+				sum = new(FunctionStats)
+				byFunction[f] = sum
+			}
+		}
+		return sum
+	}
+	total.Rank = r.Number()
+	for i := range r.Len() {
+		if r.Continues(i) {
+			continue
+		}
+		f, calls := r.Function(i), r.Repeat(i)
+		start, end := r.Times(i)
+		of(f).Calls += calls
+		sum.Time += end - start
+		if total.Calls += calls; f.Class != trace.ClassInit && f.Class != trace.ClassFinalize {
+			total.Time += end - start
+		}
+	}
+	first, end := g.OnRank(r.Number())
+	for v := first; v < end; v++ {
+		if kind := g.Kind(v); kind == trace.Send || kind == trace.Recv || kind == trace.Collective {
+			_, i := g.Locate(v)
+			of(r.Function(i)).Bytes += g.Bytes(v)
+		}
+	}
+	return byFunction
+}
+
+func countSends(g *graph.Graph, r *trace.Rank) []Pair {
+	byDest := map[int]*Pair{}
+	first, end := g.OnRank(r.Number())
+	for v := first; v < end; v++ {
+		if g.Kind(v) != trace.Send {
+			continue
+		}
+		p := byDest[g.Peer(v)]
+		if p == nil {
+			p = &Pair{Source: r.Number(), Dest: g.Peer(v)}
+			byDest[p.Dest] = p
+		}
+		p.Messages, p.Bytes = p.Messages+1, p.Bytes+g.Bytes(v)
+	}
+	pairs := make([]Pair, 0, len(byDest))
+	for _, dest := range slices.Sorted(maps.Keys(byDest)) {
+		pairs = append(pairs, *byDest[dest])
+	}
+	return pairs
+}
+
+func hasClocks(t *trace.Trace) bool { return t.HasTimes() && !t.IsGraph() }
+
+func (t *Timing) add(other Timing) {
+	t.LateSenders += other.LateSenders
+	t.SkewedMessages += other.SkewedMessages
+	t.MaxSkew = max(t.MaxSkew, other.MaxSkew)
+}
+
+func timeReceives(g *graph.Graph, r *trace.Rank) (t Timing) {
+	var callStart, counted time.Duration // a call that completes several receives waits only once
+	first, end := g.OnRank(r.Number())
+	for v := first; v < end; v++ {
+		send, matched := g.Partner(v)
+		if !matched || g.Kind(v) != trace.Recv {
+			continue
+		}
+		_, i := g.Locate(v)
+		sender, j := g.Locate(send)
+		entry, exit := r.Times(i)
+		sent, _ := sender.Times(j)
+		if entry != callStart {
+			callStart, counted = entry, 0
+		}
+		if waited := min(sent, exit) - entry; waited > counted {
+			t.LateSenders, counted = t.LateSenders+waited-counted, waited
+		}
+		if sent > exit && exit != 0 {
+			t.SkewedMessages, t.MaxSkew = t.SkewedMessages+1, max(t.MaxSkew, sent-exit)
+		}
+	}
+	return t
+}
