@@ -4,12 +4,16 @@ import (
 	"github.com/tracecomp/tracecomp/ingest/internal/csvtrace"
 	"github.com/tracecomp/tracecomp/ingest/internal/dumpi"
 	"github.com/tracecomp/tracecomp/ingest/internal/graphml"
+	"github.com/tracecomp/tracecomp/ingest/internal/otf2"
+	"github.com/tracecomp/tracecomp/ingest/internal/simgrid"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 )
 
 // formats are tried in order, so those with the surest signature come first.
 var formats = []source.Format{
 	dumpi.Format,
+	otf2.Format,
 	graphml.Format,
 	csvtrace.Format,
+	simgrid.Format,
 }

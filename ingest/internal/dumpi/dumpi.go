@@ -12,8 +12,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
@@ -29,9 +31,9 @@ type process struct {
 	path string
 	*outline
 	survey
-	zero     time.Duration    // the time that events count from
-	nulls    map[channel]bool // where a receive from any source is one from MPI_PROC_NULL
-	findings findings
+	zero    time.Duration    // the time that events count from
+	nulls   map[channel]bool // where a receive from any source is one from MPI_PROC_NULL
+	remarks remarks.Log
 }
 
 // world is all processes that left a file.
@@ -74,7 +76,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		defer out.Close()
 		t := newTranslator(w, p, out)
 		err := t.translate(ctx, s, file)
-		if p.findings = t.findings; p.cut != "" {
+		if p.remarks = t.remarks; p.cut != "" {
 			b.Note(trace.Note{Kind: trace.NoteTruncated, Rank: p.rank, Event: out.Position(), Text: filepath.Base(p.path) + " " + p.cut})
 		}
 		return err
@@ -133,5 +135,23 @@ func (w *world) alignClocks() {
 		if p.zero = earliest[p.host]; p.host == "" {
 			p.zero = p.began
 		}
+	}
+}
+
+func (w *world) writeNotes(b *trace.Builder) {
+	var all remarks.Log
+	var unrecorded []string
+	for _, p := range w.processes {
+		all.Merge(&p.remarks)
+		for number, n := range p.unrecorded {
+			if l := layouts()[number]; n != 0 && l != nil && l.Class > trace.ClassLocal && !slices.Contains(unrecorded, l.Name) {
+				unrecorded = append(unrecorded, l.Name)
+			}
+		}
+	}
+	all.Write(b)
+	if slices.Sort(unrecorded); len(unrecorded) > 0 {
+		b.Note(trace.Note{Kind: trace.NoteOmitted, Rank: trace.AnyPeer,
+			Text: "DUMPI was paused or set to leave out calls of " + strings.Join(unrecorded, ", ")})
 	}
 }

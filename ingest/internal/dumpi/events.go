@@ -1,12 +1,14 @@
 package dumpi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"math"
 	"time"
 
+	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -31,10 +33,10 @@ type call struct {
 
 // translator turns one rank's records into events.
 type translator struct {
-	world    *world
-	process  *process
-	out      sink
-	findings findings
+	world   *world
+	process *process
+	out     sink
+	remarks remarks.Log
 
 	// These follow the order of the file.
 	handles handles
@@ -162,6 +164,10 @@ func (t *translator) add(e *trace.Event) {
 	t.event.Continues = true
 }
 
+func (t *translator) remark(kind trace.NoteKind, format string, arguments ...string) {
+	t.remarks.Add(kind, t.process.rank, t.out.Position(), format, arguments...)
+}
+
 // site follows the user functions that the tracer recorded, and returns the innermost.
 func (t *translator) site(c *call) string {
 	stack := t.stacks[c.thread]
@@ -187,17 +193,15 @@ func (t *translator) site(c *call) string {
 func (t *translator) worldRank(b *binding, rank int) int {
 	if peers := b.peers(); rank < len(peers) {
 		if b.doubt != "" {
-			t.find(trace.NoteUncertain, "a communicator was made by %s, and %s", b.origin, b.doubt)
+			t.remark(trace.NoteUncertain, "a communicator was made by %s, and %s", b.origin, b.doubt)
 		}
 		return peers[rank]
 	}
 	switch {
-	case b.origin == "":
-		t.find(trace.NoteUncertain, "%s names a rank that its communicator lacks, and is left unmatched", t.event.Function, "")
-	case b.own() == nil:
-		t.find(trace.NoteUncertain, "the members of a communicator made by %s are unknown, so its %s is left unmatched", b.origin, t.event.Function)
+	case b.origin != "" && b.own() == nil:
+		t.remark(trace.NoteUncertain, "the members of a communicator made by %s are unknown, so a call on it is left unmatched", b.origin)
 	default:
-		t.find(trace.NoteUncertain, "a communicator made by %s lacks a rank that %s names, which is left unmatched", b.origin, t.event.Function)
+		t.remark(trace.NoteUncertain, "a call names a rank that its communicator, made by %s, lacks; it is left unmatched", cmp.Or(b.origin, "MPI_Init"))
 	}
 	return trace.NoPeer
 }
@@ -211,7 +215,7 @@ func (t *translator) send(c *call) {
 	if e.Peer == trace.NoPeer {
 		e.Kind = trace.Local
 	} else if c.sizeUnknown {
-		t.find(trace.NoteOmitted, "the size of a datatype is not recorded, so its messages count as empty", "", "")
+		t.remark(trace.NoteSkipped, "the size of a datatype is not recorded, so a message of it counts as empty")
 	}
 	t.begin(c, &e)
 }

@@ -75,7 +75,7 @@ func (t *translator) start(c *call) {
 	for i := range c.handleCount() {
 		prepared, ok := t.requests.persistent[t.requests.name(c.handle(i))]
 		if !ok {
-			t.find(trace.NoteSkipped, unknownRequest, "", "")
+			t.remark(trace.NoteSkipped, unknownRequest)
 			continue
 		}
 		e := t.event
@@ -108,7 +108,7 @@ func (t *translator) complete(c *call) {
 // finish completes the call's i-th request, which has its k-th status.
 func (t *translator) finish(c *call, i, k int) {
 	if i < 0 || i >= c.handleCount() {
-		t.find(trace.NoteUncertain, "%s reports index %s, outside its list of requests, so it completes none", c.Name, strconv.Itoa(i))
+		t.remark(trace.NoteUncertain, "%s reports index %s, outside its list of requests, so it completes none", c.Name, strconv.Itoa(i))
 		return
 	}
 	handle := c.handle(i)
@@ -116,7 +116,7 @@ func (t *translator) finish(c *call, i, k int) {
 	origin, ok := t.live(request)
 	if !ok {
 		if _, inactive := t.requests.persistent[request]; !inactive && handle != nullRequest && handle != 0 {
-			t.find(trace.NoteSkipped, unknownRequest, "", "")
+			t.remark(trace.NoteSkipped, unknownRequest)
 		}
 		return
 	}
@@ -150,7 +150,7 @@ func (t *translator) takeCancel(request trace.Request) bool {
 }
 
 func (t *translator) assumeCancelled() trace.Status {
-	t.find(trace.NoteUncertain, "no status says whether MPI_Cancel stopped a receive; it is taken to have", "", "")
+	t.remark(trace.NoteUncertain, "no status says whether MPI_Cancel stopped a receive; it is taken to have")
 	return trace.Cancelled
 }
 

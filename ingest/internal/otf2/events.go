@@ -1,0 +1,236 @@
+package otf2
+
+import (
+	"math"
+
+	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
+	"github.com/tracecomp/tracecomp/ingest/internal/tickets"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// The roots of a collective that are not a rank.
+const (
+	rootNone      = undefined
+	rootIsMe      = undefined - 1
+	rootOnOurSide = undefined - 2
+)
+
+// pending is the live operations that share a request id, which is one as a rule.
+type pending struct {
+	request trace.Request
+	count   int
+}
+
+// translator turns one rank's calls into events.
+type translator struct {
+	*archive
+	rank   int
+	out    *trace.RankBuilder
+	log    *remarks.Log
+	totals totals
+
+	tickets tickets.Pool
+	live    map[uint64]pending
+	// survey reads the rank a second time, for the few records that depend on later ones.
+	survey              func() (*outlook, error)
+	starts, collectives int
+
+	event trace.Event // what the current call's events share
+	err   error
+}
+
+func (t *translator) translate(l *location) error {
+	c := &l.call
+	if !c.isMPI {
+		t.out.Enter(c.Name)
+		return nil
+	}
+	t.event = trace.Event{Function: c.Name, Kind: trace.Local, Peer: trace.NoPeer, Start: c.start, End: c.end, Site: c.site, Thread: c.thread}
+	if c.implied && l.local.missing && t.eztrace == nil {
+		t.doubt("a location lacks its .def file and has MPI records outside MPI calls, so its calls and communicators may be misnamed")
+	}
+	failed := false
+	for i := range c.operations {
+		failed = failed || c.operations[i].kind == evRequestTest
+		t.operate(c, &c.operations[i])
+	}
+	if c.blocked && (!t.event.Continues || c.Class != trace.ClassSend) {
+		t.block(c)
+	} else if !t.event.Continues {
+		if failed {
+			t.event.Status = trace.Failed
+		} else if len(c.operations) == 0 && (c.Class == trace.ClassCollective || c.Class == trace.ClassSendrecv && t.eztrace != nil) {
+			t.totals.countBare(c.Name, 1)
+		}
+		t.add(&t.event)
+	}
+	return t.err
+}
+
+func (t *translator) add(e *trace.Event) {
+	if t.err == nil {
+		t.err = t.out.Append(*e)
+	}
+	t.event.Continues = true
+}
+
+func (t *translator) doubt(text string) {
+	t.log.Add(trace.NoteUncertain, t.rank, t.out.Position(), text)
+}
+
+// block adds the call that a rank never returned from. What it waited for is recorded only on return.
+func (t *translator) block(c *call) {
+	e := t.event
+	if e.Status = trace.Blocked; c.Class == trace.ClassRecv || c.Class == trace.ClassSendrecv {
+		e.Kind, e.Peer, e.Tag = trace.Recv, trace.AnyPeer, trace.AnyTag
+	}
+	t.add(&e)
+}
+
+func (t *translator) operate(c *call, o *operation) {
+	e := t.event
+	switch o.kind {
+	case evSend, evIsend:
+		if t.message(&e, o, trace.Send); o.kind == evIsend {
+			t.begin(&e, o)
+		} else if c.blocked && c.Class == trace.ClassSend {
+			e.Status = trace.Blocked
+		}
+	case evRecv:
+		t.message(&e, o, trace.Recv)
+	case evIrecvRequest:
+		e.Kind = trace.Post
+		if t.begin(&e, o); e.Request == trace.NoRequest {
+			e.Kind = trace.Local
+			t.totals.lostReceives++
+		}
+	case evIrecv:
+		if t.eztrace.garbled(c) {
+			t.totals.garbled++
+			return
+		}
+		t.message(&e, o, trace.Recv)
+		e.Request = t.end(o)
+	case evIsendComplete, evRequestCancelled, evCollectiveComplete:
+		if e.Request = t.end(o); e.Request == trace.NoRequest {
+			return
+		}
+		if o.kind == evRequestCancelled {
+			e.Status = trace.Cancelled
+			if origin, _ := t.out.Started(e.Request); origin.Kind == trace.Post {
+				e.Kind, e.Tag = trace.Recv, trace.AnyTag
+			}
+		}
+	case evCollectiveEnd:
+		if int(o.collective) >= len(collectiveNames) || c.Class != trace.ClassCollective && c.Class != trace.ClassUnknown {
+			return // the making of a handle, which the graph does not show
+		}
+		t.collective(&e, o)
+	case evCollectiveRequest:
+		t.beginCollective(c, &e, o)
+	default:
+		return
+	}
+	t.add(&e)
+}
+
+// message fills in a send or receive. A peer that no communicator has is MPI_PROC_NULL.
+func (t *translator) message(e *trace.Event, o *operation, kind trace.Kind) {
+	switch {
+	case int32(o.peer) < 0:
+		e.Kind, e.Peer = kind, trace.NullPeer
+	case o.comm == nil:
+		t.doubt("the definitions lack the members of a message's communicator, so it is left unmatched")
+	case !o.plausible():
+		t.doubt("a message's record has an impossible peer, tag or size, so it is left unmatched")
+	default:
+		e.Kind, e.Peer, e.Tag, e.Bytes = kind, o.comm.peers[o.peer], int(o.tag), int64(o.bytes)
+		if t.eztrace == nil || !t.eztrace.worldOnly || !o.comm.likeWorld {
+			e.Comm = o.comm.name
+		}
+	}
+}
+
+// maxBytes is beyond any message.
+const maxBytes = 1 << 50
+
+func (o *operation) plausible() bool {
+	return o.comm != nil && int64(o.peer) < int64(len(o.comm.peers)) && o.tag <= math.MaxInt32 && o.bytes <= maxBytes
+}
+
+func (t *translator) collective(e *trace.Event, o *operation) {
+	if o.comm == nil {
+		t.doubt("the definitions lack the members of a collective's communicator, so it is kept as a local call")
+		return
+	}
+	if e.Kind, e.Comm = trace.Collective, o.comm.name; o.bytes <= maxBytes {
+		e.Bytes = int64(o.bytes)
+	}
+	switch {
+	case o.peer == rootIsMe:
+		e.Peer = t.rank
+	case o.peer == rootOnOurSide:
+		e.Peer = trace.NullPeer
+	case o.peer != rootNone && int64(o.peer) < int64(len(o.comm.peers)):
+		e.Peer = o.comm.peers[o.peer]
+	}
+}
+
+// beginCollective takes a non-blocking collective's communicator from its completion.
+func (t *translator) beginCollective(c *call, e *trace.Event, o *operation) {
+	ahead, err := t.survey()
+	if err != nil {
+		t.err = err
+		return
+	}
+	completion := ahead.completion(t.collectives)
+	t.collectives++
+	switch {
+	case completion == nil:
+		t.doubt("a non-blocking collective never completes, and only that would name its communicator; it is kept as a local call")
+	case int(completion.collective) < len(collectiveNames):
+		if c.implied {
+			e.Function = "MPI_I" + collectiveNames[completion.collective]
+		}
+		if t.collective(e, completion); e.Kind == trace.Collective {
+			t.open(e, o)
+		}
+	}
+}
+
+// begin gives a send or post its request, unless EZTrace is going to lose the completion.
+func (t *translator) begin(e *trace.Event, o *operation) {
+	if t.eztrace != nil {
+		ahead, err := t.survey()
+		if t.starts++; err != nil {
+			t.err = err
+			return
+		} else if !ahead.completes(t.starts - 1) {
+			return
+		}
+	}
+	if e.Kind != trace.Local {
+		t.open(e, o)
+	}
+}
+
+func (t *translator) open(e *trace.Event, o *operation) {
+	p := t.live[o.request]
+	if p.count == 0 {
+		p.request = t.tickets.Take()
+	}
+	p.count++
+	t.live[o.request], e.Request = p, p.request
+}
+
+// end returns the request that a record completes, or none if its start is not in the trace.
+func (t *translator) end(o *operation) trace.Request {
+	p := t.live[o.request]
+	if p.count == 1 {
+		delete(t.live, o.request)
+		t.tickets.Release(p.request)
+	} else if p.count > 1 {
+		t.live[o.request] = pending{p.request, p.count - 1}
+	}
+	return p.request
+}

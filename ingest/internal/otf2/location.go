@@ -1,0 +1,283 @@
+package otf2
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// The kinds of record in an event file.
+const (
+	evTimestamp          = 5
+	evAttributes         = 6
+	evMeasurement        = 11
+	evEnter              = 12
+	evLeave              = 13
+	evSend               = 14
+	evIsend              = 15
+	evIsendComplete      = 16
+	evIrecvRequest       = 17
+	evRecv               = 18
+	evIrecv              = 19
+	evRequestTest        = 20
+	evRequestCancelled   = 21
+	evCollectiveBegin    = 22
+	evCollectiveEnd      = 23
+	evContextEnter       = 66
+	evContextLeave       = 67
+	evCollectiveRequest  = 85
+	evCollectiveComplete = 86
+	evCommCreate         = 87
+	evCommDestroy        = 88
+)
+
+var eventFraming = [256]framing{
+	evTimestamp: oneWord, evEnter: oneInteger, evLeave: oneInteger, evIsendComplete: oneInteger, evIrecvRequest: oneInteger,
+	evRequestTest: oneInteger, evRequestCancelled: oneInteger,
+	24: oneInteger, 28: oneInteger, 29: oneInteger, 30: oneInteger, // OpenMP, before version 1.2
+}
+
+const (
+	measurementOff = 2
+	// maxDepth is the limit on regions that are open at once.
+	maxDepth = 1 << 20
+	// maxMisnesting is how far down the stack a region that is left is looked for.
+	maxMisnesting = 64
+	// maxOperations is the limit on the MPI records of one call.
+	maxOperations = 1 << 22
+)
+
+// operation is one MPI record.
+type operation struct {
+	kind       byte
+	collective byte
+	peer, tag  uint32 // a collective's peer is its root
+	comm       *view  // nil if the definitions lack it
+	bytes      uint64
+	request    uint64
+}
+
+// call is an MPI region with the records inside it, or the entry to a user region.
+type call struct {
+	*region
+	site       string
+	start, end time.Duration
+	thread     int
+	blocked    bool
+	// implied means that the record stood outside any MPI region.
+	implied    bool
+	operations []operation
+}
+
+type frame struct {
+	*region
+	site    string // the innermost user region, this one included
+	entered uint64
+	// first is the index of the first operation inside, and calls the number of MPI calls entered so far.
+	first, calls int
+}
+
+// location turns the records of one thread into calls.
+type location struct {
+	*records
+	archive *archive
+	local   *localDefinitions
+	// entries says whether the entries to user regions are wanted too.
+	entries bool
+
+	regions, contexts cache[region]
+	comms             cache[view]
+
+	ticks      uint64
+	stack      []frame
+	open       int // the MPI regions on the stack
+	calls      int
+	operations []operation
+	release    int // the operations from here on belong to the current call
+	ended      bool
+
+	call    call
+	moment  time.Duration
+	skipped [256]int
+	paused  bool
+}
+
+var unknownRegion = &region{}
+
+func openLocation(ctx context.Context, a *archive, id uint64, rank, thread int) (*location, error) {
+	local, err := readLocal(ctx, a.anchor, id)
+	if err != nil {
+		return nil, err
+	}
+	r, err := openRecords(ctx, a.file(id, ".evt"), a.eventChunk, &eventFraming)
+	if err != nil {
+		return nil, err
+	}
+	l := &location{records: r, archive: a, local: local, call: call{thread: thread}, release: -1}
+	lookup := func(known map[uint32]*region, kind int) func(uint32) *region {
+		return func(id uint32) *region {
+			if r := known[local.mappings[kind].global(id)]; r != nil {
+				return r
+			}
+			return unknownRegion
+		}
+	}
+	l.regions.resolve, l.contexts.resolve = lookup(a.regions, mapRegions), lookup(a.contexts, mapContexts)
+	l.comms.resolve = func(id uint32) *view {
+		if c := a.comms[local.mappings[mapComms].global(id)]; c != nil {
+			return a.viewOf(c, rank)
+		}
+		return nil
+	}
+	return l, nil
+}
+
+// advance moves to the next call, and reports whether there is one.
+func (l *location) advance() bool {
+	if l.release >= 0 {
+		l.operations, l.release = l.operations[:l.release], -1
+	}
+	for !l.ended && l.next() {
+		if l.id == evTimestamp {
+			l.ticks = l.fixed(wordSize)
+		} else if l.id != evAttributes && l.take() && !l.damaged {
+			return l.err == nil
+		}
+	}
+	l.ended = true
+	return l.err == nil && l.closeOpenCall()
+}
+
+// take handles an event, and reports whether it ends a call.
+func (l *location) take() bool {
+	l.events++
+	switch l.id {
+	case evEnter:
+		return l.enter(l.regions.get(l.c32()))
+	case evLeave:
+		return l.leave(l.regions.get(l.c32()))
+	case evContextEnter:
+		return l.enter(l.contexts.get(l.c32()))
+	case evContextLeave:
+		return l.leave(l.contexts.get(l.c32()))
+	case evSend, evIsend, evRecv, evIrecv:
+		o := l.addOperation()
+		o.peer, o.comm, o.tag, o.bytes = l.c32(), l.comms.get(l.c32()), l.c32(), l.c64()
+		if l.id == evIsend || l.id == evIrecv {
+			o.request = l.c64()
+		}
+	case evIsendComplete, evIrecvRequest, evRequestTest, evRequestCancelled, evCollectiveRequest:
+		l.addOperation().request = l.c64()
+	case evCollectiveEnd, evCollectiveComplete:
+		o := l.addOperation()
+		o.collective, o.comm, o.peer, o.bytes = l.byte(), l.comms.get(l.c32()), l.c32(), l.c64()
+		if received := l.c64(); o.bytes == 0 {
+			o.bytes = received
+		}
+		if l.id == evCollectiveComplete {
+			o.request = l.c64()
+		}
+	case evMeasurement:
+		l.paused = l.byte() == measurementOff || l.paused
+		return false
+	case evCollectiveBegin, evCommCreate, evCommDestroy:
+		return false
+	default:
+		l.skipped[l.id]++
+		return false
+	}
+	if len(l.operations) > maxOperations {
+		return !l.fail("one call has over %d MPI records, the limit", maxOperations)
+	}
+	return l.open == 0 && l.imply()
+}
+
+func (l *location) addOperation() *operation {
+	l.operations = append(l.operations, operation{kind: l.id})
+	return &l.operations[len(l.operations)-1]
+}
+
+func (l *location) site() string {
+	if len(l.stack) == 0 {
+		return ""
+	}
+	return l.stack[len(l.stack)-1].site
+}
+
+func (l *location) enter(r *region) bool {
+	if len(l.stack) == maxDepth {
+		return !l.fail("regions nest deeper than the limit of %d", maxDepth)
+	}
+	site := r.Name
+	if r.isMPI {
+		if site = r.caller; site == "" {
+			site = l.site()
+		}
+		l.open++
+		l.calls++
+	}
+	l.stack = append(l.stack, frame{region: r, site: site, entered: l.ticks, first: len(l.operations), calls: l.calls})
+	if r.isMPI || !l.entries {
+		return false
+	}
+	l.deliver(&l.stack[len(l.stack)-1])
+	return true
+}
+
+// leave allows for regions that overlap, and for those entered while measurement was off.
+func (l *location) leave(r *region) bool {
+	for i := len(l.stack) - 1; i >= max(0, len(l.stack)-maxMisnesting); i-- {
+		f := &l.stack[i]
+		if f.region != r && f.Name != r.Name {
+			continue
+		}
+		isMPI := f.isMPI
+		if isMPI {
+			l.open--
+			l.deliver(f)
+		}
+		if i == len(l.stack)-1 {
+			l.stack = l.stack[:i]
+		} else {
+			l.stack = slices.Delete(l.stack, i, i+1)
+		}
+		return isMPI
+	}
+	return false
+}
+
+// deliver makes a frame the current call. One inside another thus comes first.
+func (l *location) deliver(f *frame) {
+	c := &l.call
+	l.release = min(f.first, len(l.operations))
+	c.region, c.site, c.operations, c.blocked, c.implied = f.region, f.site, l.operations[l.release:], false, false
+	c.start, c.end = l.archive.since(l.local.correct(f.entered)), l.archive.since(l.local.correct(l.ticks))
+}
+
+// imply makes a call of a record whose region was filtered out.
+func (l *location) imply() bool {
+	last := len(l.operations) - 1
+	r := impliedRegion(&l.operations[last])
+	if r == nil {
+		l.operations = l.operations[:last]
+		return false
+	}
+	l.deliver(&frame{region: r, site: l.site(), entered: l.ticks, first: last})
+	l.call.implied = true
+	return true
+}
+
+// closeOpenCall delivers a call that the file ends in. It never returned if it is the last of a whole file.
+func (l *location) closeOpenCall() bool {
+	for len(l.stack) > 0 {
+		f := l.stack[len(l.stack)-1]
+		if l.stack = l.stack[:len(l.stack)-1]; f.isMPI {
+			l.deliver(&f)
+			l.call.blocked = !l.cut && !l.paused && f.calls == l.calls && !f.NonBlocking && f.Class > trace.ClassFinalize
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,76 @@
+package otf2
+
+import "context"
+
+// outlook is how a rank's non-blocking operations will end, in the order of their starts.
+type outlook struct {
+	// completed has a bit for each send and post.
+	completed []uint64
+	// collectives has, for each, its place in completions counted from 1, or zero.
+	collectives []uint32
+	completions []operation
+}
+
+func (o *outlook) completes(start int) bool {
+	return start/64 < len(o.completed) && o.completed[start/64]&(1<<(start%64)) != 0
+}
+
+func (o *outlook) completion(collective int) *operation {
+	if collective >= len(o.collectives) || o.collectives[collective] == 0 {
+		return nil
+	}
+	return &o.completions[o.collectives[collective]-1]
+}
+
+func (a *archive) lookAhead(ctx context.Context, rank int) (*outlook, error) {
+	type start struct {
+		kind  byte
+		index int
+	}
+	var (
+		ahead    outlook
+		starts   int
+		live     = map[uint64]start{}
+		distinct = map[operation]uint32{}
+	)
+	return &ahead, a.eachOperation(ctx, rank, func(c *call, o *operation) {
+		switch s := live[o.request]; {
+		case o.kind == evIsend || o.kind == evIrecvRequest:
+			if live[o.request] = (start{o.kind, starts}); starts%64 == 0 {
+				ahead.completed = append(ahead.completed, 0)
+			}
+			starts++
+		case o.kind == evCollectiveRequest:
+			live[o.request] = start{o.kind, len(ahead.collectives)}
+			ahead.collectives = append(ahead.collectives, 0)
+		case o.kind == evCollectiveComplete && s.kind == evCollectiveRequest:
+			delete(live, o.request)
+			alike := *o
+			if alike.request = 0; distinct[alike] == 0 {
+				ahead.completions = append(ahead.completions, alike)
+				distinct[alike] = uint32(len(ahead.completions))
+			}
+			ahead.collectives[s.index] = distinct[alike]
+		case o.kind == evIrecv && s.kind == evIrecvRequest && !a.eztrace.garbled(c),
+			o.kind == evIsendComplete && s.kind == evIsend,
+			o.kind == evRequestCancelled && (s.kind == evIsend || s.kind == evIrecvRequest):
+			delete(live, o.request)
+			ahead.completed[s.index/64] |= 1 << (s.index % 64)
+		}
+	})
+}
+
+// eachOperation makes a pass over a rank's MPI records.
+func (a *archive) eachOperation(ctx context.Context, rank int, visit func(*call, *operation)) error {
+	threads, err := a.openThreads(ctx, rank)
+	if err != nil {
+		return err
+	}
+	defer threads.close()
+	return threads.each(func(l *location) error {
+		for i := range l.call.operations {
+			visit(&l.call, &l.call.operations[i])
+		}
+		return nil
+	})
+}

@@ -1,0 +1,71 @@
+package simgrid
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// dialect is how the whole trace is to be read.
+type dialect struct {
+	// old is that of SimGrid 3.19 and earlier: no tags, and waits that name no request.
+	old bool
+	// shifted means that waits count ranks from 1, as from SimGrid 3.20 to 3.29.
+	shifted bool
+}
+
+// evidence is what a file says about the dialect.
+type evidence struct {
+	// oldAt and newAt name a line that only the one dialect can have.
+	oldAt, newAt         string
+	oldSpelling, shifted bool
+}
+
+// survey finds a file's ranks and dialect.
+func (f *file) survey(ctx context.Context) (evidence, error) {
+	var e evidence
+	f.ranks = map[int]*rank{}
+	err := f.each(ctx, func(l *line) error {
+		if f.ranks[l.rank] == nil {
+			f.ranks[l.rank] = &rank{number: l.rank, file: f}
+		}
+		if l.action == nil {
+			return nil
+		}
+		e.oldSpelling = e.oldSpelling || slices.Contains(oldSpellings, string(l.name))
+		isMessage := l.action.Class == trace.ClassSend || l.action.Class == trace.ClassRecv
+		at := &e.oldAt
+		switch n := len(l.words); {
+		case isMessage && n == 4:
+			at = &e.newAt
+		case namesRequest(l.action) && n == 3:
+			a := arguments{line: l}
+			from, to := a.number(0), a.number(1)
+			e.shifted = e.shifted || a.number(2) >= 0 && from != l.rank && to != l.rank && (from == l.rank+1 || to == l.rank+1)
+			at = &e.newAt
+		case l.open, !(isMessage && n <= 2 || namesRequest(l.action) && n == 0):
+			return nil
+		}
+		if *at == "" {
+			*at = fmt.Sprintf("%s: line %d", f.name, l.number)
+		}
+		return nil
+	})
+	return e, err
+}
+
+func namesRequest(a *action) bool { return a.Name == "MPI_Wait" || a.Name == "MPI_Test" }
+
+func decideDialect(files []evidence) (dialect, error) {
+	var all evidence
+	for _, e := range slices.Backward(files) {
+		all = evidence{cmp.Or(e.oldAt, all.oldAt), cmp.Or(e.newAt, all.newAt), all.oldSpelling || e.oldSpelling, all.shifted || e.shifted}
+	}
+	if all.oldAt != "" && all.newAt != "" {
+		return dialect{}, fmt.Errorf("%s: this line lacks arguments, or is of SimGrid 3.19 while %s is of a later version", all.oldAt, all.newAt)
+	}
+	return dialect{old: all.oldAt != "" || all.oldSpelling && all.newAt == "", shifted: all.shifted}, nil
+}
