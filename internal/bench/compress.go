@@ -1,0 +1,56 @@
+package main
+
+import (
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+)
+
+// halo returns the synthetic halo exchange, as GraphML or CSV by its name.
+func (b *bench) halo(name string, ranksIterationsNeighbours ...string) string {
+	return b.input(name, func(path string) {
+		b.run(append(append([]string{b.shared("tools/halo_trace")}, ranksIterationsNeighbours...), path)...)
+	})
+}
+
+func benchCompress(b *bench) {
+	graphML, csv := b.halo("halo.graphml", "64", "1300", "6"), b.halo("halo", "64", "1300", "6")
+	theirs, ours := b.fresh("baseline.graphml"), b.fresh("condensed.graphml")
+	// The first run of the baseline also compiles it.
+	b.run(b.shared("baseline/op_compress"), b.halo("small.graphml", "4", "5", "2"), theirs)
+	baseline := b.best(2, b.shared("baseline/op_compress"), graphML, theirs)
+	fromCSV := b.best(7, b.tracecomp, "compress", csv, "-o", b.fresh("from-csv.graphml"))
+	fromGraph := b.best(7, b.tracecomp, "compress", graphML, "-o", ours)
+	limit := fastest(7, func() { b.readAndWrite(graphML, sizeOf(ours)) })
+
+	b.figure("op_compress, halo_trace 64 1300 6 as GraphML", baseline)
+	b.figure("tracecomp, the same file", fromGraph)
+	b.figure("tracecomp, the same run as CSV", fromCSV)
+	b.figure("reading the input and writing the output, no more", limit.Round(time.Millisecond))
+	b.figure("same_graph", strings.TrimSpace(b.run(b.shared("baseline/same_graph"), theirs, ours).output))
+	b.atLeast("times as fast as op_compress", ratio(baseline.wall, fromGraph.wall), 25)
+	b.atMost("share of its memory", ratio(fromGraph.memory, baseline.memory), 0.25)
+	b.atMost("time from CSV over time from GraphML", ratio(fromCSV.wall, fromGraph.wall), 1)
+	b.figure("time over that of reading and writing", float32(ratio(fromGraph.wall, limit)))
+}
+
+// readAndWrite is the limit of any compressor: it reads the input in two halves at once, and writes as much as the output has.
+func (b *bench) readAndWrite(input string, outputSize int64) {
+	const blockSize = 256 << 10
+	in, half := must(os.Open(input)), sizeOf(input)/2+1
+	defer in.Close()
+	var readers sync.WaitGroup
+	for i := range int64(2) {
+		readers.Go(func() {
+			must(io.CopyBuffer(struct{ io.Writer }{io.Discard}, io.NewSectionReader(in, i*half, half), make([]byte, blockSize)))
+		})
+	}
+	readers.Wait()
+	out, block := must(os.Create(b.fresh("limit"))), make([]byte, blockSize)
+	for written := int64(0); written < outputSize; written += blockSize {
+		must(out.Write(block))
+	}
+	check(out.Close())
+}
