@@ -1,0 +1,240 @@
+package mpi
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/wire"
+)
+
+// station is one process's end of a run on a Cluster. MPI knows only
+// processes, so envelopes travel as packets and are matched here. Whichever
+// rank waits moves the traffic of all.
+type station struct {
+	world *world
+	start time.Time
+
+	mu        sync.Mutex
+	link      wire.Link
+	mailboxes map[int]*mailbox
+	pending   int
+	reports   []*report // by process, once it has ended
+	partings  map[int][]byte
+}
+
+// The first byte of a packet.
+const (
+	packetMessage  = iota // an envelope, and eager data
+	packetReport          // a piece of the sender's report
+	packetFarewell        // the last piece, and the sender's last packet
+)
+
+// stationRank is the transport of one rank.
+type stationRank struct {
+	*station
+	mailbox *mailbox
+}
+
+func (s *station) now() time.Duration { return time.Since(s.start) }
+
+func (s *station) compute(d time.Duration) {
+	const nap = 10 * time.Millisecond
+	for end := time.Now().Add(d); time.Now().Before(end) && !s.world.failed.Load(); {
+		time.Sleep(min(nap, time.Until(end)))
+	}
+}
+
+func (s *station) send(r *Request, to int, mode sendMode) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if mode == signal {
+		s.deliver(&envelope{address: r.address}, to)
+		r.finishAt(0)
+		return
+	}
+	process, data, ticket := int(s.world.processOf[to]), r.buffer, 0
+	if mode == rendezvous || len(data) > wire.MaxPacket/2 {
+		data, ticket = nil, s.link.Offer(data, process, func() { r.finishAt(0) })
+	}
+	packet := append(make([]byte, 0, headerBytes+len(data)), packetMessage)
+	for _, n := range [headerFields]int{int(r.context), r.source, r.tag, len(r.buffer), r.event, ticket, to} {
+		packet = binary.LittleEndian.AppendUint64(packet, uint64(n))
+	}
+	s.link.Post(append(packet, data...), process)
+	if ticket == 0 {
+		r.finishAt(0)
+	}
+	_, s.pending = s.link.Progress()
+}
+
+const (
+	headerFields = 7
+	headerBytes  = 1 + 8*headerFields
+)
+
+var errForeignPacket = errors.New("a process sent what this one cannot read; do all run the same build and config?")
+
+func (s *station) handle(packet []byte, from int) {
+	switch {
+	case len(packet) >= headerBytes && packet[0] == packetMessage:
+		field := func(i int) int { return int(binary.LittleEndian.Uint64(packet[1+8*i:])) }
+		s.deliver(&envelope{
+			address: address{uint64(field(0)), field(1), field(2)}, size: field(3), event: field(4),
+			ticket: ticket{int32(from), int32(field(5))}, data: packet[headerBytes:],
+		}, field(6))
+	case len(packet) > 0 && (packet[0] == packetReport || packet[0] == packetFarewell):
+		if s.partings[from] = append(s.partings[from], packet[1:]...); packet[0] == packetFarewell {
+			s.takeReport(from)
+		}
+	default:
+		s.world.fail(errForeignPacket)
+	}
+}
+
+func (s *station) takeReport(from int) {
+	p := new(report)
+	if err := gob.NewDecoder(bytes.NewReader(s.partings[from])).Decode(p); err != nil {
+		p = &report{Cause: fmt.Sprintf("the report of process %d: %v", from, err)}
+	}
+	delete(s.partings, from)
+	if s.reports[from] = p; p.Cause != "" {
+		s.world.fail(errors.New(p.Cause))
+	}
+}
+
+func (s *station) deliver(m *envelope, to int) {
+	box := s.mailboxes[to]
+	if box == nil {
+		s.world.fail(errForeignPacket)
+	} else if r := box.arrive(m); r != nil {
+		s.transfer(m, r)
+	}
+}
+
+func (t stationRank) receive(r *Request) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if m := t.mailbox.post(r); m != nil {
+		t.transfer(m, r)
+	}
+}
+
+func (s *station) transfer(m *envelope, r *Request) {
+	r.accept(m)
+	if m.ticket.tag == 0 {
+		copy(r.buffer, m.data)
+		r.finishAt(0)
+		return
+	}
+	into := r.buffer
+	if m.size > len(into) {
+		into = make([]byte, m.size) // the run will fail, but not inside MPI
+	}
+	s.link.Fetch(into[:m.size], int(m.ticket.process), int(m.ticket.tag), func() { r.finishAt(0) })
+}
+
+// progress reports whether anything happened.
+func (s *station) progress() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	const batch = 64 // then the caller looks at what it waits for
+	packets := 0
+	for ; packets < batch; packets++ {
+		packet, from := s.link.Collect()
+		if packet == nil {
+			break
+		}
+		s.handle(packet, from)
+	}
+	var ended int
+	ended, s.pending = s.link.Progress()
+	return packets+ended > 0
+}
+
+// until moves traffic until a condition holds. It spins at first, and then leaves the core to others.
+func (s *station) until(condition func() bool) {
+	const spins, longestNap = 200, time.Millisecond
+	for idle := 0; !condition(); idle++ {
+		switch {
+		case s.progress():
+			idle = 0
+		case idle < spins:
+			runtime.Gosched()
+		default:
+			time.Sleep(min(time.Duration(idle-spins+1)*time.Microsecond, longestNap))
+		}
+	}
+}
+
+func (s *station) await(requests []*Request) (done bool) {
+	s.until(func() bool {
+		done = slices.ContainsFunc(requests, func(r *Request) bool { return r.doneAt() != never })
+		return done || s.world.failed.Load()
+	})
+	return done
+}
+
+func (s *station) poll() bool {
+	if !s.progress() {
+		runtime.Gosched()
+	}
+	return !s.world.failed.Load()
+}
+
+func (t stationRank) probe(want address, wait bool) (status Status, found bool) {
+	t.until(func() bool {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if m := t.mailbox.unexpected.find(want); m != nil {
+			status, found = m.status(), true
+		}
+		return found || !wait || t.world.failed.Load()
+	})
+	return status, found
+}
+
+// part swaps reports with every process, once this one's ranks have ended.
+// Packets keep their order, so after the last report none is on its way.
+func (s *station) part(self int) []*report {
+	own := s.world.report()
+	summary := *own
+	summary.Logs, summary.Comms = nil, nil
+	for process := range s.reports {
+		if process == 0 && self != 0 {
+			s.postReport(own, process)
+		} else {
+			s.postReport(&summary, process)
+		}
+	}
+	s.until(func() bool { return !slices.Contains(s.reports, nil) })
+	s.reports[self] = own
+
+	for _, box := range s.mailboxes {
+		for m := box.unexpected.head; m != nil; m = m.next {
+			s.transfer(m, new(Request)) // releases a sender that nobody answered
+		}
+	}
+	s.progress()
+	s.until(func() bool { return s.pending == 0 })
+	s.link.Close()
+	return s.reports
+}
+
+func (s *station) postReport(p *report, to int) {
+	var data bytes.Buffer
+	_ = gob.NewEncoder(&data).Encode(p) // the receiver reports one that is cut short
+	for kind := byte(packetReport); kind != packetFarewell; {
+		piece := data.Next(wire.MaxPacket - 1)
+		if data.Len() == 0 {
+			kind = packetFarewell
+		}
+		s.link.Post(append([]byte{kind}, piece...), to)
+	}
+}
