@@ -8,6 +8,7 @@ package dumpi
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -75,6 +76,9 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		out := b.Rank(p.rank)
 		defer out.Close()
 		t := newTranslator(w, p, out)
+		if err := t.readCallStacks(); err != nil {
+			return otherFileError{err}
+		}
 		err := t.translate(ctx, s, file)
 		if p.remarks = t.remarks; p.cut != "" {
 			b.Note(trace.Note{Kind: trace.NoteTruncated, Rank: p.rank, Event: out.Position(), Text: filepath.Base(p.path) + " " + p.cut})
@@ -115,12 +119,15 @@ func (w *world) each(ctx context.Context, pass func(context.Context, *scanner, *
 			err = pass(ctx, s, p, file)
 			_ = file.Close()
 		}
-		if err != nil {
-			return source.Describe(p.path, err)
+		if other, ok := errors.AsType[otherFileError](err); ok || err == nil {
+			return other.error
 		}
-		return nil
+		return source.Describe(p.path, err)
 	})
 }
+
+// otherFileError is about a file beside the rank's own, which it names.
+type otherFileError struct{ error }
 
 // alignClocks counts times from the first MPI_Init on each host. A host's ranks share a clock,
 // and MPI_Init follows a barrier, so it is the best common origin between hosts.

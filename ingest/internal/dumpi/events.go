@@ -29,6 +29,7 @@ type call struct {
 	comm        *binding
 	bytes       int64
 	sizeUnknown bool
+	stack       string
 }
 
 // translator turns one rank's records into events.
@@ -43,6 +44,7 @@ type translator struct {
 	made    []*step
 	types   typeSizes
 	windows map[int]*binding
+	samples callStacks
 
 	// These follow the order of the events.
 	requests requests
@@ -86,7 +88,7 @@ func (t *translator) nextMade() *step {
 }
 
 func (t *translator) bind(c *call, r *record) {
-	*c = call{record: r}
+	*c = call{record: r, stack: t.samples.next(r)}
 	if r.has(argComm) {
 		c.comm = &t.handles.lookup(r.arg[argComm], t.nextMade).result
 	}
@@ -120,6 +122,7 @@ func (t *translator) emit(c *call) error {
 	if c.role == enter || c.role == leave || len(t.stacks) > 0 {
 		t.event.Site = t.site(c)
 	}
+	t.event.Site = cmp.Or(c.stack, t.event.Site)
 	switch c.role {
 	case send:
 		t.send(c)

@@ -58,13 +58,22 @@ func readOutline(file io.ReaderAt, size int64) (*outline, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Early tracers wrote up to three offsets fewer.
+	// Early tracers wrote up to three offsets fewer. An index that is cut off has the calls' offset elsewhere.
 	for length := indexSize; length >= indexSize-3*8; length -= 8 {
-		if at := len(tail) - length; at >= 0 && bytes.HasPrefix(tail[at:], []byte(magic)) {
+		at := len(tail) - length
+		if at >= 0 && bytes.HasPrefix(tail[at:], []byte(magic)) && (length == indexSize || offsetIn(tail, offsetCalls) == o.first) {
 			return o, o.readTrailer(file, tail[at+len(magic):], tailAt+int64(at))
 		}
 	}
 	return o, nil
+}
+
+// offsetIn returns an offset of an index, or zero if the index is too short to have it.
+func offsetIn(index []byte, fromEnd int) int64 {
+	if at := len(index) - 8*(fromEnd+1); at >= 0 {
+		return int64(binary.BigEndian.Uint64(index[at:]))
+	}
+	return 0
 }
 
 func readAt(file io.ReaderAt, at, size int64) ([]byte, error) {
@@ -76,13 +85,7 @@ func readAt(file io.ReaderAt, at, size int64) ([]byte, error) {
 }
 
 func (o *outline) readTrailer(file io.ReaderAt, index []byte, indexAt int64) error {
-	offset := func(fromEnd int) int64 {
-		if at := len(index) - 8*(fromEnd+1); at >= 0 {
-			return int64(binary.BigEndian.Uint64(index[at:]))
-		}
-		return 0
-	}
-	o.indexed, o.first, o.end = true, offset(offsetCalls), offset(offsetHeader)
+	o.indexed, o.first, o.end = true, offsetIn(index, offsetCalls), offsetIn(index, offsetHeader)
 	if o.first < int64(len(magic)) || o.first > o.end || o.end > indexAt || indexAt-o.end > maxTrailer {
 		return fmt.Errorf("byte %d: the index is damaged: it puts the calls at bytes %d to %d", indexAt, o.first, o.end)
 	}
@@ -100,7 +103,7 @@ func (o *outline) readTrailer(file io.ReaderAt, index []byte, indexAt int64) err
 		{"table of type sizes", offsetSizes, o.readSizes},
 		{"table of labels", offsetLabels, o.readLabels},
 	} {
-		at := offset(part.offset)
+		at := offsetIn(index, part.offset)
 		if at == 0 {
 			continue
 		}

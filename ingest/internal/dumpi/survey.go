@@ -30,6 +30,8 @@ type survey struct {
 	// nullIsWildcard means that the library gave MPI_PROC_NULL the value that stands for a wildcard.
 	nullIsWildcard bool
 	wildcards      bool
+	// calls and failedPolls are by function number.
+	calls, failedPolls [endOfStream]int
 }
 
 // step is a call that makes a group or a communicator.
@@ -80,9 +82,10 @@ func surveyFile(ctx context.Context, s *scanner, p *process, file *os.File) erro
 	}
 	p.made = []*step{{process: p}, {process: p}}
 	known := handles{worldHandle: p.made[0], selfHandle: p.made[1]}
-	var recorded [endOfStream]int
 	p.cut, err = s.scan(ctx, file, p.outline, func(r *record) error {
-		recorded[r.number]++
+		if p.calls[r.number]++; r.foundNothing() {
+			p.failedPolls[r.number]++
+		}
 		if r.timed && (!p.timed || r.role == initialize) {
 			p.timed, p.began = true, r.start
 		}
@@ -95,7 +98,7 @@ func surveyFile(ctx context.Context, s *scanner, p *process, file *os.File) erro
 	if err != nil {
 		return err
 	}
-	return p.checkFooter(recorded[:])
+	return p.checkFooter()
 }
 
 func (p *process) observe(r *record, known handles) {
@@ -141,14 +144,14 @@ func (p *process) addStep(s *step) *step {
 }
 
 // checkFooter compares the records with the tracer's own count of them.
-func (p *process) checkFooter(recorded []int) error {
+func (p *process) checkFooter() error {
 	for number, l := range layouts() {
 		if l == nil || number >= len(p.called)-1 {
 			continue
 		}
 		// The counters have no lock, so threads may lose counts.
-		if want := uint32(p.called[number] - p.unrecorded[number]); want != uint32(recorded[number]) && !p.threads.several {
-			return fmt.Errorf("byte %d: the footer counts %d records of %s, but the file holds %d", p.end, want, l.Name, recorded[number])
+		if want := uint32(p.called[number] - p.unrecorded[number]); want != uint32(p.calls[number]) && !p.threads.several {
+			return fmt.Errorf("byte %d: the footer counts %d records of %s, but the file holds %d", p.end, want, l.Name, p.calls[number])
 		}
 	}
 	return nil

@@ -32,15 +32,15 @@ type outlook struct {
 
 type unnamed struct {
 	request int
-	// era is the number of waits and tests before it, and test the last that named it, or -1.
+	// era is the number of waits and tests of arrays before it, and test the last that named it, or -1.
 	era, test int
 }
 
 // foresight builds an outlook.
 type foresight struct {
 	outlook
-	requests, waits int
-	alike           map[envelope][]unnamed
+	requests, waits, era int
+	alike                map[envelope][]unnamed
 	// polling means that the last call was a test of an array.
 	polling bool
 }
@@ -60,11 +60,13 @@ func (f *foresight) observe(c *call, d dialect) {
 		if len(list) == 2*maxAlike {
 			list = slices.Delete(list, 0, maxAlike)
 		}
-		f.alike[c.envelope] = append(list, unnamed{f.requests, f.waits, -1})
+		f.alike[c.envelope] = append(list, unnamed{f.requests, f.era, -1})
 		f.requests++
 	case c.Class == trace.ClassComplete:
 		if namesRequest(c.action) {
 			f.name(c, d)
+		} else {
+			f.era++
 		}
 		f.waits++
 	}
