@@ -21,19 +21,7 @@ type Edge struct {
 }
 
 // Edges yields every edge, ordered by To and then From.
-func (c *Graph) Edges() iter.Seq[Edge] {
-	return func(yield func(Edge) bool) {
-		var edges []Edge
-		for id := range c.Len() {
-			edges = c.AppendEdgesInto(edges[:0], id)
-			for _, e := range edges {
-				if !yield(e) {
-					return
-				}
-			}
-		}
-	}
-}
+func (c *Graph) Edges() iter.Seq[Edge] { return view.Edges(c.Len(), c.AppendEdgesInto) }
 
 // AppendEdgesInto appends the edges that end at a node, ordered by From. They
 // are worked out on each call, in time linear in the node's vertices.
@@ -63,15 +51,15 @@ func (c *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
 	return edges[:start+len(mergeEdges(edges[start:]))]
 }
 
-// mergeEdges sorts edges that end at one node, and makes one of those with the same start.
+// mergeEdges sorts edges, and makes one of those with the same ends.
 func mergeEdges(edges []Edge) []Edge {
 	if len(edges) < 2 {
 		return edges
 	}
-	slices.SortFunc(edges, func(a, b Edge) int { return a.From - b.From })
+	slices.SortFunc(edges, func(a, b Edge) int { return (a.To-b.To)<<32 + a.From - b.From })
 	merged := edges[:1]
 	for _, e := range edges[1:] {
-		if last := &merged[len(merged)-1]; last.From == e.From {
+		if last := &merged[len(merged)-1]; last.From == e.From && last.To == e.To {
 			last.absorb(e)
 		} else {
 			merged = append(merged, e)
@@ -88,15 +76,19 @@ func (e *Edge) absorb(other Edge) {
 // each Edge in its properties' Data. See graph.Graph.View for its costs.
 func (c *Graph) View() dgraph.Graph[int, Node] {
 	return view.New(view.Source[Node]{
-		Len:    c.Len(),
-		Vertex: c.Node,
-		ID:     func(n Node) int { return n.ID },
-		Label:  func(n Node) string { return n.Function },
-		EdgesInto: func(id int) (edges []dgraph.Edge[int]) {
-			for _, e := range c.AppendEdgesInto(nil, id) {
-				edges = append(edges, view.Edge(e.From, e.To, e.Kind, e))
-			}
-			return edges
-		},
+		Len:       c.Len(),
+		Vertex:    c.Node,
+		ID:        func(n Node) int { return n.ID },
+		Label:     func(n Node) string { return n.Function },
+		EdgesInto: viewEdges(c.AppendEdgesInto),
 	})
+}
+
+func viewEdges(appendEdgesInto func([]Edge, int) []Edge) func(id int) []dgraph.Edge[int] {
+	return func(id int) (edges []dgraph.Edge[int]) {
+		for _, e := range appendEdgesInto(nil, id) {
+			edges = append(edges, view.Edge(e.From, e.To, e.Kind, e))
+		}
+		return edges
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/view"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -80,15 +81,7 @@ func (c *Graph) Node(id int) Node {
 }
 
 // Nodes yields the nodes in the order of their IDs.
-func (c *Graph) Nodes() iter.Seq[Node] {
-	return func(yield func(Node) bool) {
-		for id := range c.Len() {
-			if !yield(c.Node(id)) {
-				return
-			}
-		}
-	}
-}
+func (c *Graph) Nodes() iter.Seq[Node] { return view.Nodes(c.Len(), c.Node) }
 
 // Vertices yields the IDs of a node's vertices, in program order.
 func (c *Graph) Vertices(id int) iter.Seq[int] {

@@ -3,6 +3,7 @@ package graph
 import (
 	"iter"
 
+	"github.com/tracecomp/tracecomp/internal/view"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -30,19 +31,7 @@ type Edge struct {
 }
 
 // Edges yields every edge, in the order of the vertices that they end at.
-func (g *Graph) Edges() iter.Seq[Edge] {
-	return func(yield func(Edge) bool) {
-		var edges []Edge
-		for id := range g.Len() {
-			edges = g.AppendEdgesInto(edges[:0], id)
-			for _, e := range edges {
-				if !yield(e) {
-					return
-				}
-			}
-		}
-	}
-}
+func (g *Graph) Edges() iter.Seq[Edge] { return view.Edges(g.Len(), g.AppendEdgesInto) }
 
 // AppendEdgesInto appends the edges that end at a vertex, its program edge first.
 func (g *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/internal/view"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -88,15 +89,7 @@ func (g *Graph) Vertex(id int) Vertex {
 }
 
 // Vertices yields the vertices in the order of their IDs.
-func (g *Graph) Vertices() iter.Seq[Vertex] {
-	return func(yield func(Vertex) bool) {
-		for id := range g.Len() {
-			if !yield(g.Vertex(id)) {
-				return
-			}
-		}
-	}
-}
+func (g *Graph) Vertices() iter.Seq[Vertex] { return view.Nodes(g.Len(), g.Vertex) }
 
 // OnRank returns the IDs of a rank's vertices, from first up to but without end.
 func (g *Graph) OnRank(rank int) (first, end int) {

@@ -1,4 +1,4 @@
-// Package view presents a graph in columns as a read-only dominikbraun/graph.
+// Package view presents a graph in columns as iterators, and as a read-only dominikbraun/graph.
 package view
 
 import (

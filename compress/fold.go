@@ -1,0 +1,119 @@
+package compress
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Fold finds the nested loops of each rank, one rank a task, and merges the
+// ranks that then make the same calls. Two nodes are the same call if their
+// functions, communicators and peers are. Nothing of that is lost: see Unfold.
+// It takes near-linear time, and fails only if ctx ends.
+func Fold(ctx context.Context, c *Graph) (*Folded, error) {
+	f, err := findLanes(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.renumber(ctx); err != nil {
+		return nil, err
+	}
+	if err := f.addUp(ctx); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// FoldedSize returns the numbers of nodes and lanes that Fold would give, without the work of its edges and totals.
+func FoldedSize(ctx context.Context, c *Graph) (nodes, lanes int, err error) {
+	f, err := findLanes(ctx, c)
+	if err != nil {
+		return 0, 0, err
+	}
+	return f.Len(), len(f.lanes), nil
+}
+
+func findLanes(ctx context.Context, c *Graph) (*Folded, error) {
+	ranks := c.source.Trace().Ranks()
+	f := &Folded{
+		source: c, nodeOf: make([]int32, c.Len()), laneOf: slices.Repeat([]int32{-1}, len(ranks)),
+		roles: make([][]int32, len(ranks)), members: map[int32][]int{},
+	}
+	programs := make([]*program, len(ranks))
+	err := pool.EachWith(ctx, len(ranks), func(r *roller, i int) error {
+		programs[i] = r.roll(c, ranks[i], f.nodeOf)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range programs {
+		p.index, f.roles[i] = i, p.roles
+		for _, comm := range p.roles {
+			if stated := c.source.Trace().Comms()[comm]; stated.Members != nil && stated.Remote == nil {
+				f.members[comm] = stated.Members
+			}
+		}
+	}
+	for _, merged := range mergeRanks(programs, c.source.Trace().WorldSize(), f.members) {
+		f.addLane(merged)
+	}
+	return f, nil
+}
+
+func (f *Folded) addLane(merged alike) {
+	model, first, firstLoop := merged.programs[0], f.Len(), len(f.loops)
+	numbers := make([]int, len(merged.programs))
+	for i, p := range merged.programs {
+		numbers[i], f.laneOf[p.index] = p.rank, int32(len(f.lanes))
+	}
+	for _, loop := range model.loops {
+		if loop.First, loop.End = first+loop.First, first+loop.End; loop.Parent >= 0 {
+			loop.Parent += firstLoop
+		}
+		f.loops = append(f.loops, loop)
+	}
+	model.shape, model.peers = "", nil
+	f.lanes = append(f.lanes, Lane{trace.NewRankSet(numbers...), first, first + len(model.leaves)})
+	f.details = append(f.details, laneDetails{model: model, peers: merged.peers})
+}
+
+// eachRank runs a task for each rank with vertices, whose condensed nodes are first to end.
+func eachRank[S any](ctx context.Context, f *Folded, task func(scratch *S, lane, first, end int)) error {
+	ranks := f.source.source.Trace().Ranks()
+	return pool.EachWith(ctx, len(ranks), func(scratch *S, i int) error {
+		if first, end := f.source.OnRank(ranks[i].Number()); first < end {
+			task(scratch, int(f.laneOf[i]), first, end)
+		}
+		return nil
+	})
+}
+
+// renumber turns each condensed node's place in its lane into an ID.
+func (f *Folded) renumber(ctx context.Context) error {
+	return eachRank(ctx, f, func(_ *struct{}, lane, first, end int) {
+		for id := first; id < end; id++ {
+			f.nodeOf[id] += int32(f.lanes[lane].First)
+		}
+	})
+}
+
+func (f *Folded) addUp(ctx context.Context) error {
+	locks := make([]sync.Mutex, len(f.lanes))
+	err := eachRank(ctx, f, func(a *adder, lane, first, end int) {
+		own := a.addUp(f, f.lanes[lane], first, end)
+		locks[lane].Lock()
+		defer locks[lane].Unlock()
+		f.details[lane].add(own)
+	})
+	if err != nil {
+		return err
+	}
+	return pool.Each(ctx, len(f.lanes), func(lane int) error {
+		f.details[lane].settle()
+		return nil
+	})
+}

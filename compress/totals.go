@@ -1,0 +1,114 @@
+package compress
+
+import (
+	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// totals is what the passes of some ranks of a lane add up to.
+type totals struct {
+	ranks int
+	bytes []int64 // by leaf
+	edges []Edge
+	tags  []leafTag
+	// settled is the length of edges and tags together when they were last sorted and merged.
+	settled int
+}
+
+// leafTag is a leaf in its high half and a tag in its low one.
+type leafTag uint64
+
+func (t *totals) add(other totals) {
+	if t.ranks == 0 {
+		*t = other
+		return
+	}
+	t.ranks += other.ranks
+	for i, n := range other.bytes {
+		t.bytes[i] += n
+	}
+	t.edges, t.tags = append(t.edges, other.edges...), append(t.tags, other.tags...)
+	if len(t.edges)+len(t.tags) > 2*t.settled {
+		t.settle()
+	}
+}
+
+func (t *totals) settle() {
+	if len(t.edges)+len(t.tags) != t.settled {
+		t.edges, t.tags = mergeEdges(t.edges), mergeTags(t.tags)
+		t.settled = len(t.edges) + len(t.tags)
+	}
+}
+
+func mergeTags(tags []leafTag) []leafTag {
+	slices.Sort(tags)
+	return slices.Compact(tags)
+}
+
+func (t *totals) tagsOf(leaf int) (tags []int) {
+	for i, _ := slices.BinarySearch(t.tags, leafTag(leaf)<<32); i < len(t.tags) && int(t.tags[i]>>32) == leaf; i++ {
+		tags = append(tags, int(uint32(t.tags[i])))
+	}
+	return tags
+}
+
+// adder keeps the working memory of one rank for the next.
+type adder struct {
+	next  []int32 // for each condensed node, the one in its leaf's next pass
+	heads []int32 // for each leaf, its first
+	edges []Edge
+	tags  []leafTag
+}
+
+// addUp returns the totals of the rank whose condensed nodes are first to end.
+func (a *adder) addUp(f *Folded, lane Lane, first, end int) totals {
+	const none, slack = -1, 256
+	a.next, a.heads = slices.Grow(a.next[:0], end-first)[:end-first], a.heads[:0]
+	for range lane.End - lane.First {
+		a.heads = append(a.heads, none)
+	}
+	for id := end - 1; id >= first; id-- {
+		leaf := f.NodeOf(id) - lane.First
+		a.next[id-first], a.heads[leaf] = a.heads[leaf], int32(id)
+	}
+	t := totals{ranks: 1, bytes: make([]int64, len(a.heads)), edges: make([]Edge, 0, 2*len(a.heads))}
+	for leaf, id := range a.heads {
+		a.edges, a.tags = a.edges[:0], a.tags[:0]
+		for merged := 0; id != none; id = a.next[int(id)-first] {
+			t.bytes[leaf] += a.addPass(f, int(id), leaf)
+			if len(a.edges)+len(a.tags) > 2*merged+slack {
+				a.edges, a.tags = mergeEdges(a.edges), mergeTags(a.tags)
+				merged = len(a.edges) + len(a.tags)
+			}
+		}
+		t.edges, t.tags = append(t.edges, mergeEdges(a.edges)...), append(t.tags, mergeTags(a.tags)...)
+	}
+	t.settled = len(t.edges) + len(t.tags)
+	return t
+}
+
+// addPass gathers the edges and tags of a condensed node, and returns its bytes.
+func (a *adder) addPass(f *Folded, id, leaf int) (bytes int64) {
+	kept := len(a.edges)
+	a.edges = f.source.AppendEdgesInto(a.edges, id)
+	for _, e := range a.edges[kept:] {
+		if e.From, e.To = f.NodeOf(e.From), f.NodeOf(id); e.From != e.To {
+			a.edges[kept] = e
+			kept++
+		}
+	}
+	a.edges = a.edges[:kept]
+	g := f.source.source
+	given := *annex.Of(g.Trace())
+	for v := range f.source.Vertices(id) {
+		bytes += g.Bytes(v)
+		if kind := g.Kind(v); (kind == trace.Send || kind == trace.Recv) && (given == nil || given.HasTags) {
+			if r, event := g.Locate(v); r.Tag(event) != trace.AnyTag {
+				a.tags = append(a.tags, leafTag(leaf)<<32|leafTag(r.Tag(event)))
+			}
+		}
+	}
+	return bytes
+}
