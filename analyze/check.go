@@ -20,7 +20,7 @@ type Report struct {
 	// Problems has the likely roots first: missing ranks, deadlocks and
 	// blocked calls. Many with one cause are one, with a count.
 	Problems []graph.Problem `json:"problems"`
-	// Remarks are worth knowing and no fault of the run: what the tracer left out, and clocks that disagree.
+	// Remarks are worth knowing and no fault of the run: what the tracer left out, unknown functions, and clocks that disagree.
 	Remarks []string `json:"remarks"`
 }
 
@@ -69,11 +69,25 @@ func report(ctx context.Context, g *graph.Graph, cycles []graph.Problem) (*Repor
 			r.Remarks = append(r.Remarks, n.Text)
 		}
 	}
+	if names := unknownFunctions(t); names != "" {
+		r.Remarks = append(r.Remarks, "not an MPI function that tracecomp knows, so each call is a node of its own: "+names)
+	}
 	if timing.SkewedMessages > 0 {
 		r.Remarks = append(r.Remarks, fmt.Sprintf("clock skew: the ranks' clocks put %s at the receiver before the sender, by up to %v; matching does not use clocks",
 			words.Count(timing.SkewedMessages, "message"), timing.MaxSkew))
 	}
 	return r, nil
+}
+
+// unknownFunctions lists names that may be typing mistakes.
+func unknownFunctions(t *trace.Trace) string {
+	var names []string
+	for _, f := range t.Functions() {
+		if f.Class == trace.ClassUnknown {
+			names = append(names, f.Name)
+		}
+	}
+	return words.Shorten(strings.Join(names, ", "), 200)
 }
 
 // kindOrder puts causes before their effects.

@@ -30,6 +30,8 @@ type Stats struct {
 	Events            int    `json:"events"`
 	Vertices          int    `json:"vertices"`
 	CondensedNodes    int    `json:"condensed_nodes"`
+	FoldedNodes       int    `json:"folded_nodes"`
+	Lanes             int    `json:"lanes"`
 	// Functions are ordered by time and then calls, the most first.
 	Functions []FunctionStats `json:"functions"`
 	// PerRank has the ranks with events, in order.
@@ -126,6 +128,9 @@ func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
 	}
 	s.PerRank = slices.DeleteFunc(s.PerRank, func(r RankStats) bool { return r.Calls == 0 })
 	s.listFunctions(functions)
+	if s.FoldedNodes, s.Lanes, err = compress.FoldedSize(ctx, c); err != nil {
+		return nil, err
+	}
 	s.countUnmatched(g.Problems())
 	return s, nil
 }

@@ -99,6 +99,11 @@ func (t *Trace) Len() int {
 // Comms returns World and then the other communicators, ordered by name. Do not modify the slice.
 func (t *Trace) Comms() []Comm { return t.comms }
 
+// Functions returns the functions that the run calls, ordered by name.
+func (t *Trace) Functions() []Function {
+	return slices.SortedFunc(slices.Values(t.functions), func(a, b Function) int { return cmp.Compare(a.Name, b.Name) })
+}
+
 // Notes returns what the reader noted, ordered by rank. Do not modify the slice.
 func (t *Trace) Notes() []Note { return t.notes }
 

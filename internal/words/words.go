@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -42,6 +43,19 @@ func Bytes(n int64) string {
 		return fmt.Sprintf("%d B", n)
 	}
 	return fmt.Sprintf("%.1f %cB", size, "kMGTPE"[unit-1])
+}
+
+// Duration returns a time to three figures or so.
+func Duration(d time.Duration) string {
+	switch size := d.Abs(); {
+	case size < time.Microsecond:
+		return fmt.Sprintf("%d ns", d)
+	case size < time.Millisecond:
+		return fmt.Sprintf("%.1f µs", d.Seconds()*1e6)
+	case size < time.Second:
+		return fmt.Sprintf("%.1f ms", d.Seconds()*1e3)
+	}
+	return fmt.Sprintf("%.2f s", d.Seconds())
 }
 
 // Ranks returns "rank 3" or "ranks 0-7,12", shortened if the set is scattered.

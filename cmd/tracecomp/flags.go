@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// choice is a flag that takes one of some words, in any letter case.
+type choice struct {
+	words []string
+	value *string
+}
+
+// addChoice adds a flag whose default is what value holds.
+func addChoice(cmd *cobra.Command, value *string, name, usage string, words ...string) {
+	cmd.Flags().Var(choice{words, value}, name, usage)
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.words, "|") }
+
+func (c choice) Set(text string) error {
+	if *c.value = strings.ToLower(text); !slices.Contains(c.words, *c.value) {
+		return fmt.Errorf("choose from %s", strings.Join(c.words, ", "))
+	}
+	return nil
+}
+
+// parseWindow reads A:B, where either may be missing.
+func parseWindow(text string) (from, until time.Duration, err error) {
+	a, b, found := strings.Cut(text, ":")
+	from, errFrom := parseTime(a)
+	until, errUntil := parseTime(b)
+	switch {
+	case !found || errFrom != nil || errUntil != nil:
+		return 0, 0, errors.New("write two times such as 1.5:2, 100ms:1s or :30")
+	case strings.TrimSpace(b) != "" && until <= from:
+		return 0, 0, errors.New("the window must end after it starts")
+	}
+	return from, until, nil
+}
+
+// parseTime reads seconds, or a time with a unit.
+func parseTime(text string) (time.Duration, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return 0, nil
+	}
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
+		if strings.ContainsAny(text, "eE") {
+			text = strconv.FormatFloat(seconds, 'f', -1, 64)
+		}
+		text += "s"
+	}
+	return time.ParseDuration(text)
+}
+
+// parseBetween reads MARKER:N:M, where M may be missing and the marker may have colons.
+func parseBetween(text string) (trace.Between, error) {
+	parts := strings.Split(text, ":")
+	n := len(parts) - 2
+	if n < 1 || parts[0] == "" && n == 1 {
+		return trace.Between{}, errors.New("write a marker and two counts, such as MPI_Allreduce:10:11")
+	}
+	b := trace.Between{Marker: strings.Join(parts[:n], ":")}
+	var errFirst, errLast error
+	if b.First, errFirst = strconv.Atoi(parts[n]); parts[n+1] != "" {
+		b.Last, errLast = strconv.Atoi(parts[n+1])
+	}
+	if errFirst != nil || errLast != nil || b.First < 1 || parts[n+1] != "" && b.Last < b.First {
+		return trace.Between{}, errors.New("the counts start at 1, and the second must not be less than the first")
+	}
+	return b, nil
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/ingest"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// input is the flags that say how to read a run.
+type input struct {
+	selection     trace.Selection
+	events, edges string
+	strict        bool
+}
+
+// addFlags adds those of every command that reads a trace.
+func (in *input) addFlags(cmd *cobra.Command) {
+	s := &in.selection
+	cmd.Flags().Func("ranks", "keep only this `SET` of ranks, such as 0-7,12", func(text string) (err error) {
+		s.Ranks, err = trace.ParseRankSet(text)
+		return err
+	})
+	cmd.Flags().Func("time", "keep only the calls that start in the window `A:B`, in seconds of the trace's clock", func(text string) (err error) {
+		s.From, s.Until, err = parseWindow(text)
+		return err
+	})
+	cmd.Flags().Func("between", "keep only `MARKER:N:M`, from the Nth to the Mth call of a collective or entry to a region", func(text string) (err error) {
+		s.Between, err = parseBetween(text)
+		return err
+	})
+	cmd.Flags().BoolVar(&in.strict, "strict", false, "exit with 2 if check would find a problem")
+}
+
+// addGraphFlags adds, beside those, the flags that shape the graph.
+func (in *input) addGraphFlags(cmd *cobra.Command) {
+	in.addFlags(cmd)
+	in.events, in.edges = "communication", "star"
+	addChoice(cmd, &in.events, "events", "which calls get a vertex", "communication", "all")
+	addChoice(cmd, &in.edges, "collective-edges", "how to join a collective's members", "star", "clique", "none")
+}
+
+func (in *input) graphOptions() []graph.Option {
+	shapes := map[string]graph.Shape{"clique": graph.Clique, "none": graph.NoEdges}
+	options := []graph.Option{graph.CollectiveEdges(shapes[in.edges])}
+	if in.events == "all" {
+		options = append(options, graph.AllEvents())
+	}
+	return options
+}
+
+// load reads and matches a run, and warns of what is wrong with it.
+func (in *input) load(cmd *cobra.Command, path string) (*graph.Graph, error) {
+	g, err := in.match(cmd, path)
+	if err != nil {
+		return nil, err
+	}
+	return g, warn(cmd, path, g, in.strict)
+}
+
+// match is load without the warnings.
+func (in *input) match(cmd *cobra.Command, path string) (*graph.Graph, error) {
+	t, err := stage(cmd, "reading", func(ctx context.Context) (*trace.Trace, error) { return in.read(ctx, cmd, path) })
+	if err != nil {
+		return nil, err
+	}
+	return stage(cmd, "matching", func(ctx context.Context) (*graph.Graph, error) { return graph.Build(ctx, t, in.graphOptions()...) })
+}
+
+// read gives up when ctx ends, even if a pipe keeps the reader waiting.
+func (in *input) read(ctx context.Context, cmd *cobra.Command, path string) (*trace.Trace, error) {
+	var t *trace.Trace
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		if path == "-" {
+			t, err = ingest.Read(ctx, cmd.InOrStdin(), inputName(path), ingest.Select(in.selection))
+		} else {
+			t, err = ingest.Open(ctx, path, ingest.Select(in.selection))
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return t, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func inputName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
+}
+
+// describeInput returns words such as "run/ (DUMPI, 8 ranks)".
+func describeInput(path string, t *trace.Trace) string {
+	part := ""
+	if t.Partial() {
+		part = "a part of "
+	}
+	return fmt.Sprintf("%s (%s, %s%s)", inputName(path), t.Format(), part, words.Count(t.WorldSize(), "rank"))
+}

@@ -1,0 +1,41 @@
+// Command tracecomp condenses the traces of an MPI run into a small graph, and explains the run.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/tracecomp/tracecomp/internal/words"
+)
+
+// exitStatus ends the program with a code, after a command has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+const (
+	exitFound       exitStatus = 1 // check or diff found something, or run deadlocked
+	exitFailed      exitStatus = 2
+	exitInterrupted exitStatus = 130
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	err := newRoot().ExecuteContext(ctx)
+	status, said := errors.AsType[exitStatus](err)
+	switch {
+	case err == nil || said:
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "tracecomp: interrupted")
+		status = exitInterrupted
+	default:
+		fmt.Fprintln(os.Stderr, "tracecomp:", words.Plain(err.Error()))
+		status = exitFailed
+	}
+	os.Exit(int(status))
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tracecomp/tracecomp/internal/words"
+)
+
+// page is text for a terminal, which nothing from a trace can command.
+type page struct{ strings.Builder }
+
+func (p *page) line(format string, args ...any) {
+	p.WriteString(strings.TrimRight(words.Plain(fmt.Sprintf(format, args...)), " ") + "\n")
+}
+
+// table adds rows under their headings, names to the left and numbers to the right. It leaves out empty columns.
+func (p *page) table(rows [][]string) {
+	if len(rows) < 2 {
+		return
+	}
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows[1:] {
+		for i, cell := range row {
+			if row[i] = words.Plain(cell); cell != "" {
+				widths[i] = max(widths[i], utf8.RuneCountInString(row[i]), utf8.RuneCountInString(rows[0][i]))
+			}
+		}
+	}
+	p.line("")
+	for _, row := range rows {
+		text := fmt.Sprintf("%-*s", widths[0], row[0])
+		for i, width := range widths {
+			if i > 0 && width > 0 {
+				text += fmt.Sprintf("  %*s", width, row[i])
+			}
+		}
+		p.line("%s", text)
+	}
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+const (
+	mostFunctions = 15
+	mostPairs     = 8
+)
+
+func statsText(title string, t *trace.Trace, s *analyze.Stats) string {
+	var total analyze.FunctionStats
+	for _, f := range s.Functions {
+		total.Calls, total.Bytes, total.Time = total.Calls+f.Calls, total.Bytes+f.Bytes, total.Time+f.Time
+	}
+	var p page
+	p.line("%s", title)
+	traffic := ""
+	if s.MessageBytes > 0 {
+		traffic = " of " + words.Bytes(s.MessageBytes)
+	}
+	p.line("%s, %s%s", words.Count(total.Calls, "call"), words.Count(s.Messages, "message"), traffic)
+	if s.UnmatchedSends+s.UnmatchedReceives > 0 {
+		p.line("unmatched: %s, %s", words.Count(s.UnmatchedSends, "send"), words.Count(s.UnmatchedReceives, "receive"))
+	}
+	p.table(functionRows(s, total))
+	p.table(pairRows(s))
+	p.table(imbalanceRows(s))
+	if total.Time > 0 && !t.IsGraph() {
+		worst := slices.MaxFunc(s.PerRank, func(a, b analyze.RankStats) int { return cmp.Compare(a.LateSenders, b.LateSenders) })
+		p.line("")
+		if s.LateSenders == 0 {
+			p.line("Late senders cost no time.")
+		} else {
+			p.line("Late senders cost %s, %s of the time in MPI; rank %d lost most, %s.",
+				words.Duration(s.LateSenders), percent(s.LateSenders, total.Time), worst.Rank, words.Duration(worst.LateSenders))
+		}
+	}
+	p.table(sizeRows(s))
+	return p.String()
+}
+
+func percent[N int | time.Duration](part, whole N) string {
+	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
+}
+
+func functionRows(s *analyze.Stats, total analyze.FunctionStats) [][]string {
+	functions := s.Functions
+	if len(functions) > mostFunctions+1 {
+		rest := analyze.FunctionStats{Function: words.Count(len(functions)-mostFunctions, "other")}
+		for _, f := range functions[mostFunctions:] {
+			rest.Calls, rest.Bytes, rest.Time = rest.Calls+f.Calls, rest.Bytes+f.Bytes, rest.Time+f.Time
+		}
+		functions = append(functions[:mostFunctions:mostFunctions], rest)
+	}
+	rows := [][]string{{"Function", "calls", "bytes", "time", "share"}}
+	for _, f := range functions {
+		row := []string{words.Shorten(f.Function, 40), words.Number(f.Calls), bytesIfAny(f.Bytes), "", ""}
+		if total.Time > 0 {
+			row[3], row[4] = words.Duration(f.Time), percent(f.Time, total.Time)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func bytesIfAny(n int64) string {
+	if n == 0 {
+		return ""
+	}
+	return words.Bytes(n)
+}
+
+func pairRows(s *analyze.Stats) [][]string {
+	pairs := slices.Clone(s.Pairs)
+	slices.SortStableFunc(pairs, func(a, b analyze.Pair) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), b.Messages-a.Messages) })
+	rows := [][]string{{"Heaviest of " + words.Count(len(pairs), "pair"), "messages", "bytes"}}
+	for _, p := range pairs[:min(len(pairs), mostPairs)] {
+		rows = append(rows, []string{fmt.Sprintf("%d → %d", p.Source, p.Dest), words.Number(p.Messages), bytesIfAny(p.Bytes)})
+	}
+	return rows
+}
+
+func imbalanceRows(s *analyze.Stats) [][]string {
+	rows := [][]string{{"Imbalance", "least", "mean", "most", "on rank", "most/mean"}}
+	add := func(name string, of func(analyze.RankStats) int64, spell func(int64) string) {
+		byValue := func(a, b analyze.RankStats) int { return cmp.Compare(of(a), of(b)) }
+		var sum float64
+		for _, r := range s.PerRank {
+			sum += float64(of(r))
+		}
+		if sum <= 0 || len(s.PerRank) < 2 {
+			return
+		}
+		least, mean, most := slices.MinFunc(s.PerRank, byValue), sum/float64(len(s.PerRank)), slices.MaxFunc(s.PerRank, byValue)
+		rows = append(rows, []string{
+			name, spell(of(least)), spell(int64(mean + 0.5)), spell(of(most)), fmt.Sprint(most.Rank), fmt.Sprintf("%.2f", float64(of(most))/mean),
+		})
+	}
+	add("calls", func(r analyze.RankStats) int64 { return int64(r.Calls) }, words.Number)
+	add("bytes sent", func(r analyze.RankStats) int64 { return r.SentBytes }, words.Bytes)
+	add("time in MPI", func(r analyze.RankStats) int64 { return int64(r.Time) }, func(n int64) string { return words.Duration(time.Duration(n)) })
+	return rows
+}
+
+func sizeRows(s *analyze.Stats) [][]string {
+	row := func(name string, size int) []string {
+		return []string{name, words.Number(size), fmt.Sprintf("%.1f×", float64(s.Events)/float64(max(size, 1)))}
+	}
+	return [][]string{
+		{"Size", "count", "smaller by"}, {"events", words.Number(s.Events), ""}, row("vertices", s.Vertices),
+		row("condensed nodes", s.CondensedNodes), row("folded nodes, in "+words.Count(s.Lanes, "lane"), s.FoldedNodes),
+	}
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/words"
+)
+
+// problemNouns name what each kind of problem counts.
+var problemNouns = map[graph.ProblemKind]string{
+	graph.UnmatchedSend: "unmatched send", graph.UnmatchedReceive: "unmatched receive", graph.PendingRequest: "pending request",
+	graph.CollectiveMismatch: "mismatched collective", graph.WaitCycle: "wait cycle", graph.Blocked: "blocked rank",
+	graph.MissingRank: "missing rank", graph.Truncated: "truncated rank", graph.UncertainMatch: "uncertain pairing",
+}
+
+// warn says in one line for each kind what is wrong with a run. If it is to be strict, any problem is an error.
+func warn(cmd *cobra.Command, path string, g *graph.Graph, strict bool) error {
+	examine := analyze.Survey
+	if strict {
+		examine = analyze.Check
+	}
+	report, err := stage(cmd, "checking", func(ctx context.Context) (*analyze.Report, error) { return examine(ctx, g) })
+	if err != nil {
+		return err
+	}
+	name := inputName(path)
+	for _, remark := range report.Remarks {
+		say(cmd, "warning: %s: %s", name, remark)
+	}
+	for rest := report.Problems; len(rest) > 0; {
+		first, count, example := rest[0], 0, ""
+		for ; len(rest) > 0 && rest[0].Kind == first.Kind; rest = rest[1:] {
+			count += rest[0].Count
+		}
+		if count > 1 {
+			example = "for one, "
+		}
+		say(cmd, "warning: %s: %s: %s%s", name, words.Count(count, problemNouns[first.Kind]), example, first.Message)
+	}
+	if strict && len(report.Problems) > 0 {
+		return fmt.Errorf("%s: stopped by --strict; tracecomp check lists the problems", name)
+	}
+	return nil
+}

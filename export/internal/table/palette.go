@@ -1,0 +1,42 @@
+package table
+
+import (
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// The colours come from Okabe and Ito's palette for the colour-blind, and shapes and dashes repeat what they say.
+const (
+	LaneFill  = "#f4f5f7"
+	LoopLine  = "#6b7280"
+	markLine  = "#d55e00"
+	markFill  = "#f0e442"
+	plainLine = "#6b7280"
+)
+
+// Style returns the Graphviz attributes of a node.
+func (l Look) Style() string {
+	shape, style, fill, line, width := "box", "filled", "#ffffff", plainLine, "1"
+	switch l.Kind {
+	case trace.Send:
+		fill, line = "#d3e9f7", "#0072b2"
+	case trace.Recv:
+		style, fill, line = `"filled,rounded"`, "#fbe8c2", "#b87f00"
+	case trace.Collective:
+		shape, fill, line = "octagon", "#ccece3", "#009e73"
+	default:
+	}
+	switch l.Mark {
+	case "":
+	case "origin":
+		fill, line, width = markFill, markLine, "4"
+	default:
+		line, width = markLine, "2.5"
+	}
+	return `shape=` + shape + ` style=` + style + ` fillcolor="` + fill + `" color="` + line + `" penwidth=` + width
+}
+
+// EdgeStyle returns the Graphviz attributes of an edge.
+func EdgeStyle(kind graph.EdgeKind) string {
+	return [...]string{`color="#374151" weight=100`, `color="#0072b2"`, `color="#009e73" style=dashed`}[kind]
+}

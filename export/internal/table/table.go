@@ -1,0 +1,104 @@
+// Package table presents every kind of graph in one way, so that each format is written once.
+package table
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tracecomp/tracecomp/compress"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Table is a graph as rows. Nodes have IDs from 0 to Len-1, lane by lane.
+type Table struct {
+	Rows
+	Form      string
+	Len       int
+	WorldSize int
+	// Complete is false for a selection, and for a run with missing or cut-off ranks.
+	Complete bool
+	// Attributes are those that nodes may have.
+	Attributes     []Attribute
+	HasBytes       bool
+	CountsMessages bool
+	// Order lists the IDs by ascending name. It is nil if they are in that order.
+	Order []int32
+}
+
+// Rows is what differs between the kinds of graph.
+type Rows interface {
+	// Name returns the number by which exports know a node.
+	Name(id int) int
+	// Node appends a node's attributes.
+	Node(c *Cells, id int)
+	// EdgesInto sets c.Edges to those that end at a node.
+	EdgesInto(c *Cells, id int)
+	// Look returns how to draw a node.
+	Look(c *Cells, id int) Look
+	// Boxes returns the lanes and loops, ordered by First, an outer one before those in it.
+	Boxes() []Box
+}
+
+// Look is how a node is drawn.
+type Look struct {
+	Label string
+	Kind  trace.Kind
+	// Mark is empty, or how the node differs in another run.
+	Mark string
+}
+
+// Box is a lane or a loop.
+type Box struct {
+	First, End int
+	Title      string
+	Depth      int // 0 for a lane
+}
+
+// Of returns the table of one of the types of export.Graph.
+func Of(g any) *Table {
+	switch g := g.(type) {
+	case *graph.Graph:
+		return ofExecution(g)
+	case *compress.Graph:
+		return ofCondensed(g)
+	default:
+		return ofFolded(g.(*compress.Folded))
+	}
+}
+
+// EdgeAttributes returns the attributes that every edge has.
+func (t *Table) EdgeAttributes() []Attribute {
+	return slices.Concat([]Attribute{EdgeKind}, when(t.CountsMessages, EdgeMessages), when(t.HasBytes, EdgeBytes))
+}
+
+func when(known bool, a Attribute) []Attribute {
+	if known {
+		return []Attribute{a}
+	}
+	return nil
+}
+
+// known is what the input states.
+type known struct{ times, sites, tags, bytes, collectives bool }
+
+func newTable(form string, g *graph.Graph, length int) (*Table, known) {
+	t := g.Trace()
+	k := known{times: t.HasTimes(), sites: t.HasSites(), tags: true, bytes: true, collectives: true}
+	if given := *annex.Of(t); given != nil {
+		k.times, k.tags, k.bytes, k.collectives = given.WallTime != nil, given.HasTags, given.HasBytes, given.CollectiveID != nil
+	}
+	incomplete := slices.ContainsFunc(g.Problems(), func(p graph.Problem) bool { return p.Kind == graph.MissingRank || p.Kind == graph.Truncated })
+	return &Table{Form: form, Len: length, WorldSize: t.WorldSize(), Complete: !incomplete && !t.Partial(), HasBytes: k.bytes}, k
+}
+
+// rankBoxes returns a lane for each rank with nodes.
+func rankBoxes(t *trace.Trace, onRank func(rank int) (first, end int)) (boxes []Box) {
+	for _, r := range t.Ranks() {
+		if first, end := onRank(r.Number()); first < end {
+			boxes = append(boxes, Box{First: first, End: end, Title: "rank " + strconv.Itoa(r.Number())})
+		}
+	}
+	return boxes
+}
