@@ -57,6 +57,8 @@ type FoldedNode struct {
 	Function string
 	Kind     trace.Kind
 	Count    int
+	// First is the ID of the condensed node of the lowest rank's first pass.
+	First int
 	// Peers are those of one pass, as Graph.Peers lists them.
 	Peers []Peer
 	// Comm is the role of the first vertex's communicator: 0 for the world,
@@ -138,7 +140,7 @@ func (f *Folded) Node(id int) FoldedNode {
 	sample := f.source.Node(int(leaf.sample))
 	n := FoldedNode{
 		ID: id, Lane: lane, Function: sample.Function, Kind: sample.Kind, Count: sample.Count, Peers: d.peers[from:leaf.endSlot:leaf.endSlot],
-		Comm: int(leaf.role), Loop: -1, Trips: 1, Bytes: d.bytes[i], Tags: d.tagsOf(i),
+		First: sample.ID, Comm: int(leaf.role), Loop: -1, Trips: 1, Bytes: d.bytes[i], Tags: d.tagsOf(i),
 	}
 	if leaf.loop >= 0 {
 		n.Loop = f.firstLoop(lane) + int(leaf.loop)

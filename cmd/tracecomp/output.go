@@ -17,14 +17,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracecomp/tracecomp/export"
+	"github.com/tracecomp/tracecomp/export/render"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 )
 
-var graphFormats = []string{"graphml", "dot", "json"}
+var graphFormats = []string{"graphml", "dot", "json", "svg", "png"}
 
 func writerOf[G export.Graph](format string) func(context.Context, io.Writer, G) error {
 	return map[string]func(context.Context, io.Writer, G) error{
-		"graphml": export.GraphML[G], "dot": export.DOT[G], "json": export.JSON[G],
+		"graphml": export.GraphML[G], "dot": export.DOT[G], "json": export.JSON[G], "svg": render.SVG[G], "png": render.PNG[G],
 	}[format]
 }
 
@@ -81,7 +82,11 @@ func checkDestination(path string, inputs ...string) error {
 }
 
 func writeGraph[G export.Graph](cmd *cobra.Command, out *output, g G) error {
-	return out.write(cmd, func(ctx context.Context, w io.Writer) error { return writerOf[G](out.format)(ctx, w, g) })
+	err := out.write(cmd, func(ctx context.Context, w io.Writer) error { return writerOf[G](out.format)(ctx, w, g) })
+	if errors.Is(err, render.ErrTooLarge) {
+		return fmt.Errorf("%w; shrink it with compress --fold, --ranks, --time or --between, or write .html or .dot", err)
+	}
+	return err
 }
 
 func (out *output) write(cmd *cobra.Command, fill func(context.Context, io.Writer) error) error {

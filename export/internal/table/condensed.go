@@ -87,7 +87,7 @@ func (x *condensedRows) EdgesInto(c *Cells, id int) {
 func (x *condensedRows) Look(c *Cells, id int) Look {
 	n := x.gather(c, id)
 	x.labelPeers(c, &n)
-	return Look{Label: string(c.label), Kind: n.Kind}
+	return Look{Label: string(c.label), Kind: n.Kind, Collective: collectiveOf(x.g, n.First)}
 }
 
 func (x *condensedRows) Boxes() []Box { return rankBoxes(x.g.Trace(), x.condensed.OnRank) }

@@ -86,7 +86,7 @@ func (x *executionRows) Look(c *Cells, id int) Look {
 		c.numbers = append(c.numbers, v.Peer)
 	}
 	c.label = appendLabel(c.label[:0], v.Function, v.Kind, 1, c.numbers, appendPeer)
-	return Look{Label: string(c.label), Kind: v.Kind}
+	return Look{Label: string(c.label), Kind: v.Kind, Collective: collectiveOf(x.g, id)}
 }
 
 func (x *executionRows) Boxes() []Box { return rankBoxes(x.g.Trace(), x.g.OnRank) }

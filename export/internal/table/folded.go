@@ -22,7 +22,7 @@ func ofFolded(f *compress.Folded) *Table {
 	for _, lane := range f.Lanes() {
 		rows.ranks = append(rows.ranks, lane.Ranks.String())
 	}
-	t.Rows, t.CountsMessages = rows, true
+	t.Rows, t.CountsMessages, t.FirstPassInto = rows, true, rows.firstPassInto
 	t.Attributes = slices.Concat(
 		[]Attribute{Ranks, Function, RunLength, PeerSeq, Loop, Trips, Vertices, Level, CommRole, Label}, when(k.bytes, Bytes), when(k.tags, Tags))
 	return t
@@ -66,9 +66,17 @@ func foldedLabel(n compress.FoldedNode) string {
 
 func (x *foldedRows) EdgesInto(c *Cells, id int) { c.Edges = x.f.AppendEdgesInto(c.Edges[:0], id) }
 
+func (x *foldedRows) firstPassInto(c *Cells, id int) {
+	c.Edges = x.f.Condensed().AppendEdgesInto(c.Edges[:0], x.f.Node(id).First)
+	for i := range c.Edges {
+		c.Edges[i].From, c.Edges[i].To = x.f.NodeOf(c.Edges[i].From), id
+	}
+}
+
 func (x *foldedRows) Look(_ *Cells, id int) Look {
 	n := x.f.Node(id)
-	return Look{Label: foldedLabel(n), Kind: n.Kind}
+	c := x.f.Condensed()
+	return Look{Label: foldedLabel(n), Kind: n.Kind, Collective: collectiveOf(c.Execution(), c.Node(n.First).First)}
 }
 
 func (x *foldedRows) Boxes() (boxes []Box) {

@@ -38,5 +38,5 @@ func (l Look) Style() string {
 
 // EdgeStyle returns the Graphviz attributes of an edge.
 func EdgeStyle(kind graph.EdgeKind) string {
-	return [...]string{`color="#374151" weight=100`, `color="#0072b2"`, `color="#009e73" style=dashed`}[kind]
+	return [...]string{`color="#374151" weight=100`, `color="#4a9bcb"`, `color="#009e73" style=dashed`}[kind]
 }

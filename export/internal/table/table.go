@@ -25,6 +25,8 @@ type Table struct {
 	CountsMessages bool
 	// Order lists the IDs by ascending name. It is nil if they are in that order.
 	Order []int32
+	// FirstPassInto, in a folded graph, is EdgesInto without the edges that only later passes have, which make cycles.
+	FirstPassInto func(c *Cells, id int)
 }
 
 // Rows is what differs between the kinds of graph.
@@ -45,6 +47,8 @@ type Rows interface {
 type Look struct {
 	Label string
 	Kind  trace.Kind
+	// Collective is the same for the members of one, and zero where that is unknown.
+	Collective int
 	// Mark is empty, or how the node differs in another run.
 	Mark string
 }
@@ -91,6 +95,13 @@ func newTable(form string, g *graph.Graph, length int) (*Table, known) {
 	}
 	incomplete := slices.ContainsFunc(g.Problems(), func(p graph.Problem) bool { return p.Kind == graph.MissingRank || p.Kind == graph.Truncated })
 	return &Table{Form: form, Len: length, WorldSize: t.WorldSize(), Complete: !incomplete && !t.Partial(), HasBytes: k.bytes}, k
+}
+
+func collectiveOf(g *graph.Graph, vertex int) int {
+	if id, known := g.CollectiveID(vertex); known {
+		return id + 1
+	}
+	return 0
 }
 
 // rankBoxes returns a lane for each rank with nodes.

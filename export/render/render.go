@@ -1,0 +1,79 @@
+// Package render draws graphs as SVG and PNG: a lane for each rank, with time
+// running down it, and loops as nested boxes.
+//
+// It is the only package that imports go-graphviz, which compiles WebAssembly
+// when a program starts, and draws one picture at a time.
+package render
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/goccy/go-graphviz"
+
+	"github.com/tracecomp/tracecomp/export"
+	"github.com/tracecomp/tracecomp/export/internal/layout"
+	"github.com/tracecomp/tracecomp/export/internal/table"
+	"github.com/tracecomp/tracecomp/internal/words"
+)
+
+// The limits of a picture.
+const (
+	maxNodes  = 20_000
+	maxEdges  = 100_000
+	maxPixels = 128 << 20
+)
+
+// ErrTooLarge is returned, before anything is written, for a graph with more than
+// 20,000 nodes or 100,000 edges, and for a PNG of more than 134 million pixels.
+var ErrTooLarge = errors.New("too large for a picture")
+
+// SVG draws a graph.
+func SVG[G export.Graph](ctx context.Context, w io.Writer, g G) error {
+	return draw(ctx, w, table.Of(g), graphviz.SVG)
+}
+
+// PNG draws a graph, one pixel a point.
+func PNG[G export.Graph](ctx context.Context, w io.Writer, g G) error {
+	return draw(ctx, w, table.Of(g), graphviz.PNG)
+}
+
+func draw(ctx context.Context, w io.Writer, t *table.Table, format graphviz.Format) error {
+	if err := checkSize(t); err != nil {
+		return err
+	}
+	p := layout.Of(t)
+	if format == graphviz.PNG && p.Width*p.Height > maxPixels {
+		return fmt.Errorf("%w: a PNG of %s by %s pixels is over the limit of %s; an SVG would do",
+			ErrTooLarge, words.Number(p.Width), words.Number(p.Height), words.Number(maxPixels))
+	}
+	var picture bytes.Buffer
+	done := make(chan error, 1)
+	go func() { done <- paint(&picture, scene(p, t.Complete, format), format) }()
+	select {
+	case err := <-done:
+		if err == nil {
+			_, err = picture.WriteTo(w)
+		}
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func checkSize(t *table.Table) error {
+	if t.Len > maxNodes {
+		return fmt.Errorf("%w: %s nodes are over the limit of %s", ErrTooLarge, words.Number(t.Len), words.Number(maxNodes))
+	}
+	var cells table.Cells
+	for id, edges := 0, 0; id < t.Len; id++ {
+		t.EdgesInto(&cells, id)
+		if edges += len(cells.Edges); edges > maxEdges {
+			return fmt.Errorf("%w: the edges are over the limit of %s", ErrTooLarge, words.Number(maxEdges))
+		}
+	}
+	return nil
+}
