@@ -50,7 +50,7 @@ func WriteFolder(ctx context.Context, path string, fill func(folder string) erro
 	entries, err := os.ReadDir(target)
 	switch {
 	case len(entries) > 0:
-		return fmt.Errorf("%s: the folder is not empty; name a new one, or empty it", path)
+		return notEmpty(path)
 	case err == nil:
 		return describe(path, target, fillExisting(ctx, target, fill))
 	case !errors.Is(err, fs.ErrNotExist):
@@ -61,6 +61,22 @@ func WriteFolder(ctx context.Context, path string, fill func(folder string) erro
 		return describe(path, "", err)
 	}
 	return describe(path, draft, publish(ctx, draft, target, fill(draft)))
+}
+
+// CheckEmpty refuses, ahead of long work, a path that WriteFolder would.
+func CheckEmpty(path string) error {
+	entries, err := os.ReadDir(path)
+	switch {
+	case len(entries) > 0:
+		return notEmpty(path)
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	}
+	return describe(path, path, err)
+}
+
+func notEmpty(path string) error {
+	return fmt.Errorf("%s: the folder is not empty; name a new one, or empty it", path)
 }
 
 // fillExisting keeps the folder itself, which may be a mount point or someone's working directory.
