@@ -7,10 +7,12 @@ import (
 	"github.com/tracecomp/tracecomp/ingest/internal/otf2"
 	"github.com/tracecomp/tracecomp/ingest/internal/simgrid"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/ingest/internal/tcz"
 )
 
 // formats are tried in order, so those with the surest signature come first.
 var formats = []source.Format{
+	tcz.Format,
 	dumpi.Format,
 	otf2.Format,
 	graphml.Format,

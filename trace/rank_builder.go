@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +13,7 @@ import (
 
 // RankBuilder takes the events of one rank, in program order, from one goroutine at a time.
 type RankBuilder struct {
+	cutSlot     // set by Close, or before it by a reader that knows the cut without the events
 	builder     *Builder
 	rank        *Rank
 	requests    requestTable
@@ -83,7 +85,15 @@ func (r *RankBuilder) Enter(region string) {
 // Close frees what only Append needs. Finish does it too, but later.
 func (r *RankBuilder) Close() {
 	if r.window != nil {
-		*annex.Of(r.rank) = r.window.close(r)
+		cut := annex.Of(r)
+		if *cut == nil {
+			*cut = r.window.close(r)
+		}
+		if *annex.Of(r.rank) = *cut; *cut != nil {
+			for _, g := range (*cut).Ghosts {
+				r.builder.commNames.Get(cmp.Or(g.Comm, World))
+			}
+		}
 	}
 	r.rank.events.Seal()
 	r.requests, r.prepared, r.window, r.unusable = requestTable{}, nil, nil, errClosed

@@ -244,10 +244,5 @@ func (w *window) close(r *RankBuilder) *annex.Cut {
 	cut := w.cut
 	cut.Ghosts = slices.Clone(cut.Ghosts)
 	slices.SortStableFunc(cut.Ghosts, func(a, b annex.Ghost) int { return cmp.Compare(a.Position, b.Position) })
-	for _, g := range cut.Ghosts {
-		if g.Comm != "" {
-			r.builder.commNames.Get(g.Comm)
-		}
-	}
 	return &cut
 }

@@ -42,7 +42,11 @@ Exit status: 0 done; 1 check or diff found something, or run deadlocked;
 		newGraph(),
 		newStats(),
 		newCheck(),
+		newDiff(),
 		newConvert(),
+		newRun(),
+		newRecord(),
+		newPack(),
 	)
 	return root
 }

@@ -1,0 +1,176 @@
+package archive
+
+import (
+	"github.com/tracecomp/tracecomp/internal/loops"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// row is a leaf of a block's loops: a shape, with the numbers that are the same in all its passes.
+type row struct {
+	shape    int32
+	varying  uint8 // a bit for each number that is in a column instead
+	constant numbers
+}
+
+// block is a stretch of one rank's events on its way into an archive.
+type block struct {
+	rank     *trace.Rank
+	from, to int
+
+	shapes []shape
+	// body is the rows, loops and columns. The shapes are encoded later, when all names are known.
+	body writer
+	// keys has each event's key for the clock.
+	keys []timeKey
+}
+
+// analyser is the memory that one goroutine keeps from block to block.
+type analyser struct {
+	finder  loops.Finder[int32]
+	symbols []int32
+	numbers []numbers
+	// These are by the position at which a leaf first occurs.
+	varying []uint8
+	rowAt   []int32
+
+	rows  []row
+	known map[row]int32
+	tree  writer
+}
+
+func (a *analyser) analyse(b *block, timed bool) {
+	a.classify(b, timed)
+	nodes := a.finder.Find(a.symbols)
+	a.varying = append(a.varying[:0], make([]uint8, len(a.symbols))...)
+	a.rowAt = append(a.rowAt[:0], make([]int32, len(a.symbols))...)
+	i := 0
+	for leaf := range loops.Expand(nodes) {
+		for n, value := range a.numbers[i] {
+			a.varying[leaf.At] |= uint8(bit(value != a.numbers[leaf.At][n]) << n)
+		}
+		i++
+	}
+	a.rows, a.known, a.tree = a.rows[:0], map[row]int32{}, a.tree[:0]
+	a.encodeLoops(nodes)
+	b.body.counts(len(a.rows))
+	for _, r := range a.rows {
+		b.body.counts(int(r.shape), int(r.varying))
+		for n, value := range r.constant {
+			if r.varying>>n&1 == 0 {
+				b.body.signed(value)
+			}
+		}
+	}
+	b.body = append(b.body, a.tree...)
+	a.encodeColumns(&b.body, nodes)
+}
+
+// classify splits the events into their shapes and their numbers.
+func (a *analyser) classify(b *block, timed bool) {
+	a.symbols, a.numbers = a.symbols[:0], a.numbers[:0]
+	known := map[shape]int32{}
+	var last trace.Event
+	var requests recentRequests
+	for i := b.from; i < b.to; i++ {
+		e := b.rank.Event(i)
+		s := shapeOf(&e, timed && e.Continues && e.Start == last.Start && e.End == last.End)
+		symbol, ok := known[s]
+		if !ok {
+			symbol = int32(len(b.shapes))
+			known[s], b.shapes = symbol, append(b.shapes, s)
+		}
+		n := numbers{numberTag: int64(e.Tag), numberBytes: e.Bytes, numberRepeat: int64(e.Repeat - 1)}
+		if e.Request != trace.NoRequest {
+			n[numberPlace], n[numberDistance] = requests.encode(e.Request)
+		}
+		last.Start, last.End = e.Start, e.End
+		a.symbols, a.numbers = append(a.symbols, symbol), append(a.numbers, n)
+		if timed {
+			b.keys = append(b.keys, keyOf(symbol, s.flags, e.Bytes))
+		}
+	}
+}
+
+// The codes of a node. A larger one is a row that has occurred before, plus nodeOldRow.
+const (
+	nodeLoop = iota
+	nodeNewRow
+	nodeOldRow
+)
+
+func (a *analyser) encodeLoops(nodes []loops.Node) {
+	a.tree.counts(len(nodes))
+	for _, node := range nodes {
+		if node.Body != nil {
+			a.tree.counts(nodeLoop, node.Count)
+			a.encodeLoops(node.Body)
+			continue
+		}
+		r := row{a.symbols[node.At], a.varying[node.At], a.numbers[node.At]}
+		for n := range r.constant {
+			r.constant[n] *= int64(^r.varying >> n & 1)
+		}
+		number, old := a.known[r]
+		if old {
+			a.tree.counts(nodeOldRow + int(number))
+		} else {
+			number = int32(len(a.rows))
+			a.known[r], a.rows = number, append(a.rows, r)
+			a.tree.counts(nodeNewRow)
+		}
+		a.rowAt[node.At] = number
+	}
+}
+
+// encodeColumns puts each row's varying numbers together, where their patterns show. Tags often count passes, so they are differences.
+func (a *analyser) encodeColumns(w *writer, nodes []loops.Node) {
+	type columns struct {
+		of      [len(numbers{})][]int64
+		lastTag int64
+	}
+	all, i := make([]*columns, len(a.rows)), -1
+	for leaf := range loops.Expand(nodes) {
+		if i++; a.varying[leaf.At] == 0 {
+			continue
+		}
+		if all[a.rowAt[leaf.At]] == nil {
+			all[a.rowAt[leaf.At]] = new(columns)
+		}
+		c, values := all[a.rowAt[leaf.At]], a.numbers[i]
+		values[numberTag], c.lastTag = values[numberTag]-c.lastTag, values[numberTag]
+		for n, value := range values {
+			if a.varying[leaf.At]>>n&1 != 0 {
+				c.of[n] = append(c.of[n], value)
+			}
+		}
+	}
+	for n := range len(numbers{}) {
+		for _, c := range all {
+			if c != nil && c.of[n] != nil {
+				encodeColumn(w, c.of[n])
+			}
+		}
+	}
+}
+
+// encodeColumn stops where the values do not change any more, as often only the first pass differs.
+func encodeColumn(w *writer, values []int64) {
+	last := len(values) - 1
+	for last > 0 && values[last-1] == values[last] {
+		last--
+	}
+	w.counts(last)
+	for _, value := range values[:last+1] {
+		w.signed(value)
+	}
+}
+
+// structure returns the piece that holds all of the block but its times.
+func (b *block) structure(x *index) []byte {
+	var w writer
+	w.counts(len(b.shapes))
+	for i := range b.shapes {
+		x.encodeShape(&w, &b.shapes[i], b.rank.Number())
+	}
+	return append(w, b.body...)
+}

@@ -1,0 +1,150 @@
+package archive
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// headSize is the signature, the version, and the index's size and checksum.
+const headSize = len(Signature) + 1 + 4 + 4
+
+// index is what all ranks share, and where each one's pieces are.
+type index struct {
+	manifest []byte
+	names    []string // of functions, communicators and sites, sorted
+	// worldSize is what peers are counted modulo.
+	worldSize int
+	ranks     []rankEntry
+	clock     *clock // nil if the archive has no times
+	shelves   [shelves]shelf
+}
+
+type rankEntry struct {
+	number, events int
+	firstBlock     int
+}
+
+func (r rankEntry) blocks() int { return (r.events + blockEvents - 1) / blockEvents }
+
+func (x *index) encode() writer {
+	var w writer
+	w.bytes(x.manifest)
+	w.counts(len(x.names))
+	for _, name := range x.names {
+		w.bytes([]byte(name))
+	}
+	w.counts(x.worldSize, len(x.ranks))
+	next := 0
+	for _, r := range x.ranks {
+		w.counts(r.number-next, r.events)
+		next = r.number + 1
+	}
+	x.clock.encode(&w)
+	for _, s := range x.shelves {
+		for _, p := range s {
+			w.counts(p.pieces, 2*p.size+bit(p.compressed), int(p.checksum))
+		}
+	}
+	return w
+}
+
+func bit(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// seal returns the start of a file: its head and its index.
+func seal(plain []byte) ([]byte, error) {
+	if len(plain) > maxPage {
+		return nil, fmt.Errorf("the names and communicators take %d bytes, and an archive's limit is %d", len(plain), maxPage)
+	}
+	packed := squeeze(plain)
+	head := binary.LittleEndian.AppendUint32(append([]byte(Signature), version), uint32(len(packed)))
+	return append(binary.LittleEndian.AppendUint32(head, crc32.ChecksumIEEE(packed)), packed...), nil
+}
+
+// indexPage checks a file's head, and returns the page that this announces.
+func indexPage(file io.ReaderAt, size int64) (*page, error) {
+	head := make([]byte, max(0, min(size, int64(headSize))))
+	if _, err := io.ReadFull(io.NewSectionReader(file, 0, size), head); err != nil {
+		return nil, fmt.Errorf("byte 0: %w", err)
+	}
+	rest, signed := strings.CutPrefix(string(head), Signature)
+	switch {
+	case !signed && !strings.HasPrefix(Signature, rest):
+		return nil, damaged(0, "it lacks the signature, as after a transfer in text mode")
+	case signed && rest != "" && rest[0] > version:
+		return nil, fmt.Errorf("byte %d: %w, %d, and this tracecomp reads up to %d", len(Signature), ErrVersion, rest[0], version)
+	case len(head) < headSize:
+		return nil, damaged(size, "it is cut off")
+	case rest[0] != version:
+		return nil, damaged(int64(len(Signature)), "there is no version %d", rest[0])
+	}
+	packed := int64(binary.LittleEndian.Uint32(head[headSize-8:]))
+	if packed > size-int64(headSize) {
+		return nil, damaged(size, "it is cut off in its index")
+	}
+	return &page{offset: int64(headSize), size: int(packed), compressed: true, checksum: binary.LittleEndian.Uint32(head[headSize-4:])}, nil
+}
+
+func readIndex(file io.ReaderAt, size int64) (*index, error) {
+	p, err := indexPage(file, size)
+	if err != nil {
+		return nil, err
+	}
+	data, err := p.content(file)
+	if err != nil {
+		return nil, err
+	}
+	c := &cursor{data: data}
+	x, end := decodeIndex(c, p.offset+int64(p.size))
+	switch {
+	case !c.done():
+		return nil, damaged(p.offset, "its index makes no sense")
+	case end > size:
+		return nil, damaged(size, "it is cut off, and should have %d bytes", end)
+	case end < size:
+		return nil, damaged(end, "%d bytes follow its end", size-end)
+	}
+	return x, nil
+}
+
+// decodeIndex also returns where the pages end, if they start at offset.
+func decodeIndex(c *cursor, offset int64) (*index, int64) {
+	const maxRankEvents = 1 << 40
+	x := &index{manifest: c.bytes()}
+	for n := c.length(); n > 0 && !c.damaged; n-- {
+		name := string(c.bytes())
+		if len(x.names) > 0 && name <= x.names[len(x.names)-1] {
+			c.fail()
+		}
+		x.names = append(x.names, name)
+	}
+	x.worldSize = c.atMost(trace.MaxRanks)
+	next, blocks := 0, 0
+	for n := c.length(); n > 0 && !c.damaged; n-- {
+		r := rankEntry{number: next + c.atMost(x.worldSize-1-next), events: c.atMost(maxRankEvents), firstBlock: blocks}
+		x.ranks, next, blocks = append(x.ranks, r), r.number+1, blocks+r.blocks()
+	}
+	x.clock = decodeClock(c)
+	for i, pieces := range [shelves]int{len(x.ranks), blocks, blocks * bit(x.clock != nil)} {
+		for first := 0; first < pieces && !c.damaged; {
+			p := &page{first: first, pieces: c.atMost(min(pieces-first, pageSize)), offset: offset}
+			sizeAndForm := c.atMost(2*maxPage + 1)
+			p.size, p.compressed, p.checksum = sizeAndForm/2, sizeAndForm%2 == 1, uint32(c.atMost(math.MaxUint32))
+			if p.pieces == 0 || p.size == 0 {
+				c.fail()
+			}
+			x.shelves[i], first, offset = append(x.shelves[i], p), first+p.pieces, offset+int64(p.size)
+		}
+	}
+	return x, offset
+}

@@ -1,0 +1,100 @@
+// Package rans codes integers by their measured distribution, with an asymmetric numeral system.
+//
+// An integer is a token, which is its sign and leading bits, and then its other bits as they are.
+package rans
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+const (
+	// leadingBits are those of a magnitude that its token holds.
+	leadingBits = 5
+	octave      = 1 << (leadingBits - 1)
+	// negative is added to the token of the complement of a negative integer.
+	negative = 1024
+	tokens   = 2 * negative
+
+	// precision is the number of bits of a probability.
+	precision = 12
+	slots     = 1 << precision
+)
+
+// split returns an integer's token, and the bits that this leaves out.
+func split(value int64) (token int, rest uint64, size int) {
+	if value < 0 {
+		value, token = ^value, negative
+	}
+	size = max(bits.Len64(uint64(value))-leadingBits, 0)
+	return token + size*octave + int(value>>size), uint64(value) & (1<<size - 1), size
+}
+
+// Counts says how often each token occurs. The zero value is empty.
+type Counts []int
+
+// Add counts an integer.
+func (c *Counts) Add(value int64) {
+	token, _, _ := split(value)
+	c.grow(token + 1)
+	(*c)[token]++
+}
+
+// Merge adds other counts.
+func (c *Counts) Merge(other Counts) {
+	c.grow(len(other))
+	for token, n := range other {
+		(*c)[token] += n
+	}
+}
+
+func (c *Counts) grow(length int) {
+	if length > len(*c) {
+		*c = append(*c, make([]int, length-len(*c))...)
+	}
+}
+
+// Weights returns the form in which a distribution is stored: the square roots of its counts, scaled to fit.
+func (c Counts) Weights() []byte {
+	const heaviest = 64
+	if len(c) == 0 {
+		return nil
+	}
+	weights, scale := make([]byte, len(c)), min(1, heaviest*heaviest/float64(slices.Max(c)))
+	for token, n := range c {
+		weights[token] = byte(max(math.Round(math.Sqrt(float64(n)*scale)), float64(min(n, 1))))
+	}
+	return weights
+}
+
+// span is a token's share of the slots.
+type span struct{ start, width uint16 }
+
+// Table is a distribution, ready for coding.
+type Table struct {
+	spans  [tokens]span
+	tokens [slots]uint16
+}
+
+// NewTable returns nil if the weights are those of no distribution.
+func NewTable(weights []byte) *Table {
+	used, total := 0, 0
+	for _, w := range weights {
+		used, total = used+min(int(w), 1), total+int(w)*int(w)
+	}
+	if used == 0 || len(weights) > tokens {
+		return nil
+	}
+	// Each token has one slot, and its share of the others. Rounding sums, not shares, leaves none over.
+	t, seen, sum, start := new(Table), 0, 0, 0
+	for token, w := range weights {
+		seen, sum = seen+min(int(w), 1), sum+int(w)*int(w)
+		end := seen + sum*(slots-used)/total
+		t.spans[token] = span{uint16(start), uint16(end - start)}
+		for ; start < end; start++ {
+			t.tokens[start] = uint16(token)
+		}
+	}
+	return t
+}

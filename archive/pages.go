@@ -1,0 +1,153 @@
+package archive
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"sort"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/tracecomp/tracecomp/internal/pool"
+)
+
+const (
+	// pageSize is where a page stops taking further pieces.
+	pageSize = 256 << 10
+	// maxPage is the limit on an unpacked page, the index included.
+	maxPage    = 256 << 20
+	zstdWindow = 4 << 20
+)
+
+// The shelves, in the order of the file. Each is a list of pieces, stored in pages.
+const (
+	shelfSummaries  = iota // one for each rank
+	shelfStructures        // one for each block
+	shelfTimes             // one for each block, if the archive has times
+	shelves
+)
+
+// page is some pieces that are stored together, so that small ranks compress as one.
+type page struct {
+	first, pieces int
+	offset        int64
+	size          int
+	compressed    bool
+	checksum      uint32
+
+	mu     sync.Mutex
+	loaded [][]byte
+	wanted int // the pieces that are still to be taken
+}
+
+// shelf is the pages of one list of pieces.
+type shelf []*page
+
+var encoders = sync.Pool{New: func() any {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression), // these options are valid
+		zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithWindowSize(zstdWindow))
+	return encoder
+}}
+
+func squeeze(data []byte) []byte {
+	encoder, _ := encoders.Get().(*zstd.Encoder)
+	defer encoders.Put(encoder)
+	return encoder.EncodeAll(data, nil)
+}
+
+// shelve returns the pages for some pieces, and the bytes of each.
+func shelve(ctx context.Context, pieces [][]byte, compress bool) (shelf, [][]byte, error) {
+	var pages shelf
+	var contents [][]byte
+	for first := 0; first < len(pieces); {
+		var content writer
+		p := &page{first: first}
+		for ; first < len(pieces) && len(content) < pageSize; first++ {
+			content.bytes(pieces[first])
+		}
+		p.pieces = first - p.first
+		pages, contents = append(pages, p), append(contents, content)
+	}
+	return pages, contents, pool.Each(ctx, len(pages), func(i int) error {
+		if compress {
+			if smaller := squeeze(contents[i]); len(smaller) < len(contents[i]) {
+				contents[i], pages[i].compressed = smaller, true
+			}
+		}
+		pages[i].size, pages[i].checksum = len(contents[i]), crc32.ChecksumIEEE(contents[i])
+		return nil
+	})
+}
+
+func damaged(offset int64, format string, arguments ...any) error {
+	return fmt.Errorf("byte %d: %w: %s", offset, ErrDamaged, fmt.Sprintf(format, arguments...))
+}
+
+// stored returns the page's bytes as the file has them.
+func (p *page) stored(file io.ReaderAt) ([]byte, error) {
+	data := make([]byte, p.size)
+	if _, err := io.ReadFull(io.NewSectionReader(file, p.offset, int64(p.size)), data); err != nil {
+		return nil, fmt.Errorf("byte %d: %w", p.offset, err)
+	}
+	if crc32.ChecksumIEEE(data) != p.checksum {
+		return nil, damaged(p.offset, "the %d bytes from here do not match their checksum", p.size)
+	}
+	return data, nil
+}
+
+func (p *page) content(file io.ReaderAt) ([]byte, error) {
+	data, err := p.stored(file)
+	if err != nil || !p.compressed {
+		return data, err
+	}
+	// As a stream, it takes the memory that it turns out to need and not what it claims to.
+	decoder, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow))
+	if err == nil {
+		defer decoder.Close()
+		data, err = io.ReadAll(io.LimitReader(decoder, maxPage+1))
+	}
+	if err == nil && len(data) > maxPage {
+		err = fmt.Errorf("it unpacks to more than the limit of %d bytes", maxPage)
+	}
+	if err != nil {
+		return nil, damaged(p.offset, "%v", err)
+	}
+	return data, nil
+}
+
+func (s shelf) pageOf(piece int) *page {
+	return s[sort.Search(len(s), func(i int) bool { return s[i].first+s[i].pieces > piece })]
+}
+
+// want announces a call of take, so that a page is read once and kept no longer than needed.
+func (s shelf) want(piece int) { s.pageOf(piece).wanted++ }
+
+// take returns a piece. It is safe for concurrent use.
+func (s shelf) take(file io.ReaderAt, piece int) ([]byte, error) {
+	p := s.pageOf(piece)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.loaded == nil {
+		data, err := p.content(file)
+		if err != nil {
+			return nil, err
+		}
+		c := cursor{data: data}
+		var pieces [][]byte
+		for len(c.data) > 0 && len(pieces) < p.pieces {
+			pieces = append(pieces, c.bytes())
+		}
+		if !c.done() || len(pieces) != p.pieces {
+			return nil, damaged(p.offset, "the page does not hold the %d pieces that the index says", p.pieces)
+		}
+		p.loaded = pieces
+	}
+	data := p.loaded[piece-p.first]
+	if p.wanted--; p.wanted <= 0 {
+		p.loaded = nil
+	}
+	return data, nil
+}

@@ -1,0 +1,154 @@
+package archive
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Read gives an archive's content to a new Builder, whose Finish then returns the trace.
+// If the Builder's Selection names ranks, it reads no more of the others than matching needs.
+// An error names the place in the archive; most wrap [ErrDamaged] or [ErrVersion].
+func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder) error {
+	r, err := open(file, size)
+	if err != nil {
+		return err
+	}
+	if err := b.LoadManifest(r.manifest); err != nil {
+		return damaged(int64(headSize), "its description of the run: %v", err)
+	}
+	selection := b.Selection()
+	var unfolded []rankEntry
+	events := 0
+	for i, rank := range r.ranks {
+		if selection.HasRank(rank.number) {
+			events += min(rank.events, trace.MaxEvents+1)
+		} else {
+			r.shelves[shelfSummaries].want(i)
+		}
+	}
+	if events > trace.MaxEvents && selection.From == 0 && selection.Until == 0 && selection.Between.Marker == "" {
+		return fmt.Errorf("byte %d: it holds more than %d events, the limit; select some ranks or a window", headSize, trace.MaxEvents)
+	}
+	for i, rank := range r.ranks {
+		summarised := false
+		if !selection.HasRank(rank.number) {
+			if summarised, err = r.readSummary(i, b.Rank(rank.number)); err != nil {
+				return err
+			}
+		}
+		if !summarised {
+			unfolded = append(unfolded, rank)
+		}
+	}
+	if selection.Ranks.Len() == 0 {
+		if err := r.checkSummaries(); err != nil {
+			return err
+		}
+	}
+	return r.eachRank(ctx, unfolded, selection.HasRank, func(number int, unfold unfolding) error {
+		out := b.Rank(number)
+		defer out.Close()
+		return unfold(func(e *trace.Event) error { return out.Append(*e) })
+	})
+}
+
+// reader is an open archive.
+type reader struct {
+	*index
+	file io.ReaderAt
+}
+
+func open(file io.ReaderAt, size int64) (*reader, error) {
+	x, err := readIndex(file, size)
+	return &reader{x, file}, err
+}
+
+// readSummary reports whether the i-th rank has a summary, which then stands for its events.
+func (r *reader) readSummary(i int, out *trace.RankBuilder) (bool, error) {
+	data, err := r.shelves[shelfSummaries].take(r.file, i)
+	if len(data) == 0 {
+		return false, err
+	}
+	cut := r.decodeSummary(data, r.ranks[i])
+	if cut == nil {
+		return false, damaged(r.shelves[shelfSummaries].pageOf(i).offset, "the summary of rank %d makes no sense", r.ranks[i].number)
+	}
+	*annex.Of(out) = cut
+	out.Close()
+	return true, nil
+}
+
+// checkSummaries finds damage in the one part that reading every rank does not need.
+func (r *reader) checkSummaries() error {
+	for _, p := range r.shelves[shelfSummaries] {
+		if _, err := p.stored(r.file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unfolding visits a rank's events in order. Each is valid until the next.
+type unfolding func(visit func(*trace.Event) error) error
+
+// eachRank runs a task for each of some ranks, in parallel.
+func (r *reader) eachRank(ctx context.Context, ranks []rankEntry, needsTimes func(number int) bool, task func(number int, unfold unfolding) error) error {
+	clockOf := func(rank rankEntry) *clock {
+		if needsTimes(rank.number) {
+			return r.clock
+		}
+		return nil
+	}
+	var events int64
+	for _, rank := range ranks {
+		for block := rank.firstBlock; block < rank.firstBlock+rank.blocks(); block++ {
+			if r.shelves[shelfStructures].want(block); clockOf(rank) != nil {
+				r.shelves[shelfTimes].want(block)
+			}
+		}
+		events += int64(rank.events)
+	}
+	progress.From(ctx).Expect(events)
+	return pool.EachWith(ctx, len(ranks), func(u *unfolder, i int) error {
+		return task(ranks[i].number, func(visit func(*trace.Event) error) error {
+			for block := range ranks[i].blocks() {
+				if err := r.unfoldBlock(u, ranks[i], block, clockOf(ranks[i]), visit); err != nil || ctx.Err() != nil {
+					return err
+				}
+				progress.From(ctx).Add(int64(len(u.order)))
+			}
+			return nil
+		})
+	})
+}
+
+func (r *reader) unfoldBlock(u *unfolder, rank rankEntry, block int, clock *clock, visit func(*trace.Event) error) error {
+	piece := rank.firstBlock + block
+	placeOn := func(shelf int) int64 { return r.shelves[shelf].pageOf(piece).offset }
+	structure, err := r.shelves[shelfStructures].take(r.file, piece)
+	if err != nil {
+		return err
+	}
+	if !u.decode(r.index, structure, rank.number, min(blockEvents, rank.events-block*blockEvents)) {
+		return damaged(placeOn(shelfStructures), "the events of rank %d make no sense", rank.number)
+	}
+	var times []byte
+	if clock != nil {
+		if times, err = r.shelves[shelfTimes].take(r.file, piece); err != nil {
+			return err
+		}
+	}
+	if err := u.unfold(clock, times, visit); err != nil {
+		return fmt.Errorf("byte %d: rank %d: %w", placeOn(shelfStructures), rank.number, err)
+	}
+	if clock != nil && !u.times.Done() {
+		return damaged(placeOn(shelfTimes), "the times of rank %d make no sense", rank.number)
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package archive
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// blockEvents is how many of a rank's events are coded together, which bounds a reader's memory.
+const blockEvents = 1 << 18
+
+// shape is what an event has in common with its like in the other passes of a loop.
+type shape struct {
+	function, comm, site string
+	peer, thread         int
+	flags                int
+}
+
+// The layout of a shape's flags, above its kind.
+const (
+	flagContinues = 1 << 3
+	flagRequest   = 1 << 4
+	flagSameTimes = 1 << 5 // it has the times of the event before it
+	statusShift   = 6
+	wildcardShift = 9
+	allFlags      = 1<<11 - 1
+)
+
+// numbers are the fields of an event that may vary from pass to pass.
+type numbers [5]int64
+
+const (
+	numberTag = iota
+	numberBytes
+	numberPlace // these two are the request; see recentRequests
+	numberDistance
+	numberRepeat
+)
+
+func shapeOf(e *trace.Event, sameTimes bool) shape {
+	flags := int(e.Kind) | int(e.Status)<<statusShift | int(e.Wildcard)<<wildcardShift |
+		bit(e.Continues)*flagContinues | bit(e.Request != trace.NoRequest)*flagRequest | bit(sameTimes)*flagSameTimes
+	return shape{e.Function, e.Comm, e.Site, e.Peer, e.Thread, flags}
+}
+
+func (s *shape) kind() trace.Kind { return trace.Kind(s.flags % flagContinues) }
+
+// event returns one with the shape's fields, and no others.
+func (s *shape) event() trace.Event {
+	return trace.Event{
+		Function: s.function, Comm: s.comm, Site: s.site, Peer: s.peer, Thread: s.thread, Kind: s.kind(),
+		Status: trace.Status(s.flags % (1 << wildcardShift) >> statusShift), Wildcard: trace.Wildcard(s.flags >> wildcardShift),
+		Continues: s.flags&flagContinues != 0,
+	}
+}
+
+func (x *index) nameNumber(name string) int {
+	i, _ := slices.BinarySearch(x.names, name)
+	return i
+}
+
+func (x *index) encodeShape(w *writer, s *shape, rank int) {
+	w.counts(x.nameNumber(s.function), s.flags, x.nameNumber(s.comm), x.nameNumber(s.site), s.thread)
+	x.encodePeer(w, s.peer, rank, s.kind() == trace.Collective)
+}
+
+func (x *index) decodeShape(c *cursor, rank int) shape {
+	s := shape{function: pick(c, x.names), flags: c.atMost(allFlags), comm: pick(c, x.names), site: pick(c, x.names), thread: c.atMost(math.MaxInt)}
+	if s.peer = x.decodePeer(c, rank, s.kind() == trace.Collective); s.kind() == trace.Auto {
+		c.fail()
+	}
+	return s
+}
+
+// encodePeer counts a peer, but not a root, on from the rank, so that the ranks of a regular program look alike.
+func (x *index) encodePeer(w *writer, peer, rank int, isRoot bool) {
+	if !isRoot && peer >= 0 && peer < x.worldSize {
+		peer = (peer - rank + x.worldSize) % x.worldSize
+	}
+	w.counts(peer - trace.NoPeer)
+}
+
+func (x *index) decodePeer(c *cursor, rank int, isRoot bool) int {
+	peer := c.atMost(trace.MaxRanks-1-trace.NoPeer) + trace.NoPeer
+	if !isRoot && peer >= 0 && peer < x.worldSize {
+		peer = (peer + rank) % x.worldSize
+	}
+	return peer
+}

@@ -1,0 +1,157 @@
+package archive
+
+import (
+	"math"
+	"math/bits"
+	"time"
+
+	"github.com/tracecomp/tracecomp/archive/internal/rans"
+)
+
+// An event's times are the gap since the last event's end, and its duration. Each is a
+// number of the clock's ticks and a remainder, and each of those has its own distributions.
+const (
+	gap = iota
+	duration
+
+	// magnitudes is the number of classes of a time, two to an octave. Zero stands for none.
+	magnitudes      = 128
+	firstRemainders = 2 * magnitudes
+	distributions   = firstRemainders + magnitudes
+
+	// tickShift is the number of binary places of a tick.
+	tickShift = 24
+	// nanosecond is the tick of a clock that has no coarser one. It leaves no remainder.
+	nanosecond = 1 << tickShift
+)
+
+// clock is what the times of all ranks are coded with.
+type clock struct {
+	tick    int64
+	weights [distributions][]byte
+	tables  [distributions]*rans.Table
+}
+
+func (c *clock) encode(w *writer) {
+	if c == nil {
+		w.counts(0)
+		return
+	}
+	w.counts(int(c.tick))
+	for _, weights := range c.weights {
+		w.bytes(weights)
+	}
+}
+
+func decodeClock(in *cursor) *clock {
+	c := &clock{tick: int64(in.atMost(math.MaxInt))}
+	if c.tick == 0 {
+		return nil
+	}
+	for i := range c.tables {
+		c.tables[i] = rans.NewTable(in.bytes())
+	}
+	return c
+}
+
+// span returns the nanoseconds of some ticks. If that overflows, the remainder makes up for it.
+func (c *clock) span(ticks int64) int64 { return (ticks*c.tick + nanosecond/2) >> tickShift }
+
+func magnitude(ticks int64) uint8 {
+	size := uint64(ticks ^ ticks>>63)
+	if size < 2 {
+		return uint8(size) + 1
+	}
+	length := bits.Len64(size)
+	return uint8(2*length - 1 + int(size>>(length-2)&1))
+}
+
+// timeKey is a hash of what is likely to decide how long an event takes.
+type timeKey uint16
+
+const (
+	keyBits  = 10
+	slotBits = 12
+	// sameTimes is the key of an event that has the times of the one before it.
+	sameTimes timeKey = 1 << keyBits
+	spread            = 0x9E3779B1
+)
+
+func keyOf(shape int32, flags int, bytes int64) timeKey {
+	if flags&flagSameTimes != 0 {
+		return sameTimes
+	}
+	return timeKey((uint32(shape)<<6 + uint32(bits.Len64(uint64(bytes))) + 1) * spread >> (32 - keyBits))
+}
+
+// predictor chooses a time's distribution by its magnitude when the same three
+// events last came in a row, or else when the last of them last came.
+type predictor struct {
+	history uint32
+	bySlot  [1 << slotBits][2]uint8
+	byKey   [1 << keyBits][2]uint8
+}
+
+// advance moves on to an event, and returns where its magnitudes are expected and are to be noted.
+func (p *predictor) advance(key timeKey) (slot, alone *[2]uint8) {
+	p.history = (p.history<<keyBits | uint32(key)) % (1 << (3 * keyBits))
+	slot, alone = &p.bySlot[p.history*spread>>(32-slotBits)], &p.byKey[key%(1<<keyBits)]
+	if slot[gap] == 0 {
+		*slot = *alone
+	}
+	return slot, alone
+}
+
+// eachNumber visits the integers that stand for a block's times, each with its distribution.
+func (c *clock) eachNumber(b *block, visit func(distribution int, value int64)) {
+	var p predictor
+	var lastEnd time.Duration
+	for i, key := range b.keys {
+		if key == sameTimes {
+			continue
+		}
+		start, end := b.rank.Times(b.from + i)
+		slot, alone := p.advance(key)
+		for part, t := range [...]int64{gap: int64(start - lastEnd), duration: int64(end - start)} {
+			ticks := t
+			if c.tick != nanosecond {
+				ticks = int64(math.Round(float64(t) * nanosecond / float64(c.tick)))
+			}
+			visit(part*magnitudes+int(slot[part]), ticks)
+			if slot[part] = magnitude(ticks); c.tick != nanosecond {
+				visit(firstRemainders+int(slot[part]), t-c.span(ticks))
+			}
+		}
+		*alone, lastEnd = *slot, end
+	}
+}
+
+// timeReader is the inverse of eachNumber.
+type timeReader struct {
+	*clock
+	predictor
+	rans.Decoder
+	start, end time.Duration
+}
+
+func (r *timeReader) reset(c *clock, stream []byte) {
+	*r = timeReader{clock: c, Decoder: rans.NewDecoder(stream)}
+}
+
+func (r *timeReader) next(key timeKey) (start, end time.Duration) {
+	if key != sameTimes {
+		slot, alone := r.advance(key)
+		r.start = r.end + r.read(gap, slot)
+		r.end = r.start + r.read(duration, slot)
+		*alone = *slot
+	}
+	return r.start, r.end
+}
+
+func (r *timeReader) read(part int, slot *[2]uint8) time.Duration {
+	ticks := r.Get(r.tables[part*magnitudes+int(slot[part])])
+	if slot[part] = magnitude(ticks); r.tick == nanosecond {
+		return time.Duration(ticks)
+	}
+	return time.Duration(r.span(ticks) + r.Get(r.tables[firstRemainders+int(slot[part])]))
+}

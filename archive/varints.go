@@ -1,0 +1,76 @@
+package archive
+
+import "encoding/binary"
+
+// writer builds a sequence of variable-length integers and byte strings.
+type writer []byte
+
+func (w *writer) counts(values ...int) {
+	for _, n := range values {
+		*w = binary.AppendUvarint(*w, uint64(n))
+	}
+}
+
+func (w *writer) signed(n int64) { *w = binary.AppendVarint(*w, n) }
+
+func (w *writer) bytes(data []byte) {
+	w.counts(len(data))
+	*w = append(*w, data...)
+}
+
+// cursor reads what a writer built. Where that is impossible it gives zeros, and is damaged.
+type cursor struct {
+	data    []byte
+	damaged bool
+}
+
+func (c *cursor) fail() { c.data, c.damaged = nil, true }
+
+// done reports whether all was read, and made sense.
+func (c *cursor) done() bool { return !c.damaged && len(c.data) == 0 }
+
+func (c *cursor) unsigned() uint64 {
+	n, size := binary.Uvarint(c.data)
+	if size <= 0 {
+		c.fail()
+		return 0
+	}
+	c.data = c.data[size:]
+	return n
+}
+
+func (c *cursor) signed() int64 {
+	n := c.unsigned()
+	return int64(n>>1) ^ -int64(n&1)
+}
+
+func (c *cursor) atMost(limit int) int {
+	n := c.unsigned()
+	if limit < 0 || n > uint64(limit) {
+		c.fail()
+		return 0
+	}
+	return int(n)
+}
+
+// length reads the length of a list, each element of which takes a byte at least.
+func (c *cursor) length() int { return c.atMost(max(len(c.data)-1, 0)) }
+
+func (c *cursor) bytes() []byte {
+	n := c.length()
+	if n > len(c.data) {
+		c.fail()
+		return nil
+	}
+	data := c.data[:n]
+	c.data = c.data[n:]
+	return data
+}
+
+// pick reads an index into a list, and returns that element.
+func pick[T any](c *cursor, list []T) (element T) {
+	if i := c.atMost(len(list) - 1); !c.damaged {
+		element = list[i]
+	}
+	return element
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracecomp/tracecomp/archive"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+func newPack() *cobra.Command {
+	var (
+		in        input
+		path      string
+		dropTimes bool
+	)
+	cmd := &cobra.Command{
+		Use:   "pack INPUT -o F.tcz",
+		Short: "Store a trace in a small, lossless archive",
+		Long: `Store a trace in an archive, which every command reads like any other trace.
+It keeps every event and field, and times to the nanosecond. The archive is read
+back and compared before it appears, and the input is left as it is.`,
+		Example: `  tracecomp pack run/ -o run.tcz
+  tracecomp pack traces.otf2 --drop-times -o structure.tcz`,
+		Args: oneInput,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if path == "" || path == "-" {
+				return usageError(cmd, "pack writes a file; name it with -o")
+			}
+			if err := spareInput(args[0], path); err != nil {
+				return err
+			}
+			g, err := in.load(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			var options []archive.Option
+			if dropTimes {
+				options = append(options, archive.DropTimes())
+			}
+			return pack(cmd, args[0], g.Trace(), path, options)
+		},
+	}
+	in.addFlags(cmd)
+	cmd.Flags().StringVarP(&path, "output", "o", "", "write the archive to `FILE`")
+	cmd.Flags().BoolVar(&dropTimes, "drop-times", false, "keep the structure alone")
+	return cmd
+}
+
+func pack(cmd *cobra.Command, input string, t *trace.Trace, path string, options []archive.Option) error {
+	if t.IsGraph() {
+		return fmt.Errorf("%s: %w", inputName(input), trace.ErrNotATrace)
+	}
+	if err := step(cmd, "packing", func(ctx context.Context) error { return archive.WriteFile(ctx, path, t, options...) }); err != nil {
+		return err
+	}
+	size := ""
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		size = fmt.Sprintf(" (%s, %.2f bytes an event)", words.Bytes(info.Size()), float64(info.Size())/float64(t.Len()))
+	}
+	say(cmd, "%s: %s → %s%s", describeInput(input, t), words.Count(t.Len(), "event"), path, size)
+	return nil
+}
+
+// spareInput refuses an output that would replace the input, or a file that could be a part of it.
+func spareInput(input, output string) error {
+	old, err := os.Stat(output)
+	if err != nil || !old.Mode().IsRegular() || old.Size() == 0 {
+		return nil //nolint:nilerr // writing will say what is wrong with the path
+	}
+	if source, err := os.Stat(input); err == nil && os.SameFile(source, old) {
+		return fmt.Errorf("%s: this is the input, which pack never replaces; name another output", output)
+	}
+	if filepath.Ext(output) == ".tcz" {
+		return nil
+	}
+	head := make([]byte, len(archive.Signature))
+	if file, err := os.Open(output); err == nil {
+		_, _ = io.ReadFull(file, head) // what cannot be read is no archive
+		_ = file.Close()
+	}
+	if string(head) != archive.Signature {
+		return fmt.Errorf("%s: this file is not an archive, so pack does not replace it; name another output", output)
+	}
+	return nil
+}
