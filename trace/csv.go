@@ -1,8 +1,8 @@
 package trace
 
 import (
+	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -57,91 +57,100 @@ type csvRow struct {
 	call int
 }
 
+// csvColumn appends its cell to a row: a string for each would take most of the time of writing.
 type csvColumn struct {
 	name string
 	used func(*Trace) bool
-	cell func(*csvRow) string
+	cell func([]byte, *csvRow) []byte
 }
 
 var csvColumns = []csvColumn{
-	{"call", usesFlags(continuesFlag), func(r *csvRow) string { return strconv.Itoa(r.call) }},
-	{"function", always, func(r *csvRow) string { return csvtext.Guard(r.Function) }},
-	{"kind", always, func(r *csvRow) string { return unless(r.Kind == Other, r.Kind.String()) }},
-	{"peer", usesField(fieldPeer), func(r *csvRow) string { return peerCell(r.Peer) }},
-	{"tag", usesField(fieldTag), tagCell},
-	{"bytes", usesField(fieldBytes), func(r *csvRow) string { return r.countCell(r.Bytes) }},
-	{"wildcard", usesFlags(int64(WildBoth) << wildcardShift), func(r *csvRow) string { return r.Wildcard.String() }},
-	{"status", usesFlags(-1 << statusShift), func(r *csvRow) string { return r.Status.String() }},
-	{"comm", usesField(fieldComm), func(r *csvRow) string { return unless(r.Comm == World && r.isBare(), csvtext.Guard(r.Comm)) }},
-	{"request", usesField(fieldRequest), func(r *csvRow) string {
-		return unless(r.Request == NoRequest, strconv.FormatUint(uint64(r.Request-1), 10))
+	{"call", usesFlags(continuesFlag), func(b []byte, r *csvRow) []byte { return appendCount(b, false, r.call) }},
+	{"function", always, func(b []byte, r *csvRow) []byte { return csvtext.Append(b, r.Function) }},
+	{"kind", always, func(b []byte, r *csvRow) []byte { return append(b, unless(r.Kind == Other, r.Kind.String())...) }},
+	{"peer", usesField(fieldPeer), appendPeer},
+	{"tag", usesField(fieldTag), appendTag},
+	{"bytes", usesField(fieldBytes), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Bytes == 0 && r.Peer == NoPeer, r.Bytes) }},
+	{"wildcard", usesFlags(int64(WildBoth) << wildcardShift), func(b []byte, r *csvRow) []byte { return append(b, r.Wildcard.String()...) }},
+	{"status", usesFlags(-1 << statusShift), func(b []byte, r *csvRow) []byte { return append(b, r.Status.String()...) }},
+	{"comm", usesField(fieldComm), func(b []byte, r *csvRow) []byte {
+		return csvtext.Append(b, unless(r.Comm == World && r.isBare(), r.Comm))
 	}},
-	{"start", (*Trace).HasTimes, func(r *csvRow) string { return string(decimal.AppendSeconds(make([]byte, 0, 32), r.Start)) }},
-	{"end", (*Trace).HasTimes, func(r *csvRow) string { return string(decimal.AppendSeconds(make([]byte, 0, 32), r.End)) }},
-	{"site", usesField(fieldSite), func(r *csvRow) string { return csvtext.Guard(r.Site) }},
-	{"thread", usesField(fieldThread), func(r *csvRow) string { return strconv.Itoa(r.Thread) }},
-	{"repeat", usesField(fieldRepeat), func(r *csvRow) string { return unless(r.Repeat == 1, strconv.Itoa(r.Repeat)) }},
+	{"request", usesField(fieldRequest), appendRequest},
+	{"start", (*Trace).HasTimes, func(b []byte, r *csvRow) []byte { return decimal.AppendSeconds(b, r.Start) }},
+	{"end", (*Trace).HasTimes, func(b []byte, r *csvRow) []byte { return decimal.AppendSeconds(b, r.End) }},
+	{"site", usesField(fieldSite), func(b []byte, r *csvRow) []byte { return csvtext.Append(b, r.Site) }},
+	{"thread", usesField(fieldThread), func(b []byte, r *csvRow) []byte { return appendCount(b, false, r.Thread) }},
+	{"repeat", usesField(fieldRepeat), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Repeat == 1, r.Repeat) }},
 }
 
 func writeRank(ctx context.Context, w io.Writer, r *Rank, columns []csvColumn) error {
-	const rowsBetweenChecks = 1 << 14
-	out := csv.NewWriter(w)
-	cells := make([]string, len(columns))
-	for i, c := range columns {
-		cells[i] = c.name
+	const flushBytes, usualRowBytes = 128 << 10, 64
+	text := make([]byte, 0, min(flushBytes, usualRowBytes*r.Len())+1024)
+	for _, c := range columns {
+		text = append(append(text, c.name...), ',')
 	}
-	if err := out.Write(cells); err != nil {
-		return err
-	}
+	text[len(text)-1] = '\n'
 	var row csvRow
-	calls, callOfThread := 0, map[int]int{}
+	calls, thread, callOfThread := 0, -1, map[int]int{}
 	for i := range r.Len() {
-		if i%rowsBetweenChecks == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
 		row.Event = r.Event(i)
-		call, known := callOfThread[row.Thread]
+		known := row.Thread == thread
+		if !known {
+			callOfThread[thread], thread = row.call, row.Thread
+			row.call, known = callOfThread[thread]
+		}
 		if !row.Continues || !known {
-			call, callOfThread[row.Thread] = calls, calls
+			row.call = calls
 			calls++
 		}
-		row.call = call
-		for j, c := range columns {
-			cells[j] = c.cell(&row)
+		for j := range columns {
+			text = append(columns[j].cell(text, &row), ',')
 		}
-		if err := out.Write(cells); err != nil {
-			return err
+		text[len(text)-1] = '\n'
+		if len(text) >= flushBytes || i == r.Len()-1 {
+			if _, err := w.Write(text); err != nil || ctx.Err() != nil {
+				return cmp.Or(err, ctx.Err())
+			}
+			text = text[:0]
 		}
 	}
 	progress.From(ctx).Add(int64(r.Len()))
-	out.Flush()
-	return out.Error()
+	return nil
 }
 
 // isBare reports whether the row has no envelope, so that defaults are better left blank.
 func (r *csvRow) isBare() bool { return r.Peer == NoPeer && r.Kind != Collective }
 
-func (r *csvRow) countCell(n int64) string {
-	return unless(n == 0 && r.Peer == NoPeer, strconv.FormatInt(n, 10))
+func appendCount[N int | int64](b []byte, blank bool, n N) []byte {
+	if blank {
+		return b
+	}
+	return decimal.AppendInt(b, int64(n))
 }
 
-func tagCell(r *csvRow) string {
+func appendRequest(b []byte, r *csvRow) []byte {
+	if r.Request == NoRequest {
+		return b
+	}
+	return strconv.AppendUint(b, uint64(r.Request-1), 10)
+}
+
+func appendTag(b []byte, r *csvRow) []byte {
 	if r.Tag == AnyTag {
-		return "any"
+		return append(b, "any"...)
 	}
-	return r.countCell(int64(r.Tag))
+	return appendCount(b, r.Tag == 0 && r.Peer == NoPeer, r.Tag)
 }
 
-func peerCell(peer int) string {
-	switch peer {
+func appendPeer(b []byte, r *csvRow) []byte {
+	switch r.Peer {
 	case AnyPeer:
-		return "any"
+		return append(b, "any"...)
 	case NullPeer:
-		return "null"
-	case NoPeer:
-		return ""
+		return append(b, "null"...)
 	}
-	return strconv.Itoa(peer)
+	return appendCount(b, r.Peer == NoPeer, r.Peer)
 }
 
 func unless(blank bool, cell string) string {
