@@ -1,6 +1,8 @@
 package ingest_test
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +11,9 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/tracecomp/tracecomp/archive"
+	"github.com/tracecomp/tracecomp/ingest"
 )
 
 // files is the content of a folder, by relative path.
@@ -137,6 +142,23 @@ func writeCSVText(p *program) files {
 		run[fmt.Sprintf("rank-%d.csv", rank)] = text
 	}
 	return run
+}
+
+func writeArchive(p *program) files {
+	var text, data bytes.Buffer
+	for rank := range p.ranks {
+		header, rows, _ := strings.Cut(strings.TrimSpace(string(writeCSVText(p)[fmt.Sprintf("rank-%d.csv", rank)])), "\n")
+		if rank == 0 {
+			text.WriteString("rank," + header + "\n")
+		}
+		for row := range strings.SplitSeq(rows, "\n") {
+			fmt.Fprintf(&text, "%d,%s\n", rank, row)
+		}
+	}
+	if err := archive.Write(context.Background(), &data, must(ingest.Read(context.Background(), &text, "run.csv"))); err != nil {
+		panic(err)
+	}
+	return files{"run.tcz": data.Bytes()}
 }
 
 func writeGraphMLText(p *program) files {

@@ -20,7 +20,7 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// contractor is a format's part in the contract: a writer that shares no code with its reader.
+// contractor is a format's part in the contract: a writer that, but for the archive's, shares no code with its reader.
 type contractor struct {
 	format string
 	write  func(*program) files
@@ -35,6 +35,7 @@ var contractors = map[string]contractor{
 	"DUMPI":           {"DUMPI", writeDUMPI, "run.meta", "run-0001.bin", true},
 	"OTF2":            {"OTF2", otf2Writer{chunkSize: 256}.write, "", "traces/1.evt", true},
 	"OTF2 big-endian": {"OTF2", otf2Writer{chunkSize: 1 << 18, bigEndian: true}.write, "traces.otf2", "traces/1.evt", true},
+	"archive":         {"archive", writeArchive, "run.tcz", "", true},
 	"SimGrid":         {"SimGrid", writeSimGridText, "trace.txt", "trace_files/0.0_rank-2.txt", false},
 }
 

@@ -12,6 +12,11 @@ type started struct {
 	kind      Kind // Auto marks a free entry
 }
 
+// set fills in place, which is several times faster than copying a fresh value.
+func (s *started) set(position int, e *Event) {
+	s.position, s.kind, s.peer, s.tag, s.comm, s.bytes = position, e.Kind, e.Peer, e.Tag, e.Comm, e.Bytes
+}
+
 // queue links the live operations that share a request value. Zero is the end.
 type queue struct{ head, tail int32 }
 
@@ -60,14 +65,15 @@ func (t *requestTable) oldest(r Request) *started {
 	return nil
 }
 
-func (t *requestTable) open(r Request, s *started) {
+// open adds an operation, which the caller must set.
+func (t *requestTable) open(r Request) *started {
 	entry := t.free
 	if entry == 0 {
-		t.entries = append(t.entries, *s)
+		t.entries = append(t.entries, started{})
 		entry = int32(len(t.entries))
 	} else {
 		t.free = t.entries[entry-1].next
-		t.entries[entry-1] = *s
+		t.entries[entry-1].next = 0
 	}
 	q := t.queue(r)
 	if q.head == 0 {
@@ -77,6 +83,7 @@ func (t *requestTable) open(r Request, s *started) {
 	}
 	q.tail = entry
 	t.setQueue(r, q)
+	return &t.entries[entry-1]
 }
 
 // close ends the oldest operation of r, which must have one.

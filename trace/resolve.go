@@ -124,11 +124,12 @@ func (r *RankBuilder) track(e *Event, f *Function, origin *started) {
 	if e.Request == NoRequest || e.Status == Blocked || e.Status == Failed {
 		return
 	}
-	s := started{position: r.position, kind: e.Kind, peer: e.Peer, tag: e.Tag, comm: e.Comm, bytes: e.Bytes}
 	switch {
 	case origin != nil:
 		r.requests.close(e.Request)
 	case f.Class == ClassPrepareSend || f.Class == ClassPrepareRecv:
+		var s started
+		s.set(r.position, e)
 		if s.kind = Send; f.Class == ClassPrepareRecv {
 			s.kind = Post
 		}
@@ -138,6 +139,6 @@ func (r *RankBuilder) track(e *Event, f *Function, origin *started) {
 		r.prepared[e.Request] = s
 	case e.Status != Returned:
 	case e.Kind == Post, (e.Kind == Send || e.Kind == Collective) && (f.NonBlocking || f.Class == ClassUnknown):
-		r.requests.open(e.Request, &s)
+		r.requests.open(e.Request).set(r.position, e)
 	}
 }

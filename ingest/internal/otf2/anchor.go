@@ -88,7 +88,7 @@ func readAnchor(path string) (*anchor, error) {
 	if !isAnchor(head) || len(head) < anchorSize {
 		return nil, fmt.Errorf("%s: byte %d: the OTF2 anchor is cut off or compressed", path, len(head))
 	}
-	f := fields{data: head, at: 12, bigEndian: head[1] == bigEndian}
+	f := fields{data: head[:cap(head)], at: 12, end: len(head), bigEndian: head[1] == bigEndian}
 	a := &anchor{eventChunk: int64(f.fixed(wordSize)), definitionChunk: int64(f.fixed(wordSize))}
 	switch substrate, compression := f.byte(), f.byte(); {
 	case head[1] != littleEndian && head[1] != bigEndian:

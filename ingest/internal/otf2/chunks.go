@@ -35,14 +35,15 @@ type framing uint8
 const (
 	byLength framing = iota
 	oneInteger
-	oneWord
+	timestamp
 )
 
 // records reads a chunked file through a window, which is far smaller than a chunk.
 type records struct {
-	// fields is the body of the current record, and id its kind.
+	// fields is the body of the current record, id its kind, and ticks its time.
 	fields
-	id byte
+	id    byte
+	ticks uint64
 	// cut is set at the end if the file lacks its end mark, and err if it is damaged.
 	cut bool
 	err error
@@ -56,9 +57,9 @@ type records struct {
 	chunkSize int64
 	framing   *[256]framing
 
-	buffer   []byte
-	window   []byte // what is unread of the buffer; it never crosses the end of a chunk
-	loaded   int64  // the file's offset at the end of the window
+	// The window is what is unread, data[end:filled]. It never crosses the end of a chunk.
+	filled   int
+	loaded   int64 // the file's offset at the end of the window
 	chunkEnd int64
 }
 
@@ -79,7 +80,9 @@ func openRecords(ctx context.Context, path string, chunkSize int64, framing *[25
 func (r *records) close() { _ = r.file.Close() }
 
 // offset returns the place in the file just after the current record.
-func (r *records) offset() int64 { return r.loaded - int64(len(r.window)) }
+func (r *records) offset() int64 { return r.loaded - int64(r.window()) }
+
+func (r *records) window() int { return r.filled - r.end }
 
 func (r *records) fail(format string, arguments ...any) bool {
 	if r.err == nil {
@@ -88,52 +91,38 @@ func (r *records) fail(format string, arguments ...any) bool {
 	return false
 }
 
-// next moves to the next record, and reports whether there is one.
+// next moves to the next record, and reports whether there is one. It passes over timestamps, and notes the last.
 func (r *records) next() bool {
 	if r.damaged {
 		return r.fail("the record of kind %d that ends here is damaged", r.id)
 	}
-	for {
-		if len(r.window) < longestHead && !r.refill() {
-			return false
-		}
-		w := r.window
-		if r.id = w[0]; r.id == idPadding || r.id == idEndOfFile {
-			if !r.endChunk() {
+	for r.window() >= longestHead || r.refill() {
+		// The bytes beyond a short window are stale, and then give a record that does not fit it.
+		id, head, size := r.data[r.end], 2, int(r.data[r.end+1])
+		switch framing := r.framing[id]; {
+		case framing == timestamp:
+			head, size = 1, wordSize
+		case framing == oneInteger:
+			if head, size = 1, size+1; size > 1+wordSize {
+				size = 1
+			}
+		case id == idPadding || id == idEndOfFile:
+			if !r.endChunk(id == idEndOfFile) {
 				return false
 			}
 			continue
+		case size == longLength:
+			head, size = longestHead, int(min(r.integerAt(r.end+2, wordSize), math.MaxInt32/2))
 		}
-		// The bytes beyond a short window are stale, and then give a record that does not fit it.
-		head, size := r.measure(w[:longestHead])
-		if head+size > len(w) {
-			if !r.load(head + size) {
-				return r.runOut()
-			}
-			w = r.window
+		if head+size > r.window() && !r.load(head+size) {
+			return r.runOut()
 		}
-		r.data, r.at, r.window = w[head:head+size], 0, w[head+size:]
-		return true
-	}
-}
-
-// measure returns the sizes of a record's head and body.
-func (r *records) measure(w []byte) (head, size int) {
-	switch r.framing[w[0]] {
-	case oneWord:
-		return 1, wordSize
-	case oneInteger:
-		if w[1] > wordSize {
-			return 1, 1
+		if r.id, r.at, r.end = id, r.end+head, r.end+head+size; r.framing[id] != timestamp {
+			return true
 		}
-		return 1, 1 + int(w[1])
-	default:
+		r.ticks = r.integerAt(r.at, wordSize)
 	}
-	if w[1] != longLength {
-		return 2, int(w[1])
-	}
-	length := fields{data: w[2:], bigEndian: r.bigEndian}
-	return longestHead, int(min(length.fixed(wordSize), math.MaxInt32/2))
+	return false
 }
 
 // refill loads the head of a record or as much of it as there is, and starts a chunk if it must.
@@ -142,7 +131,7 @@ func (r *records) refill() bool {
 		return false
 	}
 	r.load(int(min(longestHead, r.chunkEnd-r.offset(), r.size-r.offset())))
-	return r.err == nil && (len(r.window) > 0 || r.runOut())
+	return r.err == nil && (r.window() > 0 || r.runOut())
 }
 
 func (r *records) runOut() bool {
@@ -160,28 +149,27 @@ func (r *records) load(least int) bool {
 	if int64(least) > left {
 		return false
 	}
-	if least <= len(r.window) {
+	if least <= r.window() {
 		return true
 	}
 	size := int(min(left, int64(max(least, windowSize))))
-	if size+longestHead > len(r.buffer) {
-		r.buffer = make([]byte, size+longestHead)
+	if size+longestHead > len(r.data) {
+		r.data = make([]byte, size+longestHead)
 	}
-	if n, err := r.file.ReadAt(r.buffer[:size], at); n < size {
+	if n, err := r.file.ReadAt(r.data[:size], at); n < size {
 		if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
 		r.err = source.Describe(r.path, err)
 		return false
 	}
-	progress.From(r.ctx).Add(int64(size - len(r.window)))
-	r.window, r.loaded, r.err = r.buffer[:size], at+int64(size), r.ctx.Err()
+	progress.From(r.ctx).Add(int64(size - r.window()))
+	r.at, r.end, r.filled, r.loaded, r.err = 0, 0, size, at+int64(size), r.ctx.Err()
 	return r.err == nil
 }
 
 // endChunk skips a chunk's padding, and reports whether another chunk is to follow.
-func (r *records) endChunk() bool {
-	last := r.id == idEndOfFile
+func (r *records) endChunk(last bool) bool {
 	switch {
 	case !last && r.chunkEnd >= r.size:
 		r.cut = true
@@ -189,7 +177,7 @@ func (r *records) endChunk() bool {
 	case r.events < r.declared:
 		return r.fail("the chunk ends after event %d, but its header promises %d", r.events, r.declared)
 	case !last:
-		r.window, r.loaded = nil, r.chunkEnd
+		r.filled, r.loaded = r.end, r.chunkEnd
 	}
 	return !last
 }
@@ -200,7 +188,7 @@ func (r *records) startChunk() bool {
 		r.cut = true
 		return false
 	}
-	header := r.window[:chunkHeaderSize]
+	header := r.data[r.end:]
 	if header[0] == 0 && header[1] == 0 && r.offset() > 0 {
 		r.cut = true // space was reserved and never written
 		return false
@@ -208,7 +196,8 @@ func (r *records) startChunk() bool {
 	if header[0] != idChunk || header[1] != littleEndian && header[1] != bigEndian {
 		return r.fail("no OTF2 chunk starts here")
 	}
-	r.fields = fields{data: header, at: 2 + wordSize, bigEndian: header[1] == bigEndian}
-	r.declared, r.window = r.fixed(wordSize), r.window[chunkHeaderSize:]
+	r.bigEndian = header[1] == bigEndian
+	r.end += chunkHeaderSize
+	r.declared = r.integerAt(r.end-wordSize, wordSize)
 	return true
 }

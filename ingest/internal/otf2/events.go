@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
-	"github.com/tracecomp/tracecomp/ingest/internal/tickets"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -15,12 +14,6 @@ const (
 	rootOnOurSide = undefined - 2
 )
 
-// pending is the live operations that share a request id, which is one as a rule.
-type pending struct {
-	request trace.Request
-	count   int
-}
-
 // translator turns one rank's calls into events.
 type translator struct {
 	*archive
@@ -29,13 +22,12 @@ type translator struct {
 	log    *remarks.Log
 	totals totals
 
-	tickets tickets.Pool
-	live    map[uint64]pending
+	live requests
 	// survey reads the rank a second time, for the few records that depend on later ones.
 	survey              func() (*outlook, error)
 	starts, collectives int
 
-	event trace.Event // what the current call's events share
+	event trace.Event
 	err   error
 }
 
@@ -45,7 +37,7 @@ func (t *translator) translate(l *location) error {
 		t.out.Enter(c.Name)
 		return nil
 	}
-	t.event = trace.Event{Function: c.Name, Kind: trace.Local, Peer: trace.NoPeer, Start: c.start, End: c.end, Site: c.site, Thread: c.thread}
+	t.event.Continues = false
 	if c.implied && l.local.missing && t.eztrace == nil {
 		t.doubt("a location lacks its .def file and has MPI records outside MPI calls, so its calls and communicators may be misnamed")
 	}
@@ -57,14 +49,23 @@ func (t *translator) translate(l *location) error {
 	if c.blocked && (!t.event.Continues || c.Class != trace.ClassSend) {
 		t.block(c)
 	} else if !t.event.Continues {
+		e := t.blank(c)
 		if failed {
-			t.event.Status = trace.Failed
+			e.Status = trace.Failed
 		} else if len(c.operations) == 0 && (c.Class == trace.ClassCollective || c.Class == trace.ClassSendrecv && t.eztrace != nil) {
 			t.totals.countBare(c.Name, 1)
 		}
-		t.add(&t.event)
+		t.add(e)
 	}
 	return t.err
+}
+
+// blank returns the call's next event, with nothing of a record in it. Filling it in place is much faster than a new value.
+func (t *translator) blank(c *call) *trace.Event {
+	e := &t.event
+	e.Function, e.Start, e.End, e.Site, e.Thread = c.Name, c.start, c.end, c.site, c.thread
+	e.Kind, e.Status, e.Peer, e.Tag, e.Bytes, e.Comm, e.Request = trace.Local, trace.Returned, trace.NoPeer, 0, 0, "", trace.NoRequest
+	return e
 }
 
 func (t *translator) add(e *trace.Event) {
@@ -80,27 +81,27 @@ func (t *translator) doubt(text string) {
 
 // block adds the call that a rank never returned from. What it waited for is recorded only on return.
 func (t *translator) block(c *call) {
-	e := t.event
+	e := t.blank(c)
 	if e.Status = trace.Blocked; c.Class == trace.ClassRecv || c.Class == trace.ClassSendrecv {
 		e.Kind, e.Peer, e.Tag = trace.Recv, trace.AnyPeer, trace.AnyTag
 	}
-	t.add(&e)
+	t.add(e)
 }
 
 func (t *translator) operate(c *call, o *operation) {
-	e := t.event
+	e := t.blank(c)
 	switch o.kind {
 	case evSend, evIsend:
-		if t.message(&e, o, trace.Send); o.kind == evIsend {
-			t.begin(&e, o)
+		if t.message(e, o, trace.Send); o.kind == evIsend {
+			t.begin(e, o)
 		} else if c.blocked && c.Class == trace.ClassSend {
 			e.Status = trace.Blocked
 		}
 	case evRecv:
-		t.message(&e, o, trace.Recv)
+		t.message(e, o, trace.Recv)
 	case evIrecvRequest:
 		e.Kind = trace.Post
-		if t.begin(&e, o); e.Request == trace.NoRequest {
+		if t.begin(e, o); e.Request == trace.NoRequest {
 			e.Kind = trace.Local
 			t.totals.lostReceives++
 		}
@@ -109,10 +110,10 @@ func (t *translator) operate(c *call, o *operation) {
 			t.totals.garbled++
 			return
 		}
-		t.message(&e, o, trace.Recv)
-		e.Request = t.end(o)
+		t.message(e, o, trace.Recv)
+		e.Request = t.live.end(o.request)
 	case evIsendComplete, evRequestCancelled, evCollectiveComplete:
-		if e.Request = t.end(o); e.Request == trace.NoRequest {
+		if e.Request = t.live.end(o.request); e.Request == trace.NoRequest {
 			return
 		}
 		if o.kind == evRequestCancelled {
@@ -125,13 +126,13 @@ func (t *translator) operate(c *call, o *operation) {
 		if int(o.collective) >= len(collectiveNames) || c.Class != trace.ClassCollective && c.Class != trace.ClassUnknown {
 			return // the making of a handle, which the graph does not show
 		}
-		t.collective(&e, o)
+		t.collective(e, o)
 	case evCollectiveRequest:
-		t.beginCollective(c, &e, o)
+		t.beginCollective(c, e, o)
 	default:
 		return
 	}
-	t.add(&e)
+	t.add(e)
 }
 
 // message fills in a send or receive. A peer that no communicator has is MPI_PROC_NULL.
@@ -193,7 +194,7 @@ func (t *translator) beginCollective(c *call, e *trace.Event, o *operation) {
 			e.Function = "MPI_I" + collectiveNames[completion.collective]
 		}
 		if t.collective(e, completion); e.Kind == trace.Collective {
-			t.open(e, o)
+			e.Request = t.live.begin(o.request)
 		}
 	}
 }
@@ -210,27 +211,6 @@ func (t *translator) begin(e *trace.Event, o *operation) {
 		}
 	}
 	if e.Kind != trace.Local {
-		t.open(e, o)
+		e.Request = t.live.begin(o.request)
 	}
-}
-
-func (t *translator) open(e *trace.Event, o *operation) {
-	p := t.live[o.request]
-	if p.count == 0 {
-		p.request = t.tickets.Take()
-	}
-	p.count++
-	t.live[o.request], e.Request = p, p.request
-}
-
-// end returns the request that a record completes, or none if its start is not in the trace.
-func (t *translator) end(o *operation) trace.Request {
-	p := t.live[o.request]
-	if p.count == 1 {
-		delete(t.live, o.request)
-		t.tickets.Release(p.request)
-	} else if p.count > 1 {
-		t.live[o.request] = pending{p.request, p.count - 1}
-	}
-	return p.request
 }

@@ -10,48 +10,57 @@ import (
 // undefined is the value of a 32-bit reference that refers to nothing.
 const undefined = math.MaxUint32
 
-// fields reads the values of a record's body. Past its end they are zero, and it is damaged.
+// fields reads the values of a record's body, which is data[at:end]. Past its end they are zero, and it is damaged.
 type fields struct {
-	// data has a word of spare capacity, so that any integer can be loaded whole.
+	// data goes on for more than a word beyond end, so that any integer can be loaded whole.
 	data      []byte
-	at        int
+	at, end   int
 	bigEndian bool
 	damaged   bool
 }
 
-const wordSize = 8
+const (
+	wordSize = 8
+	// allOnes stands in place of the size of a compressed integer with every bit set.
+	allOnes = 0xFF
+)
 
-func (f *fields) more() bool { return f.at < len(f.data) }
+func (f *fields) more() bool { return f.at < f.end }
+
+// integerAt returns an integer of up to eight bytes.
+func (f *fields) integerAt(at, size int) uint64 {
+	word, unused := binary.LittleEndian.Uint64(f.data[at:at+wordSize]), uint(64-8*size)
+	if f.bigEndian {
+		return bits.ReverseBytes64(word) >> unused
+	}
+	return word & (math.MaxUint64 >> unused)
+}
 
 // fixed reads an integer of up to eight bytes.
 func (f *fields) fixed(size int) uint64 {
-	at := f.at
-	if f.at += size; f.at > len(f.data) {
-		f.at, f.damaged = len(f.data), true
+	if f.at += size; f.at > f.end {
+		f.at, f.damaged = f.end, true
 		return 0
 	}
-	word := binary.LittleEndian.Uint64(f.data[at : at+wordSize])
-	if f.bigEndian {
-		return bits.ReverseBytes64(word) >> (64 - 8*size)
-	}
-	return word & (1<<(8*size) - 1)
+	return f.integerAt(f.at-size, size)
 }
 
 func (f *fields) byte() byte { return byte(f.fixed(1)) }
 
 // c64 reads a compressed integer: its size, and then that many bytes.
 func (f *fields) c64() uint64 {
-	if !f.more() {
-		f.damaged = true
-		return 0
-	}
-	size := int(f.data[f.at])
-	f.at++
-	if size > wordSize {
-		f.damaged = f.damaged || size != 0xFF
+	at := f.at + 1
+	size := int(f.data[at-1])
+	switch {
+	case size <= wordSize && at+size <= f.end:
+		f.at = at + size
+		return f.integerAt(at, size)
+	case size == allOnes && at <= f.end:
+		f.at = at
 		return math.MaxUint64
 	}
-	return f.fixed(size)
+	f.at, f.damaged = f.end, true
+	return 0
 }
 
 func (f *fields) c32() uint32 {
@@ -63,7 +72,7 @@ func (f *fields) c32() uint32 {
 // count reads the length of a list, each element of which takes a byte at least.
 func (f *fields) count() int {
 	n := f.c64()
-	if n > uint64(len(f.data)-f.at) {
+	if n > uint64(f.end-f.at) {
 		f.damaged = true
 		return 0
 	}
@@ -71,7 +80,7 @@ func (f *fields) count() int {
 }
 
 func (f *fields) text() string {
-	text, _, ended := bytes.Cut(f.data[f.at:], []byte{0})
-	f.at, f.damaged = min(f.at+len(text)+1, len(f.data)), f.damaged || !ended
+	text, _, ended := bytes.Cut(f.data[f.at:f.end], []byte{0})
+	f.at, f.damaged = min(f.at+len(text)+1, f.end), f.damaged || !ended
 	return string(text)
 }

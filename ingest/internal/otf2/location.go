@@ -34,7 +34,7 @@ const (
 )
 
 var eventFraming = [256]framing{
-	evTimestamp: oneWord, evEnter: oneInteger, evLeave: oneInteger, evIsendComplete: oneInteger, evIrecvRequest: oneInteger,
+	evTimestamp: timestamp, evEnter: oneInteger, evLeave: oneInteger, evIsendComplete: oneInteger, evIrecvRequest: oneInteger,
 	evRequestTest: oneInteger, evRequestCancelled: oneInteger,
 	24: oneInteger, 28: oneInteger, 29: oneInteger, 30: oneInteger, // OpenMP, before version 1.2
 }
@@ -90,7 +90,6 @@ type location struct {
 	regions, contexts cache[region]
 	comms             cache[view]
 
-	ticks      uint64
 	stack      []frame
 	open       int // the MPI regions on the stack
 	calls      int
@@ -140,9 +139,7 @@ func (l *location) advance() bool {
 		l.operations, l.release = l.operations[:l.release], -1
 	}
 	for !l.ended && l.next() {
-		if l.id == evTimestamp {
-			l.ticks = l.fixed(wordSize)
-		} else if l.id != evAttributes && l.take() && !l.damaged {
+		if l.id != evAttributes && l.take() && !l.damaged {
 			return l.err == nil
 		}
 	}
@@ -195,8 +192,10 @@ func (l *location) take() bool {
 }
 
 func (l *location) addOperation() *operation {
-	l.operations = append(l.operations, operation{kind: l.id})
-	return &l.operations[len(l.operations)-1]
+	l.operations = append(l.operations, operation{})
+	o := &l.operations[len(l.operations)-1]
+	o.kind = l.id
+	return o
 }
 
 func (l *location) site() string {
@@ -218,11 +217,13 @@ func (l *location) enter(r *region) bool {
 		l.open++
 		l.calls++
 	}
-	l.stack = append(l.stack, frame{region: r, site: site, entered: l.ticks, first: len(l.operations), calls: l.calls})
+	l.stack = append(l.stack, frame{})
+	f := &l.stack[len(l.stack)-1]
+	f.region, f.site, f.entered, f.first, f.calls = r, site, l.ticks, len(l.operations), l.calls
 	if r.isMPI || !l.entries {
 		return false
 	}
-	l.deliver(&l.stack[len(l.stack)-1])
+	l.deliver(f)
 	return true
 }
 

@@ -126,7 +126,7 @@ func (a *archive) readRank(ctx context.Context, rank int, b *trace.Builder, log 
 		return err
 	}
 	defer threads.close()
-	t := &translator{archive: a, rank: rank, out: b.Rank(rank), log: log, live: map[uint64]pending{}}
+	t := &translator{archive: a, rank: rank, out: b.Rank(rank), log: log}
 	defer t.out.Close()
 	t.survey = sync.OnceValues(func() (*outlook, error) { return a.lookAhead(progress.With(ctx, nil), rank) })
 	for _, l := range threads.all {

@@ -1,0 +1,60 @@
+package otf2
+
+import (
+	"github.com/tracecomp/tracecomp/ingest/internal/tickets"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// pending is the live operations that share a request id, which is one as a rule.
+type pending struct {
+	id      uint64
+	request trace.Request
+	count   int
+}
+
+// requests gives small numbers to a rank's live request ids.
+type requests struct {
+	tickets tickets.Pool
+	// Tracers count ids up, so those that are live together seldom share a place here.
+	near   [256]pending
+	others map[uint64]*pending
+}
+
+func (r *requests) find(id uint64) *pending {
+	if p := &r.near[id%uint64(len(r.near))]; p.count > 0 && p.id == id {
+		return p
+	} else if len(r.others) == 0 {
+		return nil
+	}
+	return r.others[id]
+}
+
+func (r *requests) begin(id uint64) trace.Request {
+	p := r.find(id)
+	if p == nil {
+		if p = &r.near[id%uint64(len(r.near))]; p.count > 0 {
+			if r.others == nil {
+				r.others = map[uint64]*pending{}
+			}
+			p = new(pending)
+			r.others[id] = p
+		}
+		p.id, p.request = id, r.tickets.Take()
+	}
+	p.count++
+	return p.request
+}
+
+// end returns the request that a record completes, or none if its start is not in the trace.
+func (r *requests) end(id uint64) trace.Request {
+	p := r.find(id)
+	if p == nil {
+		return trace.NoRequest
+	}
+	if p.count--; p.count == 0 {
+		if r.tickets.Release(p.request); len(r.others) > 0 {
+			delete(r.others, id)
+		}
+	}
+	return p.request
+}
