@@ -1,6 +1,9 @@
 package archive
 
 import (
+	"math/bits"
+	"slices"
+
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -10,12 +13,15 @@ const maxNesting = 32
 // unfolder turns a block's structure back into events. One goroutine keeps it from block to block.
 type unfolder struct {
 	shapes []shape
-	events []trace.Event // one for each shape, of which only the numbers and times change
+	events []trace.Event // one for each shape
 	rows   []rowState
 	seen   int     // the rows that the loops have named so far
 	order  []int32 // each event's row
 	values []int64 // all columns
-	times  timeReader
+
+	requests recentRequests
+	times    timeReader
+	batch    [32]trace.Event
 }
 
 type rowState struct {
@@ -102,28 +108,34 @@ func (u *unfolder) unfold(clock *clock, times []byte, visit func(*trace.Event) e
 	if clock != nil {
 		u.times.reset(clock, times)
 	}
-	var requests recentRequests
-	for _, number := range u.order {
-		r := &u.rows[number]
-		if r.varying != 0 {
-			for n := range r.constant {
-				if r.varying>>n&1 != 0 {
-					r.constant[n] = u.values[r.next[n]]
-					r.next[n]++
-				}
+	u.requests = recentRequests{}
+	// Copying an event just after it was written would stall the processor, so a batch is written first.
+	for rows := range slices.Chunk(u.order, len(u.batch)) {
+		for i, number := range rows {
+			u.fill(&u.batch[i], &u.rows[number], clock != nil)
+		}
+		for i := range rows {
+			if err := visit(&u.batch[i]); err != nil {
+				return err
 			}
-		}
-		e, flags := &u.events[r.shape], u.shapes[r.shape].flags
-		e.Tag, e.Bytes, e.Repeat = int(r.constant[numberTag]), r.constant[numberBytes], int(r.constant[numberRepeat])+1
-		if flags&flagRequest != 0 {
-			e.Request = requests.decode(r.constant[numberPlace], r.constant[numberDistance])
-		}
-		if clock != nil {
-			e.Start, e.End = u.times.next(keyOf(r.shape, flags, e.Bytes))
-		}
-		if err := visit(e); err != nil {
-			return err
 		}
 	}
 	return nil
+}
+
+func (u *unfolder) fill(e *trace.Event, r *rowState, timed bool) {
+	for varying := r.varying; varying != 0; varying &= varying - 1 {
+		n := bits.TrailingZeros8(varying)
+		r.constant[n] = u.values[r.next[n]]
+		r.next[n]++
+	}
+	*e = u.events[r.shape]
+	e.Tag, e.Bytes, e.Repeat = int(r.constant[numberTag]), r.constant[numberBytes], int(r.constant[numberRepeat])+1
+	flags := u.shapes[r.shape].flags
+	if flags&flagRequest != 0 {
+		e.Request = u.requests.decode(r.constant[numberPlace], r.constant[numberDistance])
+	}
+	if timed {
+		e.Start, e.End = u.times.next(keyOf(r.shape, flags, e.Bytes))
+	}
 }

@@ -47,11 +47,15 @@ func (x *index) encode() writer {
 	}
 	x.clock.encode(&w)
 	for _, s := range x.shelves {
-		for _, p := range s {
-			w.counts(p.pieces, 2*p.size+bit(p.compressed), int(p.checksum))
-		}
+		s.encode(&w)
 	}
 	return w
+}
+
+func (s shelf) encode(w *writer) {
+	for _, p := range s {
+		w.counts(p.pieces, 2*p.size+bit(p.compressed), int(p.checksum))
+	}
 }
 
 func bit(set bool) int {

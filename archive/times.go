@@ -17,7 +17,9 @@ const (
 	// magnitudes is the number of classes of a time, two to an octave. Zero stands for none.
 	magnitudes      = 128
 	firstRemainders = 2 * magnitudes
-	distributions   = firstRemainders + magnitudes
+	// Remainders change little with the magnitude, so several share a distribution.
+	remainderShift = 2
+	distributions  = firstRemainders + magnitudes>>remainderShift
 
 	// tickShift is the number of binary places of a tick.
 	tickShift = 24
@@ -58,12 +60,9 @@ func decodeClock(in *cursor) *clock {
 func (c *clock) span(ticks int64) int64 { return (ticks*c.tick + nanosecond/2) >> tickShift }
 
 func magnitude(ticks int64) uint8 {
-	size := uint64(ticks ^ ticks>>63)
-	if size < 2 {
-		return uint8(size) + 1
-	}
+	size := uint64(ticks^ticks>>63) + 2
 	length := bits.Len64(size)
-	return uint8(2*length - 1 + int(size>>(length-2)&1))
+	return uint8(2*length - 3 + int(size>>((length-2)&63)&1))
 }
 
 // timeKey is a hash of what is likely to decide how long an event takes.
@@ -119,7 +118,7 @@ func (c *clock) eachNumber(b *block, visit func(distribution int, value int64)) 
 			}
 			visit(part*magnitudes+int(slot[part]), ticks)
 			if slot[part] = magnitude(ticks); c.tick != nanosecond {
-				visit(firstRemainders+int(slot[part]), t-c.span(ticks))
+				visit(firstRemainders+int(slot[part]>>remainderShift), t-c.span(ticks))
 			}
 		}
 		*alone, lastEnd = *slot, end
@@ -153,5 +152,5 @@ func (r *timeReader) read(part int, slot *[2]uint8) time.Duration {
 	if slot[part] = magnitude(ticks); r.tick == nanosecond {
 		return time.Duration(ticks)
 	}
-	return time.Duration(r.span(ticks) + r.Get(r.tables[firstRemainders+int(slot[part])]))
+	return time.Duration(r.span(ticks) + r.Get(r.tables[firstRemainders+int(slot[part]>>remainderShift)]))
 }

@@ -9,8 +9,8 @@ const (
 	// The state stays from lowest up to 2⁶³, by trading words of 32 bits with the stream.
 	lowest   = 1 << 31
 	wordBits = 32
-	// pieceBits is the most bits that are coded as they are in one step.
-	pieceBits = 24
+	// pieceBits is the most bits that are coded as they are in one step. The first piece shares the token's.
+	pieceBits = 31 - precision
 )
 
 // step narrows the state to width of the 2^bits values, from start.
@@ -26,11 +26,10 @@ type Encoder struct{ steps []step }
 // Put adds an integer that the table's counts included.
 func (e *Encoder) Put(t *Table, value int64) {
 	token, rest, size := split(value)
-	e.steps = append(e.steps, step{uint32(t.spans[token].start), t.spans[token].width, precision})
-	for size > 0 {
+	for s, low := t.spans[t.byToken[token]], precision; size > 0 || low > 0; s, low = (span{width: 1}), 0 {
 		piece := min(size, pieceBits)
 		size -= piece
-		e.steps = append(e.steps, step{uint32(rest>>size) & (1<<piece - 1), 1, uint8(piece)})
+		e.steps = append(e.steps, step{uint32(rest>>size)&(1<<piece-1)<<low | uint32(s.start), s.width, uint8(low + piece)})
 	}
 }
 
@@ -55,6 +54,7 @@ func (e *Encoder) Finish() []byte {
 type Decoder struct {
 	state   uint64
 	stream  []byte
+	at      int
 	damaged bool
 }
 
@@ -63,7 +63,7 @@ func NewDecoder(stream []byte) Decoder {
 	if len(stream) < 8 {
 		return Decoder{damaged: true}
 	}
-	return Decoder{state: binary.LittleEndian.Uint64(stream), stream: stream[8:]}
+	return Decoder{state: binary.LittleEndian.Uint64(stream), stream: stream, at: 8}
 }
 
 // Get returns the next integer. The table may be nil, which damages the stream.
@@ -73,31 +73,29 @@ func (d *Decoder) Get(t *Table) int64 {
 		return 0
 	}
 	slot := d.state % slots
-	token := t.tokens[slot] % tokens
-	s := t.spans[token]
-	d.set(uint64(s.width)*(d.state>>precision) + slot - uint64(s.start))
-	magnitude := int64(token % negative)
-	if size := magnitude/octave - 1; size > 0 {
-		for magnitude = magnitude%octave + octave; size > 0; size -= pieceBits {
-			piece := uint(min(size, pieceBits))
-			magnitude = magnitude<<piece | int64(d.state&(1<<piece-1))
-			d.set(d.state >> piece)
-		}
+	s := t.spanOf(uint16(slot))
+	token := uint64(s.token)
+	size := max(token%negative/octave, 1) - 1
+	piece, rest := min(size, pieceBits)%64, d.state>>precision
+	magnitude := (token%negative-size*octave)<<piece | rest&(1<<piece-1)
+	d.set(uint64(s.width)*(rest>>piece) + slot - uint64(s.start))
+	for size -= piece; size > 0; size -= piece {
+		piece = min(size, pieceBits)
+		magnitude = magnitude<<piece | d.state&(1<<piece-1)
+		d.set(d.state >> piece)
 	}
-	return magnitude ^ -int64(token/negative)
+	return int64(magnitude ^ -(token / negative))
 }
 
+// set takes a word from the stream if the state is too low. That is unpredictable, so it takes no branch.
 func (d *Decoder) set(state uint64) {
-	if state < lowest {
-		if len(d.stream) < 4 {
-			d.damaged = true
-			return
-		}
-		state = state<<wordBits | uint64(binary.LittleEndian.Uint32(d.stream))
-		d.stream = d.stream[4:]
+	var word uint64
+	if d.at+4 <= len(d.stream) {
+		word = uint64(binary.LittleEndian.Uint32(d.stream[d.at:]))
 	}
-	d.state = state
+	low := (state - lowest) >> 63
+	d.state, d.at = state<<(low*wordBits%64)|word&-low, d.at+4*int(low)
 }
 
 // Done reports whether the stream has been read exactly to its end.
-func (d *Decoder) Done() bool { return !d.damaged && len(d.stream) == 0 && d.state == lowest }
+func (d *Decoder) Done() bool { return !d.damaged && d.at == len(d.stream) && d.state == lowest }

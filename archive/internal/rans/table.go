@@ -18,7 +18,7 @@ const (
 	tokens   = 2 * negative
 
 	// precision is the number of bits of a probability.
-	precision = 12
+	precision = 11
 	slots     = 1 << precision
 )
 
@@ -69,12 +69,17 @@ func (c Counts) Weights() []byte {
 }
 
 // span is a token's share of the slots.
-type span struct{ start, width uint16 }
+type span struct{ start, width, token uint16 }
+
+// stride is how many slots share an entry of a table's index. One for each would not stay in the cache.
+const stride = 8
 
 // Table is a distribution, ready for coding.
 type Table struct {
-	spans  [tokens]span
-	tokens [slots]uint16
+	spans []span // of the tokens that occur, in order
+	// bySlot has the span of each stride's first slot, and byToken that of each token.
+	bySlot  [slots / stride]uint16
+	byToken []uint16
 }
 
 // NewTable returns nil if the weights are those of no distribution.
@@ -87,14 +92,26 @@ func NewTable(weights []byte) *Table {
 		return nil
 	}
 	// Each token has one slot, and its share of the others. Rounding sums, not shares, leaves none over.
-	t, seen, sum, start := new(Table), 0, 0, 0
+	t, sum, start := &Table{spans: make([]span, 0, used), byToken: make([]uint16, len(weights))}, 0, 0
 	for token, w := range weights {
-		seen, sum = seen+min(int(w), 1), sum+int(w)*int(w)
-		end := seen + sum*(slots-used)/total
-		t.spans[token] = span{uint16(start), uint16(end - start)}
-		for ; start < end; start++ {
-			t.tokens[start] = uint16(token)
+		if w == 0 {
+			continue
 		}
+		sum += int(w) * int(w)
+		end := len(t.spans) + 1 + sum*(slots-used)/total
+		t.byToken[token] = uint16(len(t.spans))
+		for i := (start + stride - 1) / stride; i*stride < end; i++ {
+			t.bySlot[i] = t.byToken[token]
+		}
+		t.spans, start = append(t.spans, span{uint16(start), uint16(end - start), uint16(token)}), end
 	}
 	return t
+}
+
+func (t *Table) spanOf(slot uint16) *span {
+	i := t.bySlot[slot/stride]
+	for slot-t.spans[i].start >= t.spans[i].width {
+		i++
+	}
+	return &t.spans[i]
 }

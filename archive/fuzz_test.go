@@ -1,0 +1,108 @@
+package archive
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// sample has two ranks, whose tags count up by step.
+func sample(tb testing.TB, passes, step int) *trace.Trace {
+	tb.Helper()
+	b := trace.NewBuilder()
+	var err error
+	for rank := range 2 {
+		for pass := range passes {
+			for i, function := range []string{"Irecv", "Send", "Wait", "Bcast"} {
+				at := time.Duration(1000 * (40*pass + i*i + pass*pass%7))
+				e := trace.Event{Function: function, Peer: 1 - rank, Tag: pass * step, Bytes: int64(pass % 3), Request: trace.Request(pass + 1), Start: at, End: at + 1000}
+				err = errors.Join(err, b.Rank(rank).Append(e))
+			}
+		}
+	}
+	t, finished := b.Finish()
+	if err = errors.Join(err, finished); err != nil {
+		tb.Fatal(err)
+	}
+	return t
+}
+
+// FuzzRead changes what the checksums cover, and then makes them right.
+// The first input is the index without its pages, and the others are the pieces of rank 0.
+func FuzzRead(f *testing.F) {
+	var rest [shelves][]byte
+	for step := range 2 {
+		x, pieces, err := encode(f.Context(), sample(f, 12, step), true)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add([]byte(x.encode()), pieces[shelfSummaries][0], pieces[shelfStructures][0], pieces[shelfTimes][0])
+		for i := range rest {
+			rest[i] = pieces[i][1]
+		}
+	}
+	f.Fuzz(func(t *testing.T, start, summary, structure, times []byte) {
+		ctx := trace.WithJobs(t.Context(), 1)
+		plain, body := writer(slices.Clone(start)), []byte(nil)
+		for i, piece := range [][]byte{summary, structure, times} {
+			pages, contents, _ := shelve(ctx, [][]byte{piece, rest[i]}, false)
+			pages.encode(&plain)
+			body = append(body, slices.Concat(contents...)...)
+		}
+		head, _ := seal(plain)
+		for _, ranks := range []trace.RankSet{{}, trace.NewRankSet(1)} {
+			checkAnyArchive(ctx, t, slices.Concat(head, body), ranks)
+		}
+	})
+}
+
+func checkAnyArchive(ctx context.Context, t *testing.T, data []byte, ranks trace.RankSet) {
+	t.Helper()
+	b := trace.Selection{Ranks: ranks}.NewBuilder()
+	if err := Read(ctx, bytes.NewReader(data), int64(len(data)), b); err != nil {
+		if !strings.HasPrefix(err.Error(), "byte ") || strings.Contains(err.Error(), "\n") {
+			t.Errorf("the error is not one line with a place: %q", err)
+		}
+		return
+	}
+	if run, err := b.Finish(); err == nil {
+		g, err := graph.Build(ctx, run)
+		if err == nil {
+			_, err = analyze.Check(ctx, g)
+		}
+		if err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestVerifyFindsADifference(t *testing.T) {
+	var data bytes.Buffer
+	if err := Write(t.Context(), &data, sample(t, 5, 0)); err != nil {
+		t.Fatal(err)
+	}
+	for other, want := range map[*trace.Trace]string{sample(t, 5, 0): "", sample(t, 5, 1): "rank 0: event 4 differs", sample(t, 6, 0): "differs"} {
+		err := verify(t.Context(), bytes.NewReader(data.Bytes()), int64(data.Len()), other, true)
+		if (err == nil) != (want == "") || err != nil && !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestTooManyEventsAreRefusedBeforeAnyIsRead(t *testing.T) {
+	x := &index{manifest: []byte("{}"), worldSize: 1, ranks: []rankEntry{{events: 1 << 32}}}
+	x.shelves = [shelves]shelf{{{pieces: 1, size: 1}}, {{pieces: x.ranks[0].blocks(), size: 1}}}
+	head, _ := seal(x.encode())
+	err := Read(t.Context(), bytes.NewReader(append(head, 0, 0)), int64(len(head)+2), trace.NewBuilder())
+	if err == nil || !strings.Contains(err.Error(), "the limit") {
+		t.Errorf("got %v", err)
+	}
+}
