@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
+	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/internal/table"
 	"github.com/tracecomp/tracecomp/graph"
@@ -17,9 +18,9 @@ import (
 	"github.com/tracecomp/tracecomp/internal/progress"
 )
 
-// Graph is any graph that can be exported: execution, condensed or folded.
+// Graph is any graph that can be exported: execution, condensed, folded, or condensed with differences marked.
 type Graph interface {
-	*graph.Graph | *compress.Graph | *compress.Folded
+	*graph.Graph | *compress.Graph | *compress.Folded | *analyze.Marked
 }
 
 // format is a text format: a head, the nodes, a middle, the edges and a tail.

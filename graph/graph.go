@@ -119,6 +119,13 @@ func (g *Graph) Number(id int) int {
 	return g.whole(id)
 }
 
+// Position returns the vertex's place among its rank's in the whole run, from 0.
+func (g *Graph) Position(id int) int {
+	l := g.laneOf(id)
+	before, _ := g.leftOut(l)
+	return before + id - int(l.first)
+}
+
 // Partner returns the other end of a send's or receive's message, if that is a vertex.
 func (g *Graph) Partner(id int) (int, bool) {
 	return int(g.link[id]), g.link[id] >= 0 && g.isMessageEnd(id)

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -27,11 +28,13 @@ func (l Look) Style() string {
 	default:
 	}
 	switch l.Mark {
-	case "":
-	case "origin":
+	case analyze.MarkSame:
+	case analyze.MarkOrigin:
 		fill, line, width = markFill, markLine, "4"
+	case analyze.MarkFirst:
+		line, width = markLine, "4"
 	default:
-		line, width = markLine, "2.5"
+		line, width = markLine, "2"
 	}
 	return `shape=` + shape + ` style=` + style + ` fillcolor="` + fill + `" color="` + line + `" penwidth=` + width
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/annex"
@@ -49,8 +50,7 @@ type Look struct {
 	Kind  trace.Kind
 	// Collective is the same for the members of one, and zero where that is unknown.
 	Collective int
-	// Mark is empty, or how the node differs in another run.
-	Mark string
+	Mark       analyze.Mark
 }
 
 // Box is a lane or a loop.
@@ -67,6 +67,8 @@ func Of(g any) *Table {
 		return ofExecution(g)
 	case *compress.Graph:
 		return ofCondensed(g)
+	case *analyze.Marked:
+		return ofMarked(g)
 	default:
 		return ofFolded(g.(*compress.Folded))
 	}

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"context"
+	"encoding/csv"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/csvtext"
+)
+
+type diffCommand struct {
+	*cobra.Command
+	in             input
+	out            output
+	asJSON, matrix bool
+}
+
+func newDiff() *cobra.Command {
+	d := &diffCommand{Command: &cobra.Command{
+		Use:   "diff A B [C ...]",
+		Short: "Say where and why two runs part",
+		Long: `Align each rank's functions and peers in two runs, in any formats, and report
+the origins (the first differences that no other precedes), each rank's first
+difference, how much differs, and the call sites that it comes from.
+
+Of more runs, group the identical ones and rank the sites over all.
+
+It exits with 1 if the runs differ.`,
+		Example: `  tracecomp diff good/ bad/
+  tracecomp diff good/ bad/ -o diff.html
+  tracecomp diff runs/*/ --matrix > distances.csv`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return usageError(cmd, "diff takes two or more runs, and got %d", len(args))
+			}
+			return nil
+		},
+	}}
+	d.RunE = func(_ *cobra.Command, args []string) error { return d.run(args) }
+	d.in.addGraphFlags(d.Command)
+	d.out.addFlags(d.Command, "also write A's condensed graph to `FILE`, with the differences marked; with --matrix, write the matrix there")
+	d.Flags().BoolVar(&d.asJSON, "json", false, "print JSON")
+	d.Flags().BoolVar(&d.matrix, "matrix", false, "print the distance between every two runs as CSV")
+	return d.Command
+}
+
+func (d *diffCommand) run(paths []string) (err error) {
+	identical, drawing := false, d.out.path != "" || d.out.format != ""
+	switch {
+	case d.matrix && d.out.format != "", d.asJSON && (d.matrix || drawing) && d.out.isStandard():
+		return usageError(d.Command, "--json, --matrix and --format each choose what is printed; give one, or name a file with -o")
+	case d.matrix || len(paths) > 2 && !drawing:
+		identical, err = d.compareMany(paths)
+	case len(paths) > 2:
+		return usageError(d.Command, "a marked graph shows two runs, not %d", len(paths))
+	default:
+		identical, err = d.comparePair(paths, drawing)
+	}
+	if err == nil && !identical {
+		return exitFound
+	}
+	return err
+}
+
+func (d *diffCommand) comparePair(paths []string, drawing bool) (bool, error) {
+	if err := d.out.prepare(d.Command, paths...); err != nil {
+		return false, err
+	}
+	var runs [2]*graph.Graph
+	for i, path := range paths {
+		var err error
+		if runs[i], err = d.in.load(d.Command, path); err != nil {
+			return false, err
+		}
+	}
+	difference, err := stage(d.Command, "aligning", func(ctx context.Context) (*analyze.Difference, error) { return analyze.Diff(ctx, runs[0], runs[1]) })
+	if err != nil {
+		return false, err
+	}
+	if drawing {
+		marked, err := stage(d.Command, "collapsing", difference.Marked)
+		if err == nil {
+			err = writeGraph(d.Command, &d.out, marked)
+		}
+		if err != nil || d.out.isStandard() {
+			return difference.Identical, err
+		}
+	}
+	return difference.Identical, d.print(difference, func() string { return differenceText(paths, difference) })
+}
+
+func (d *diffCommand) compareMany(paths []string) (bool, error) {
+	if !d.out.isStandard() {
+		if err := checkDestination(d.out.path, paths...); err != nil {
+			return false, err
+		}
+	}
+	var ensemble analyze.Ensemble
+	for _, path := range paths {
+		g, err := d.in.load(d.Command, path)
+		if err == nil {
+			err = ensemble.Add(d.Context(), g)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	grouping, err := stage(d.Command, "aligning", ensemble.Group)
+	if err != nil {
+		return false, err
+	}
+	if d.matrix {
+		if err := d.writeMatrix(paths, &ensemble); err != nil || d.out.isStandard() {
+			return grouping.Identical, err
+		}
+	}
+	named := struct {
+		Runs []string `json:"runs"`
+		*analyze.Grouping
+	}{paths, grouping}
+	return grouping.Identical, d.print(named, func() string { return groupingText(paths, grouping) })
+}
+
+func (d *diffCommand) print(value any, text func() string) error {
+	if d.asJSON {
+		return printJSON(d.Command, value)
+	}
+	_, err := io.WriteString(d.OutOrStdout(), text())
+	return err
+}
+
+func (d *diffCommand) writeMatrix(paths []string, ensemble *analyze.Ensemble) error {
+	distances, err := stage(d.Command, "aligning all pairs", ensemble.Distances)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{slices.Concat([]string{"run"}, paths)}
+	for i, path := range paths {
+		rows[0][i+1] = csvtext.Guard(path)
+		row := []string{rows[0][i+1]}
+		for _, distance := range distances[i] {
+			row = append(row, strconv.FormatFloat(distance, 'g', 6, 64))
+		}
+		rows = append(rows, row)
+	}
+	return d.out.write(d.Command, func(_ context.Context, w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
+}
