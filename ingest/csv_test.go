@@ -1,0 +1,156 @@
+package ingest_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tracecomp/tracecomp/ingest"
+	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+func everyEvent(t *trace.Trace) (lines []string) {
+	for _, r := range t.Ranks() {
+		for _, e := range r.Events() {
+			lines = append(lines, fmt.Sprintf("%d %+v", r.Number(), e))
+		}
+	}
+	return append(lines, fmt.Sprint(t.Notes()))
+}
+
+const cleanCSV = `rank,function,peer,tag,bytes,request,start,end
+0,MPI_Isend,1,7,4096,0,0.5,0.75
+0,MPI_Wait,,,,0,1,1.25
+1,MPI_Irecv,any,7,4096,3,0.25,0.5
+1,MPI_Wait,0,,,3,1,2
+`
+
+func gzipped(text []byte) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	tracetest.Must(w.Write(text))
+	_ = w.Close()
+	return packed.String()
+}
+
+func TestCSVAsPeopleSaveIt(t *testing.T) {
+	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(cleanCSV) }
+	want := everyEvent(tracetest.Read(t, cleanCSV))
+	for name, text := range map[string]string{
+		"CRLF and a BOM":         "\uFEFF" + with("\n", "\r\n"),
+		"CR alone":               with("\n", "\r"),
+		"UTF-16":                 "\xff\xfe" + strings.Join(strings.Split(cleanCSV, ""), "\x00") + "\x00",
+		"semicolons and commas":  with(",", ";", ".", ","),
+		"tabs":                   with(",", "\t"),
+		"a title and empty rows": "Calls by function,,\n\n" + with("\n", "\n,,,,,,,\n\n"),
+		"upper case":             strings.ToUpper(cleanCSV),
+		"short names":            strings.ToLower(with("MPI_", "")),
+		"blanks":                 with(",", " , "),
+		"quotes":                 `"` + strings.TrimSuffix(with(",", `","`, "\n", "\"\n\""), `"`),
+		"floats from pandas":     with("4096", "4096.0", ",7,", ",7.0,", ",,,,", ",NaN,NA,,"),
+		"thousands":              with("4096", `"4,096.00"`),
+		"exponents":              with("0.5", "5e-1", "4096", "4.096E+03"),
+		"another column":         with("\n", ",note\n"),
+		"no last newline":        strings.TrimSpace(cleanCSV),
+		"joined by cat":          with("1,MPI_Irecv", "rank,function,peer,tag,bytes,request,start,end\n1,MPI_Irecv"),
+		"gzip":                   gzipped([]byte(cleanCSV)),
+	} {
+		if got := everyEvent(tracetest.Read(t, text)); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestCSVFaultsAreNamed(t *testing.T) {
+	const header = "rank,function,peer,bytes,site\n"
+	for text, want := range map[string]string{
+		"":                                    "in: byte 0: the file is empty",
+		"\x7fELF\x02":                         "starts no known format",
+		"function\nMPI_Init\n":                `no column "rank"`,
+		"rank,function,peer,PEER\n":           `the column "peer" twice`,
+		header + "0,send,one\n":               `in: line 2: peer "one" is not a number`,
+		header + "0,send,1.5\n":               "is not a whole number",
+		header + "0,send\n":                   "has no destination",
+		header + "0,recv,-1\n":                "write any or null",
+		header + "0,sendrecv,1\n":             "give each half its kind",
+		header + "0,send,1,8,a,b\n":           "has 6 cells and the header 5",
+		header + "0,send,1,8,\"a\n0,recv,1\n": "a quote opens here",
+		header + "2000000000,init\n":          "rank 2000000000 is outside the limit",
+		header + "0,init,,," + strings.Repeat("x", 5<<20) + "\n": "longer than the limit",
+	} {
+		expectRefusal(t, text, want)
+	}
+}
+
+// The folder is frozen: every later release must read it as this one does.
+func TestCSVVersion1StaysReadable(t *testing.T) {
+	folder := filepath.Join(sharedtest.Root(), "testdata", "csv-v1")
+	g := tracetest.Open(t, folder)
+	var got []string
+	for m := range g.Messages() {
+		got = append(got, fmt.Sprintf("%d>%d tag %d %dB %s", m.Source, m.Dest, m.Tag, m.Bytes, m.Comm))
+	}
+	for _, p := range g.Problems() {
+		got = append(got, fmt.Sprintf("%s %d", p.Kind, p.Rank))
+	}
+	want := []string{"1>0 tag 3 16B world", "1>0 tag 9 4B pair", "0>1 tag 1 64B world", "0>1 tag 3 16B world", "truncated 1", "missing_rank 2"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	copied := filepath.Join(t.TempDir(), "copy")
+	if err := trace.WriteCSV(context.Background(), copied, g.Trace()); err != nil {
+		t.Fatal(err)
+	}
+	if again := tracetest.Open(t, copied).Trace(); !slices.Equal(everyEvent(again), everyEvent(g.Trace())) {
+		t.Errorf("written and read again: %q", everyEvent(again))
+	}
+}
+
+// A blank at the end of each line keeps a row off the fast path, which must make no difference.
+func FuzzCSV(f *testing.F) {
+	f.Add(cleanCSV)
+	f.Add("rank,call,function,kind,peer,tag,wildcard,status,comm,site,thread,repeat\n0,1,sendrecv,recv,any,any,both,blocked,c,main.c:1,0,1\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		read := func(text string) []string {
+			if read, err := ingest.Read(context.Background(), strings.NewReader(text), "in"); err == nil && read.Format() == "CSV" {
+				return everyEvent(read)
+			}
+			return nil
+		}
+		fast := read(text)
+		if !strings.HasPrefix(text, "rank,") || len(text) > 4000 || strings.ContainsAny(text, "\"\r") {
+			return
+		}
+		if slow := read(strings.ReplaceAll(text, "\n", " \n")); !slices.Equal(fast, slow) {
+			t.Fatalf("as it is: %q; with blanks: %q", fast, slow)
+		}
+	})
+}
+
+func FuzzManifest(f *testing.F) {
+	f.Add(`{"version":1,"world_size":3,"communicators":{"c":{"members":[1,0]}},"notes":[{"kind":"truncated","rank":1,"text":"cut"}],
+"outside":{"1":{"before":{"events":4,"vertices":2},"ghosts":[{"at":1,"role":1,"peer":0,"tag":7,"count":1}],"origins":{"4":2}}}}`)
+	f.Fuzz(func(t *testing.T, manifest string) {
+		folder := t.TempDir()
+		for name, text := range map[string]string{"trace.json": manifest, "all.csv": cleanCSV} {
+			if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if _, err := ingest.Open(context.Background(), folder); err != nil {
+			return
+		}
+		g := tracetest.Open(t, folder)
+		if g.Problems(); g.Len() != 2 || len(slices.Collect(g.CausalOrder())) != 2 {
+			t.Fatalf("%d vertices, want 2", g.Len())
+		}
+	})
+}
