@@ -14,6 +14,12 @@ import (
 // sections run in this order.
 var sections = []section{
 	{"compress", benchCompress},
+	{"otf2", benchOTF2},
+	{"pack", benchPack},
+	{"runtime", benchRuntime},
+	{"codec", benchCodec},
+	{"record", benchRecord},
+	{"hybrid", benchHybrid},
 }
 
 type section struct {
