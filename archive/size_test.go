@@ -3,10 +3,12 @@ package archive_test
 import (
 	"maps"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/internal/sharedtest"
 )
@@ -25,5 +27,27 @@ func TestRealProgramsPackFarSmallerThanWithXZ(t *testing.T) {
 		if theirs, ours := len(must(command.Output())), len(pack(t, original)); 18*ours > 10*theirs {
 			t.Errorf("%s takes %d bytes, and %d with xz", name, ours, theirs)
 		}
+	}
+}
+
+func TestARecordedHaloExchangeIsTinyWithoutTimes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs an MPI program")
+	}
+	folder := t.TempDir()
+	tracecomp, halo, recorded := filepath.Join(folder, "tracecomp"), filepath.Join(folder, "halo"), filepath.Join(folder, "run")
+	for _, command := range [][]string{
+		{sharedtest.Program(t, "mpicc.openmpi"), "-O2", "-DCELLS=8192", sharedtest.Path(t, "programs", "halo.c"), "-o", halo},
+		{"go", "build", "-o", tracecomp, "../cmd/tracecomp"},
+		{tracecomp, "record", "-o", recorded, "--cache", filepath.Join(folder, "cache"), "--", sharedtest.Program(t, "mpirun.openmpi"),
+			"--allow-run-as-root", "--oversubscribe", "--mca", "mpi_yield_when_idle", "1", "--mca", "btl", "self,vader", "-n", "16", halo, "500"},
+	} {
+		if output, err := exec.CommandContext(t.Context(), command[0], command[1:]...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %v\n%s", command, err, output)
+		}
+	}
+	original := must(ingest.Open(t.Context(), recorded))
+	if size := len(pack(t, original, archive.DropTimes())); size > 1238 || original.Len() < 16*500*17 {
+		t.Errorf("%d events take %d bytes", original.Len(), size)
 	}
 }

@@ -94,13 +94,12 @@ func rebuildComms(ctx context.Context, w *world) ([]*comm, error) {
 		r.settle(p.made[1], binding{comm: &comm{name: trace.Self, sides: [2][]int{{p.rank}}}})
 	}
 	for oldest := 0; ; {
-		for i := 0; i < len(r.ready); i++ {
-			r.advance(r.ready[i])
+		for ; len(r.ready) > 0; r.ready = r.ready[1:] {
+			r.advance(r.ready[0])
 			if r.memberships > maxMemberships {
 				return nil, fmt.Errorf("the run's communicators have over %d members together, the limit", maxMemberships)
 			}
 		}
-		r.ready = r.ready[:0]
 		for oldest < len(r.meetings) && r.meetings[oldest].settled {
 			oldest++
 		}

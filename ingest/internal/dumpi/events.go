@@ -106,7 +106,8 @@ func (t *translator) bind(c *call, r *record) {
 		bytes := t.types.volume(r)
 		if r.role == alltoall {
 			bytes = times(bytes, len(c.comm.peers()))
-		} else if r.role == oneSided {
+		}
+		if r.role == oneSided {
 			c.comm = t.windows[r.arg[argWindow]]
 		}
 		c.bytes, c.sizeUnknown = int64(bytes), t.types.missed

@@ -46,7 +46,8 @@ func (f *file) survey(ctx context.Context) (evidence, error) {
 			from, to := a.number(0), a.number(1)
 			e.shifted = e.shifted || a.number(2) >= 0 && from != l.rank && to != l.rank && (from == l.rank+1 || to == l.rank+1)
 			at = &e.newAt
-		case l.open, !(isMessage && n <= 2 || namesRequest(l.action) && n == 0):
+		case !l.open && (isMessage && n <= 2 || namesRequest(l.action) && n == 0):
+		default:
 			return nil
 		}
 		if *at == "" {
