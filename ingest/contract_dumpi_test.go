@@ -9,6 +9,7 @@ import (
 const (
 	dumpiSend, dumpiRecv, dumpiIsend, dumpiIrecv, dumpiWait, dumpiTest = 0, 1, 8, 12, 13, 14
 	dumpiTestany, dumpiWaitall, dumpiTestsome, dumpiCancel             = 17, 18, 21, 24
+	dumpiMerge, dumpiCart, dumpiCartSub                                = 92, 99, 111
 	dumpiBarrier, dumpiBcast, dumpiAllreduce                           = 52, 53, 65
 	dumpiSplit, dumpiCommFree, dumpiIntercomm, dumpiInit, dumpiFinish  = 86, 87, 91, 124, 125
 
@@ -31,6 +32,12 @@ var ignored = []dumpiStatus{}
 
 // dumpiCall is a function's number and then its arguments. An int takes four bytes, and a slice is a counted list.
 type dumpiCall []any
+
+// onThread, at the end of a call, gives its thread and how many nanoseconds earlier than usual it starts.
+type onThread struct {
+	number  uint16
+	earlier int
+}
 
 func appendBig(data []byte, values ...any) []byte {
 	for _, value := range values {
@@ -55,14 +62,18 @@ func appendBig(data []byte, values ...any) []byte {
 
 // dumpiFiles returns a run in which each rank makes its calls, one a microsecond, between MPI_Init and MPI_Finalize.
 func dumpiFiles(ranks ...[]dumpiCall) files {
-	const magic, statusesAndWallTime, functions = "\xff\xaa\xddDUMPI", uint8(0x0B), 291
+	const magic, threadStatusesAndWallTime, functions = "\xff\xaa\xddDUMPI", uint8(0x4B), 291
 	run := files{"run.meta": fmt.Appendf(nil, "numprocs=%d\nfileprefix=run\n", len(ranks))}
 	for rank, calls := range ranks {
 		data := appendBig(nil, magic, 0, 0)
 		var called, unrecorded [functions]int32
 		for i, c := range append(append([]dumpiCall{{dumpiInit, 0}}, calls...), dumpiCall{dumpiFinish}) {
 			called[c[0].(int)]++
-			data = appendBig(data, uint16(c[0].(int)), statusesAndWallTime, uint16(0), 1000*i, uint16(0), 1000*i+500)
+			on, ok := c[len(c)-1].(onThread)
+			if ok {
+				c = c[:len(c)-1]
+			}
+			data = appendBig(data, uint16(c[0].(int)), threadStatusesAndWallTime, on.number, uint16(0), 1000*i-on.earlier, uint16(0), 1000*i+500)
 			data = appendBig(data, c[1:]...)
 		}
 		data = appendBig(data, uint16(293))

@@ -11,6 +11,7 @@ import (
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // outcome is what a small input must give.
@@ -56,7 +57,15 @@ func splitWorld(color int, made uint16) dumpiCall {
 	return dumpiCall{dumpiSplit, dumpiWorld, color, 0, made}
 }
 
-// dumpiPitfalls are situations that users of other tools have reported.
+// onGrid makes a grid of 2 by 3, with its rows as communicator 5 and its columns as 6.
+func onGrid(calls ...dumpiCall) []dumpiCall {
+	return append([]dumpiCall{
+		{dumpiCart, dumpiWorld, 2, []int{2, 3}, []int{0, 0}, 0, uint16(4)},
+		{dumpiCartSub, 2, uint16(4), []int{0, 1}, uint16(5)}, {dumpiCartSub, 2, uint16(4), []int{1, 0}, uint16(6)},
+	}, calls...)
+}
+
+// dumpiPitfalls are mostly situations that users of other tools have reported.
 var dumpiPitfalls = []struct {
 	name  string
 	ranks [][]dumpiCall
@@ -110,6 +119,18 @@ var dumpiPitfalls = []struct {
 		{splitWorld(0, 4), {dumpiIntercomm, uint16(4), 0, dumpiWorld, 1, 9, uint16(5)}, sendTo(0, 0, 5), {dumpiCommFree, uint16(5)}, {dumpiCommFree, uint16(4)}},
 		{splitWorld(1, 4), {dumpiIntercomm, uint16(4), 0, dumpiWorld, 0, 9, uint16(5)}, recvFrom(0, 0, 5, ignored), {dumpiCommFree, uint16(5)}, {dumpiCommFree, uint16(4)}},
 	}, outcome{messages: "0>1 t0 4B MPI_Recv@3"}},
+	{"the high group comes second in a merge", [][]dumpiCall{
+		{splitWorld(0, 4), {dumpiIntercomm, uint16(4), 0, dumpiWorld, 1, 9, uint16(5)}, {dumpiMerge, uint16(5), 1, uint16(6)}, sendTo(0, 0, 6)},
+		{splitWorld(1, 4), {dumpiIntercomm, uint16(4), 0, dumpiWorld, 0, 9, uint16(5)}, {dumpiMerge, uint16(5), 0, uint16(6)}, recvFrom(1, 0, 6, ignored)},
+	}, outcome{messages: "0>1 t0 4B MPI_Recv@4"}},
+	{"rows and columns of a grid", [][]dumpiCall{
+		onGrid(), onGrid(sendTo(1, 1, 6)), onGrid(),
+		onGrid(sendTo(2, 2, 5)), onGrid(recvFrom(0, 1, 6, ignored)), onGrid(recvFrom(0, 2, 5, ignored)),
+	}, outcome{messages: "1>4 t1 4B MPI_Recv@4, 3>5 t2 4B MPI_Recv@4"}},
+	{"threads send at their entry, though the file has the order of returns", [][]dumpiCall{
+		{append(sendTo(1, 1, dumpiWorld), onThread{}), append(sendTo(1, 2, dumpiWorld), onThread{1, 1200})},
+		{recvFrom(0, -1, dumpiWorld, ignored), recvFrom(0, -1, dumpiWorld, ignored)},
+	}, outcome{messages: "0>1 t2 4B MPI_Recv@1, 0>1 t1 4B MPI_Recv@2"}},
 	{"the remote group never comes", [][]dumpiCall{
 		{splitWorld(0, 4), {dumpiIntercomm, uint16(4), 0, dumpiWorld, 1, 9, uint16(5)}, sendTo(0, 0, 5)},
 		{splitWorld(1, 4)},
@@ -123,12 +144,12 @@ func TestDUMPIPitfalls(t *testing.T) {
 }
 
 func TestACutRecordIsNamed(t *testing.T) {
-	const secondRecord = 16 + 19
+	const secondRecord = 16 + 21
 	run := dumpiFiles([]dumpiCall{sendTo(1, 0, dumpiWorld)}, []dumpiCall{recvFrom(0, 0, dumpiWorld, ignored)})
 	run["run-0001.bin"] = run["run-0001.bin"][:secondRecord+10]
 	outcome{
 		problems: map[graph.ProblemKind]int{graph.Truncated: 1, graph.UnmatchedSend: 1},
-		note:     "run-0001.bin is cut off in the record at byte 35",
+		note:     "run-0001.bin is cut off in the record at byte 37",
 	}.check(t, openGraph(t, run.save(t, t.TempDir())))
 }
 
@@ -160,6 +181,69 @@ func TestOTF2Pitfalls(t *testing.T) {
 	}
 }
 
+func TestOTF2OddRuns(t *testing.T) {
+	w := &otf2Writer{chunkSize: 1 << 18}
+	send := func(tag int) []otf2Record { return w.call("MPI_Send", tag, otf2Record{otf2Send, 1, 0, tag, 8}) }
+	post := func(id int) []otf2Record { return w.call("MPI_Irecv", 0, otf2Record{otf2Post, id}) }
+	wait := func(tag, id int) []otf2Record { return w.call("MPI_Wait", 0, otf2Record{otf2Irecv, 0, 0, tag, 8, id}) }
+	for name, c := range map[string]struct {
+		first, second []otf2Record
+		want          outcome
+	}{
+		"regions are filtered out": {[]otf2Record{{otf2Isend, 1, 0, 1, 8, 0}}, []otf2Record{{otf2Recv, 0, 0, 1, 8}}, outcome{messages: "0>1 t1 8B MPI_Recv@0"}},
+		"request ids are addresses": {
+			slices.Concat(send(1), send(2), send(3)),
+			slices.Concat(post(1<<20), post(2<<20), wait(1, 1<<20), post(3<<20), wait(3, 3<<20), wait(2, 2<<20)),
+			outcome{messages: "0>1 t1 8B MPI_Wait@2, 0>1 t3 8B MPI_Wait@4, 0>1 t2 8B MPI_Wait@5"},
+		},
+		"a receive never returns": {
+			w.call("MPI_Wtime", 0), w.call("MPI_Recv", 0)[:2], outcome{problems: map[graph.ProblemKind]int{graph.Blocked: 1}},
+		},
+		"a peer is outside its communicator": {
+			w.call("MPI_Send", 0, otf2Record{otf2Send, 2, 0, 0, 8}), w.call("MPI_Wtime", 0),
+			outcome{problems: map[graph.ProblemKind]int{graph.UncertainMatch: 1}, note: "impossible peer"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.want.check(t, openGraph(t, w.files("traces", c.first, c.second).save(t, t.TempDir())))
+		})
+	}
+}
+
+func TestOTF2WindowBetweenEntriesToARegion(t *testing.T) {
+	w := &otf2Writer{chunkSize: 1 << 18}
+	var records []otf2Record
+	for pass := range 5 {
+		records = slices.Concat(records, []otf2Record{{otf2Enter, w.region("step")}}, w.call("MPI_Wtime", pass), []otf2Record{{otf2Leave, w.region("step")}})
+	}
+	window := ingest.Select(trace.Selection{Between: trace.Between{Marker: "step", First: 2, Last: 4}})
+	if r := openGraph(t, w.files("traces", records).save(t, t.TempDir()), window).Trace().Rank(0); r.Offset() != 1 || r.Len() != 2 {
+		t.Errorf("%d calls from %d, want 2 from 1", r.Len(), r.Offset())
+	}
+}
+
+func TestOTF2Refusals(t *testing.T) {
+	for _, c := range []struct {
+		file  string
+		at    int
+		value byte
+		want  string
+	}{
+		{"run.otf2", 28, 2, "run.otf2: byte 28: the events are not in plain files"},
+		{"run.otf2", 29, 2, "run.otf2: byte 29: the archive is compressed"},
+		{"run.otf2", 19, 1, "run.otf2: byte 12: chunks of"},
+		{"run/1.evt", 0, 9, "1.evt: byte 0: no OTF2 chunk starts here"},
+		{"run/1.evt", 10, 99, "its header promises 99"},
+		{"run/1.evt", 28, 9, "1.evt: byte 29: the record of kind 12 that ends here is damaged"},
+	} {
+		archive := skewedMessage("run")
+		archive[c.file][c.at] = c.value
+		if _, err := ingest.Open(t.Context(), archive.save(t, t.TempDir())); !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("got %v, want %s", err, c.want)
+		}
+	}
+}
+
 var simgridCases = []struct {
 	name, text string
 	want       outcome
@@ -188,5 +272,18 @@ func TestSimGridDialects(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			c.want.check(t, must(graph.Build(t.Context(), must(ingest.Read(t.Context(), strings.NewReader(c.text), "actions")))))
 		})
+	}
+}
+
+func TestSimGridRefusals(t *testing.T) {
+	for text, want := range map[string]string{
+		"0 send 1 0 x 6\n":            `actions: line 1: argument 3 of send is "x", not a number`,
+		"0 init\r\n0 send -7 0 1 6\n": "actions: line 2: argument 1 of send is -7, which is no rank",
+		"0 init\n2000000000 init\n":   `actions: line 2: "2000000000" is not a rank`,
+		"0 wait\n0 send 1 0 1 6\n":    "actions: line 1: this line lacks arguments, or is of SimGrid 3.19",
+	} {
+		if _, err := ingest.Read(t.Context(), strings.NewReader(text), "actions"); !strings.HasPrefix(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }
