@@ -135,6 +135,14 @@ func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
 	return s, nil
 }
 
+// Total returns the sums over all functions.
+func (s *Stats) Total() (total FunctionStats) {
+	for _, f := range s.Functions {
+		total.Calls, total.Bytes, total.Time = total.Calls+f.Calls, total.Bytes+f.Bytes, total.Time+f.Time
+	}
+	return total
+}
+
 func (s *Stats) listFunctions(functions map[string]FunctionStats) {
 	for name, f := range functions {
 		s.Calls[name] = f.Calls

@@ -1,6 +1,6 @@
-// Package export writes graphs as GraphML, DOT and JSON.
+// Package export writes graphs as GraphML, DOT and JSON, and reports as HTML.
 //
-// Each format is a stream that is formatted in parallel, and its bytes do not
+// Each of the three formats is a stream that is formatted in parallel, and its bytes do not
 // depend on the number of jobs. Package export/render draws pictures.
 package export
 

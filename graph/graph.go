@@ -182,7 +182,7 @@ func (g *Graph) EventType(id int) string {
 		return "init"
 	case f.Class == trace.ClassFinalize:
 		return "finalize"
-	case f.Flow == trace.FlowBarrier:
+	case f.Flow == trace.FlowBarrier, f.Name == "MPI_Alltoallv":
 		return "barrier"
 	case f.Name == "MPI_Reduce":
 		return "reduce"

@@ -21,18 +21,20 @@ import (
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 )
 
-var graphFormats = []string{"graphml", "dot", "json", "svg", "png"}
+var graphFormats = []string{"graphml", "dot", "json", "svg", "png", "html"}
 
-func writerOf[G export.Graph](format string) func(context.Context, io.Writer, G) error {
+func writerOf[G export.Graph](out *output) func(context.Context, io.Writer, G) error {
 	return map[string]func(context.Context, io.Writer, G) error{
 		"graphml": export.GraphML[G], "dot": export.DOT[G], "json": export.JSON[G], "svg": render.SVG[G], "png": render.PNG[G],
-	}[format]
+		"html": func(ctx context.Context, w io.Writer, g G) error { return export.HTML(ctx, w, g, out.runs...) },
+	}[out.format]
 }
 
 // output is the flags that say where a graph goes.
 type output struct {
 	path, format string
 	packing      string // the extension of the compression, if any
+	runs         []string
 }
 
 func (out *output) addFlags(cmd *cobra.Command, usage string) {
@@ -44,6 +46,9 @@ func (out *output) isStandard() bool { return out.path == "" || out.path == "-" 
 
 // prepare settles the format, and refuses what would fail after the long work.
 func (out *output) prepare(cmd *cobra.Command, inputs ...string) error {
+	for _, path := range inputs {
+		out.runs = append(out.runs, inputName(path))
+	}
 	name := strings.ToLower(out.path)
 	if extension := filepath.Ext(name); extension == ".gz" || extension == ".zst" {
 		out.packing, name = extension, strings.TrimSuffix(name, extension)
@@ -82,7 +87,7 @@ func checkDestination(path string, inputs ...string) error {
 }
 
 func writeGraph[G export.Graph](cmd *cobra.Command, out *output, g G) error {
-	err := out.write(cmd, func(ctx context.Context, w io.Writer) error { return writerOf[G](out.format)(ctx, w, g) })
+	err := out.write(cmd, func(ctx context.Context, w io.Writer) error { return writerOf[G](out)(ctx, w, g) })
 	if errors.Is(err, render.ErrTooLarge) {
 		return fmt.Errorf("%w; shrink it with compress --fold, --ranks, --time or --between, or write .html or .dot", err)
 	}

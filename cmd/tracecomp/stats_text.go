@@ -17,10 +17,7 @@ const (
 )
 
 func statsText(title string, t *trace.Trace, s *analyze.Stats) string {
-	var total analyze.FunctionStats
-	for _, f := range s.Functions {
-		total.Calls, total.Bytes, total.Time = total.Calls+f.Calls, total.Bytes+f.Bytes, total.Time+f.Time
-	}
+	total := s.Total()
 	var p page
 	p.line("%s", title)
 	traffic := ""
@@ -55,10 +52,8 @@ func percent[N int | time.Duration](part, whole N) string {
 func functionRows(s *analyze.Stats, total analyze.FunctionStats) [][]string {
 	functions := s.Functions
 	if len(functions) > mostFunctions+1 {
-		rest := analyze.FunctionStats{Function: words.Count(len(functions)-mostFunctions, "other")}
-		for _, f := range functions[mostFunctions:] {
-			rest.Calls, rest.Bytes, rest.Time = rest.Calls+f.Calls, rest.Bytes+f.Bytes, rest.Time+f.Time
-		}
+		rest := (&analyze.Stats{Functions: functions[mostFunctions:]}).Total()
+		rest.Function = words.Count(len(functions)-mostFunctions, "other")
 		functions = append(functions[:mostFunctions:mostFunctions], rest)
 	}
 	rows := [][]string{{"Function", "calls", "bytes", "time", "share"}}

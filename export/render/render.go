@@ -68,12 +68,8 @@ func checkSize(t *table.Table) error {
 	if t.Len > maxNodes {
 		return fmt.Errorf("%w: %s nodes are over the limit of %s", ErrTooLarge, words.Number(t.Len), words.Number(maxNodes))
 	}
-	var cells table.Cells
-	for id, edges := 0, 0; id < t.Len; id++ {
-		t.EdgesInto(&cells, id)
-		if edges += len(cells.Edges); edges > maxEdges {
-			return fmt.Errorf("%w: the edges are over the limit of %s", ErrTooLarge, words.Number(maxEdges))
-		}
+	if t.HasMoreEdges(maxEdges) {
+		return fmt.Errorf("%w: the edges are over the limit of %s", ErrTooLarge, words.Number(maxEdges))
 	}
 	return nil
 }

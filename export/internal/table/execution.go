@@ -63,7 +63,7 @@ func (x *executionRows) Node(c *Cells, id int) {
 	if x.tags && isMessage && r.Tag(event) >= 0 {
 		c.Int(Tag, int64(r.Tag(event)))
 	}
-	if x.bytes && (isMessage || kind == trace.Collective) {
+	if x.bytes {
 		c.Int(Bytes, x.g.Bytes(id))
 	}
 	x.vertex(c, x.g, id)

@@ -79,6 +79,16 @@ func (t *Table) EdgeAttributes() []Attribute {
 	return slices.Concat([]Attribute{EdgeKind}, when(t.CountsMessages, EdgeMessages), when(t.HasBytes, EdgeBytes))
 }
 
+// HasMoreEdges reports whether there are more than limit, without counting on past it.
+func (t *Table) HasMoreEdges(limit int) bool {
+	var cells Cells
+	for id := 0; id < t.Len && limit >= 0; id++ {
+		t.EdgesInto(&cells, id)
+		limit -= len(cells.Edges)
+	}
+	return limit < 0
+}
+
 func when(known bool, a Attribute) []Attribute {
 	if known {
 		return []Attribute{a}
