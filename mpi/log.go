@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/tracecomp/tracecomp/trace"
@@ -95,6 +96,10 @@ func (l *eventLog) write(r *row) {
 	if r.continues {
 		call |= 1
 	}
+	const longestRow = 2 + 9*binary.MaxVarintLen64
+	if cap(l.data)-len(l.data) < longestRow {
+		l.data = slices.Grow(l.data, len(l.data)+longestRow) // append would grow a long log by only a quarter
+	}
 	data := append(l.data, call, flags)
 	for _, n := range [...]int{r.peer, r.tag, r.bytes, r.group, r.request, r.repeats, r.sendEvent} {
 		data = binary.AppendVarint(data, int64(n))
@@ -114,6 +119,10 @@ func replay(data []byte, groups int, visit func(*row) error) error {
 		data = data[2:]
 		var v [9]int64
 		for i := range v {
+			if len(data) > 0 && data[0] < 0x80 {
+				v[i], data = int64(data[0]>>1)^-int64(data[0]&1), data[1:]
+				continue
+			}
 			var n int
 			if v[i], n = binary.Varint(data); n <= 0 {
 				return errDamagedLog

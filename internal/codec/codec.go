@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 )
 
@@ -29,7 +30,8 @@ var ErrCorrupt = errors.New("the compressed values are damaged")
 // workspace is the memory that coding one block needs.
 type workspace struct {
 	planeCoder
-	values     [blockValues]float32 // as the decoder sees them
+	thinned    [blockValues + 16]float32   // every second value, then every fourth, and so on
+	known      [2][blockValues + 3]float32 // the values so far as the decoder sees them, and those of the next level
 	codes      [blockValues]uint32
 	totals     [blockValues]float64 // of a reduction
 	exceptions []int
@@ -39,48 +41,29 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // Encode appends the compressed values to out. Each decodes to within bound of
 // itself; with a bound that is not positive, to itself.
-func Encode(out []byte, values []float32, bound float64) []byte {
-	return encode(out, values, bound, nil)
-}
-
-// EncodeAndMeasure is Encode, and also returns the largest error of any value.
-func EncodeAndMeasure(out []byte, values []float32, bound float64) ([]byte, float64) {
-	var largest float32
-	out = encode(out, values, bound, &largest)
-	return out, float64(largest)
-}
-
-func encode(out []byte, values []float32, bound float64, largestError *float32) []byte {
+// It also returns the largest error of any value. Out grows by at most MaxSize.
+func Encode(out []byte, values []float32, bound float64) (encoded []byte, largestError float64) {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
 	limit := roundDown(bound)
 	out = binary.AppendUvarint(out, uint64(len(values)))
 	out = binary.LittleEndian.AppendUint32(out, math.Float32bits(limit))
-	for len(values) > 0 {
-		block := values[:min(len(values), blockValues)]
-		values = values[len(block):]
-		start := len(out)
-		out = w.encodeBlock(append(out, blockPredicted), block, limit)
-		if len(out)-start > 4*len(block) {
-			out = append(out[:start], blockVerbatim)
-			for _, v := range block {
-				out = binary.LittleEndian.AppendUint32(out, math.Float32bits(v))
-			}
-		} else if largestError != nil {
-			*largestError = max(*largestError, w.largestError(block))
+	for block := range slices.Chunk(values, blockValues) {
+		start, q := len(out), newQuantiser(limit)
+		if out = w.encodeBlock(append(out, blockPredicted), block, &q); len(out)-start <= 4*len(block) {
+			largestError = max(largestError, float64(slices.Max(q.worst[:])))
+			continue
+		}
+		out = append(out[:start], blockVerbatim)
+		for _, v := range block {
+			out = binary.LittleEndian.AppendUint32(out, math.Float32bits(v))
 		}
 	}
-	return out
+	return out, largestError
 }
 
-func (w *workspace) largestError(block []float32) float32 {
-	const signBit = 1 << 31
-	var largest uint32 // magnitudes are ordered as their bits are
-	for i, v := range block {
-		largest = max(largest, math.Float32bits(asNeighbour(v)-w.values[i])&^signBit)
-	}
-	return math.Float32frombits(largest)
-}
+// MaxSize returns the most bytes that some values are encoded in.
+func MaxSize(count int) int { return 4*count + count/blockValues + 16 }
 
 // Decode fills values from data, which must hold exactly that many.
 func Decode(values []float32, data []byte) error {
@@ -104,13 +87,20 @@ func roundDown(bound float64) float32 {
 	return limit
 }
 
-func (w *workspace) encodeBlock(out []byte, block []float32, limit float32) []byte {
+func (w *workspace) encodeBlock(out []byte, block []float32, q *quantiser) []byte {
+	var sources [mostLevels][]float32
+	sources[0] = block
+	for depth, room := 1, w.thinned[:]; len(sources[depth-1]) > 1; depth++ {
+		count := (len(sources[depth-1]) + 1) / 2
+		sources[depth], room = room[:count], room[count:]
+		thin(sources[depth], sources[depth-1])
+	}
 	w.exceptions = w.exceptions[:0]
 	coded, flushed := 0, 0
 	for l := range levels(len(block)) {
-		w.quantise(block, l, limit, w.codes[coded:coded+l.count])
+		w.quantise(l, q, sources[l.depth], w.codes[coded-flushed:][:l.count])
 		if coded += l.count; endsGroup(coded, flushed, len(block)) {
-			out = w.appendCodes(out, w.codes[flushed:coded])
+			out = w.appendCodes(out, w.codes[:coded-flushed])
 			flushed = coded
 		}
 	}
@@ -124,7 +114,7 @@ func (w *workspace) encodeBlock(out []byte, block []float32, limit float32) []by
 
 // endsGroup says where codes are cut into groups. Each level has statistics of
 // its own, but the coarse ones are too short to pay for a table.
-func endsGroup(coded, flushed, total int) bool { return coded-flushed >= 1024 || coded == total }
+func endsGroup(coded, flushed, total int) bool { return coded-flushed >= 4096 || coded == total }
 
 func (w *workspace) decodeBlock(s *stream, block []float32) {
 	switch s.byte() {
@@ -153,12 +143,15 @@ func (w *workspace) decodePredicted(s *stream, block []float32) {
 	position := func(e []byte) int { return int(binary.LittleEndian.Uint16(e)) }
 	value := func(e []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(e[2:])) }
 
-	codes, rest := w.codes[:], exceptions
+	codes, rest, q := w.codes[:], exceptions, newQuantiser(s.limit)
 	for l := range levels(len(block)) {
-		reconstruct(block, l, s.limit, codes[:l.count])
+		values := w.reconstruct(l, &q, codes[:l.count])
 		codes = codes[l.count:]
-		for ; len(rest) > 0 && l.holds(position(rest), len(block)); rest = rest[exceptionBytes:] {
-			block[position(rest)] = asNeighbour(value(rest))
+		for ; len(rest) > 0 && l.holds(position(rest)); rest = rest[exceptionBytes:] {
+			values[position(rest)>>l.depth] = asNeighbour(value(rest))
+		}
+		if l.depth == 0 {
+			copy(block, values)
 		}
 	}
 	if len(rest) > 0 {

@@ -1,10 +1,12 @@
 package codec
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"math"
 	"os"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -17,16 +19,27 @@ func TestMain(m *testing.M) {
 
 type failer interface{ Fatalf(string, ...any) }
 
+func sameBits(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }
+
 // roundTrip checks the codec's promise and returns the compressed size.
 func roundTrip(t failer, values []float32, bound float64) int {
-	data, reported := EncodeAndMeasure(nil, values, bound)
+	data, reported := Encode(nil, values, bound)
 	got := make([]float32, len(values))
 	if err := Decode(got, data); err != nil {
 		t.Fatalf("decoding: %v", err)
 	}
+	vectors := useVectors
+	useVectors = false
+	plainData, _ := Encode(nil, values, bound)
+	plain := make([]float32, len(values))
+	err := Decode(plain, data)
+	useVectors = vectors
+	if err != nil || !bytes.Equal(data, plainData) || !slices.EqualFunc(got, plain, sameBits) {
+		t.Fatalf("plain Go and the vector code differ (%v)", err)
+	}
 	largest := 0.0
 	for i, v := range values {
-		if math.Float32bits(v) == math.Float32bits(got[i]) {
+		if sameBits(v, got[i]) {
 			continue
 		}
 		miss := math.Abs(float64(v) - float64(got[i]))
@@ -66,7 +79,7 @@ func TestBoundHolds(t *testing.T) {
 			values[rapid.IntRange(0, count-1).Draw(t, "at")] = math.Float32frombits(bits)
 		}
 		bound := rapid.SampledFrom([]float64{0, 1e-50, 1e-9, 1e-4, 0.5, 1e300}).Draw(t, "bound")
-		if size := roundTrip(t, values, bound); size > 4*count+16 {
+		if size := roundTrip(t, values, bound); size > MaxSize(count) {
 			t.Fatalf("%d values grew to %d bytes", count, size)
 		}
 	})
@@ -74,7 +87,7 @@ func TestBoundHolds(t *testing.T) {
 
 func TestDamageIsAnError(t *testing.T) {
 	values := Signals[1].Sample(3000, 0)
-	data := Encode(nil, values, 1e-4)
+	data, _ := Encode(nil, values, 1e-4)
 	for cut := range data {
 		if err := Decode(values, data[:cut]); !errors.Is(err, ErrCorrupt) {
 			t.Fatalf("cut to %d of %d bytes: %v", cut, len(data), err)
@@ -87,7 +100,8 @@ func TestDamageIsAnError(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	for _, signal := range Signals {
-		f.Add(Encode(nil, signal.Sample(2500, 0), 1e-4), uint16(2500))
+		data, _ := Encode(nil, signal.Sample(2500, 0), 1e-4)
+		f.Add(data, uint16(2500))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, count uint16) {
 		values := make([]float32, count)
@@ -100,11 +114,11 @@ func FuzzDecode(f *testing.F) {
 func BenchmarkCodec(b *testing.B) {
 	for _, signal := range Signals {
 		values := signal.Sample(4<<20, 0)
-		data := Encode(nil, values, 1e-4)
+		data, _ := Encode(nil, values, 1e-4)
 		b.Run("encode/"+signal.Name, func(b *testing.B) {
 			b.SetBytes(int64(4 * len(values)))
 			for b.Loop() {
-				data = Encode(data[:0], values, 1e-4)
+				data, _ = Encode(data[:0], values, 1e-4)
 			}
 		})
 		b.Run("decode/"+signal.Name, func(b *testing.B) {

@@ -26,17 +26,11 @@ type planeCoder struct {
 }
 
 func (p *planeCoder) appendCodes(out []byte, codes []uint32) []byte {
-	plane, used := p.plane[:len(codes)], uint32(0)
-	for i, code := range codes {
-		plane[i] = byte(code)
-		used |= code
-	}
-	planes := max(1, (bits.Len32(used)+7)/8)
+	plane := p.plane[:len(codes)]
+	planes := max(1, (bits.Len32(takePlane(plane, codes, 0))+7)/8)
 	out = p.appendPlane(append(out, byte(planes)), plane)
 	for n := 1; n < planes; n++ {
-		for i, code := range codes {
-			plane[i] = byte(code >> (8 * n & 31))
-		}
+		takePlane(plane, codes, 8*n)
 		out = p.appendPlane(out, plane)
 	}
 	return out
@@ -47,9 +41,23 @@ func (p *planeCoder) readCodes(s *stream, codes []uint32) {
 	clear(codes)
 	for n := range s.count(4) {
 		p.readPlane(s, plane)
-		for i, b := range plane {
-			codes[i] |= uint32(b) << (8 * n & 31)
-		}
+		addPlane(codes, plane, 8*n)
+	}
+}
+
+// takePlane copies one byte of each code, and returns the bits that any code has.
+func takePlane(plane []byte, codes []uint32, shift int) uint32 {
+	done, used := takePlaneVectors(plane, codes, shift)
+	for i := done; i < len(codes); i++ {
+		plane[i] = byte(codes[i] >> (shift & 31))
+		used |= codes[i]
+	}
+	return used
+}
+
+func addPlane(codes []uint32, plane []byte, shift int) {
+	for i := addPlaneVectors(codes, plane, shift); i < len(codes); i++ {
+		codes[i] |= uint32(plane[i]) << (shift & 31)
 	}
 }
 

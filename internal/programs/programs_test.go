@@ -1,7 +1,6 @@
 package programs
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -122,7 +121,11 @@ func TestWrongResultIsNoticed(t *testing.T) {
 func BenchmarkHalo(b *testing.B) {
 	var calls int64
 	for b.Loop() {
-		calls += must(All[0].Run(context.Background(), mpi.Run, mpi.Config{Ranks: 64}, Settings{Count: 128, Iterations: 1000})).Calls
+		outcome := must(All[0].Run(b.Context(), mpi.Run, mpi.Config{Ranks: 64}, Settings{Count: 128, Iterations: 1000}))
+		if err := trace.WriteCSV(b.Context(), b.TempDir(), outcome.Trace); err != nil {
+			b.Fatal(err)
+		}
+		calls += outcome.Calls
 	}
 	b.ReportMetric(float64(calls)/b.Elapsed().Seconds(), "calls/s")
 }
