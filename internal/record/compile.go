@@ -1,0 +1,161 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/tracecomp/tracecomp/internal/atomicfile"
+)
+
+//go:embed library/*.c
+var sources embed.FS
+
+var compilerFlags = []string{"-std=gnu11", "-O2", "-fPIC", "-fexceptions", "-fvisibility=hidden", "-shared", "-pthread"}
+
+// Options say how to build the recorder. Both may be empty.
+type Options struct {
+	// Compiler is the mpicc to use, in place of the one that suits the program.
+	Compiler string
+	// Cache is the folder that keeps built recorders. By default it is in the
+	// user's home, which the nodes of a cluster share.
+	Cache string
+}
+
+// Library is a recorder that was built for one MPI.
+type Library struct {
+	Path    string
+	openMPI bool
+}
+
+// Build returns the recorder for the MPI of a command's program, and compiles
+// it unless the cache has it. If the command names no program that links an
+// MPI, as a script does not, the MPI is that of its launcher or of mpicc.
+func Build(ctx context.Context, options Options, command []string) (*Library, error) {
+	if runtime.GOOS != "linux" {
+		return nil, errors.New("recording needs Linux")
+	}
+	cache, err := cacheFolder(options.Cache)
+	if err != nil {
+		return nil, err
+	}
+	linked := programMPI(ctx, command)
+	if l := libraryFor(cache, linked); options.Compiler == "" && linked != nil && isFile(l.Path) {
+		return l, nil
+	}
+	compiler, target, err := findCompiler(ctx, options.Compiler, linked, command)
+	if err != nil {
+		return nil, err
+	}
+	l := libraryFor(cache, target)
+	if isFile(l.Path) {
+		return l, nil
+	}
+	built, err := compile(ctx, compiler, "recorder.c", writeSources)
+	if err != nil {
+		return nil, err
+	}
+	defer built.remove()
+	if err := install(ctx, built.path, l.Path); err != nil {
+		return nil, fmt.Errorf("%w; name a folder that every node can read with --cache", err)
+	}
+	return l, nil
+}
+
+func cacheFolder(chosen string) (string, error) {
+	if chosen == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return "", fmt.Errorf("%w; name a folder that every node can read with --cache", err)
+		}
+		chosen = filepath.Join(base, "tracecomp")
+	}
+	folder, err := filepath.Abs(chosen)
+	if strings.ContainsAny(folder, " :;$") {
+		return "", fmt.Errorf("LD_PRELOAD cannot hold the path %q; name a folder without spaces, colons, semicolons or $ with --cache", folder)
+	}
+	return folder, err
+}
+
+// libraryFor names a recorder by all that goes into it, so that none is ever stale.
+func libraryFor(cache string, mpi *mpiLibrary) *Library {
+	if mpi == nil {
+		return nil
+	}
+	hash := sha256.New()
+	fmt.Fprintln(hash, runtime.GOARCH, compilerFlags, mpi.path, wrappers())
+	if info, err := os.Stat(mpi.path); err == nil {
+		fmt.Fprintln(hash, info.Size(), info.ModTime().Unix())
+	}
+	names, _ := fs.Glob(sources, "library/*")
+	for _, name := range names {
+		text, _ := sources.ReadFile(name)
+		hash.Write(text)
+	}
+	return &Library{Path: filepath.Join(cache, fmt.Sprintf("recorder-%x.so", hash.Sum(nil)[:8])), openMPI: mpi.openMPI}
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func writeSources(folder string) error {
+	library, _ := fs.Sub(sources, "library")
+	return cmp.Or(os.CopyFS(folder, library), os.WriteFile(filepath.Join(folder, "wrappers.c"), []byte(wrappers()), 0o666))
+}
+
+// draft is a compiled library in a temporary folder.
+type draft struct{ path string }
+
+func (d draft) remove() { _ = os.RemoveAll(filepath.Dir(d.path)) }
+
+func compile(ctx context.Context, compiler, main string, write func(folder string) error) (draft, error) {
+	folder, err := os.MkdirTemp("", "tracecomp-")
+	if err != nil {
+		return draft{}, err
+	}
+	d := draft{filepath.Join(folder, "recorder.so")}
+	if err = write(folder); err == nil {
+		arguments := slices.Concat(compilerFlags, []string{"-o", d.path, filepath.Join(folder, main), "-ldl"})
+		var output []byte
+		if output, err = exec.CommandContext(ctx, compiler, arguments...).CombinedOutput(); err != nil {
+			err = fmt.Errorf("%s cannot compile the recorder (%w): %s; install a C compiler and the MPI's headers, or name another with --mpicc",
+				compiler, cmp.Or(ctx.Err(), err), firstComplaint(string(output)))
+		}
+	}
+	if err != nil {
+		d.remove()
+	}
+	return d, err
+}
+
+func firstComplaint(output string) string {
+	for line := range strings.Lines(output) {
+		if strings.Contains(line, "error") {
+			return strings.TrimSpace(line)
+		}
+	}
+	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(strings.ReplaceAll(output, "--", "")), " "))
+}
+
+func install(ctx context.Context, from, to string) error {
+	data, err := os.ReadFile(from)
+	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
+		return err
+	}
+	return atomicfile.Write(ctx, to, func(f *os.File) error {
+		_, err := f.Write(data)
+		return err
+	})
+}

@@ -1,0 +1,72 @@
+// A call in progress, and what the generated table says about its function.
+//
+// Every argument of the wrapped functions is an integer, a handle or a pointer,
+// and so takes one word of a 64-bit calling convention, in which the caller
+// clears the stack. One wrapper can therefore pass on any of them unchanged,
+// from C or Fortran, even for an MPI that it was not built for.
+
+typedef uintptr_t word;
+_Static_assert(sizeof(word) == 8, "the recorder needs a 64-bit machine");
+
+#define EACH_WORD(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13)
+#define PARAMETER(i) word word##i
+#define ARGUMENT(i) word##i
+#define STORED(i) c->words[i]
+typedef int routine(EACH_WORD(PARAMETER));
+
+// Where a function has an argument: its place from 1, or else 0. signatures.go explains the names.
+struct extent {
+    uint8_t count, counts, type, types;
+};
+
+struct places {
+    struct extent data, other;
+    uint8_t buffer, partitions, to, tag, from, from_tag, root;
+    uint8_t comm, old_comm, child, group_comm, label;
+    uint8_t request, requests, length, index, done, indices, flag, status, message;
+};
+
+struct call;
+
+struct function {
+    const char *name;
+    int (*record)(struct call *);
+    enum { NOT_COLLECTIVE, ONE_BLOCK, BLOCK_A_MEMBER, BLOCK_A_PEER, BLOCK_A_NEIGHBOUR } share;
+    bool waits; // for other ranks, perhaps
+    bool large; // its counts are MPI_Count
+    struct places at;
+};
+
+struct call {
+    const struct function *function;
+    routine *real;
+    word *words;
+    struct thread *thread;
+    const struct site *site;
+    struct comm *comm;
+    int64_t start, end;
+    uint64_t number; // shared by its rows, if it has several
+};
+
+#define HAS(c, role) ((c)->function->at.role != 0)
+#define WORD(c, role) ((c)->words[(c)->function->at.role - 1])
+#define GET(c, type, role) ((type)WORD(c, role))
+
+static int forward(struct call *c) { return c->real(EACH_WORD(STORED)); }
+
+// perform makes the real call, and reports whether it took effect, as a truncated receive does.
+static bool perform(struct call *c, int *result) {
+    *result = forward(c);
+    c->end = now();
+    int class = MPI_SUCCESS;
+    if (*result != MPI_SUCCESS) PMPI_Error_class(*result, &class);
+    return class == MPI_SUCCESS || class == MPI_ERR_TRUNCATE || class == MPI_ERR_IN_STATUS;
+}
+
+// want_status gives the call a status to fill where the program ignores it.
+static MPI_Status *want_status(struct call *c, MPI_Status *own) {
+    if (!HAS(c, status)) return NULL;
+    MPI_Status *given = GET(c, MPI_Status *, status);
+    if (given == MPI_STATUS_IGNORE || given == MPI_STATUSES_IGNORE) WORD(c, status) = (word)own;
+    return GET(c, MPI_Status *, status);
+}

@@ -1,0 +1,77 @@
+// The exported symbols.
+//
+// A Fortran binding may call the C function by its MPI_ or its PMPI_ name. So
+// a Fortran symbol only notes its caller and goes on to the MPI's own, and the
+// C function that this reaches is recorded under either name. A program's own
+// PMPI_ calls are not.
+
+struct symbol {
+    const char *name;
+    const struct function *function; // or NULL for Fortran
+    routine *_Atomic next;
+};
+
+// find_next also looks among the caller's dependencies, which dlopen may have kept private.
+static routine *find_next(struct symbol *s, void *caller) {
+    routine *next = (routine *)dlsym(RTLD_NEXT, s->name);
+    Dl_info info;
+    void *module;
+    if (!next && dladdr(caller, &info) && (module = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)))
+        next = (routine *)dlsym(module, s->name);
+    if (!next) {
+        dprintf(STDERR_FILENO, "tracecomp: the program calls %s, which its MPI lacks\n", s->name);
+        abort();
+    }
+    return s->next = next;
+}
+
+// leave_call also runs when an error handler throws.
+static void leave_call(struct call **c) {
+    release((*c)->comm);
+    current.inside = false;
+}
+
+static int enter_c(struct call *call, void *caller) {
+    bool initializes = !call->function->record;
+    if (current.inside || !(initializes || atomic_load_explicit(&recording, memory_order_relaxed))) return forward(call);
+
+    __attribute__((cleanup(leave_call))) struct call *c = call;
+    current.inside = true;
+    if (initializes) return record_init(c, caller);
+    if (!(c->thread = this_thread()) || !(c->site = site_of(c->thread, caller))) return forward(c);
+    if (HAS(c, comm)) c->comm = retain(comm_of(GET(c, MPI_Comm, comm)));
+    if (HAS(c, old_comm) && WORD(c, old_comm)) c->comm = retain(comm_of(*GET(c, MPI_Comm *, old_comm)));
+    return c->function->record(c);
+}
+
+static void leave_fortran(void **outer) { current.fortran_caller = *outer; }
+
+static int enter_fortran(struct call *c, void *caller) {
+    __attribute__((cleanup(leave_fortran))) void *outer = current.fortran_caller;
+    if (!outer) current.fortran_caller = caller;
+    return forward(c);
+}
+
+__attribute__((noinline)) static int enter(struct symbol *s, word *words, void *caller) {
+    struct call c = {.function = s->function, .words = words, .real = atomic_load_explicit(&s->next, memory_order_relaxed)};
+    if (!c.real) c.real = find_next(s, caller);
+    if (!s->function) return enter_fortran(&c, caller);
+    if (current.fortran_caller) return enter_c(&c, current.fortran_caller);
+    return s->name[0] == 'P' ? forward(&c) : enter_c(&c, caller);
+}
+
+// A symbol has another name in C, where mpi.h has declared it with its true
+// parameters. Optimising the thousand of them would take seconds and save nothing.
+#define EXPORT(name, function)                                                                    \
+    __attribute__((visibility("default"), optimize("O0"))) routine export_##name __asm__(#name);  \
+    int export_##name(EACH_WORD(PARAMETER)) {                                                     \
+        static struct symbol s = {#name, function, NULL};                                         \
+        return enter(&s, (word[]){EACH_WORD(ARGUMENT)}, __builtin_return_address(0));             \
+    }
+
+#define C_FUNCTION(stem, ...)                                  \
+    static const struct function about_##stem = {__VA_ARGS__}; \
+    EXPORT(MPI_##stem, &about_##stem)                          \
+    EXPORT(PMPI_##stem, &about_##stem)
+
+#define FORTRAN_SYMBOL(name) EXPORT(name, NULL)

@@ -1,0 +1,126 @@
+// The rank's file, written through a sliding map so that it outlives kill -9.
+//
+// It is valid CSV after every single store. What follows the last row is one
+// unfinished comment line; a new row is built inside that comment, and comes
+// to life when its first byte replaces the '#'. Taking a row back is the reverse.
+
+enum { LONGEST_ROW = 512, SMALLEST_WINDOW = 32 << 10, LARGEST_WINDOW = 512 << 10 };
+
+static struct {
+    int fd;
+    char *window;
+    off_t start, end; // of the window
+    off_t tail;       // where the next row goes
+    off_t size;
+    bool has_comments;
+} out = {.fd = -1};
+
+// store keeps the compiler from moving other stores across this one.
+static void store(char *at, char byte) {
+    atomic_signal_fence(memory_order_seq_cst);
+    *(volatile char *)at = byte;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static off_t page_start(off_t at) { return at - at % sysconf(_SC_PAGESIZE); }
+
+static char *map_file(off_t start, off_t end) {
+    char *map = mmap(NULL, end - start, PROT_READ | PROT_WRITE, MAP_SHARED, out.fd, start);
+    if (map != MAP_FAILED) return map;
+    give_up(errno);
+    return NULL;
+}
+
+// extend_file claims the disk space first, since a store to a page that has none is a SIGBUS.
+static int extend_file(off_t size) {
+    if (size <= out.size) return 0;
+    int error = may_grow_to(size) ? EINTR : EFBIG;
+    while (error == EINTR) error = posix_fallocate(out.fd, out.size, size - out.size);
+    if (!error) out.size = size;
+    return error;
+}
+
+static bool slide_window(size_t bytes) {
+    off_t ahead = out.tail < SMALLEST_WINDOW ? SMALLEST_WINDOW : out.tail < LARGEST_WINDOW ? out.tail : LARGEST_WINDOW;
+    off_t start = page_start(out.tail), end = out.tail + bytes + ahead;
+    int error = extend_file(end);
+    if (error) give_up(error);
+    char *window = error ? NULL : map_file(start, end);
+    if (!window) return false;
+    if (out.window) munmap(out.window, out.end - out.start);
+    out.window = window, out.start = start, out.end = end;
+    return true;
+}
+
+// room returns the tail with space for some bytes, or NULL once recording has ended.
+static char *room(size_t bytes) {
+    if (!atomic_load_explicit(&recording, memory_order_relaxed)) return NULL;
+    if ((out.tail < out.start || out.tail + (off_t)bytes > out.end) && !slide_window(bytes)) return NULL;
+    return out.window + (out.tail - out.start);
+}
+
+// publish ends the line that was built from line + 1 up to end, and gives it its first byte.
+static void publish(char *line, char *end, char first) {
+    store(end + 1, '#');
+    store(end, '\n');
+    store(line, first);
+    out.tail += end + 1 - line;
+}
+
+// A span is rows that were written earlier. Other threads may since have moved the window past them.
+struct span {
+    off_t start, end;
+};
+
+static bool in_window(struct span s) { return s.start >= out.start && s.end <= out.end; }
+
+static char *borrow(struct span s) {
+    if (out.fd < 0) return NULL;
+    if (in_window(s)) return out.window + (s.start - out.start);
+    char *map = map_file(page_start(s.start), s.end);
+    return map ? map + (s.start - page_start(s.start)) : NULL;
+}
+
+static void give_back(struct span s, char *text) {
+    if (!in_window(s)) munmap(text - (s.start - page_start(s.start)), s.end - page_start(s.start));
+}
+
+// retract turns rows into one comment, whose space is used again if nothing follows it.
+static void retract(struct span s) {
+    char *text = s.end > s.start ? borrow(s) : NULL;
+    if (!text) return;
+    char *last = text + (s.end - s.start) - 1;
+    store(text, '#');
+    for (char *newline = text; (newline = memchr(newline, '\n', last - newline));) {
+        store(newline + 1, '#');
+        store(newline, ' ');
+    }
+    if (s.end == out.tail) {
+        store(last, ' ');
+        out.tail = s.start;
+    } else {
+        out.has_comments = true;
+    }
+    give_back(s, text);
+}
+
+static bool open_output(const char *header) {
+    char name[32];
+    snprintf(name, sizeof name, "rank-%d.csv", own_rank);
+    if ((out.fd = open_in_folder(name, O_RDWR | O_CREAT | O_EXCL)) < 0) give_up(errno);
+    char *line = room(LONGEST_ROW);
+    if (!line) return false;
+    store(line, '#');
+    publish(line, stpcpy(line + 1, header + 1), header[0]);
+    return true;
+}
+
+// close_output leaves a last '#' on a file with comments, which tells tracecomp record to clear them out.
+static void close_output(void) {
+    if (out.fd < 0) return;
+    if (out.window) munmap(out.window, out.end - out.start);
+    if (ftruncate(out.fd, out.tail + out.has_comments) != 0) give_up(errno);
+    if (close(out.fd) != 0) give_up(errno);
+    out.fd = -1;
+    recording = false;
+}

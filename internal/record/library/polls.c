@@ -1,0 +1,57 @@
+// Polls that achieve nothing. Until the thread does something else, each kind
+// has one row, whose end and count are of fixed width and updated in place.
+// All here needs the lock.
+
+static char *put_tally(char *p, const struct call *c, enum ending ending, uint64_t count) {
+    const int second_digits = 8, count_digits = 13;
+    p = put_fraction(put_digits(p, c->end / SECOND, second_digits), c->end);
+    return put_digits(put_text(p, endings[ending]), count, count_digits);
+}
+
+static struct poll *find_poll(struct thread *t, uint64_t key) {
+    for (int i = 0; i < t->open_polls; i++)
+        if (t->polls[i].key == key) return &t->polls[i];
+    return NULL;
+}
+
+static uint64_t hash_row(uint64_t hash, const struct row *r) {
+    return mix(mix(mix(mix(hash, r->peer), r->tag), r->request), (word)r->comm);
+}
+
+static void count_poll(struct call *c, const struct row *r, enum ending ending) {
+    struct thread *t = c->thread;
+    uint64_t function_key = mix((word)c->function, ending), key = hash_row(mix(function_key, (word)c->site), r);
+    struct poll *poll = find_poll(t, key);
+    if (!poll && t->open_polls >= MOST_POLLS) {
+        key = function_key, r = &bare_row;
+        poll = find_poll(t, key);
+    }
+    if (poll) {
+        char *cells = borrow(poll->cells);
+        if (!cells) return;
+        put_tally(cells, c, ending, ++poll->count);
+        give_back(poll->cells, cells);
+        return;
+    }
+    withdraw(t);
+    char *line = room(LONGEST_ROW);
+    if (!line) return;
+    char *cells = put_head(line, c, r), *end = put_tally(cells, c, ending, 1);
+    t->polls[t->open_polls++] = (struct poll){key, 1, {out.tail + (cells - line), out.tail + (end - line)}};
+    publish(line, end, c->function->name[0]);
+}
+
+// starts_spinning reports whether the thread has now polled for one thing so
+// long, and done so little else, that it is to be announced as blocked.
+static bool starts_spinning(struct call *c, uint64_t awaited) {
+    struct thread *t = c->thread;
+    if ((awaited = mix(awaited, (word)c->site)) != t->spin.key) {
+        withdraw(t);
+        t->spin.key = awaited, t->spin.since = c->start, t->spin.inside = 0;
+    }
+    t->spin.inside += c->end - c->start;
+    int64_t elapsed = c->end - t->spin.since;
+    if (t->spin.inside < elapsed / 8) withdraw(t);
+    else if (elapsed > SECOND / 2) return !t->announced.end;
+    return false;
+}

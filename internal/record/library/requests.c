@@ -1,0 +1,93 @@
+// Operations in progress, by their request or message handle. All here needs the lock.
+//
+// MPI may hand one handle to many sends that ended at once, and a handle that
+// one thread's wait has just freed to another thread. So a call claims its
+// operations before it starts, and puts back those that it did not end.
+
+struct operation {
+    struct entry entry;
+    const void *variable; // where the program received the handle
+    int thread;
+    int count; // of rows: an MPI_Isendrecv has two
+    struct row rows[2], endings[2];
+    bool persistent, active, cancelling;
+    bool ended; // by the call that claims it
+    int child_number; // of an MPI_Comm_idup
+    MPI_Comm child;
+};
+
+static struct table requests, messages;
+static struct pool request_numbers;
+static struct entry *spare_operations;
+
+// new_operation numbers the rows. That must come before the call's start time
+// is read, so that threads merge in an order in which no number is in use twice.
+static struct operation *new_operation(const struct call *c, const struct row *rows, int count) {
+    struct operation *op = (struct operation *)spare_operations;
+    if (op) spare_operations = op->entry.next;
+    else if (!(op = allocate(1, sizeof *op))) return NULL;
+    op->thread = c->thread->number, op->count = count, op->active = true, op->child_number = 0;
+    op->persistent = op->cancelling = op->ended = false;
+    for (int i = 0; i < count; i++) {
+        struct row *r = &op->rows[i];
+        *r = rows[i];
+        r->request = take_number(&request_numbers), r->wildcard = 0;
+        if (r->kind == RECV) r->kind = POST;
+        retain(r->comm);
+    }
+    return op;
+}
+
+static void drop_operation(struct operation *op) {
+    for (int i = 0; i < op->count; i++) {
+        release_number(&request_numbers, op->rows[i].request);
+        release(op->rows[i].comm);
+    }
+    op->entry.next = spare_operations;
+    spare_operations = &op->entry;
+}
+
+static void file_operation(struct table *t, struct operation *op, word handle, const void *variable) {
+    op->entry.key = handle, op->variable = variable;
+    add_last(t, &op->entry);
+}
+
+// claim takes the operation that was stored in this variable, or else the thread's oldest of the handle, or else anyone's.
+static struct operation *claim(const struct call *c, struct table *t, word handle, const void *variable) {
+    const int farthest = 64; // which keeps a long list of copied handles linear
+    struct operation *best = find(t, handle), *op = best;
+    for (int i = 0; op && i < farthest; i++, op = (struct operation *)find_from(op->entry.next, handle)) {
+        if (op->thread != c->thread->number) continue;
+        if (best->thread != op->thread || op->variable == variable) best = op;
+        if (op->variable == variable) break;
+    }
+    if (best) remove_entry(t, &best->entry);
+    return best;
+}
+
+// claim_requests fills the thread's list of claimed operations, with NULL for handles that have none.
+static void claim_requests(const struct call *c, const MPI_Request *handles, int count) {
+    for (int i = 0; i < count; i++)
+        c->thread->claimed[i] = handles[i] == MPI_REQUEST_NULL ? NULL : claim(c, &requests, (word)handles[i], &handles[i]);
+}
+
+static void settle_claims(const struct call *c, int count) {
+    while (count--) {
+        struct operation *op = c->thread->claimed[count];
+        if (!op) continue;
+        if (op->ended && !op->persistent) {
+            drop_operation(op);
+            continue;
+        }
+        if (op->ended) op->ended = op->active = op->cancelling = false;
+        add_first(&requests, &op->entry);
+    }
+}
+
+// ending_row is the row of a call that completes an operation, or waits to.
+static struct row ending_row(const struct row *start) {
+    struct row r = start->kind == POST ? *start : bare_row;
+    if (start->kind == POST) r.kind = RECV;
+    r.request = start->request;
+    return r;
+}

@@ -1,0 +1,132 @@
+// Rows of the CSV format. Digits are written by hand, as printf would take most of a call's budget.
+
+#define COLUMNS(thread) "function,call,kind,peer,tag,bytes,wildcard,comm,request,site," thread "start,end,status,repeat"
+
+enum kind { LOCAL, SEND, RECV, POST, COLLECTIVE };
+enum ending { RETURNED, BLOCKED, CANCELLED, FAILED };
+enum { ANY = -1, NOBODY = -2, ABSENT = -3 };
+
+struct row {
+    enum kind kind;
+    enum ending ending;
+    int peer, tag;
+    int64_t bytes;
+    int wildcard; // 1 for the source, 2 for the tag
+    int request;  // from 1, and written from 0
+    struct comm *comm;
+};
+
+static const struct row bare_row = {.peer = ABSENT, .tag = ABSENT, .bytes = ABSENT};
+static bool has_thread_column;
+
+static char *put_text(char *p, const char *text) {
+    while (*text) *p++ = *text++;
+    return p;
+}
+
+static char *put_digits(char *p, uint64_t n, int width) {
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+                                "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+                                "8081828384858687888990919293949596979899";
+    int left = width;
+    for (; left >= 2; left -= 2, n /= 100) memcpy(p + left - 2, pairs + 2 * (n % 100), 2);
+    if (left) *p = '0' + n % 10;
+    return p + width;
+}
+
+static char *put_number(char *p, uint64_t n) {
+    int width = 1;
+    for (uint64_t rest = n; rest >= 10; rest /= 10) width++;
+    return put_digits(p, n, width);
+}
+
+static char *put_cell(char *p, int64_t value) {
+    if (value >= 0) p = put_number(p, value);
+    else if (value != ABSENT) p = put_text(p, value == ANY ? "any" : "null");
+    *p = ',';
+    return p + 1;
+}
+
+static char *put_fraction(char *p, uint64_t time) {
+    *p = '.';
+    p = put_digits(p + 1, time % SECOND, 9);
+    *p = ',';
+    return p + 1;
+}
+
+static char *put_time(char *p, uint64_t time) { return put_fraction(put_number(p, time / SECOND), time); }
+
+// put_head writes a row from its second byte up to its start time.
+static char *put_head(char *p, const struct call *c, const struct row *r) {
+    static const char *const kinds[] = {"local,", "send,", "recv,", "post,", "collective,"};
+    static const char *const wildcards[] = {",", "source,", "tag,", "both,"};
+    p = stpcpy(p + 1, c->function->name + 1);
+    *p++ = ',';
+    p = put_cell(p, c->number ? (int64_t)c->number : ABSENT);
+    p = put_text(p, kinds[r->kind]);
+    p = put_cell(put_cell(put_cell(p, r->peer), r->tag), r->bytes);
+    p = put_text(p, wildcards[r->wildcard]);
+    if (r->comm && r->comm != world) p = stpcpy(p, r->comm->name);
+    *p++ = ',';
+    p = put_cell(p, r->request ? r->request - 1 : ABSENT);
+    p = mempcpy(p, c->site->name, c->site->length);
+    *p++ = ',';
+    if (has_thread_column) p = put_cell(p, c->thread->number - 1);
+    return put_time(p, c->start);
+}
+
+static const char *const endings[] = {",", "blocked,", "cancelled,", "failed,"};
+
+// The functions below need the lock.
+
+static void write_row(const struct call *c, const struct row *r, enum ending ending) {
+    char *line = room(LONGEST_ROW);
+    if (!line) return;
+    char *p = put_head(line, c, r);
+    p = ending == BLOCKED ? put_text(p, ",") : put_time(p, c->end);
+    publish(line, put_text(p, endings[ending]), c->function->name[0]);
+}
+
+static void withdraw(struct thread *t) {
+    retract(t->announced);
+    t->announced = (struct span){0};
+}
+
+// begin_rows comes before the rows of a call.
+static void begin_rows(struct call *c, bool several) {
+    static uint64_t calls;
+    withdraw(c->thread);
+    if (several && !c->number) c->number = ++calls;
+}
+
+// announce_row says that the call is blocked, until the thread next writes.
+static void announce_row(const struct call *c, const struct row *r) {
+    struct span *announced = &c->thread->announced;
+    if (!announced->end) announced->start = out.tail;
+    write_row(c, r, BLOCKED);
+    announced->end = out.tail;
+}
+
+// begin_result comes before the rows of a call that did something, and so ends a run of polls.
+static void begin_result(struct call *c, bool several) {
+    begin_rows(c, several);
+    c->thread->open_polls = 0;
+    c->thread->spin.key = 0;
+}
+
+// The functions below take the lock.
+
+static void announce(struct call *c, const struct row *rows, int count) {
+    if (!c->function->waits) return;
+    pthread_mutex_lock(&lock);
+    begin_rows(c, count > 1);
+    for (int i = 0; i < count; i++) announce_row(c, &rows[i]);
+    pthread_mutex_unlock(&lock);
+}
+
+static void emit(struct call *c, const struct row *rows, int count) {
+    pthread_mutex_lock(&lock);
+    begin_result(c, count > 1);
+    for (int i = 0; i < count; i++) write_row(c, &rows[i], rows[i].ending);
+    pthread_mutex_unlock(&lock);
+}
