@@ -24,6 +24,14 @@ type Report struct {
 	Remarks []string `json:"remarks"`
 }
 
+// Count returns the number of problems, with each that a Problem stands for.
+func (r *Report) Count() (total int) {
+	for _, p := range r.Problems {
+		total += p.Count
+	}
+	return total
+}
+
 // Check finds every kind of graph.ProblemKind. It fails only if ctx ends.
 func Check(ctx context.Context, g *graph.Graph) (*Report, error) {
 	cycles, err := findImpossibleOrders(ctx, g)

@@ -78,10 +78,7 @@ func concludeCheck(cmd *cobra.Command, path string, g *graph.Graph, report *anal
 	for _, remark := range report.Remarks {
 		say(cmd, "warning: %s: %s", inputName(path), remark)
 	}
-	total := 0
-	for _, p := range report.Problems {
-		total += p.Count
-	}
+	total := report.Count()
 	run, events := describeInput(path, g.Trace()), words.Count(g.Trace().Len(), "event")
 	if total == 0 {
 		say(cmd, "%s: no problem in %s", run, events)

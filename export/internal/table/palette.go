@@ -10,7 +10,7 @@ import (
 const (
 	LaneFill  = "#f4f5f7"
 	LoopLine  = "#6b7280"
-	markLine  = "#d55e00"
+	markLine  = "#a8327d"
 	markFill  = "#f0e442"
 	plainLine = "#6b7280"
 )

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestWindows(t *testing.T) {
+	for text, want := range map[string]string{"1.5:2": "1.5s 2s", "100ms:": "100ms 0s", ":1e-3": "0s 1ms", "1766000000.000000001:": "490555h33m20.000000001s 0s"} {
+		if from, until, err := parseWindow(text); fmt.Sprint(from, until) != want || err != nil {
+			t.Errorf("%s is %v to %v, %v", text, from, until, err)
+		}
+	}
+	for text, want := range map[string]string{"MPI_Barrier:3:4": "{MPI_Barrier 3 4}", "ns::step:2:": "{ns::step 2 0}"} {
+		if got, err := parseBetween(text); fmt.Sprint(got) != want || err != nil {
+			t.Errorf("%s is %v, %v", text, got, err)
+		}
+	}
+}
+
+func FuzzWindows(f *testing.F) {
+	for _, seed := range []string{"1:2", "a::b:1:2", "::", "NaN:Inf", "x:0:1"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if from, until, err := parseWindow(text); err == nil && until != 0 && until <= from {
+			t.Errorf("%q is the empty window %v to %v", text, from, until)
+		}
+		if b, err := parseBetween(text); err == nil && (b.Marker == "" || b.First < 1 || b.Last != 0 && b.Last < b.First) {
+			t.Errorf("%q is %+v", text, b)
+		}
+	})
+}
