@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -230,7 +231,14 @@ func (t *Timing) add(other Timing) {
 	t.MaxSkew = max(t.MaxSkew, other.MaxSkew)
 }
 
+// timeReceives remembers its result, as both the survey and the summary need it.
 func timeReceives(g *graph.Graph, r *trace.Rank) (t Timing) {
+	type key struct{ timingOf int }
+	memo := annex.Of(g)
+	if known, ok := memo.Load(key{r.Number()}); ok {
+		return known.(Timing)
+	}
+	defer func() { memo.Store(key{r.Number()}, t) }()
 	var callStart, counted time.Duration // a call that completes several receives waits only once
 	first, end := g.OnRank(r.Number())
 	for v := first; v < end; v++ {

@@ -18,9 +18,13 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
+// memoSlot keeps what one analysis has worked out for the next.
+type memoSlot = annex.Slot[sync.Map]
+
 // Graph is an execution graph. It is immutable and safe for concurrent use.
 // Methods that take a vertex's ID and return one fact are much faster than Vertex.
 type Graph struct {
+	memoSlot
 	trace   *trace.Trace
 	options options
 	given   *annex.Given

@@ -8,6 +8,7 @@ package column
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // Fields is the number of values in a row.
@@ -16,7 +17,9 @@ const Fields = 13
 const (
 	blockShift = 8
 	blockRows  = 1 << blockShift
-	loadBytes  = 8 // values are loaded and stored as whole words
+	// groupBlocks share their memory, field by field, so that a pass over one field reads long stretches.
+	groupBlocks = 32
+	loadBytes   = 8 // values are loaded and stored as whole words
 )
 
 // Row is one value for each field.
@@ -24,7 +27,7 @@ type Row [Fields]int64
 
 type field struct {
 	base   int64
-	offset uint16
+	offset uint32
 	width  uint8
 }
 
@@ -37,6 +40,7 @@ type block struct {
 type Table struct {
 	blocks []block
 	staged []Row
+	loose  []byte // the data of the blocks that are not yet in a group
 	rows   int
 	used   uint16
 }
@@ -66,8 +70,9 @@ func (t *Table) Add() *Row {
 func (t *Table) Seal() {
 	if len(t.staged) > 0 {
 		t.pack()
+		t.group(len(t.blocks) % groupBlocks)
 	}
-	t.staged = nil
+	t.staged, t.loose = nil, nil
 }
 
 // At returns one value.
@@ -92,20 +97,20 @@ func (f *field) load(data []byte, row int) int64 {
 func (t *Table) pack() {
 	rows := t.staged
 	var b block
-	size := 0
+	size := len(t.loose)
 	for f := range Fields {
 		low, high := rows[0][f], rows[0][f]
 		for i := range rows {
 			low, high = min(low, rows[i][f]), max(high, rows[i][f])
 		}
 		width := (bits.Len64(uint64(high-low)) + 7) / 8
-		b.fields[f] = field{base: low, offset: uint16(size), width: uint8(width)}
+		b.fields[f] = field{base: low, offset: uint32(size), width: uint8(width)}
 		size += width * len(rows)
 		if low|high != 0 {
 			t.used |= 1 << f
 		}
 	}
-	b.data = make([]byte, size+loadBytes)
+	data := slices.Grow(t.loose, size+loadBytes-len(t.loose))[:size+loadBytes]
 	for f, packed := range b.fields {
 		if packed.width == 0 {
 			continue
@@ -113,10 +118,29 @@ func (t *Table) pack() {
 		at := int(packed.offset)
 		for i := range rows {
 			// The next store overwrites the bytes beyond this value's width.
-			binary.LittleEndian.PutUint64(b.data[at:], uint64(rows[i][f]-packed.base))
+			binary.LittleEndian.PutUint64(data[at:], uint64(rows[i][f]-packed.base))
 			at += int(packed.width)
 		}
 	}
 	t.blocks = append(t.blocks, b)
-	t.staged = rows[:0]
+	if t.staged, t.loose = rows[:0], data[:size]; len(t.blocks)%groupBlocks == 0 {
+		t.group(groupBlocks)
+	}
+}
+
+// group gives the last blocks their final place.
+func (t *Table) group(blocks int) {
+	if blocks == 0 {
+		return
+	}
+	data, at := make([]byte, len(t.loose)+loadBytes), 0
+	for f := range Fields {
+		for i := len(t.blocks) - blocks; i < len(t.blocks); i++ {
+			packed := &t.blocks[i].fields[f]
+			size := min(blockRows, t.rows-i*blockRows) * int(packed.width)
+			copy(data[at:], t.loose[packed.offset:][:size])
+			t.blocks[i].data, packed.offset, at = data, uint32(at), at+size
+		}
+	}
+	t.loose = t.loose[:0]
 }
