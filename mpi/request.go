@@ -42,15 +42,12 @@ func (r *Request) done() bool                { return r.doneAt() <= r.owner.tran
 func (r *Request) accept(m *envelope) { r.status, r.event = m.status(), m.event }
 
 func (c *Comm) newRequest(buffer []byte, peer int, a address) *Request {
-	if len(c.self.spare) == 0 {
-		batch := new([8]Request)
-		for i := range batch {
-			c.self.spare = append(c.self.spare, &batch[i])
-		}
+	var r *Request
+	if last := len(c.self.spare) - 1; last >= 0 {
+		r, c.self.spare = c.self.spare[last], c.self.spare[:last]
+	} else {
+		r = new(Request)
 	}
-	last := len(c.self.spare) - 1
-	r := c.self.spare[last]
-	c.self.spare[last], c.self.spare = nil, c.self.spare[:last]
 	r.address, r.owner, r.group, r.peer, r.buffer = a, c.self, c.group, peer, buffer
 	r.finishAt(never)
 	return r

@@ -24,7 +24,7 @@ type Program struct {
 
 // All lists the programs.
 var All = []Program{
-	{"halo", "a periodic 2-D halo exchange, and an allreduce", nil, 128, 10, nil, halo},
+	{"halo", "a periodic 2-D halo exchange, and an allreduce", nil, 32, 10, nil, halo},
 	{"ring", "a token that goes round the ranks", nil, 1, 10, nil, ring},
 	{"race", "all ranks send to a root that takes any source", nil, 1, 10, []string{"root"}, race},
 	{"reduce", "MPI_Reduce", []string{"binomial", "ntsl", "endpoints"}, 5000, 1, []string{"root", "op"}, reduce},

@@ -121,7 +121,7 @@ func TestWrongResultIsNoticed(t *testing.T) {
 func BenchmarkHalo(b *testing.B) {
 	var calls int64
 	for b.Loop() {
-		outcome := must(All[0].Run(b.Context(), mpi.Run, mpi.Config{Ranks: 64}, Settings{Count: 128, Iterations: 1000}))
+		outcome := must(All[0].Run(b.Context(), mpi.Run, mpi.Config{Ranks: 64}, Settings{Count: All[0].Count, Iterations: 1000}))
 		if err := trace.WriteCSV(b.Context(), b.TempDir(), outcome.Trace); err != nil {
 			b.Fatal(err)
 		}

@@ -97,7 +97,8 @@ func (w *wrapper) chooseHandler(persistent bool) string {
 }
 
 func (w *wrapper) write(source *strings.Builder) {
-	fields := fmt.Sprintf(".name = %q, .record = %s, .waits = %t", w.Name, w.handler, !w.NonBlocking && !w.has("request"))
+	fields := fmt.Sprintf(".name = %q, .name_length = %d, .record = %s, .waits = %t",
+		w.Name, len(w.Name), w.handler, !w.NonBlocking && !w.has("request"))
 	if w.share != "" {
 		fields += ", .share = " + w.share
 	}

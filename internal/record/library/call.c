@@ -29,7 +29,8 @@ struct places {
 struct call;
 
 struct function {
-    const char *name;
+    char name[40];
+    size_t name_length;
     int (*record)(struct call *);
     enum { NOT_COLLECTIVE, ONE_BLOCK, BLOCK_A_MEMBER, BLOCK_A_PEER, BLOCK_A_NEIGHBOUR } share;
     bool waits; // for other ranks, perhaps
@@ -46,6 +47,7 @@ struct call {
     struct comm *comm;
     int64_t start, end;
     uint64_t number; // shared by its rows, if it has several
+    struct spelled_time { char text[24]; size_t length; } spelled_start, spelled_end;
 };
 
 #define HAS(c, role) ((c)->function->at.role != 0)

@@ -53,7 +53,9 @@ static int enter_fortran(struct call *c, void *caller) {
 }
 
 __attribute__((noinline)) static int enter(struct symbol *s, word *words, void *caller) {
-    struct call c = {.function = s->function, .words = words, .real = atomic_load_explicit(&s->next, memory_order_relaxed)};
+    struct call c; // an initialiser would clear all of it, slowly
+    c.function = s->function, c.words = words, c.comm = NULL, c.number = c.spelled_start.length = c.spelled_end.length = 0;
+    c.real = atomic_load_explicit(&s->next, memory_order_relaxed);
     if (!c.real) c.real = find_next(s, caller);
     if (!s->function) return enter_fortran(&c, caller);
     if (current.fortran_caller) return enter_c(&c, current.fortran_caller);

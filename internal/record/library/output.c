@@ -32,24 +32,31 @@ static char *map_file(off_t start, off_t end) {
 }
 
 // extend_file claims the disk space first, since a store to a page that has none is a SIGBUS.
+// Zeros that are written map three times as fast as those of fallocate.
 static int extend_file(off_t size) {
-    if (size <= out.size) return 0;
-    int error = may_grow_to(size) ? EINTR : EFBIG;
-    while (error == EINTR) error = posix_fallocate(out.fd, out.size, size - out.size);
-    if (!error) out.size = size;
-    return error;
+    static char zeros[LARGEST_WINDOW];
+    if (!may_grow_to(size)) return EFBIG;
+    while (out.size < size) {
+        ssize_t written = pwrite(out.fd, zeros, size - out.size < LARGEST_WINDOW ? size - out.size : LARGEST_WINDOW, out.size);
+        if (written > 0) out.size += written;
+        else if (written == 0 || errno != EINTR) return written ? errno : ENOSPC;
+    }
+    return 0;
 }
 
 static bool slide_window(size_t bytes) {
-    off_t ahead = out.tail < SMALLEST_WINDOW ? SMALLEST_WINDOW : out.tail < LARGEST_WINDOW ? out.tail : LARGEST_WINDOW;
-    off_t start = page_start(out.tail), end = out.tail + bytes + ahead;
+    off_t step = out.tail < LARGEST_WINDOW ? SMALLEST_WINDOW : LARGEST_WINDOW;
+    off_t start = page_start(out.tail), end = (out.tail + bytes + step) / step * step;
     int error = extend_file(end);
     if (error) give_up(error);
     char *window = error ? NULL : map_file(start, end);
     if (!window) return false;
+#ifdef MADV_POPULATE_WRITE
+    if (madvise(window, end - start, MADV_POPULATE_WRITE) != 0 && errno == EFAULT) give_up(ENOSPC);
+#endif
     if (out.window) munmap(out.window, out.end - out.start);
     out.window = window, out.start = start, out.end = end;
-    return true;
+    return recording;
 }
 
 // room returns the tail with space for some bytes, or NULL once recording has ended.

@@ -5,7 +5,7 @@
 static char *put_tally(char *p, const struct call *c, enum ending ending, uint64_t count) {
     const int second_digits = 8, count_digits = 13;
     p = put_fraction(put_digits(p, c->end / SECOND, second_digits), c->end);
-    return put_digits(put_text(p, endings[ending]), count, count_digits);
+    return put_digits(mempcpy(p, endings[ending].text, endings[ending].length), count, count_digits);
 }
 
 static struct poll *find_poll(struct thread *t, uint64_t key) {

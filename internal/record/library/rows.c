@@ -19,12 +19,19 @@ struct row {
 static const struct row bare_row = {.peer = ABSENT, .tag = ABSENT, .bytes = ABSENT};
 static bool has_thread_column;
 
-static char *put_text(char *p, const char *text) {
-    while (*text) *p++ = *text++;
-    return p;
+// A piece is short text that is copied whole, padding and all, which is quicker than by its length.
+struct piece {
+    char text[15];
+    uint8_t length;
+};
+#define PIECE(text) {text, sizeof text - 1}
+
+static inline char *put_piece(char *p, const struct piece *piece) {
+    memcpy(p, piece->text, sizeof piece->text);
+    return p + piece->length;
 }
 
-static char *put_digits(char *p, uint64_t n, int width) {
+static inline char *put_digits(char *p, uint64_t n, int width) {
     static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
                                 "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
                                 "8081828384858687888990919293949596979899";
@@ -34,57 +41,72 @@ static char *put_digits(char *p, uint64_t n, int width) {
     return p + width;
 }
 
-static char *put_number(char *p, uint64_t n) {
-    int width = 1;
-    for (uint64_t rest = n; rest >= 10; rest /= 10) width++;
+static char *put_long_number(char *p, uint64_t n) {
+    int width = 2;
+    for (uint64_t limit = 100; width < 19 && n >= limit; limit *= 10) width++;
     return put_digits(p, n, width);
 }
 
-static char *put_cell(char *p, int64_t value) {
+static inline char *put_number(char *p, uint64_t n) { return n < 10 ? put_digits(p, n, 1) : put_long_number(p, n); }
+
+static inline char *put_cell(char *p, int64_t value) {
+    static const struct piece words[] = {[-ANY] = PIECE("any"), [-NOBODY] = PIECE("null")};
     if (value >= 0) p = put_number(p, value);
-    else if (value != ABSENT) p = put_text(p, value == ANY ? "any" : "null");
+    else if (value != ABSENT) p = put_piece(p, &words[-value]);
     *p = ',';
     return p + 1;
 }
 
-static char *put_fraction(char *p, uint64_t time) {
+static inline char *put_fraction(char *p, uint64_t time) {
+    uint32_t fraction = time % SECOND;
     *p = '.';
-    p = put_digits(p + 1, time % SECOND, 9);
+    p = put_digits(p + 1, fraction / 100000000, 1);
+    p = put_digits(put_digits(p, fraction / 10000 % 10000, 4), fraction % 10000, 4);
     *p = ',';
     return p + 1;
 }
 
-static char *put_time(char *p, uint64_t time) { return put_fraction(put_number(p, time / SECOND), time); }
+// put_time spells a time once for all the rows of a call.
+static inline char *put_time(char *p, const struct call *c, struct spelled_time *spelled, uint64_t time) {
+    if (!c->number) return put_fraction(put_number(p, time / SECOND), time);
+    if (!spelled->length) {
+        memset(spelled->text, 0, sizeof spelled->text); // no stray newline may reach the file
+        spelled->length = put_fraction(put_number(spelled->text, time / SECOND), time) - spelled->text;
+    }
+    memcpy(p, spelled->text, sizeof spelled->text);
+    return p + spelled->length;
+}
 
 // put_head writes a row from its second byte up to its start time.
-static char *put_head(char *p, const struct call *c, const struct row *r) {
-    static const char *const kinds[] = {"local,", "send,", "recv,", "post,", "collective,"};
-    static const char *const wildcards[] = {",", "source,", "tag,", "both,"};
-    p = stpcpy(p + 1, c->function->name + 1);
+static char *put_head(char *p, struct call *c, const struct row *r) {
+    static const struct piece kinds[] = {PIECE("local,"), PIECE("send,"), PIECE("recv,"), PIECE("post,"), PIECE("collective,")};
+    static const struct piece wildcards[] = {PIECE(","), PIECE("source,"), PIECE("tag,"), PIECE("both,")};
+    memcpy(p + 1, c->function->name + 1, sizeof c->function->name - 1);
+    p += c->function->name_length;
     *p++ = ',';
     p = put_cell(p, c->number ? (int64_t)c->number : ABSENT);
-    p = put_text(p, kinds[r->kind]);
+    p = put_piece(p, &kinds[r->kind]);
     p = put_cell(put_cell(put_cell(p, r->peer), r->tag), r->bytes);
-    p = put_text(p, wildcards[r->wildcard]);
+    p = put_piece(p, &wildcards[r->wildcard]);
     if (r->comm && r->comm != world) p = stpcpy(p, r->comm->name);
     *p++ = ',';
     p = put_cell(p, r->request ? r->request - 1 : ABSENT);
     p = mempcpy(p, c->site->name, c->site->length);
     *p++ = ',';
     if (has_thread_column) p = put_cell(p, c->thread->number - 1);
-    return put_time(p, c->start);
+    return put_time(p, c, &c->spelled_start, c->start);
 }
 
-static const char *const endings[] = {",", "blocked,", "cancelled,", "failed,"};
+static const struct piece endings[] = {PIECE(","), PIECE("blocked,"), PIECE("cancelled,"), PIECE("failed,")};
 
 // The functions below need the lock.
 
-static void write_row(const struct call *c, const struct row *r, enum ending ending) {
+static void write_row(struct call *c, const struct row *r, enum ending ending) {
     char *line = room(LONGEST_ROW);
     if (!line) return;
     char *p = put_head(line, c, r);
-    p = ending == BLOCKED ? put_text(p, ",") : put_time(p, c->end);
-    publish(line, put_text(p, endings[ending]), c->function->name[0]);
+    p = ending == BLOCKED ? put_cell(p, ABSENT) : put_time(p, c, &c->spelled_end, c->end);
+    publish(line, put_piece(p, &endings[ending]), c->function->name[0]);
 }
 
 static void withdraw(struct thread *t) {
@@ -100,7 +122,7 @@ static void begin_rows(struct call *c, bool several) {
 }
 
 // announce_row says that the call is blocked, until the thread next writes.
-static void announce_row(const struct call *c, const struct row *r) {
+static void announce_row(struct call *c, const struct row *r) {
     struct span *announced = &c->thread->announced;
     if (!announced->end) announced->start = out.tail;
     write_row(c, r, BLOCKED);
