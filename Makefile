@@ -21,7 +21,7 @@ test-race:
 
 # Needs an MPI.
 test-mpi:
-	$(GO) test -tags mpi ./...
+	$(GO) test -tags $(MPI_TAGS) ./...
 
 lint:
 	CGO_ENABLED=0 $(GO) vet ./...
@@ -40,8 +40,10 @@ fuzz:
 	  done; \
 	done
 
+# For another MPI: CC=mpicc.mpich make hybrid MPI_TAGS=mpi,mpi_custom
+MPI_TAGS ?= mpi
 hybrid:
-	$(GO) build -tags mpi -buildmode=c-shared -o build/libtracecomp-hybrid.so ./cmd/libhybrid
+	$(GO) build -tags $(MPI_TAGS) -buildmode=c-shared -o build/libtracecomp-hybrid.so ./cmd/libhybrid
 
 apidiff:
 	rm -rf build/api && mkdir -p build/api/_base

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/mpitest"
+	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/tracetest"
+)
+
+// expectRun runs a command in the working folder, and checks its exit status and a part of its output.
+func expectRun(t *testing.T, status int, want string, command ...string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	if output, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != status || !strings.Contains(string(output), want) {
+		t.Errorf("%v: %v, want status %d and %q in:\n%s", command, err, status, want, output)
+	}
+}
+
+func TestRecordCommand(t *testing.T) {
+	m := mpitest.OpenMPI
+	sharedtest.Program(t, m.Tool("mpirun"))
+	program := m.Compile(t, "trouble.cpp")
+	t.Chdir(t.TempDir())
+	record := func(folder string, command ...string) []string {
+		return slices.Concat([]string{"tracecomp", "record", "--cache", "cache", "-o", folder, "--"}, command)
+	}
+
+	expectRun(t, 5, "done 0\n", record("it's a run", m.Launch(2, program, "exit")...)...)
+	expectRun(t, 0, "no problem", "tracecomp", "check", "it's a run")
+
+	expectRun(t, 2, "no MPI call was captured", record("nothing", "true")...)
+	expectRun(t, 9, "no MPI call was captured", record("nothing", "sh", "-c", "exit 9")...)
+
+	const batch = `eval "$(tracecomp record --cache cache -o "bat'ch" --print-env -- "$0")" && "$@" && "$@"`
+	expectRun(t, 0, "an empty folder of its own", append([]string{"sh", "-c", batch, program}, m.Launch(2, program, "well")...)...)
+	expectRun(t, 0, "2 ranks): no problem", "tracecomp", "check", "bat'ch")
+
+	words := record("hang", m.Launch(3, program, "cycle")...)
+	job := exec.Command(words[0], words[1:]...)
+	tracetest.Must(0, job.Start())
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if output, _ := exec.Command("tracecomp", "check", "hang").Output(); strings.Contains(string(output), "wait_cycle") {
+			break
+		}
+	}
+	tracetest.Must(0, job.Process.Signal(syscall.SIGTERM))
+	if job.Wait() == nil {
+		t.Error("a terminated job exited with 0")
+	}
+	expectRun(t, 1, "rank 2 waits in MPI_Ssend for rank 0", "tracecomp", "check", "hang")
+
+	// With no compiler on the path, the cache still serves, and an empty one says what is missing.
+	tracecomp, bin := tracetest.Must(exec.LookPath("tracecomp")), t.TempDir()
+	tracetest.Must(0, os.Symlink(sharedtest.Program(t, "ldd"), filepath.Join(bin, "ldd")))
+	t.Setenv("PATH", bin)
+	expectRun(t, 0, "export LD_PRELOAD=", tracecomp, "record", "--cache", "cache", "-o", "later", "--print-env", program)
+	expectRun(t, 2, "--mpicc", tracecomp, "record", "--cache", "empty", "-o", "later", "--print-env", program)
+}
