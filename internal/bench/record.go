@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/words"
+)
+
+// mpiProgram compiles a file of testdata/programs with the default MPI.
+func (b *bench) mpiProgram(name string) string {
+	program := b.fresh(name)
+	b.run("mpicc", "-O2", "-o", program, filepath.Join("testdata", "programs", name+".c"), "-lm")
+	return program
+}
+
+// onTwoRanks returns an Open MPI command whose ranks have a core each, and spin.
+func onTwoRanks(program ...string) []string {
+	return slices.Concat([]string{"mpirun", "--allow-run-as-root", "--use-hwthread-cpus", "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "-n", "2"}, program)
+}
+
+func benchRecord(b *bench) {
+	const iterations, callsEach, rounds = 100_000, 10, 5
+	halo := []string{b.mpiProgram("halo"), fmt.Sprint(iterations)}
+	must(exec.LookPath("eztrace"))
+	plain, recorded, eztrace := math.Inf(1), math.Inf(1), math.Inf(1)
+	microseconds := func(command []string) float64 {
+		return numberAfter(" in", b.run(command...).output) * 1e6 / (iterations * callsEach)
+	}
+	var ours, theirs string
+	for range rounds {
+		ours, theirs = b.fresh("recorded"), b.fresh("eztrace")
+		plain = min(plain, microseconds(onTwoRanks(halo...)))
+		recorded = min(recorded, microseconds(append([]string{b.tracecomp, "record", "-o", ours, "--"}, onTwoRanks(halo...)...)))
+		eztrace = min(eztrace, microseconds(onTwoRanks(append([]string{"eztrace", "-t", "openmpi", "-o", theirs}, halo...)...)))
+	}
+	b.figure("halo.c on 2 ranks, untraced", fmt.Sprintf("%.3f µs a call", plain))
+	b.figure("under tracecomp record", fmt.Sprintf("%.3f µs a call, %s", recorded, words.Bytes(sizeOf(ours))))
+	b.figure("under EZTrace", fmt.Sprintf("%.3f µs a call, %s", eztrace, words.Bytes(sizeOf(theirs))))
+	b.figure("µs that EZTrace adds to a call", fmt.Sprintf("%.2f", eztrace-plain))
+	b.atMost("µs that recording adds to a call", recorded-plain, 0.5)
+}
