@@ -234,7 +234,7 @@ func (t *Timing) add(other Timing) {
 // timeReceives remembers its result, as both the survey and the summary need it.
 func timeReceives(g *graph.Graph, r *trace.Rank) (t Timing) {
 	type key struct{ timingOf int }
-	memo := annex.Of(g)
+	memo := &annex.Of(g).Memo
 	if known, ok := memo.Load(key{r.Number()}); ok {
 		return known.(Timing)
 	}

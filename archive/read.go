@@ -8,6 +8,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/share"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -23,6 +24,7 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder) e
 		return damaged(int64(headSize), "its description of the run: %v", err)
 	}
 	selection := b.Selection()
+	r.ranks = share.Of(ctx, r.ranks, func(rank rankEntry) int64 { return int64(rank.events) })
 	var unfolded []rankEntry
 	events := 0
 	for i, rank := range r.ranks {
@@ -46,7 +48,7 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder) e
 			unfolded = append(unfolded, rank)
 		}
 	}
-	if selection.Ranks.Len() == 0 {
+	if selection.Ranks.Len() == 0 && share.From(ctx) == nil {
 		if err := r.checkSummaries(); err != nil {
 			return err
 		}

@@ -7,6 +7,8 @@ import (
 	dgraph "github.com/dominikbraun/graph"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/internal/share"
 	"github.com/tracecomp/tracecomp/internal/view"
 )
 
@@ -48,7 +50,22 @@ func (c *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
 			}
 		}
 	}
+	if s := annex.Of(c.source).Share; s != nil {
+		edges = appendFarEdges(edges, s, id)
+	}
 	return edges[:start+len(mergeEdges(edges[start:]))]
+}
+
+// appendFarEdges appends the edges that a share of a run gets from other processes.
+func appendFarEdges(edges []Edge, s *share.Share, id int) []Edge {
+	for far := range s.EdgesInto(id) {
+		e := Edge{From: far.From, To: id, Kind: graph.MessageEdge, Messages: 1, Bytes: far.Bytes}
+		if far.Collective {
+			e.Kind, e.Messages = graph.CollectiveEdge, 0
+		}
+		edges = append(edges, e)
+	}
+	return edges
 }
 
 // mergeEdges sorts edges, and makes one of those with the same ends.

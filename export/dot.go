@@ -36,7 +36,7 @@ func newDOT(t *table.Table) *format {
 			c.Literal("]\nnode [fontname=Helvetica]\n")
 		},
 		node: func(c *table.Cells, t *table.Table, id int) {
-			clusters.open(c, id)
+			clusters.open(c, id, t.Name(id))
 			look := t.Look(c, id)
 			c.Literal("n")
 			c.Number(t.Name(id))
@@ -75,11 +75,11 @@ func newClusters(boxes []table.Box) *clusters {
 	return k
 }
 
-// open starts the clusters whose first node is id. A cluster is named by that, so that a part of a graph has the names of the whole.
-func (k *clusters) open(c *table.Cells, id int) {
+// open starts the clusters whose first node is id. Named after that, they need no count across processes.
+func (k *clusters) open(c *table.Cells, id, name int) {
 	for i := sort.Search(len(k.boxes), func(i int) bool { return k.boxes[i].First >= id }); i < len(k.boxes) && k.boxes[i].First == id; i++ {
 		c.Literal("subgraph cluster_")
-		c.Number(id)
+		c.Number(name)
 		c.Literal("_")
 		c.Number(k.boxes[i].Depth)
 		if k.boxes[i].Depth == 0 {

@@ -16,6 +16,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/share"
 )
 
 // Graph is any graph that can be exported: execution, condensed, folded, or condensed with differences marked.
@@ -44,8 +45,15 @@ func (f *format) write(ctx context.Context, w io.Writer, t *table.Table) error {
 	if err := f.section(ctx, w, t, f.middle, f.edgesInto); err != nil {
 		return err
 	}
+	endSection(w)
 	_, err := io.WriteString(w, f.tail)
 	return err
+}
+
+func endSection(w io.Writer) {
+	if parts, ok := w.(share.Sections); ok {
+		parts.EndSection()
+	}
 }
 
 func (f *format) edgesInto(c *table.Cells, t *table.Table, id int) {
@@ -68,6 +76,7 @@ func (f *format) section(ctx context.Context, w io.Writer, t *table.Table, openi
 	if _, err := io.WriteString(w, opening); err != nil {
 		return err
 	}
+	endSection(w)
 	var rowsInChunk atomic.Int64 // follows the size of the rows, which a clique or a long run makes huge
 	rowsInChunk.Store(16)
 	next, skip := 0, f.separator

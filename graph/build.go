@@ -6,6 +6,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/share"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -41,6 +42,9 @@ func CollectiveEdges(s Shape) Option { return func(o *options) { o.shape = s } }
 // Build matches the trace's messages and collectives. It fails only if ctx ends.
 func Build(ctx context.Context, t *trace.Trace, opts ...Option) (*Graph, error) {
 	g := &Graph{trace: t, given: *annex.Of(t), options: options{timed: t.HasTimes()}}
+	if s := share.From(ctx); s != nil {
+		annex.Of(g).Share, g.options.timed = s, s.Times
+	}
 	for _, apply := range opts {
 		apply(&g.options)
 	}

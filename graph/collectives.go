@@ -49,6 +49,8 @@ func (g *Graph) CollectiveID(id int) (int, bool) {
 	switch {
 	case g.kind[id] != trace.Collective:
 		return 0, false
+	case g.share() != nil:
+		return g.share().CollectiveIDs[g.link[id]], true
 	case g.given == nil:
 		return g.collectives.operations[g.link[id]].id, true
 	case g.given.CollectiveID == nil:

@@ -18,13 +18,12 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// memoSlot keeps what one analysis has worked out for the next.
-type memoSlot = annex.Slot[sync.Map]
+type annexSlot = annex.Slot[annex.Graph]
 
 // Graph is an execution graph. It is immutable and safe for concurrent use.
 // Methods that take a vertex's ID and return one fact are much faster than Vertex.
 type Graph struct {
-	memoSlot
+	annexSlot
 	trace   *trace.Trace
 	options options
 	given   *annex.Given
@@ -120,6 +119,9 @@ func (g *Graph) Number(id int) int {
 	if g.given != nil && g.given.Number != nil {
 		return int(g.given.Number[g.whole(id)])
 	}
+	if s := g.share(); s != nil {
+		return s.FirstVertex + id
+	}
 	return g.whole(id)
 }
 
@@ -146,6 +148,10 @@ func (g *Graph) Matched(id int) bool {
 func (g *Graph) Bytes(id int) int64 {
 	if g.kind[id] == trace.Recv && g.link[id] >= 0 {
 		id = int(g.link[id])
+	} else if s := g.share(); s != nil {
+		if bytes, far := s.SentBytes(id); far {
+			return bytes
+		}
 	}
 	return g.laneOf(id).rank.Bytes(int(g.event[id]))
 }

@@ -18,10 +18,13 @@ type inbox struct {
 	sends, receives   []match.End
 	sendRef, recvRef  []endRef
 	postedAt, slotFor []int32
+	arrivals          []arrival
 }
 
-func (in *inbox) gatherSends(g *Graph, sends []int32, ghosts []ghostSend) {
+func (in *inbox) gatherSends(g *Graph, l *lane, sends []int32, ghosts []ghostSend) {
 	in.sends, in.sendRef = slices.Grow(in.sends[:0], len(sends)), slices.Grow(in.sendRef[:0], len(sends))
+	in.arrivals = in.arrivals[:0]
+	in.addArrivals(g, l, true)
 	addGhosts := func(before int32) {
 		for ; len(ghosts) > 0 && ghosts[0].before <= before; ghosts = ghosts[1:] {
 			in.sends, in.sendRef = append(in.sends, ghosts[0].end), append(in.sendRef, outside)
@@ -34,6 +37,7 @@ func (in *inbox) gatherSends(g *Graph, sends []int32, ghosts []ghostSend) {
 		in.sends, in.sendRef = append(in.sends, match.End{Envelope: envelope, Count: 1}), append(in.sendRef, v)
 	}
 	addGhosts(int32(g.Len()))
+	in.addArrivals(g, l, false)
 }
 
 // gatherReceives lists a rank's receives in the order of their posts.
@@ -152,6 +156,9 @@ func (in *inbox) apply(g *Graph, l *lane) {
 		if v >= 0 {
 			g.link[v] = linkTo(in.sends[i].With, in.recvRef, int32(l.rank.Number()))
 		}
+	}
+	for _, a := range in.arrivals {
+		a.With = linkTo(in.sends[a.place].With, in.recvRef, a.Dest)
 	}
 	for i, v := range in.recvRef {
 		if v < 0 {

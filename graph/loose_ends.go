@@ -84,7 +84,7 @@ func (g *Graph) explain(v int, near map[looseEnd]int32, ended map[int]bool, omit
 		return because("the graph file has no edge", ", and the graph file has no edge for it")
 	case peer >= g.trace.WorldSize():
 		return because("the peer is outside the world", "; the run has no rank PEER")
-	case peer >= 0 && g.laneOfRank(peer) < 0:
+	case peer >= 0 && g.laneOfRank(peer) < 0 && g.share() == nil:
 		return because("the peer is missing", "; rank PEER left no events")
 	case omitted:
 		return because("the tracer left out the other end", "; the other end is not in the trace, and the tracer leaves some out")

@@ -21,19 +21,26 @@ func (g *Graph) matchMessages(ctx context.Context) error {
 	if err := pool.Each(ctx, len(g.lanes), func(i int) error { g.screenSends(&g.lanes[i]); return nil }); err != nil {
 		return err
 	}
+	if s := g.share(); s != nil {
+		s.Trade(g.farSends)
+	}
 	first, sends := g.sendsByDestination()
 	commIndex, ghosts := g.commIndex(), g.ghostSends()
-	return pool.EachWith(ctx, len(g.lanes), func(in *inbox, i int) error {
+	err := pool.EachWith(ctx, len(g.lanes), func(in *inbox, i int) error {
 		l := &g.lanes[i]
 		if first[i] == first[i+1] && l.rank.Len() == 0 {
 			return nil
 		}
-		in.gatherSends(g, sends[first[i]:first[i+1]], ghosts[i])
+		in.gatherSends(g, l, sends[first[i]:first[i+1]], ghosts[i])
 		in.gatherReceives(g, l, commIndex)
 		in.matcher.Match(in.sends, in.receives)
 		in.apply(g, l)
 		return nil
 	})
+	if s := g.share(); s != nil && err == nil {
+		s.Answer(g.Len(), g.settleFarSend)
+	}
+	return err
 }
 
 // screenSends takes cancelled sends out of matching, and looks for threads that share a channel.

@@ -129,7 +129,9 @@ func TestASelectionHasTheWholeRunsEdges(t *testing.T) {
 			e.From, e.To = g.Number(e.From), g.Number(e.To)
 			edges = append(edges, e)
 		}
-		want := slices.DeleteFunc(run.Edges(), func(e graph.Edge) bool { return !slices.Contains(kept, all[e.From]) || !slices.Contains(kept, all[e.To]) })
+		want := slices.DeleteFunc(run.Edges(), func(e graph.Edge) bool {
+			return !slices.Contains(kept, all[e.From]) || !slices.Contains(kept, all[e.To])
+		})
 		if !slices.Equal(edges, want) {
 			t.Fatalf("edges %v, want %v", edges, want)
 		}

@@ -15,6 +15,9 @@ func (g *Graph) LogicalTime(id int) int {
 			return int(stated)
 		}
 	}
+	if s := g.share(); s != nil {
+		return int(s.LogicalTimes[id])
+	}
 	return int(g.logicalTimes()[id])
 }
 

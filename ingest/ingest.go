@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/share"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -51,6 +52,10 @@ func read(ctx context.Context, in *source.Input, opts []Option) (*trace.Trace, e
 	if err != nil {
 		return nil, err
 	}
+	divided := share.From(ctx) != nil
+	if divided && (!format.Divides || in.Stream) {
+		return nil, fmt.Errorf("%s: this %s input cannot be divided among processes; a CSV folder, OTF2 and archives can", in.Path, format.Name)
+	}
 	b := o.selection.NewBuilder()
 	b.SetFormat(format.Name)
 	if err := format.Read(ctx, in, b); err != nil {
@@ -60,7 +65,7 @@ func read(ctx context.Context, in *source.Input, opts []Option) (*trace.Trace, e
 	if err != nil {
 		return nil, source.Describe(in.Path, err)
 	}
-	if t.Len() == 0 {
+	if t.Len() == 0 && !divided {
 		return nil, fmt.Errorf("%s: this %s input holds no event", in.Path, format.Name)
 	}
 	return t, nil

@@ -14,9 +14,9 @@ const outputUsage = "write to `FILE`, in the format of its extension (default Gr
 
 func newCompress() *cobra.Command {
 	var (
-		in      input
-		out     output
-		folding bool
+		in               input
+		out              output
+		folding, divided bool
 	)
 	cmd := &cobra.Command{
 		Use:   "compress INPUT",
@@ -29,9 +29,13 @@ With --fold, loops are rolled up too, and ranks that do the same share a lane.`,
   tracecomp compress traces.otf2 --fold -o run.svg
   tracecomp compress run/ --between MPI_Allreduce:10:11 --ranks 0-7 -o step.png
   tracecomp compress run/ -o report.html
-  zcat graph.graphml.gz | tracecomp compress - --format dot`,
+  zcat graph.graphml.gz | tracecomp compress - --format dot
+  mpirun -n 16 tracecomp compress run/ --distributed -o run.graphml`,
 		Args: oneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if divided {
+				return compressDistributed(cmd, &in, &out, args[0])
+			}
 			if err := out.prepare(cmd, args...); err != nil {
 				return err
 			}
@@ -49,6 +53,7 @@ With --fold, loops are rolled up too, and ranks that do the same share a lane.`,
 	in.addGraphFlags(cmd)
 	out.addFlags(cmd, outputUsage)
 	cmd.Flags().BoolVar(&folding, "fold", false, "roll up loops, and merge ranks that do the same")
+	cmd.Flags().BoolVar(&divided, "distributed", false, "divide the ranks among the processes of mpirun; needs a build with the tag mpi")
 	return cmd
 }
 

@@ -45,9 +45,12 @@ func (in *input) addGraphFlags(cmd *cobra.Command) {
 	addChoice(cmd, &in.edges, "collective-edges", "how to join a collective's members", "star", "clique", "none")
 }
 
+func (in *input) shape() graph.Shape {
+	return map[string]graph.Shape{"clique": graph.Clique, "none": graph.NoEdges}[in.edges]
+}
+
 func (in *input) graphOptions() []graph.Option {
-	shapes := map[string]graph.Shape{"clique": graph.Clique, "none": graph.NoEdges}
-	options := []graph.Option{graph.CollectiveEdges(shapes[in.edges])}
+	options := []graph.Option{graph.CollectiveEdges(in.shape())}
 	if in.events == "all" {
 		options = append(options, graph.AllEvents())
 	}

@@ -28,6 +28,10 @@ func warn(cmd *cobra.Command, path string, g *graph.Graph, strict bool) error {
 	if err != nil {
 		return err
 	}
+	return warnOf(cmd, path, report, strict)
+}
+
+func warnOf(cmd *cobra.Command, path string, report *analyze.Report, strict bool) error {
 	name := inputName(path)
 	for _, remark := range report.Remarks {
 		say(cmd, "warning: %s: %s", name, remark)

@@ -34,6 +34,7 @@ func Write(ctx context.Context, path string, fill func(*os.File) error) error {
 	if err != nil {
 		return describe(path, draft, err)
 	}
+	defer func() { _ = os.Remove(draft) }() // even if fill panics
 	if exists {
 		_ = f.Chmod(old.Mode().Perm()) // some file systems have no modes
 	}

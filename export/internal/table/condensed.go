@@ -6,6 +6,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -13,17 +14,22 @@ type condensedRows struct {
 	condensed *compress.Graph
 	g         *graph.Graph
 	known
+	firstName int
 }
 
 func ofCondensed(c *compress.Graph) *Table {
 	t, k := newTable("condensed", c.Execution(), c.Len())
-	t.Rows, t.CountsMessages = &condensedRows{c, c.Execution(), k}, true
+	rows := &condensedRows{condensed: c, g: c.Execution(), known: k}
+	if s := annex.Of(rows.g).Share; s != nil {
+		rows.firstName = s.FirstNode
+	}
+	t.Rows, t.CountsMessages = rows, true
 	t.Attributes = slices.Concat(
 		[]Attribute{ProcessID, Function, RunLength, IsendSeq, RecvSeq, EvNodes, PeerSeq, Level, Label}, when(k.bytes, Bytes), k.ofVertex())
 	return t
 }
 
-func (x *condensedRows) Name(id int) int { return id }
+func (x *condensedRows) Name(id int) int { return x.firstName + id }
 
 func (x *condensedRows) Node(c *Cells, id int) {
 	g, n := x.g, x.gather(c, id)

@@ -105,6 +105,10 @@ func newTable(form string, g *graph.Graph, length int) (*Table, known) {
 	if given := *annex.Of(t); given != nil {
 		k.times, k.tags, k.bytes, k.collectives = given.WallTime != nil, given.HasTags, given.HasBytes, given.CollectiveID != nil
 	}
+	if s := annex.Of(g).Share; s != nil {
+		k.times, k.sites = s.Times, s.Sites
+		return &Table{Form: form, Len: length, WorldSize: s.WorldSize, Complete: s.Complete, HasBytes: true}, k
+	}
 	incomplete := slices.ContainsFunc(g.Problems(), func(p graph.Problem) bool { return p.Kind == graph.MissingRank || p.Kind == graph.Truncated })
 	return &Table{Form: form, Len: length, WorldSize: t.WorldSize(), Complete: !incomplete && !t.Partial(), HasBytes: k.bytes}, k
 }

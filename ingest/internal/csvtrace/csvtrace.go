@@ -2,6 +2,7 @@
 package csvtrace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,13 +20,14 @@ import (
 	"github.com/tracecomp/tracecomp/internal/intern"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/share"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 const manifestName = "trace.json"
 
 // Format is the CSV trace format.
-var Format = source.Format{Name: "CSV", Recognise: recognise, Read: read}
+var Format = source.Format{Name: "CSV", Recognise: recognise, Read: read, Divides: true}
 
 var (
 	tableName  = regexp.MustCompile(`(?i)\.(csv|tsv|txt)(\.gz|\.zst)?$`)
@@ -83,6 +85,9 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	}
 	r := newRun(b)
 	if !in.IsFolder() {
+		if share.From(ctx) != nil {
+			return fmt.Errorf("%s: one CSV file cannot be divided among processes; tracecomp convert makes a file for each rank", in.Path)
+		}
 		if !in.Stream {
 			if err := loadManifest(filepath.Dir(in.Path), b); err != nil {
 				return err
@@ -97,6 +102,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	names := slices.DeleteFunc(slices.Clone(in.Files), func(name string) bool {
 		return !tableName.MatchString(name) || strings.HasPrefix(name, "~$") // a spreadsheet's lock file
 	})
+	names = ownFiles(ctx, in, names)
 	source.ExpectFiles(ctx, in, names)
 	return pool.EachWith(ctx, len(names), func(scratch *buffers, i int) error {
 		file, err := source.Open(in.Join(names[i]))
@@ -110,6 +116,18 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		}
 		return r.readFile(ctx, scratch, file)
 	})
+}
+
+// ownFiles returns those that this process is to read.
+func ownFiles(ctx context.Context, in *source.Input, names []string) []string {
+	if share.From(ctx) != nil {
+		ranks := map[string]int{}
+		for _, name := range names {
+			ranks[name] = rankInName(name)
+		}
+		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(ranks[a], ranks[b]) })
+	}
+	return share.Of(ctx, names, func(name string) int64 { return source.SizeOf(in.Join(name)) })
 }
 
 func loadManifest(folder string, b *trace.Builder) error {

@@ -14,11 +14,12 @@ import (
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/share"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // Format is OTF2's row of the table of formats.
-var Format = source.Format{Name: "OTF2", Recognise: recognise, Read: read}
+var Format = source.Format{Name: "OTF2", Recognise: recognise, Read: read, Divides: true}
 
 // archive is what the ranks' tasks share.
 type archive struct {
@@ -48,7 +49,8 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	}
 	a.expect(progress.From(ctx))
 	logs := make([]remarks.Log, len(a.threads))
-	if err := pool.Each(ctx, len(a.threads), func(rank int) error { return a.readRank(ctx, rank, b, &logs[rank]) }); err != nil {
+	ranks := share.Of(ctx, a.everyone, a.sizeOf)
+	if err := pool.Each(ctx, len(ranks), func(i int) error { return a.readRank(ctx, ranks[i], b, &logs[i]) }); err != nil {
 		return err
 	}
 	for i := range logs[1:] {
@@ -112,12 +114,18 @@ func (a *archive) expect(meter *progress.Meter) {
 		return
 	}
 	var total int64
-	for _, id := range slices.Concat(a.threads...) {
-		if info, err := os.Stat(a.file(id, ".evt")); err == nil {
-			total += info.Size()
-		}
+	for rank := range a.threads {
+		total += a.sizeOf(rank)
 	}
 	meter.Expect(total)
+}
+
+// sizeOf returns the bytes of a rank's events.
+func (a *archive) sizeOf(rank int) (total int64) {
+	for _, id := range a.threads[rank] {
+		total += source.SizeOf(a.file(id, ".evt"))
+	}
+	return total
 }
 
 func (a *archive) readRank(ctx context.Context, rank int, b *trace.Builder, log *remarks.Log) error {

@@ -15,9 +15,15 @@ func ExpectFiles(ctx context.Context, in *Input, names []string) {
 	}
 	var total int64
 	for _, name := range names {
-		if info, err := os.Stat(in.Join(name)); err == nil {
-			total += info.Size()
-		}
+		total += SizeOf(in.Join(name))
 	}
 	meter.Expect(total)
+}
+
+// SizeOf returns the size of a file, or zero if reading it is going to say what is wrong.
+func SizeOf(path string) int64 {
+	if info, err := os.Stat(path); err == nil {
+		return info.Size()
+	}
+	return 0
 }

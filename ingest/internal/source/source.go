@@ -22,6 +22,8 @@ type Format struct {
 	Recognise func(in *Input) bool
 	// Read gives all of the input's events to b. Its errors name the file, the place and the cause.
 	Read func(ctx context.Context, in *Input, b *trace.Builder) error
+	// Divides means that Read takes only the ranks that share.Of gives it.
+	Divides bool
 }
 
 // Input is a file, a folder or a stream.

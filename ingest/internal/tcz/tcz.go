@@ -12,7 +12,7 @@ import (
 )
 
 // Format is the archive's row of the table of formats.
-var Format = source.Format{Name: "archive", Recognise: recognise, Read: read}
+var Format = source.Format{Name: "archive", Recognise: recognise, Read: read, Divides: true}
 
 // recognise goes by the half of the signature that survives a transfer in text mode, so that the error can name that.
 func recognise(in *source.Input) bool {

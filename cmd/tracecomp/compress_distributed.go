@@ -1,0 +1,67 @@
+package main
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/compress"
+	"github.com/tracecomp/tracecomp/internal/distributed"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/mpi"
+)
+
+// compressDistributed does this process's part. Only process 0 prints.
+func compressDistributed(cmd *cobra.Command, in *input, out *output, path string) error {
+	cluster, err := joinJob()
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	var outcome distributed.Outcome
+	// A message is to name its cause alone, without the calls that other processes were in.
+	var own error
+	_, err = cluster.Run(cmd.Context(), mpi.Config{Tracing: mpi.TraceNothing}, func(c *mpi.Comm) error {
+		if own = checkDistributable(cmd, out, path); own == nil {
+			outcome, own = distributed.Compress(cmd.Context(), c, newJob(cmd, in, out, path))
+		}
+		return own
+	})
+	switch {
+	case err != nil && cluster.Process() == 0:
+		// This comes before Close, after which the launcher may kill every process.
+		say(cmd, "tracecomp: %v", cmp.Or(own, err))
+		return exitFailed
+	case err != nil:
+		return exitFailed
+	case cluster.Process() == 0:
+		say(cmd, "%s (%s, %s): %s → %s, on %s", path, outcome.Format, words.Count(outcome.Ranks, "rank"),
+			words.Count(outcome.Vertices, "vertex"), words.Count(outcome.Nodes, "node"), words.Count(cluster.Processes(), "process"))
+	}
+	return nil
+}
+
+func checkDistributable(cmd *cobra.Command, out *output, path string) error {
+	for _, flag := range []string{"fold", "ranks", "time", "between"} {
+		if cmd.Flags().Changed(flag) {
+			return usageError(cmd, "--%s works on one process; leave out --distributed", flag)
+		}
+	}
+	if err := out.prepare(cmd, path); err != nil {
+		return err
+	}
+	existing, err := os.Stat(out.path)
+	if out.isStandard() || out.packing != "" || out.format != "graphml" && out.format != "dot" || err == nil && !existing.Mode().IsRegular() {
+		return usageError(cmd, "--distributed writes a plain GraphML or DOT file; name one with -o")
+	}
+	return nil
+}
+
+func newJob(cmd *cobra.Command, in *input, out *output, path string) distributed.Job {
+	return distributed.Job{
+		Input: path, Output: out.path, Options: in.graphOptions(), Shape: in.shape(), Export: writerOf[*compress.Graph](out),
+		Review: func(report *analyze.Report) error { return warnOf(cmd, path, report, in.strict) },
+	}
+}

@@ -1,0 +1,103 @@
+package distributed
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// census is what every process knows of the whole run.
+type census struct {
+	ranks     []int // that have events
+	firsts    []int // the index in ranks of each process's first, and then their number
+	comms     []trace.Comm
+	functions []string
+	// A communicator's index is its place in comms, and its local one that in the share's trace.
+	indexOf, localOf []int32
+}
+
+// roster is what a process read. Names are bytes, which JSON keeps as they are.
+type roster struct {
+	WorldSize    int
+	Ranks        []int
+	Comms        [][]byte
+	Functions    [][]byte
+	Times, Sites bool
+}
+
+func (p *process) takeCensus(t *trace.Trace) error {
+	if t.Partial() {
+		return fmt.Errorf("%s: this is a stored part of a run, which --distributed cannot divide; condense it on one process", p.Input)
+	}
+	own := roster{WorldSize: t.WorldSize(), Times: t.HasTimes(), Sites: t.HasSites()}
+	for _, r := range t.Ranks() {
+		own.Ranks = append(own.Ranks, r.Number())
+	}
+	for _, c := range t.Comms() {
+		own.Comms = append(own.Comms, []byte(c.Name))
+	}
+	for _, f := range t.Functions() {
+		own.Functions = append(own.Functions, []byte(f.Name))
+	}
+	names := trace.NewBuilder() // orders the communicators as one trace would
+	p.firsts = []int{0}
+	for _, r := range gatherAll(p, own) {
+		if len(p.ranks) > 0 && len(r.Ranks) > 0 && r.Ranks[0] <= p.ranks[len(p.ranks)-1] {
+			return fmt.Errorf("%s: --distributed needs one file for each rank, named by its number; tracecomp convert writes such a folder", p.Input)
+		}
+		p.ranks = append(p.ranks, r.Ranks...)
+		p.firsts = append(p.firsts, len(p.ranks))
+		p.WorldSize, p.Times, p.Sites = max(p.WorldSize, r.WorldSize), p.Times || r.Times, p.Sites || r.Sites
+		for _, name := range r.Functions {
+			p.functions = append(p.functions, string(name))
+		}
+		for _, name := range r.Comms {
+			if err := names.DefineComm(trace.Comm{Name: string(name)}); err != nil {
+				return err
+			}
+		}
+	}
+	if len(p.ranks) == 0 {
+		return fmt.Errorf("%s: this %s input holds no event", p.Input, t.Format())
+	}
+	slices.Sort(p.functions)
+	p.functions = slices.Compact(p.functions)
+	// Self needs no definition, and so only an event can name it.
+	err := names.Rank(0).Append(trace.Event{Function: "MPI_Barrier", Comm: trace.Self})
+	ordered, errFinish := names.Finish()
+	if err = errors.Join(err, errFinish); err == nil {
+		p.indexComms(ordered.Comms(), t.Comms())
+	}
+	return err
+}
+
+func (c *census) indexComms(all, own []trace.Comm) {
+	localOf := map[string]int{}
+	for local, comm := range own {
+		localOf[comm.Name] = local
+	}
+	c.comms, c.indexOf, c.localOf = slices.Clone(all), make([]int32, len(own)), make([]int32, len(all))
+	for index, comm := range all {
+		local, known := localOf[comm.Name]
+		if known {
+			c.comms[index], c.indexOf[local] = own[local], int32(index)
+		} else {
+			local = len(own) + index // no receive here has it
+		}
+		c.localOf[index] = int32(local)
+	}
+}
+
+// owner returns the process that has a rank, or -1 if that left no events.
+func (c *census) owner(rank int) int {
+	i, found := rank, rank < len(c.ranks) && c.ranks[rank] == rank
+	if !found {
+		if i, found = slices.BinarySearch(c.ranks, rank); !found {
+			return -1
+		}
+	}
+	return sort.SearchInts(c.firsts, i+1) - 1
+}

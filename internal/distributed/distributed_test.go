@@ -1,0 +1,167 @@
+package distributed_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/archive"
+	"github.com/tracecomp/tracecomp/compress"
+	"github.com/tracecomp/tracecomp/export"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/distributed"
+	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/mpi"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+var ctx = context.Background()
+
+// runOn does a job on the runtime's virtual processes, and returns the problems by kind.
+func runOn(processes int, job distributed.Job) (map[graph.ProblemKind]int, error) {
+	var counts map[graph.ProblemKind]int
+	job.Review = func(r *analyze.Report) error { counts = countByKind(r.Problems); return nil }
+	_, err := mpi.Run(ctx, mpi.Config{Ranks: processes, Tracing: mpi.TraceNothing}, func(c *mpi.Comm) error {
+		_, err := distributed.Compress(ctx, c, job)
+		return err
+	})
+	return counts, err
+}
+
+// countByKind leaves out mismatches, of which one process counts an absent rank's later ones too.
+func countByKind(problems []graph.Problem) map[graph.ProblemKind]int {
+	counts := map[graph.ProblemKind]int{}
+	for _, p := range problems {
+		if p.Kind != graph.CollectiveMismatch {
+			counts[p.Kind] += p.Count
+		}
+	}
+	return counts
+}
+
+func checkEqualsOneProcess(t tracetest.T, processes int, job distributed.Job) {
+	t.Helper()
+	g := tracetest.Open(t, job.Input, append(job.Options, graph.CollectiveEdges(job.Shape))...)
+	var want bytes.Buffer
+	tracetest.Must(0, job.Export(ctx, &want, tracetest.Must(compress.Collapse(ctx, g))))
+	counts, err := runOn(processes, job)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, wanted := strings.Split(string(tracetest.Must(os.ReadFile(job.Output))), "\n"), strings.Split(want.String(), "\n")
+	for i, line := range got {
+		if i == len(wanted) || line != wanted[i] || len(got) < len(wanted) && i == len(got)-1 {
+			t.Fatal(fmt.Sprintf("%s on %d processes, line %d:\n%s\nwant\n%s", job.Input, processes, i+1, line, wanted[min(i, len(wanted)-1)]))
+		}
+	}
+	if !maps.Equal(counts, countByKind(g.Problems())) {
+		t.Fatal(fmt.Sprintf("%s: the problems are %v, want %v", job.Input, counts, countByKind(g.Problems())))
+	}
+}
+
+// damage does to a run what crashes, tracers and faulty programs do.
+func damage(t *rapid.T, ranks [][]trace.Event) {
+	for range rapid.IntRange(0, 4).Draw(t, "faults") {
+		rank := rapid.IntRange(0, len(ranks)-1).Draw(t, "rank")
+		events := ranks[rank]
+		at := rapid.IntRange(0, len(events)).Draw(t, "place")
+		switch rapid.IntRange(0, 5).Draw(t, "fault") {
+		case 0:
+			if at > 0 || rank > 0 {
+				ranks[rank] = events[:at]
+			}
+		case 1:
+			for i := range events {
+				if events[i].Wildcard != trace.NoWildcard {
+					events[i].Peer = trace.AnyPeer
+				}
+			}
+		case 2:
+			ranks[rank] = slices.Insert(events, at, trace.Event{Function: "allreduce", Comm: trace.Self, Site: "alone"})
+		case 3:
+			ranks[rank] = slices.Insert(events, at, trace.Event{Function: "isend", Peer: at % 7, Request: 999}, trace.Event{Function: "wait", Request: 999, Status: trace.Status(at % 2 * 2)})
+		case 4: // early receives, which make cycles
+			for other := range ranks {
+				ranks[other] = slices.Insert(ranks[other], 0, trace.Event{Function: "recv", Peer: (other + 1) % len(ranks), Tag: 5})
+				ranks[other] = append(ranks[other], trace.Event{Function: "send", Peer: (other + len(ranks) - 1) % len(ranks), Tag: 5})
+			}
+		default:
+			ranks[rank] = slices.Insert(events, at, trace.Event{Function: "gather", Peer: rank, Comm: rapid.SampledFrom([]string{"", "x"}).Draw(t, "comm")})
+		}
+	}
+}
+
+func TestRandomRunsEqualOneProcess(t *testing.T) {
+	scratch, n := t.TempDir(), 0
+	sharedtest.Property(t, func(t *rapid.T) {
+		run := tracetest.Random(t)
+		damage(t, run.Events)
+		n++
+		job := distributed.Job{
+			Input: filepath.Join(scratch, fmt.Sprint(n)), Output: filepath.Join(scratch, "out"),
+			Export: export.GraphML[*compress.Graph], Shape: graph.Shape(rapid.IntRange(0, 2).Draw(t, "shape")),
+		}
+		if rapid.Bool().Draw(t, "as DOT with all events") {
+			job.Export, job.Options = export.DOT, []graph.Option{graph.AllEvents()}
+		}
+		tracetest.Must(0, trace.WriteCSV(ctx, job.Input, tracetest.Must(tracetest.Build(trace.Selection{}, run.Events, run.Comms...))))
+		checkEqualsOneProcess(t, rapid.IntRange(1, 6).Draw(t, "processes"), job)
+	})
+}
+
+func TestRealRunsEqualOneProcess(t *testing.T) {
+	scratch := t.TempDir()
+	var inputs []string
+	for _, expected := range sharedtest.Glob(t, "traces/otf2/*/*/expected.json") {
+		inputs = append(inputs, filepath.Dir(expected))
+	}
+	for _, name := range []string{"miniamr_8", "hard_cases_bare", "dumpi_testmpi"} {
+		var packed bytes.Buffer
+		tracetest.Must(0, archive.Write(ctx, &packed, tracetest.Open(t, sharedtest.Path(t, "traces/dumpi/generated", name)).Trace()))
+		inputs = append(inputs, filepath.Join(scratch, name))
+		tracetest.Must(0, os.WriteFile(inputs[len(inputs)-1], packed.Bytes(), 0o600))
+	}
+	for _, input := range inputs {
+		for _, processes := range []int{2, 3, 5} {
+			checkEqualsOneProcess(t, processes, distributed.Job{Input: input, Output: filepath.Join(scratch, "out"), Export: export.GraphML[*compress.Graph]})
+		}
+	}
+}
+
+func TestAFailureAnywhereLeavesTheOldOutput(t *testing.T) {
+	folder := t.TempDir()
+	for name, text := range map[string]string{"out": "precious", "rank-0.csv": "function\nbarrier\n", "rank-1.csv": "function\nbarrier\n"} {
+		tracetest.Must(0, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
+	}
+	full, passes := errors.New("the disk is full"), 0
+	job := distributed.Job{Input: folder, Output: filepath.Join(folder, "out"), Export: func(ctx context.Context, w io.Writer, c *compress.Graph) error {
+		if c.Node(0).Rank == 1 {
+			if passes++; passes == 2 {
+				return full
+			}
+		}
+		return export.GraphML(ctx, w, c)
+	}}
+	if _, err := runOn(2, job); !errors.Is(err, full) {
+		t.Errorf("got %v", err)
+	}
+	tracetest.Must(0, os.WriteFile(filepath.Join(folder, "rank-1.csv"), []byte("rank,function\n0,barrier\n"), 0o600))
+	if _, err := runOn(2, job); !strings.Contains(fmt.Sprint(err), "one file for each rank") {
+		t.Errorf("got %v", err)
+	}
+	if kept := string(tracetest.Must(os.ReadFile(job.Output))); kept != "precious" || len(tracetest.Must(os.ReadDir(folder))) != 3 {
+		t.Errorf("the output holds %q, or a draft is left", kept)
+	}
+}
