@@ -27,7 +27,8 @@ type index struct {
 
 type rankEntry struct {
 	number, events int
-	firstBlock     int
+	// summary and firstBlock are the numbers of its pieces.
+	summary, firstBlock int
 }
 
 func (r rankEntry) blocks() int { return (r.events + blockEvents - 1) / blockEvents }
@@ -135,7 +136,7 @@ func decodeIndex(c *cursor, offset int64) (*index, int64) {
 	x.worldSize = c.atMost(trace.MaxRanks)
 	next, blocks := 0, 0
 	for n := c.length(); n > 0 && !c.damaged; n-- {
-		r := rankEntry{number: next + c.atMost(x.worldSize-1-next), events: c.atMost(maxRankEvents), firstBlock: blocks}
+		r := rankEntry{number: next + c.atMost(x.worldSize-1-next), events: c.atMost(maxRankEvents), summary: len(x.ranks), firstBlock: blocks}
 		x.ranks, next, blocks = append(x.ranks, r), r.number+1, blocks+r.blocks()
 	}
 	x.clock = decodeClock(c)

@@ -27,20 +27,20 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder) e
 	r.ranks = share.Of(ctx, r.ranks, func(rank rankEntry) int64 { return int64(rank.events) })
 	var unfolded []rankEntry
 	events := 0
-	for i, rank := range r.ranks {
+	for _, rank := range r.ranks {
 		if selection.HasRank(rank.number) {
 			events += min(rank.events, trace.MaxEvents+1)
 		} else {
-			r.shelves[shelfSummaries].want(i)
+			r.shelves[shelfSummaries].want(rank.summary)
 		}
 	}
 	if events > trace.MaxEvents && selection.From == 0 && selection.Until == 0 && selection.Between.Marker == "" {
 		return fmt.Errorf("byte %d: it holds more than %d events, the limit; select some ranks or a window", headSize, trace.MaxEvents)
 	}
-	for i, rank := range r.ranks {
+	for _, rank := range r.ranks {
 		summarised := false
 		if !selection.HasRank(rank.number) {
-			if summarised, err = r.readSummary(i, b.Rank(rank.number)); err != nil {
+			if summarised, err = r.readSummary(rank, b.Rank(rank.number)); err != nil {
 				return err
 			}
 		}
@@ -71,15 +71,15 @@ func open(file io.ReaderAt, size int64) (*reader, error) {
 	return &reader{x, file}, err
 }
 
-// readSummary reports whether the i-th rank has a summary, which then stands for its events.
-func (r *reader) readSummary(i int, out *trace.RankBuilder) (bool, error) {
-	data, err := r.shelves[shelfSummaries].take(r.file, i)
+// readSummary reports whether a rank has a summary, which then stands for its events.
+func (r *reader) readSummary(rank rankEntry, out *trace.RankBuilder) (bool, error) {
+	data, err := r.shelves[shelfSummaries].take(r.file, rank.summary)
 	if len(data) == 0 {
 		return false, err
 	}
-	cut := r.decodeSummary(data, r.ranks[i])
+	cut := r.decodeSummary(data, rank)
 	if cut == nil {
-		return false, damaged(r.shelves[shelfSummaries].pageOf(i).offset, "the summary of rank %d makes no sense", r.ranks[i].number)
+		return false, damaged(r.shelves[shelfSummaries].pageOf(rank.summary).offset, "the summary of rank %d makes no sense", rank.number)
 	}
 	*annex.Of(out) = cut
 	out.Close()

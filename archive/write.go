@@ -107,7 +107,7 @@ func encode(ctx context.Context, t *trace.Trace, timed bool) (x *index, pieces [
 func (x *index) cutIntoBlocks(t *trace.Trace) (blocks []*block) {
 	for _, r := range t.Ranks() {
 		if r.Len() > 0 {
-			x.ranks = append(x.ranks, rankEntry{r.Number(), r.Len(), len(blocks)})
+			x.ranks = append(x.ranks, rankEntry{r.Number(), r.Len(), len(x.ranks), len(blocks)})
 		}
 		for from := 0; from < r.Len(); from += blockEvents {
 			blocks = append(blocks, &block{rank: r, from: from, to: min(from+blockEvents, r.Len())})
