@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -10,7 +9,6 @@ import (
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/internal/distributed"
 	"github.com/tracecomp/tracecomp/internal/words"
-	"github.com/tracecomp/tracecomp/mpi"
 )
 
 // compressDistributed does this process's part. Only process 0 prints.
@@ -20,19 +18,14 @@ func compressDistributed(cmd *cobra.Command, in *input, out *output, path string
 		return err
 	}
 	defer cluster.Close()
-	var outcome distributed.Outcome
-	// A message is to name its cause alone, without the calls that other processes were in.
-	var own error
-	_, err = cluster.Run(cmd.Context(), mpi.Config{Tracing: mpi.TraceNothing}, func(c *mpi.Comm) error {
-		if own = checkDistributable(cmd, out, path); own == nil {
-			outcome, own = distributed.Compress(cmd.Context(), c, newJob(cmd, in, out, path))
-		}
-		return own
+	outcome, err := distributed.Run(cmd.Context(), cluster, func() (distributed.Job, error) {
+		err := checkDistributable(cmd, out, path)
+		return newJob(cmd, in, out, path), err
 	})
 	switch {
 	case err != nil && cluster.Process() == 0:
 		// This comes before Close, after which the launcher may kill every process.
-		say(cmd, "tracecomp: %v", cmp.Or(own, err))
+		say(cmd, "tracecomp: %v", err)
 		return exitFailed
 	case err != nil:
 		return exitFailed

@@ -66,7 +66,8 @@ func (c cost) String() string {
 // run runs a command, which must exit with 0 or, having found something, with 1.
 // GNU time reads the memory, because a child's own figure starts at its parent's.
 func (b *bench) run(command ...string) cost {
-	report := b.fresh("memory")
+	report := b.fresh(fmt.Sprint("memory-", os.Getpid()))
+	defer os.Remove(report)
 	cmd := exec.Command("time", append([]string{"--quiet", "-f", "%M", "-o", report}, command...)...)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr

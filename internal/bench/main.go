@@ -14,6 +14,13 @@ import (
 // sections run in this order.
 var sections = []section{
 	{"compress", benchCompress},
+	{"scale", benchScale},
+	{"huge", benchHuge},
+	{"distributed", benchDistributed},
+	{"limits", benchLimits},
+	{"fold", benchFold},
+	{"diff", benchDiff},
+	{"report", benchReport},
 	{"otf2", benchOTF2},
 	{"pack", benchPack},
 	{"runtime", benchRuntime},

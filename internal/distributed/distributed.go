@@ -6,8 +6,10 @@
 package distributed
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"runtime/debug"
 
@@ -46,6 +48,31 @@ type process struct {
 	condensed       *compress.Graph
 	firstNodes      []int // by process, and then the total
 	collectiveEdges []collectiveEdge
+}
+
+// Run does this process's part of the job that prepare returns. If any process
+// fails, all return its error, without the calls that the others were in.
+func Run(ctx context.Context, cluster *mpi.Cluster, prepare func() (Job, error)) (outcome Outcome, err error) {
+	config, own := mpi.Config{Tracing: mpi.TraceNothing}, ""
+	_, err = cluster.Run(ctx, config, func(c *mpi.Comm) error {
+		job, err := prepare()
+		if err == nil {
+			outcome, err = Compress(ctx, c, job)
+		}
+		if err != nil {
+			own = err.Error()
+		}
+		return err
+	})
+	if err != nil {
+		_, _ = cluster.Run(ctx, config, func(c *mpi.Comm) error { // if this fails too, err stays as it is
+			if first := cmp.Or(gatherAll(&process{Share: share.Share{Processes: c.Size()}, comm: c}, own)...); first != "" {
+				err = errors.New(first)
+			}
+			return nil
+		})
+	}
+	return outcome, err
 }
 
 // Compress does this process's part of a job. Every rank of the communicator must call it.

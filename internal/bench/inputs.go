@@ -1,0 +1,119 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/decimal"
+	"github.com/tracecomp/tracecomp/internal/pool"
+)
+
+// rows writes one rank's CSV, with a clock that moves on unevenly.
+type rows struct {
+	*bufio.Writer
+	rank  int
+	clock time.Duration
+	noise *rand.Rand
+}
+
+const none = -1
+
+func (r *rows) add(function string, peer, tag, request int) {
+	line := append(r.AvailableBuffer(), function...)
+	for _, n := range []int{peer, tag, 8 * (tag + 1), request} {
+		if line = append(line, ','); n != none {
+			line = decimal.AppendInt(line, int64(n))
+		}
+	}
+	for range 2 {
+		r.clock += time.Duration(r.noise.IntN(2000))
+		line = decimal.AppendSeconds(append(line, ','), r.clock)
+	}
+	must(r.Write(append(line, '\n')))
+}
+
+// generated returns a CSV trace in which each rank follows a program.
+func (b *bench) generated(name string, ranks int, program func(*rows)) string {
+	return b.input(name, func(folder string) {
+		check(os.Mkdir(folder, 0o777))
+		check(pool.Each(context.Background(), ranks, func(rank int) error {
+			f := must(os.Create(filepath.Join(folder, fmt.Sprintf("rank-%d.csv", rank))))
+			r := &rows{Writer: bufio.NewWriterSize(f, 32<<10), rank: rank, noise: rand.New(rand.NewPCG(uint64(rank), 0))}
+			must(r.WriteString("function,peer,tag,bytes,request,start,end\n"))
+			r.add("MPI_Init", none, none, none)
+			program(r)
+			r.add("MPI_Finalize", none, none, none)
+			check(r.Flush())
+			return f.Close()
+		}))
+	})
+}
+
+// stencil has 25 events a step on each rank.
+func (b *bench) stencil(ranks, steps int) string {
+	distances := []int{1, ranks - 1, 8, ranks - 8, 64 % ranks, ranks - 64%ranks}
+	return b.generated(fmt.Sprintf("stencil-%d-%d", ranks, steps), ranks, func(r *rows) {
+		for range steps {
+			for i, d := range distances {
+				r.add("MPI_Irecv", (r.rank+ranks-d)%ranks, i, i)
+			}
+			for i, d := range distances {
+				r.add("MPI_Isend", (r.rank+d)%ranks, i, len(distances)+i)
+			}
+			for i := range 2 * len(distances) {
+				r.add("MPI_Waitall", none, none, i)
+			}
+			r.add("MPI_Allreduce", none, none, none)
+		}
+	})
+}
+
+// shuffle has two vertices a step on each rank, which nothing can fold: each step has its own distance and functions.
+func (b *bench) shuffle(ranks, steps int, seed uint64) string {
+	return b.generated(fmt.Sprintf("shuffle-%d-%d-%d", ranks, steps, seed), ranks, func(r *rows) {
+		plan := rand.New(rand.NewPCG(seed, 1))
+		for range steps {
+			d := 1 + plan.IntN(ranks-1)
+			r.add([]string{"MPI_Send", "MPI_Bsend"}[plan.IntN(2)], (r.rank+d)%ranks, 0, none)
+			r.add("MPI_Recv", (r.rank+ranks-d)%ranks, 0, none)
+		}
+	})
+}
+
+// master has one rank that hands out tasks and makes local calls, and so has five sixths of the events.
+func (b *bench) master(tasks int) string {
+	const ranks = 64
+	return b.generated(fmt.Sprint("master-", tasks), ranks, func(r *rows) {
+		plan := rand.New(rand.NewPCG(1, 1))
+		for task := range tasks {
+			switch worker := 1 + plan.IntN(ranks-1); r.rank {
+			case 0:
+				r.add("MPI_Send", worker, task, none)
+				for range 4 {
+					r.add("MPI_Wtime", none, none, none)
+				}
+			case worker:
+				r.add("MPI_Recv", 0, task, none)
+			}
+		}
+	})
+}
+
+// outstanding has two ranks that start all their requests, and then complete them in a random order.
+func (b *bench) outstanding(requests int) string {
+	return b.generated(fmt.Sprint("outstanding-", requests), 2, func(r *rows) {
+		for range 5 {
+			for i := range requests {
+				r.add([]string{"MPI_Isend", "MPI_Irecv"}[r.rank], 1-r.rank, i, i)
+			}
+			for _, i := range r.noise.Perm(requests) {
+				r.add("MPI_Waitany", none, none, i)
+			}
+		}
+	})
+}
