@@ -110,7 +110,10 @@ func (t *Table) pack() {
 			t.used |= 1 << f
 		}
 	}
-	data := slices.Grow(t.loose, size+loadBytes-len(t.loose))[:size+loadBytes]
+	if size+loadBytes > cap(t.loose) { // growing by more than append does leaves less garbage
+		t.loose = slices.Grow(t.loose, size+loadBytes+len(t.loose))
+	}
+	data := t.loose[:size+loadBytes]
 	for f, packed := range b.fields {
 		if packed.width == 0 {
 			continue
