@@ -23,7 +23,7 @@ func onTwoRanks(program ...string) []string {
 }
 
 func benchRecord(b *bench) {
-	const iterations, callsEach, rounds = 100_000, 10, 5
+	const iterations, callsEach, rounds = 20_000, 10, 15
 	halo := []string{b.mpiProgram("halo"), fmt.Sprint(iterations)}
 	must(exec.LookPath("eztrace"))
 	plain, recorded, eztrace := math.Inf(1), math.Inf(1), math.Inf(1)

@@ -47,7 +47,7 @@ struct call {
     struct comm *comm;
     int64_t start, end;
     uint64_t number; // shared by its rows, if it has several
-    struct spelled_time { char text[24]; size_t length; } spelled_start, spelled_end;
+    struct spelled_time { char text[32]; size_t length; } spelled_start, spelled_end;
 };
 
 #define HAS(c, role) ((c)->function->at.role != 0)

@@ -3,9 +3,9 @@
 // All here needs the lock.
 
 static char *put_tally(char *p, const struct call *c, enum ending ending, uint64_t count) {
-    const int second_digits = 8, count_digits = 13;
-    p = put_fraction(put_digits(p, c->end / SECOND, second_digits), c->end);
-    return put_digits(mempcpy(p, endings[ending].text, endings[ending].length), count, count_digits);
+    p = put_fraction(put_eight_digits(p, c->end / SECOND), c->end);
+    p = mempcpy(p, endings[ending].text, endings[ending].length);
+    return put_eight_digits(put_eight_digits(p, count / EIGHT_DIGITS), count);
 }
 
 static struct poll *find_poll(struct thread *t, uint64_t key) {

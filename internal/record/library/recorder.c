@@ -1,6 +1,7 @@
 // The PMPI recorder. It is one translation unit, so that its parts inline into each other.
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

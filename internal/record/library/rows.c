@@ -31,23 +31,38 @@ static inline char *put_piece(char *p, const struct piece *piece) {
     return p + piece->length;
 }
 
-static inline char *put_digits(char *p, uint64_t n, int width) {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
-                                "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
-                                "8081828384858687888990919293949596979899";
-    int left = width;
-    for (; left >= 2; left -= 2, n /= 100) memcpy(p + left - 2, pairs + 2 * (n % 100), 2);
-    if (left) *p = '0' + n % 10;
-    return p + width;
+enum { EIGHT_DIGITS = 100000000 };
+static const uint64_t zero_digits = 0x3030303030303030;
+
+// eight_digits returns the digits of n, one a byte with the first lowest. It divides all the parts of a word at once.
+static inline uint64_t eight_digits(uint32_t n) {
+    uint64_t halves = n / 10000 | (uint64_t)(n % 10000) << 32;
+    uint64_t hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
+    uint64_t pairs = hundreds | (halves - 100 * hundreds) << 16;
+    uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
+    return tens | (pairs - 10 * tens) << 8;
 }
+
+static inline char *put_word(char *p, uint64_t bytes, int length) {
+    bytes = htole64(bytes);
+    memcpy(p, &bytes, sizeof bytes);
+    return p + length;
+}
+
+static inline char *put_eight_digits(char *p, uint64_t n) { return put_word(p, eight_digits(n % EIGHT_DIGITS) | zero_digits, 8); }
 
 static char *put_long_number(char *p, uint64_t n) {
-    int width = 2;
-    for (uint64_t limit = 100; width < 19 && n >= limit; limit *= 10) width++;
-    return put_digits(p, n, width);
+    if (n >= EIGHT_DIGITS) return put_eight_digits(put_long_number(p, n / EIGHT_DIGITS), n);
+    uint64_t digits = eight_digits(n);
+    int zeros = __builtin_ctzll(digits) / 8;
+    return put_word(p, (digits | zero_digits) >> 8 * zeros, 8 - zeros);
 }
 
-static inline char *put_number(char *p, uint64_t n) { return n < 10 ? put_digits(p, n, 1) : put_long_number(p, n); }
+static inline char *put_number(char *p, uint64_t n) {
+    if (n >= 10) return put_long_number(p, n);
+    *p = '0' + n;
+    return p + 1;
+}
 
 static inline char *put_cell(char *p, int64_t value) {
     static const struct piece words[] = {[-ANY] = PIECE("any"), [-NOBODY] = PIECE("null")};
@@ -60,8 +75,8 @@ static inline char *put_cell(char *p, int64_t value) {
 static inline char *put_fraction(char *p, uint64_t time) {
     uint32_t fraction = time % SECOND;
     *p = '.';
-    p = put_digits(p + 1, fraction / 100000000, 1);
-    p = put_digits(put_digits(p, fraction / 10000 % 10000, 4), fraction % 10000, 4);
+    p[1] = '0' + fraction / EIGHT_DIGITS;
+    p = put_eight_digits(p + 2, fraction);
     *p = ',';
     return p + 1;
 }
