@@ -227,8 +227,8 @@ func hybridAllreduce(c *mpi.Comm, a mpi.Hybrid, data []float32, op mpi.Op[float3
 }
 
 func TestAlgorithmsHybridKeepsItsBound(t *testing.T) {
-	exact := append(arithmetic[float64]()[:1], extremes[float64]()...)
-	ops := append(arithmetic[float32]()[:1], extremes[float32]()...)
+	exact := slices.Concat(arithmetic[float64]()[:1], extremes[float64]())
+	ops := slices.Concat(arithmetic[float32]()[:1], extremes[float32]())
 	wide := suite[float64]{value: func(rank, i int) float64 { return float64(wavy(rank, i)) }}
 	for turn, ranks := range awkwardSizes {
 		for i, tc := range []struct {

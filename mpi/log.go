@@ -97,10 +97,11 @@ func (l *eventLog) write(r *row) {
 		call |= 1
 	}
 	const longestRow = 2 + 9*binary.MaxVarintLen64
-	if cap(l.data)-len(l.data) < longestRow {
-		l.data = slices.Grow(l.data, len(l.data)+longestRow) // append would grow a long log by only a quarter
+	data := l.data
+	if cap(data)-len(data) < longestRow {
+		data = slices.Grow(data, len(data)+longestRow) // append would grow a long log by only a quarter
 	}
-	data := append(l.data, call, flags)
+	data = append(data, call, flags)
 	for _, n := range [...]int{r.peer, r.tag, r.bytes, r.group, r.request, r.repeats, r.sendEvent} {
 		data = binary.AppendVarint(data, int64(n))
 	}

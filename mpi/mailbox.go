@@ -49,7 +49,7 @@ func (m *mailbox) arrive(message *envelope) *Request {
 func (m *mailbox) post(r *Request) *envelope {
 	message := m.unexpected.take(r.address)
 	if message == nil {
-		r.envelope.request = r
+		r.request = r
 		m.posted.add(&r.envelope)
 	}
 	return message

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"strings"
 
@@ -88,7 +87,6 @@ func printEnvironment(cmd *cobra.Command, library *record.Library, folder string
 }
 
 func recordJob(cmd *cobra.Command, library *record.Library, command []string, folder string) error {
-	_, absent := os.Stat(folder)
 	path, err := record.Prepare(folder)
 	if err != nil {
 		return err
@@ -104,9 +102,6 @@ func recordJob(cmd *cobra.Command, library *record.Library, command []string, fo
 	}
 	advice := fmt.Sprintf("that the launcher passes on LD_PRELOAD and TRACECOMP_RECORD, and that every node sees %s and %s", library.Path, path)
 	if summary.Ranks == 0 {
-		if absent != nil {
-			_ = os.Remove(path)
-		}
 		say(cmd, "tracecomp: no MPI call was captured; check that the program gets through MPI_Init, that it links its MPI dynamically, %s", advice)
 		return cmp.Or(exitStatus(status), exitFailed)
 	}
