@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/pool"
@@ -38,40 +37,41 @@ func Check(ctx context.Context, g *graph.Graph) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return report(ctx, g, cycles)
+	r, err := report(ctx, g, cycles)
+	if err != nil || !hasClocks(g.Trace()) {
+		return r, err
+	}
+	timings := make([]Timing, len(g.Trace().Ranks()))
+	err = pool.Each(ctx, len(timings), func(i int) error {
+		timings[i] = timeReceives(g, g.Trace().Ranks()[i])
+		return nil
+	})
+	var timing Timing
+	for _, own := range timings {
+		timing.add(own)
+	}
+	if timing.SkewedMessages > 0 {
+		r.Remarks = append(r.Remarks, fmt.Sprintf("clock skew: the ranks' clocks put %s at the receiver before the sender, by up to %v; matching does not use clocks",
+			words.Count(timing.SkewedMessages, "message"), timing.MaxSkew))
+	}
+	return r, err
 }
 
-// Survey is Check without its one slow step: the search for cycles among calls
-// that did return, which only a damaged or made-up trace has.
+// Survey is Check without its slow steps: the comparison of clocks, and the search
+// for cycles among calls that did return, which only a damaged or made-up trace has.
 func Survey(ctx context.Context, g *graph.Graph) (*Report, error) { return report(ctx, g, nil) }
 
 func report(ctx context.Context, g *graph.Graph, cycles []graph.Problem) (*Report, error) {
 	t := g.Trace()
-	var (
-		mu     sync.Mutex
-		timing Timing
-		stuck  []*blockedCall
-	)
-	timed := hasClocks(t)
-	err := pool.Each(ctx, len(t.Ranks()), func(i int) error {
-		if t.IsGraph() {
-			return nil
-		}
-		var own Timing
-		if timed {
-			own = timeReceives(g, t.Ranks()[i])
-		}
-		calls := blockedCalls(t.Ranks()[i])
-		mu.Lock()
-		defer mu.Unlock()
-		timing.add(own)
-		stuck = append(stuck, calls...)
+	calls := make([][]*blockedCall, len(t.Ranks()))
+	err := pool.Each(ctx, len(calls), func(i int) error {
+		calls[i] = blockedCalls(t.Ranks()[i])
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Problems: mergeAlike(slices.Concat(cycles, explainHang(g, stuck), g.Problems())), Remarks: []string{}}
+	r := &Report{Problems: mergeAlike(slices.Concat(cycles, explainHang(g, slices.Concat(calls...)), g.Problems())), Remarks: []string{}}
 	for _, n := range t.Notes() {
 		if n.Kind == trace.NoteOmitted {
 			r.Remarks = append(r.Remarks, n.Text)
@@ -79,10 +79,6 @@ func report(ctx context.Context, g *graph.Graph, cycles []graph.Problem) (*Repor
 	}
 	if names := unknownFunctions(t); names != "" {
 		r.Remarks = append(r.Remarks, "not an MPI function that tracecomp knows, so each call is a node of its own: "+names)
-	}
-	if timing.SkewedMessages > 0 {
-		r.Remarks = append(r.Remarks, fmt.Sprintf("clock skew: the ranks' clocks put %s at the receiver before the sender, by up to %v; matching does not use clocks",
-			words.Count(timing.SkewedMessages, "message"), timing.MaxSkew))
 	}
 	return r, nil
 }

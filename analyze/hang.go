@@ -21,7 +21,7 @@ type blockedCall struct {
 
 func blockedCalls(r *trace.Rank) []*blockedCall {
 	var calls []*blockedCall
-	for i := range r.Len() {
+	for i := 0; i < r.Len() && r.HasStatus(trace.Blocked); i++ {
 		if r.Status(i) != trace.Blocked {
 			continue
 		}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -38,15 +37,6 @@ type Stats struct {
 	// PerRank has the ranks with events, in order.
 	PerRank []RankStats `json:"per_rank"`
 	Timing
-}
-
-// Timing is what comes of comparing the clocks of different ranks, and is only as good as they agree.
-type Timing struct {
-	// LateSenders is the time that receiving calls waited before their last message was sent.
-	LateSenders time.Duration `json:"late_sender_ns"`
-	// SkewedMessages were received before they were sent, by at most MaxSkew.
-	SkewedMessages int           `json:"skewed_messages"`
-	MaxSkew        time.Duration `json:"max_skew_ns"`
 }
 
 // Pair is the traffic from one rank to another. In JSON it is an array of its four fields.
@@ -195,8 +185,7 @@ func countCalls(g *graph.Graph, r *trace.Rank, total *RankStats) map[*trace.Func
 	first, end := g.OnRank(r.Number())
 	for v := first; v < end; v++ {
 		if kind := g.Kind(v); kind == trace.Send || kind == trace.Recv || kind == trace.Collective {
-			_, i := g.Locate(v)
-			of(r.Function(i)).Bytes += g.Bytes(v)
+			of(r.Function(g.EventIndex(v))).Bytes += g.Bytes(v)
 		}
 	}
 	return byFunction
@@ -221,44 +210,4 @@ func countSends(g *graph.Graph, r *trace.Rank) []Pair {
 		pairs = append(pairs, *byDest[dest])
 	}
 	return pairs
-}
-
-func hasClocks(t *trace.Trace) bool { return t.HasTimes() && !t.IsGraph() }
-
-func (t *Timing) add(other Timing) {
-	t.LateSenders += other.LateSenders
-	t.SkewedMessages += other.SkewedMessages
-	t.MaxSkew = max(t.MaxSkew, other.MaxSkew)
-}
-
-// timeReceives remembers its result, as both the survey and the summary need it.
-func timeReceives(g *graph.Graph, r *trace.Rank) (t Timing) {
-	type key struct{ timingOf int }
-	memo := &annex.Of(g).Memo
-	if known, ok := memo.Load(key{r.Number()}); ok {
-		return known.(Timing)
-	}
-	defer func() { memo.Store(key{r.Number()}, t) }()
-	var callStart, counted time.Duration // a call that completes several receives waits only once
-	first, end := g.OnRank(r.Number())
-	for v := first; v < end; v++ {
-		send, matched := g.Partner(v)
-		if !matched || g.Kind(v) != trace.Recv {
-			continue
-		}
-		_, i := g.Locate(v)
-		sender, j := g.Locate(send)
-		entry, exit := r.Times(i)
-		sent, _ := sender.Times(j)
-		if entry != callStart {
-			callStart, counted = entry, 0
-		}
-		if waited := min(sent, exit) - entry; waited > counted {
-			t.LateSenders, counted = t.LateSenders+waited-counted, waited
-		}
-		if sent > exit && exit != 0 {
-			t.SkewedMessages, t.MaxSkew = t.SkewedMessages+1, max(t.MaxSkew, sent-exit)
-		}
-	}
-	return t
 }

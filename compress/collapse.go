@@ -51,10 +51,7 @@ func Collapse(ctx context.Context, g *graph.Graph) (*Graph, error) {
 }
 
 func collapseRank(g *graph.Graph, r *trace.Rank, nodes []node) []node {
-	functionOf := func(v int) *trace.Function {
-		_, event := g.Locate(v)
-		return r.Function(event)
-	}
+	functionOf := func(v int) *trace.Function { return r.Function(g.EventIndex(v)) }
 	first, end := g.OnRank(r.Number())
 	for v := first; v < end; {
 		run, f, sends := v, functionOf(v), 0

@@ -28,29 +28,29 @@ func (c *Graph) Edges() iter.Seq[Edge] { return view.Edges(c.Len(), c.AppendEdge
 // AppendEdgesInto appends the edges that end at a node, ordered by From. They
 // are worked out on each call, in time linear in the node's vertices.
 func (c *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
-	var room [8]graph.Edge
+	const stretch = 16 // vertices, whose edges mostly fit on the stack
+	var room [2 * stretch]graph.Edge
 	n, start := c.nodes[id], len(edges)
 	if n.part == restOfRun {
 		edges = append(edges, Edge{From: id - 1, To: id})
 	}
-	into := room[:0]
-	for v := int(n.first); v < int(n.end); v++ {
-		into = c.source.AppendEdgesInto(into[:0], v)
-		for _, e := range into {
-			switch from := c.NodeOf(e.From); {
+	for v := int(n.first); v < int(n.end); v += stretch {
+		into := c.source.AppendEdgesIntoRange(room[:0], v, min(v+stretch, int(n.end)))
+		for i := range into {
+			switch e := &into[i]; {
 			case e.Kind == graph.ProgramEdge:
-				if v == int(n.first) && n.part != restOfRun {
+				if e.To == int(n.first) && n.part != restOfRun {
 					edges = append(edges, Edge{From: c.exit(e.From), To: id})
 				}
-			case from == id || c.NodeOf(v) != id:
+			case c.NodeOf(e.From) == id || c.NodeOf(e.To) != id:
 			case e.Kind == graph.MessageEdge:
-				edges = append(edges, Edge{From: from, To: id, Kind: e.Kind, Messages: 1, Bytes: e.Bytes})
+				edges = append(edges, Edge{From: c.NodeOf(e.From), To: id, Kind: e.Kind, Messages: 1, Bytes: e.Bytes})
 			default:
-				edges = append(edges, Edge{From: from, To: id, Kind: e.Kind})
+				edges = append(edges, Edge{From: c.NodeOf(e.From), To: id, Kind: e.Kind})
 			}
 		}
 	}
-	if s := annex.Of(c.source).Share; s != nil {
+	if s := *annex.Of(c.source); s != nil {
 		edges = appendFarEdges(edges, s, id)
 	}
 	return edges[:start+len(mergeEdges(edges[start:]))]
@@ -73,7 +73,7 @@ func mergeEdges(edges []Edge) []Edge {
 	if len(edges) < 2 {
 		return edges
 	}
-	slices.SortFunc(edges, func(a, b Edge) int { return (a.To-b.To)<<32 + a.From - b.From })
+	sortEdges(edges)
 	merged := edges[:1]
 	for _, e := range edges[1:] {
 		if last := &merged[len(merged)-1]; last.From == e.From && last.To == e.To {
@@ -83,6 +83,23 @@ func mergeEdges(edges []Edge) []Edge {
 		}
 	}
 	return merged
+}
+
+// sortEdges sorts the few edges that most nodes have without a call for each comparison.
+func sortEdges(edges []Edge) {
+	const few = 12
+	compare := func(a, b Edge) int { return (a.To-b.To)<<32 + a.From - b.From }
+	if len(edges) > few {
+		slices.SortFunc(edges, compare)
+		return
+	}
+	for i := 1; i < len(edges); i++ {
+		e, place := edges[i], i
+		for ; place > 0 && compare(edges[place-1], e) > 0; place-- {
+			edges[place] = edges[place-1]
+		}
+		edges[place] = e
+	}
 }
 
 func (e *Edge) absorb(other Edge) {

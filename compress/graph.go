@@ -68,8 +68,7 @@ func (c *Graph) Node(id int) Node {
 	n := Node{ID: id, Level: int(c.nodes[id].level)}
 	for v := range c.Vertices(id) {
 		if n.Count == 0 {
-			r, event := g.Locate(v)
-			n.First, n.Rank, n.Function, n.Kind = v, r.Number(), r.Function(event).Name, g.Kind(v)
+			n.First, n.Kind = v, g.Kind(v)
 		}
 		if g.Kind(v) == trace.Recv {
 			n.Kind = trace.Recv
@@ -77,6 +76,8 @@ func (c *Graph) Node(id int) Node {
 		n.Count++
 		n.Bytes += g.Bytes(v)
 	}
+	r, event := g.Locate(n.First)
+	n.Rank, n.Function = r.Number(), r.Function(event).Name
 	return n
 }
 

@@ -76,12 +76,10 @@ func (r *roller) symbol(id int) int32 {
 // describe appends a node's function to the key, and each vertex's kind with what spell makes of its communicator and peer.
 func (r *roller) describe(id int, spell func(comm, peer int) (int, int)) {
 	g := r.c.source
-	_, event := g.Locate(int(r.c.nodes[id].first))
-	name := r.rank.Function(event).Name
+	name := r.rank.Function(g.EventIndex(int(r.c.nodes[id].first))).Name
 	r.key = append(binary.AppendUvarint(r.key, uint64(len(name))), name...)
 	for v := range r.c.Vertices(id) {
-		_, event := g.Locate(v)
-		comm, peer := spell(r.rank.Comm(event), g.Peer(v))
+		comm, peer := spell(r.rank.Comm(g.EventIndex(v)), g.Peer(v))
 		r.key = append(r.key, byte(g.Kind(v)))
 		r.key = binary.AppendUvarint(binary.AppendUvarint(r.key, uint64(comm)), uint64(peer-trace.NoPeer))
 	}

@@ -47,9 +47,8 @@ func newDOT(t *table.Table) *format {
 			c.Literal("]\n")
 			clusters.close(c, id)
 		},
-		edge: func(c *table.Cells, t *table.Table, e *compress.Edge) {
-			c.Literal("n")
-			c.Number(t.Name(e.From))
+		edgeStart: "n",
+		edgeRest: func(c *table.Cells, t *table.Table, e *compress.Edge) {
 			c.Literal(" -> n")
 			c.Number(t.Name(e.To))
 			c.Literal(" [")

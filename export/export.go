@@ -14,6 +14,7 @@ import (
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/internal/table"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/decimal"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
 	"github.com/tracecomp/tracecomp/internal/share"
@@ -26,10 +27,12 @@ type Graph interface {
 
 // format is a text format: a head, the nodes, a middle, the edges and a tail.
 type format struct {
-	syntax       *table.Syntax
-	head         func(c *table.Cells, t *table.Table)
-	node         func(c *table.Cells, t *table.Table, id int)
-	edge         func(c *table.Cells, t *table.Table, e *compress.Edge)
+	syntax *table.Syntax
+	head   func(c *table.Cells, t *table.Table)
+	node   func(c *table.Cells, t *table.Table, id int)
+	// An edge is edgeStart, the name of its source, and what edgeRest appends.
+	edgeStart    string
+	edgeRest     func(c *table.Cells, t *table.Table, e *compress.Edge)
 	middle, tail string
 	// separator is how many bytes at the start of each node and edge the first goes without.
 	separator int
@@ -58,8 +61,17 @@ func endSection(w io.Writer) {
 
 func (f *format) edgesInto(c *table.Cells, t *table.Table, id int) {
 	t.EdgesInto(c, id)
+	var rest []byte // of the last edge, which the next often shares
 	for i := range c.Edges {
-		f.edge(c, t, &c.Edges[i])
+		e := &c.Edges[i]
+		c.Text = decimal.AppendInt(append(c.Text, f.edgeStart...), int64(t.Name(e.From)))
+		if i > 0 && e.Kind == c.Edges[i-1].Kind && e.Messages == c.Edges[i-1].Messages && e.Bytes == c.Edges[i-1].Bytes {
+			c.Text = append(c.Text, rest...)
+			continue
+		}
+		start := len(c.Text)
+		f.edgeRest(c, t, e)
+		rest = c.Text[start:]
 	}
 }
 

@@ -41,9 +41,8 @@ var graphML = format{
 		t.Node(c, id)
 		c.Literal("</node>\n")
 	},
-	edge: func(c *table.Cells, t *table.Table, e *compress.Edge) {
-		c.Literal(`<edge source="n`)
-		c.Number(t.Name(e.From))
+	edgeStart: `<edge source="n`,
+	edgeRest: func(c *table.Cells, t *table.Table, e *compress.Edge) {
 		c.Literal(`" target="n`)
 		c.Number(t.Name(e.To))
 		c.Literal(`">`)

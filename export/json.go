@@ -36,10 +36,9 @@ var nodeLink = format{
 		t.Node(c, id)
 		c.Literal("}")
 	},
-	middle: "],\n\"edges\":[",
-	edge: func(c *table.Cells, t *table.Table, e *compress.Edge) {
-		c.Literal(",\n{\"source\":")
-		c.Number(t.Name(e.From))
+	middle:    "],\n\"edges\":[",
+	edgeStart: ",\n{\"source\":",
+	edgeRest: func(c *table.Cells, t *table.Table, e *compress.Edge) {
 		c.Literal(`,"target":`)
 		c.Number(t.Name(e.To))
 		c.Edge(t, e)

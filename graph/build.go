@@ -43,8 +43,9 @@ func CollectiveEdges(s Shape) Option { return func(o *options) { o.shape = s } }
 func Build(ctx context.Context, t *trace.Trace, opts ...Option) (*Graph, error) {
 	g := &Graph{trace: t, given: *annex.Of(t), options: options{timed: t.HasTimes()}}
 	if s := share.From(ctx); s != nil {
-		annex.Of(g).Share, g.options.timed = s, s.Times
+		*annex.Of(g), g.options.timed = s, s.Times
 	}
+	g.renumbered = t.Partial() || g.share() != nil || g.given != nil && g.given.Number != nil
 	for _, apply := range opts {
 		apply(&g.options)
 	}
@@ -67,8 +68,12 @@ func (g *Graph) placeVertices(ctx context.Context) error {
 	ranks := g.trace.Ranks()
 	g.lanes = make([]lane, len(ranks))
 	err := pool.Each(ctx, len(ranks), func(i int) error {
-		count := int32(0)
-		g.eachVertex(ranks[i], func(int) { count++ })
+		count := int32(ranks[i].Vertices())
+		for event := 0; g.options.allEvents && event < ranks[i].Len(); event++ {
+			if !ranks[i].IsVertex(event) && opensBareCall(ranks[i], event) {
+				count++
+			}
+		}
 		g.lanes[i] = lane{rank: ranks[i], cut: *annex.Of(ranks[i]), end: count}
 		return nil
 	})
@@ -90,6 +95,9 @@ func (g *Graph) placeVertices(ctx context.Context) error {
 	g.laneAt = append(g.laneAt, int32(len(g.lanes)-1))
 	g.event, g.kind = make([]int32, total), make([]trace.Kind, total)
 	g.peer, g.link = make([]int32, total), make([]int32, total)
+	if g.given == nil || g.given.HasBytes {
+		g.sizes = make([]uint32, total)
+	}
 	return pool.Each(ctx, len(ranks), func(i int) error {
 		g.fillLane(&g.lanes[i])
 		return nil
@@ -107,15 +115,6 @@ func (g *Graph) leftOut(l *lane) (before, after int) {
 	return l.cut.Before.Vertices, l.cut.After.Vertices
 }
 
-// eachVertex calls visit with the index of every event that is a vertex.
-func (g *Graph) eachVertex(r *trace.Rank, visit func(event int)) {
-	for i := range r.Len() {
-		if r.IsVertex(i) || g.options.allEvents && opensBareCall(r, i) {
-			visit(i)
-		}
-	}
-}
-
 // opensBareCall reports whether an event is the first of a call that has no vertex.
 func opensBareCall(r *trace.Rank, event int) bool {
 	if r.Continues(event) {
@@ -131,13 +130,22 @@ func opensBareCall(r *trace.Rank, event int) bool {
 
 func (g *Graph) fillLane(l *lane) {
 	r, v := l.rank, l.first
-	g.eachVertex(r, func(i int) {
-		g.event[v], g.kind[v], g.peer[v], g.link[v] = int32(i), r.Kind(i), int32(r.Peer(i)), unmatched
-		if g.options.allEvents && g.isMessageEnd(int(v)) && !r.IsVertex(i) {
-			g.kind[v] = trace.Local
+	for i := range r.Len() {
+		kind := trace.Local
+		switch {
+		case r.IsVertex(i):
+			kind = r.Kind(i)
+		case !g.options.allEvents || !opensBareCall(r, i):
+			continue
+		case r.Kind(i) == trace.Post:
+			kind = trace.Post
+		}
+		g.event[v], g.kind[v], g.peer[v], g.link[v] = int32(i), kind, int32(r.Peer(i)), unmatched
+		if g.sizes != nil {
+			g.sizes[v] = uint32(min(r.Bytes(i), hugeSize))
 		}
 		v++
-	})
+	}
 	if l.first < l.end && r.Function(int(g.event[l.first])).Class == trace.ClassInit {
 		l.origin = middle(r, int(g.event[l.first]), 0)
 	}

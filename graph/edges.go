@@ -35,22 +35,45 @@ func (g *Graph) Edges() iter.Seq[Edge] { return view.Edges(g.Len(), g.AppendEdge
 
 // AppendEdgesInto appends the edges that end at a vertex, its program edge first.
 func (g *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
-	if g.given != nil {
-		return g.appendGivenEdges(edges, id)
+	return g.AppendEdgesIntoRange(edges, id, id+1)
+}
+
+// AppendEdgesIntoRange is AppendEdgesInto for each vertex from first up to but without end, and faster.
+func (g *Graph) AppendEdgesIntoRange(edges []Edge, first, end int) []Edge {
+	for first < end {
+		l := g.laneOf(first)
+		stop := min(end, int(l.end))
+		if g.given != nil {
+			edges = g.appendGivenEdges(edges, l, first, stop)
+		} else {
+			edges = g.appendMatchedEdges(edges, l, first, stop)
+		}
+		first = stop
 	}
-	if id > int(g.laneOf(id).first) {
-		edges = append(edges, Edge{From: id - 1, To: id})
+	return edges
+}
+
+func (g *Graph) appendMatchedEdges(edges []Edge, l *lane, first, end int) []Edge {
+	for id := first; id < end; id++ {
+		if id > int(l.first) {
+			edges = append(edges, Edge{From: id - 1, To: id})
+		}
+		switch link := int(g.link[id]); {
+		case link < 0:
+		case g.kind[id] == trace.Recv:
+			edges = append(edges, Edge{From: link, To: id, Kind: MessageEdge, Bytes: g.Bytes(id)})
+		case g.kind[id] == trace.Collective && g.options.shape != NoEdges:
+			edges = g.appendCollectiveEdges(edges, id)
+		}
 	}
-	switch link := int(g.link[id]); {
-	case link < 0:
-	case g.kind[id] == trace.Recv:
-		edges = append(edges, Edge{From: link, To: id, Kind: MessageEdge, Bytes: g.Bytes(link)})
-	case g.kind[id] == trace.Collective && g.options.shape != NoEdges:
-		for _, from := range g.collectiveSources(id, g.options.shape) {
-			// On an intercommunicator, the root's own group takes no part.
-			if (int(from) != id || g.options.shape == Clique && g.peer[id] < 0) && g.peer[from] != trace.NullPeer && g.peer[id] != trace.NullPeer {
-				edges = append(edges, Edge{From: int(from), To: id, Kind: CollectiveEdge})
-			}
+	return edges
+}
+
+func (g *Graph) appendCollectiveEdges(edges []Edge, id int) []Edge {
+	for _, from := range g.collectiveSources(id, g.options.shape) {
+		// On an intercommunicator, the root's own group takes no part.
+		if (int(from) != id || g.options.shape == Clique && g.peer[id] < 0) && g.peer[from] != trace.NullPeer && g.peer[id] != trace.NullPeer {
+			edges = append(edges, Edge{From: int(from), To: id, Kind: CollectiveEdge})
 		}
 	}
 	return edges

@@ -10,7 +10,9 @@ import (
 // A graph that is one process's share of a run matches the messages to its
 // ranks, wherever they come from, and hands over those to any other rank.
 
-func (g *Graph) share() *share.Share { return annex.Of(g).Share }
+type shareSlot = annex.Slot[*share.Share]
+
+func (g *Graph) share() *share.Share { return *annex.Of(g) }
 
 func (g *Graph) farSends(yield func(share.Send) bool) {
 	for v, kind := range g.kind {

@@ -41,6 +41,9 @@ func (g *Graph) offer(whole, other int, as trace.Kind) {
 		}
 	}
 	g.kind[v], g.link[v], g.peer[v] = as, int32(partner), rank
+	if as == trace.Recv && stored && g.sizes != nil {
+		g.sizes[v] = g.sizes[partner]
+	}
 }
 
 // laneAround returns the lane of a vertex of the whole graph, selected or not.
@@ -56,28 +59,30 @@ func (g *Graph) selected(whole int) (int, bool) {
 	if !g.trace.Partial() {
 		return whole, true
 	}
+	return g.selectedOfPart(whole)
+}
+
+func (g *Graph) selectedOfPart(whole int) (int, bool) {
 	l := g.laneAround(whole)
 	id := int(l.first) + whole - l.number
 	return id, id >= int(l.first) && id < int(l.end)
 }
 
-func (g *Graph) appendGivenEdges(edges []Edge, id int) []Edge {
-	whole := g.whole(id)
-	if g.given.Follows[whole] && (!g.trace.Partial() || id > int(g.laneOf(id).first)) {
-		edges = append(edges, Edge{From: id - 1, To: id})
-	}
-	for _, source := range g.given.Sources[g.given.First[whole]:g.given.First[whole+1]] {
-		from, ok := g.selected(int(source))
-		switch {
-		case !ok:
-		case g.kind[from] != trace.Collective || g.kind[id] != trace.Collective:
-			e := Edge{From: from, To: id, Kind: MessageEdge}
-			if g.given.HasBytes {
-				e.Bytes = g.Bytes(from)
+func (g *Graph) appendGivenEdges(edges []Edge, l *lane, first, end int) []Edge {
+	given, whole := g.given, l.number+first-int(l.first)
+	for id := first; id < end; id, whole = id+1, whole+1 {
+		if given.Follows[whole] && id > int(l.first) {
+			edges = append(edges, Edge{From: id - 1, To: id})
+		}
+		for _, source := range given.Sources[given.First[whole]:given.First[whole+1]] {
+			from, ok := g.selected(int(source))
+			switch {
+			case !ok:
+			case g.kind[id] != trace.Collective || g.kind[from] != trace.Collective:
+				edges = append(edges, Edge{From: from, To: id, Kind: MessageEdge, Bytes: g.Bytes(from)})
+			case g.options.shape != NoEdges:
+				edges = append(edges, Edge{From: from, To: id, Kind: CollectiveEdge})
 			}
-			edges = append(edges, e)
-		case g.options.shape != NoEdges:
-			edges = append(edges, Edge{From: from, To: id, Kind: CollectiveEdge})
 		}
 	}
 	return edges

@@ -18,22 +18,22 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-type annexSlot = annex.Slot[annex.Graph]
-
 // Graph is an execution graph. It is immutable and safe for concurrent use.
 // Methods that take a vertex's ID and return one fact are much faster than Vertex.
 type Graph struct {
-	annexSlot
-	trace   *trace.Trace
-	options options
-	given   *annex.Given
-	lanes   []lane
-	laneAt  []int32 // the lane of every laneStep-th vertex
+	shareSlot
+	trace      *trace.Trace
+	options    options
+	given      *annex.Given
+	renumbered bool // some vertex's Number may not be its ID
+	lanes      []lane
+	laneAt     []int32 // the lane of every laneStep-th vertex
 
 	event []int32
 	kind  []trace.Kind
 	peer  []int32
-	link  []int32 // the other end of a message, the index of a collective, or a state
+	link  []int32  // the other end of a message, the index of a collective, or a state
+	sizes []uint32 // what Bytes returns, up to hugeSize; nil if the input has none
 
 	collectives collectives
 
@@ -52,7 +52,10 @@ const (
 	abandoned // a send whose receive was posted and never completed
 )
 
-const laneStep = 256
+const (
+	laneStep = 256
+	hugeSize = math.MaxUint32
+)
 
 // lane is the vertices of one rank.
 type lane struct {
@@ -105,6 +108,9 @@ func (g *Graph) OnRank(rank int) (first, end int) {
 // Locate returns a vertex's rank, and the index of its event there.
 func (g *Graph) Locate(id int) (*trace.Rank, int) { return g.laneOf(id).rank, int(g.event[id]) }
 
+// EventIndex returns the vertex's Event.
+func (g *Graph) EventIndex(id int) int { return int(g.event[id]) }
+
 // Event returns a vertex's event.
 func (g *Graph) Event(id int) trace.Event { return g.laneOf(id).rank.Event(int(g.event[id])) }
 
@@ -116,6 +122,13 @@ func (g *Graph) Peer(id int) int { return int(g.peer[id]) }
 
 // Number returns the vertex's Number.
 func (g *Graph) Number(id int) int {
+	if !g.renumbered {
+		return id
+	}
+	return g.otherNumber(id)
+}
+
+func (g *Graph) otherNumber(id int) int {
 	if g.given != nil && g.given.Number != nil {
 		return int(g.given.Number[g.whole(id)])
 	}
@@ -146,6 +159,16 @@ func (g *Graph) Matched(id int) bool {
 
 // Bytes returns the size of the vertex's message, which only the sender knows for sure.
 func (g *Graph) Bytes(id int) int64 {
+	switch {
+	case g.sizes == nil:
+		return 0
+	case g.sizes[id] != hugeSize:
+		return int64(g.sizes[id])
+	}
+	return g.hugeBytes(id)
+}
+
+func (g *Graph) hugeBytes(id int) int64 {
 	if g.kind[id] == trace.Recv && g.link[id] >= 0 {
 		id = int(g.link[id])
 	} else if s := g.share(); s != nil {

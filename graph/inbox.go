@@ -30,9 +30,15 @@ func (in *inbox) gatherSends(g *Graph, l *lane, sends []int32, ghosts []ghostSen
 			in.sends, in.sendRef = append(in.sends, ghosts[0].end), append(in.sendRef, outside)
 		}
 	}
+	from := l
 	for _, v := range sends {
-		addGhosts(v)
-		r, i := g.Locate(int(v))
+		if len(ghosts) > 0 {
+			addGhosts(v)
+		}
+		if v < from.first || v >= from.end {
+			from = g.laneOf(int(v))
+		}
+		r, i := from.rank, int(g.event[v])
 		envelope := match.Envelope{Source: int32(r.Number()), Comm: int32(r.Comm(i)), Tag: int32(r.Tag(i))}
 		in.sends, in.sendRef = append(in.sends, match.End{Envelope: envelope, Count: 1}), append(in.sendRef, v)
 	}
@@ -158,7 +164,9 @@ func (in *inbox) apply(g *Graph, l *lane) {
 		}
 	}
 	for _, a := range in.arrivals {
-		a.With = linkTo(in.sends[a.place].With, in.recvRef, a.Dest)
+		if a.With = linkTo(in.sends[a.place].With, in.recvRef, a.Dest); a.With >= 0 {
+			g.sizes[a.With] = uint32(min(a.Bytes, hugeSize))
+		}
 	}
 	for i, v := range in.recvRef {
 		if v < 0 {
@@ -167,6 +175,9 @@ func (in *inbox) apply(g *Graph, l *lane) {
 		with := in.receives[i].With
 		if g.link[v] = linkTo(with, in.sendRef, g.peer[v]); with >= 0 {
 			g.peer[v] = in.sends[with].Source
+		}
+		if send := g.link[v]; send >= 0 {
+			g.sizes[v] = g.sizes[send]
 		}
 	}
 }

@@ -52,7 +52,7 @@ func (g *Graph) screenSends(l *lane) {
 			g.link[v] = withdrawn
 		}
 	}
-	for i := range r.Len() {
+	for i := 0; i < r.Len() && r.HasStatus(trace.Cancelled); i++ {
 		if r.Status(i) == trace.Cancelled {
 			withdraw(r.Origin(i))
 		}

@@ -41,9 +41,11 @@ type cutSlot = annex.Slot[*annex.Cut]
 // times faster than Event.
 type Rank struct {
 	cutSlot
-	trace  *Trace
-	number int
-	events column.Table
+	trace    *Trace
+	number   int
+	events   column.Table
+	vertices int
+	statuses uint8 // a bit for each that occurs
 }
 
 // Number returns the rank in the world communicator.
@@ -51,6 +53,12 @@ func (r *Rank) Number() int { return r.number }
 
 // Len returns the number of events.
 func (r *Rank) Len() int { return r.events.Len() }
+
+// Vertices returns the number of events for which IsVertex holds.
+func (r *Rank) Vertices() int { return r.vertices }
+
+// HasStatus reports whether any event has a status.
+func (r *Rank) HasStatus(s Status) bool { return r.statuses&(1<<s) != 0 }
 
 // Offset returns the number of earlier events that a Selection left out. An
 // event's position in the whole run is its index plus the offset.

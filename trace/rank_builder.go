@@ -17,8 +17,9 @@ type RankBuilder struct {
 	builder     *Builder
 	rank        *Rank
 	requests    requestTable
-	prepared    map[Request]started // persistent requests
-	window      *window             // nil when every event is kept
+	prepared    map[Request]started                    // persistent requests
+	window      *window                                // nil when every event is kept
+	spelling    *intern.Entry[*intern.Entry[Function]] // the last event's
 	position    int
 	highestPeer int
 	markers     int
@@ -38,7 +39,10 @@ func (r *RankBuilder) Append(e Event) error {
 	if err := e.validate(); err != nil {
 		return err
 	}
-	function := r.builder.spellings.Get(e.Function).Value
+	if r.spelling == nil || e.Function != r.spelling.Name {
+		r.spelling = r.builder.spellings.Get(e.Function)
+	}
+	function := r.spelling.Value
 	origin, err := r.resolve(&e, &function.Value)
 	if err != nil {
 		return err
@@ -55,7 +59,9 @@ func (r *RankBuilder) Append(e Event) error {
 		}
 		r.store(&e, function, vertex, distance)
 	}
-	r.track(&e, &function.Value, origin)
+	if e.Request != NoRequest {
+		r.track(&e, &function.Value, origin)
+	}
 	r.position++
 	return nil
 }
@@ -143,7 +149,9 @@ func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], vertex b
 	}
 	if vertex {
 		flags |= vertexFlag
+		r.rank.vertices++
 	}
+	r.rank.statuses |= 1 << e.Status
 	row := r.rank.events.Add()
 	row[fieldFlags] = flags
 	row[fieldFunction] = int64(function.ID)

@@ -121,7 +121,7 @@ func (r *RankBuilder) settlePeer(e *Event, f *Function) error {
 
 // track opens or closes the event's request.
 func (r *RankBuilder) track(e *Event, f *Function, origin *started) {
-	if e.Request == NoRequest || e.Status == Blocked || e.Status == Failed {
+	if e.Status == Blocked || e.Status == Failed {
 		return
 	}
 	switch {

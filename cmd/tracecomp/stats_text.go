@@ -41,6 +41,10 @@ func statsText(title string, t *trace.Trace, s *analyze.Stats) string {
 				words.Duration(s.LateSenders), percent(s.LateSenders, total.Time), worst.Rank, words.Duration(worst.LateSenders))
 		}
 	}
+	if s.SkewedMessages > 0 {
+		p.line("The ranks' clocks disagree by %s or more, so that is rough: %s seem to arrive before they leave.",
+			words.Duration(s.MaxSkew), words.Count(s.SkewedMessages, "message"))
+	}
 	p.table(sizeRows(s))
 	return p.String()
 }

@@ -89,20 +89,22 @@ func (t *Table) Load(row int, into *Row) {
 	}
 }
 
+// masks has the low bytes of a word, by their number.
+var masks = [16]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1, 1<<64 - 1}
+
 func (f *field) load(data []byte, row int) int64 {
-	word := binary.LittleEndian.Uint64(data[int(f.offset)+row*int(f.width):])
-	return f.base + int64(word&(1<<(8*f.width)-1))
+	at := int(f.offset) + row*int(f.width)
+	return f.base + int64(binary.LittleEndian.Uint64(data[at:at+loadBytes])&masks[f.width&15])
 }
 
 func (t *Table) pack() {
 	rows := t.staged
 	var b block
 	size := len(t.loose)
+	lows, highs := rows[0], rows[0]
+	widen(rows, &lows, &highs)
 	for f := range Fields {
-		low, high := rows[0][f], rows[0][f]
-		for i := range rows {
-			low, high = min(low, rows[i][f]), max(high, rows[i][f])
-		}
+		low, high := lows[f], highs[f]
 		width := (bits.Len64(uint64(high-low)) + 7) / 8
 		b.fields[f] = field{base: low, offset: uint32(size), width: uint8(width)}
 		size += width * len(rows)
@@ -118,16 +120,37 @@ func (t *Table) pack() {
 		if packed.width == 0 {
 			continue
 		}
-		at := int(packed.offset)
-		for i := range rows {
-			// The next store overwrites the bytes beyond this value's width.
-			binary.LittleEndian.PutUint64(data[at:], uint64(rows[i][f]-packed.base))
-			at += int(packed.width)
-		}
+		store(data[packed.offset:], rows, f, packed.base, int(packed.width))
 	}
 	t.blocks = append(t.blocks, b)
 	if t.staged, t.loose = rows[:0], data[:size]; len(t.blocks)%groupBlocks == 0 {
 		t.group(groupBlocks)
+	}
+}
+
+func store(data []byte, rows []Row, field int, base int64, width int) {
+	_ = rows[0][field]
+	if width == 1 {
+		data = data[:len(rows)]
+		for i := range rows {
+			data[i] = byte(rows[i][field] - base)
+		}
+		return
+	}
+	for i := range rows {
+		// The next store overwrites the bytes beyond this value's width.
+		binary.LittleEndian.PutUint64(data[i*width:i*width+loadBytes], uint64(rows[i][field]-base))
+	}
+}
+
+// widenPlainly lowers lows and raises highs until they hold all the rows.
+func widenPlainly(rows []Row, lows, highs *Row) {
+	for f := range Fields {
+		low, high := lows[f], highs[f]
+		for i := range rows {
+			low, high = min(low, rows[i][f]), max(high, rows[i][f])
+		}
+		lows[f], highs[f] = low, high
 	}
 }
 

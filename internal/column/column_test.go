@@ -1,27 +1,32 @@
 package column
 
-import "testing"
+import (
+	"math/rand/v2"
+	"testing"
+)
 
-func TestRowsComeBackAtEveryBoundary(t *testing.T) {
-	const group = groupBlocks * blockRows
-	// Each field has its own width, from none to eight bytes.
-	value := func(row, field int) int64 { return int64(row+1) * 0x1E3779B97F4A7C15 >> (64 - 5*field - field/12*4) }
-	for _, rows := range []int{0, 1, blockRows, blockRows + 1, group - 1, group, group + 1, 2*group + blockRows} {
+func TestRowsComeBackAtEveryWidth(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, length := range []int{1, blockRows, blockRows + 1, groupBlocks * blockRows, 3*groupBlocks*blockRows - 7} {
 		var table Table
-		for row := range rows {
-			added := table.Add()
-			for field := range added {
-				added[field] = value(row, field)
+		rows := make([]Row, length)
+		for i := range rows {
+			for f := range Fields {
+				rows[i][f] = int64(random.Uint64()) >> ((5*f + i/blockRows) % 65)
 			}
+			*table.Add() = rows[i]
 		}
 		table.Seal()
-		table.Seal()
-		for row := range rows {
-			for field := range Fields {
-				if got, want := table.At(row, field), value(row, field); got != want {
-					t.Fatalf("of %d rows, field %d of row %d is %d, want %d", rows, field, row, got, want)
-				}
+		for i, want := range rows {
+			var got Row
+			if table.Load(i, &got); got != want || table.At(i, i%Fields) != want[i%Fields] {
+				t.Fatalf("row %d of %d is %v, want %v", i, length, got, want)
 			}
+		}
+		got, want := [2]Row{rows[0], rows[0]}, [2]Row{rows[0], rows[0]}
+		widen(rows, &got[0], &got[1])
+		if widenPlainly(rows, &want[0], &want[1]); got != want {
+			t.Errorf("the bounds are %v, and by the plain twin %v", got, want)
 		}
 	}
 }

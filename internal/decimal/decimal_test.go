@@ -43,13 +43,21 @@ func TestWrittenNumbersReadBack(t *testing.T) {
 }
 
 func FuzzNumbers(f *testing.F) {
-	for _, seed := range []string{"3", "3.0", "1e+06", "-2.5", "9007199254740993", "9223372036854775808", "0.000013700", ".5e1", "1_0"} {
+	for _, seed := range []string{"3", "3.0", "1e+06", "-2.5", "9007199254740993", "9223372036854775808", "0.000013700", ".5e1", "1_0", "12345678", "123456789", "12:4", "1.5\xff"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		want, errWant := strconv.ParseFloat(text, 64)
-		if got, err := Float([]byte(text)); (err == nil) != (errWant == nil) || err == nil && math.Float64bits(got) != math.Float64bits(want) {
-			t.Fatalf("Float gives %v, %v; strconv %v, %v", got, err, want, errWant)
+		padded := []byte(text + "<1234567890")
+		if got, ok := PlainFloat(padded, 0, len(text)); ok && (errWant != nil || got != want) {
+			t.Fatalf("PlainFloat gives %v; strconv %v, %v", got, want, errWant)
+		}
+		whole, errWhole := strconv.ParseUint(text, 10, 64)
+		if got, ok := Short(padded, 0, len(text)); ok != (errWhole == nil && len(text) <= 8) || ok && got != int64(whole) {
+			t.Fatalf("Short gives %v, %v; strconv %v, %v", got, ok, whole, errWhole)
+		}
+		if got, ok := Nanoseconds(padded, 0); len(text) == 9 && (ok != (errWhole == nil) || ok && got != int64(whole)) {
+			t.Fatalf("Nanoseconds gives %v, %v; strconv %v, %v", got, ok, whole, errWhole)
 		}
 		if got, err := Whole(text); err == nil {
 			if exact, ok := new(big.Rat).SetString(text); !ok || exact.Cmp(big.NewRat(got, 1)) != 0 {

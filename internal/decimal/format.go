@@ -24,26 +24,30 @@ const zeroDigits = 0x3030303030303030
 
 // AppendInt is strconv.AppendInt in base 10, in half the time for the numbers that graphs hold.
 func AppendInt(dst []byte, n int64) []byte {
-	if uint64(n) < 10 {
+	switch {
+	case uint64(n) < 10:
 		return append(dst, '0'+byte(n))
-	}
-	if uint64(n) >= 1e8 {
+	case uint64(n) >= 1e8:
 		return strconv.AppendInt(dst, n, 10)
 	}
 	digits := eightDigits(uint64(n))
-	zeros := bits.TrailingZeros64(digits) / 8
-	dst = binary.LittleEndian.AppendUint64(dst, (digits|zeroDigits)>>(8*zeros))
-	return dst[:len(dst)-zeros]
+	zeros := bits.TrailingZeros64(digits) & 56
+	dst = binary.LittleEndian.AppendUint64(dst, (digits|zeroDigits)>>zeros)
+	return dst[:len(dst)-zeros/8]
 }
 
-// eightDigits returns the digits of n, one a byte with the first lowest. It divides all the parts of a word at once.
+// eightDigits returns the digits of n, one a byte with the first lowest.
 func eightDigits(n uint64) uint64 {
-	halves := n/10000 | n%10000<<32
-	hundreds := halves * 10486 >> 20 & 0x0000007f0000007f
-	pairs := hundreds | (halves-100*hundreds)<<16
-	tens := pairs * 103 >> 10 & 0x000f000f000f000f
-	return tens | (pairs-10*tens)<<8
+	high := uint32(n) / 10000
+	return uint64(fourDigits[high]) | uint64(fourDigits[uint32(n)-high*10000])<<32
 }
+
+var fourDigits = func() (table [10000]uint32) {
+	for n := range uint32(len(table)) {
+		table[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
+	}
+	return table
+}()
 
 // AppendFloat appends the shortest decimal that reads back as value. Whole nanoseconds take a quicker way.
 func AppendFloat(dst []byte, value float64) []byte {

@@ -95,20 +95,8 @@ func Scaled(text string, shift int) (value int64, exact bool, err error) {
 	return sign * (value + carry), exact, nil
 }
 
-// Float reads a number as strconv.ParseFloat does, and plain ones faster.
+// Float reads a number as strconv.ParseFloat does.
 func Float(text []byte) (float64, error) {
-	// Up to this many digits, both operands of the division are exact, and so it rounds correctly.
-	const exactDigits = 15
-	whole, point := Digits(text, 0)
-	if point > 0 && point == len(text) && point <= exactDigits {
-		return float64(whole), nil
-	}
-	if point > 0 && point < len(text) && text[point] == '.' && len(text)-1 <= exactDigits {
-		if fraction, end := Digits(text, point+1); end == len(text) {
-			scale := Pow10[end-point-1]
-			return float64(whole*scale+fraction) / float64(scale), nil
-		}
-	}
 	value, err := strconv.ParseFloat(string(text), 64)
 	if err != nil {
 		return 0, ErrSyntax

@@ -37,6 +37,7 @@ type Cells struct {
 	Edges []compress.Edge
 
 	vertices, numbers []int
+	calls             recentCalls
 	label             []byte
 	into              []graphEdge
 }

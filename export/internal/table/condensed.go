@@ -20,12 +20,12 @@ type condensedRows struct {
 func ofCondensed(c *compress.Graph) *Table {
 	t, k := newTable("condensed", c.Execution(), c.Len())
 	rows := &condensedRows{condensed: c, g: c.Execution(), known: k}
-	if s := annex.Of(rows.g).Share; s != nil {
+	if s := *annex.Of(rows.g); s != nil {
 		rows.firstName = s.FirstNode
 	}
 	t.Rows, t.CountsMessages = rows, true
 	t.Attributes = slices.Concat(
-		[]Attribute{ProcessID, Function, RunLength, IsendSeq, RecvSeq, EvNodes, PeerSeq, Level, Label}, when(k.bytes, Bytes), k.ofVertex())
+		[]Attribute{ProcessID, Function, RunLength, IsendSeq, RecvSeq, PeerSeq, Label, EvNodes, Level}, when(k.bytes, Bytes), k.ofVertex())
 	return t
 }
 
@@ -33,25 +33,44 @@ func (x *condensedRows) Name(id int) int { return x.firstName + id }
 
 func (x *condensedRows) Node(c *Cells, id int) {
 	g, n := x.g, x.gather(c, id)
-	r, event := g.Locate(n.First)
-	c.Int(ProcessID, int64(n.Rank))
-	c.String(Function, n.Function)
-	c.Int(RunLength, int64(n.Count))
-	x.partners(c, IsendSeq, &n, trace.Send, r.Function(event).NonBlocking)
-	x.partners(c, RecvSeq, &n, trace.Recv, true)
-	c.numbers = c.numbers[:0]
+	// A program's loops make the same call over and over, so its text is remembered.
+	c.numbers = append(c.numbers[:0], n.Rank, int(n.Kind))
 	for _, v := range c.vertices {
-		c.numbers = append(c.numbers, g.Number(v))
+		peer := 2 * g.Peer(v)
+		if g.Matched(v) {
+			peer++
+		}
+		c.numbers = append(c.numbers, peer)
 	}
-	c.sequence(EvNodes, c.numbers)
-	x.labelPeers(c, &n)
-	c.sequence(PeerSeq, c.numbers)
+	if known := c.calls.find(n.Function, c.numbers); len(known.text) > 0 {
+		c.Text = append(c.Text, known.text...)
+	} else {
+		start := len(c.Text)
+		x.call(c, &n)
+		known.keep(c.Text[start:])
+	}
+	for i, v := range c.vertices {
+		c.vertices[i] = g.Number(v)
+	}
+	c.sequence(EvNodes, c.vertices)
 	c.Int(Level, int64(n.Level))
-	c.String(Label, unsafe.String(unsafe.SliceData(c.label), len(c.label)))
 	if x.bytes {
 		c.Int(Bytes, n.Bytes)
 	}
 	x.vertex(c, g, n.First)
+}
+
+// call appends the attributes that follow from a node's rank, function, kind and peers.
+func (x *condensedRows) call(c *Cells, n *compress.Node) {
+	r, event := x.g.Locate(n.First)
+	c.Int(ProcessID, int64(n.Rank))
+	c.String(Function, n.Function)
+	c.Int(RunLength, int64(n.Count))
+	x.partners(c, IsendSeq, n, trace.Send, r.Function(event).NonBlocking)
+	x.partners(c, RecvSeq, n, trace.Recv, true)
+	x.labelPeers(c, n)
+	c.sequence(PeerSeq, c.numbers)
+	c.String(Label, unsafe.String(unsafe.SliceData(c.label), len(c.label)))
 }
 
 // gather returns a node, and sets c.vertices.

@@ -105,7 +105,7 @@ func newTable(form string, g *graph.Graph, length int) (*Table, known) {
 	if given := *annex.Of(t); given != nil {
 		k.times, k.tags, k.bytes, k.collectives = given.WallTime != nil, given.HasTags, given.HasBytes, given.CollectiveID != nil
 	}
-	if s := annex.Of(g).Share; s != nil {
+	if s := *annex.Of(g); s != nil {
 		k.times, k.sites = s.Times, s.Sites
 		return &Table{Form: form, Len: length, WorldSize: s.WorldSize, Complete: s.Complete, HasBytes: true}, k
 	}

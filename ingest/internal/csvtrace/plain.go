@@ -100,6 +100,9 @@ func plainSeconds(text []byte, at int) (t time.Duration, end int) {
 	if point == len(text) || text[point] != '.' {
 		return t, point
 	}
+	if fraction, ok := decimal.Nanoseconds(text, point+1); ok {
+		return t + time.Duration(fraction), point + 1 + most // the caller refuses a further digit
+	}
 	fraction, end := decimal.Digits(text, point+1)
 	if end-point-1 > most {
 		return 0, at

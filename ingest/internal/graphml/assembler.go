@@ -54,6 +54,7 @@ func (a *assembler) add(b *batch, length int) (int, error) {
 			return n.at, fmt.Errorf("node %.40q: %w", a.index.spell(node), err)
 		}
 	}
+	a.keepColumns(b.nodes)
 	for _, e := range b.edges {
 		if e.source|e.target < 0 {
 			e = edge{a.index.adopt(e.source, b), a.index.adopt(e.target, b)}
@@ -105,26 +106,7 @@ func (a *assembler) addNode(n *node, node id) error {
 		return err
 	}
 	a.ranks = append(a.ranks, int32(rank))
-	g.Follows = keep(a, g.Follows, false, false, true)
-	g.EventType = keep(a, g.EventType, uint16(n.eventType.ID), 0, n.eventType.ID != 0 || a.stated[eventType])
-	g.LogicalTime = keep(a, g.LogicalTime, n.whole[logicalTime], unknown, n.whole[logicalTime] >= 0)
-	g.CollectiveID = keep(a, g.CollectiveID, n.whole[collectiveID], unknown, n.whole[collectiveID] >= 0)
-	g.WallTime = keep(a, g.WallTime, n.wallTime, math.NaN(), !math.IsNaN(n.wallTime))
 	return nil
-}
-
-// keep appends the latest node's value to a column, which starts to exist with the first that is known.
-func keep[T any](a *assembler, column []T, value, absent T, known bool) []T {
-	if column == nil && !known {
-		return nil
-	}
-	if len(column) == cap(column) {
-		column = append(make([]T, 0, cap(a.ranks)), column...)
-		for len(column) < len(a.ranks)-1 {
-			column = append(column, absent)
-		}
-	}
-	return append(column, value)
 }
 
 // addEdge reports whether both ends are known.
@@ -162,6 +144,7 @@ func (a *assembler) finish() error {
 	if len(a.links) > trace.MaxEvents {
 		return fmt.Errorf("the graph has more edges than the limit of %d", trace.MaxEvents)
 	}
+	a.fillColumns()
 	if a.interleaved {
 		a.sortByRank()
 	}

@@ -18,7 +18,7 @@ const (
 // numberedID reads an id of the usual form at text[at:]. If there is none, end is at.
 func numberedID(text []byte, at int) (value id, end int) {
 	start, letter := at, byte(0)
-	if at < len(text) && text[at]|0x20-'a' < 26 {
+	if at < len(text) && isLetter(text[at]) {
 		letter = text[at]
 		start++
 	}
@@ -28,6 +28,8 @@ func numberedID(text []byte, at int) (value id, end int) {
 	}
 	return id(number*idStep + int64(letter)), end
 }
+
+func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 
 // index finds a node's position in the file by its id.
 type index struct {

@@ -126,7 +126,9 @@ func (w *writer) gap() string {
 func document(seed uint64, nodes int) string {
 	w := &writer{Rand: rand.New(rand.NewPCG(seed, 0)), habit: seed}
 	idForm, keyOf := w.any("n%d", "%d", "v &amp; %d", "n0%d", "%d7"), strings.Fields(w.any("d0 d1 d2", "v_process_id mpi_function process_id"))
-	data := func(key, value string) string { return w.gap() + w.tag("data", `key="`+key+`"`) + ">" + value + "</data>" }
+	data := func(key, value string) string {
+		return w.gap() + w.tag("data", `key="`+key+`"`) + ">" + value + "</data>"
+	}
 	var elements []string
 	for i := range nodes {
 		node := w.tag("node", `id="`+fmt.Sprintf(idForm, i)+`"`) + ">"

@@ -38,6 +38,7 @@ type parser struct {
 	errorAt  int
 
 	templates []*template
+	found     []extent
 	element   element
 	value     []byte
 	open      []span

@@ -1,0 +1,49 @@
+package analyze
+
+import (
+	"time"
+
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Timing is what comes of comparing the clocks of different ranks, and is only as good as they agree.
+type Timing struct {
+	// LateSenders is the time that receiving calls waited before their last message was sent.
+	LateSenders time.Duration `json:"late_sender_ns"`
+	// SkewedMessages were received before they were sent, by at most MaxSkew.
+	SkewedMessages int           `json:"skewed_messages"`
+	MaxSkew        time.Duration `json:"max_skew_ns"`
+}
+
+func hasClocks(t *trace.Trace) bool { return t.HasTimes() && !t.IsGraph() }
+
+func (t *Timing) add(other Timing) {
+	t.LateSenders += other.LateSenders
+	t.SkewedMessages += other.SkewedMessages
+	t.MaxSkew = max(t.MaxSkew, other.MaxSkew)
+}
+
+func timeReceives(g *graph.Graph, r *trace.Rank) (t Timing) {
+	var callStart, counted time.Duration // a call that completes several receives waits only once
+	first, end := g.OnRank(r.Number())
+	for v := first; v < end; v++ {
+		send, matched := g.Partner(v)
+		if !matched || g.Kind(v) != trace.Recv {
+			continue
+		}
+		sender, j := g.Locate(send)
+		entry, exit := r.Times(g.EventIndex(v))
+		sent, _ := sender.Times(j)
+		if entry != callStart {
+			callStart, counted = entry, 0
+		}
+		if waited := min(sent, exit) - entry; waited > counted {
+			t.LateSenders, counted = t.LateSenders+waited-counted, waited
+		}
+		if sent > exit && exit != 0 {
+			t.SkewedMessages, t.MaxSkew = t.SkewedMessages+1, max(t.MaxSkew, sent-exit)
+		}
+	}
+	return t
+}
