@@ -165,17 +165,20 @@ func (r *RankDifference) stepOf(g *graph.Graph) *Step {
 	return &Step{Function: v.Function, Kind: v.Kind, Peer: v.Peer, Site: siteOf(g, v.ID).site, Vertex: v.ID}
 }
 
+// markDiffering marks A's vertices without a counterpart, and those before which B has more than A's own make up for.
 func markDiffering(differs, inA, inB []bool) {
-	j := 0
+	j, surplus := 0, 0
 	for i, common := range inA {
-		if differs[i] = !common; common {
-			for ; !inB[j]; j++ {
-				differs[i] = i == 0 || inA[i-1]
-			}
-			j++
+		if differs[i] = !common; !common {
+			surplus++
+			continue
 		}
+		for ; !inB[j]; j++ {
+			differs[i], surplus = surplus == 0, max(surplus-1, 0)
+		}
+		j++
 	}
-	if j < len(inB) && len(inA) > 0 {
+	if len(inB)-j > surplus && len(inA) > 0 {
 		differs[len(inA)-1] = true
 	}
 }

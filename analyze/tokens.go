@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/align"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // A token is what a comparison sees of a vertex: a hash of its function, its peer, and two flags.
+// A collective's is a fence too.
 const (
 	traceOnlyFlag = 1 << iota // a graph file would not know the peer
 	sendFlag
@@ -41,6 +43,9 @@ func (t *tokenizer) appendTokens(tokens []uint64, g *graph.Graph, rank int) []ui
 		if g.Kind(v) == trace.Send {
 			token |= sendFlag
 		}
+		if g.Kind(v) == trace.Collective {
+			token |= align.Fence
+		}
 		if !g.Matched(v) || g.Peer(v) < 0 {
 			token |= traceOnlyFlag
 		}
@@ -53,7 +58,7 @@ func (t *tokenizer) hash(f *trace.Function) uint64 {
 	hash, known := t.hashes[f]
 	if !known {
 		sum := sha256.Sum256([]byte(f.Name))
-		hash = binary.LittleEndian.Uint64(sum[:])
+		hash = binary.LittleEndian.Uint64(sum[:]) >> (functionShift + 1)
 		t.hashes[f] = hash
 	}
 	return hash

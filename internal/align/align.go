@@ -1,16 +1,18 @@
 // Package align finds what two long sequences have in common, in near-linear time.
 //
-// The result is a longest common subsequence if at most ExactEdits elements
-// that occur in both are inserted or removed. Past that it is a good one:
-// stretches that both sequences have serve as anchors, and the rest is
-// aligned piece by piece.
+// The result is a longest common subsequence between each two fences, if few
+// elements that occur in both are inserted or removed. Otherwise it is a good
+// one: stretches that both sequences have serve as anchors, and the rest is aligned piece by piece.
 package align
 
 import "slices"
 
+// Fence is the bit that marks an element as a fence. If two sequences have the same fences, nothing is matched across one.
+const Fence = 1 << 63
+
 const (
-	// ExactEdits bounds the search for the best alignment.
-	ExactEdits = 1024
+	// exactEdits bounds the search for the best alignment.
+	exactEdits = 1024
 	// pieceEdits bounds it for each piece after that has failed.
 	pieceEdits = 48
 	// stepsPerElement bounds the exact search on periodic input, which matches on many diagonals at once.
@@ -19,11 +21,11 @@ const (
 
 // Aligner keeps working memory from one pair of sequences to the next. The zero value is ready.
 type Aligner struct {
-	sides       [2]side
-	symbolOf    map[uint64]int32
-	usedBy      []uint8
-	reach       []int32
-	path, other []match
+	sides    [2]side
+	symbolOf map[uint64]int32
+	usedBy   []uint8
+	reach    []int32
+	path     []match
 }
 
 // match is the places of equal symbols on the two sides.
@@ -58,23 +60,56 @@ func (l *Aligner) Common(a, b []uint64) (inA, inB []bool) {
 	for i := range l.sides {
 		l.keepShared(&l.sides[i], head)
 	}
-	all := span{0, 0, len(l.sides[0].symbols), len(l.sides[1].symbols)}
 	l.path = l.path[:0]
-	if _, exact := l.search(all, ExactEdits, true); !exact {
-		// Anchors find the way past a long insertion, but can mislead among loops. So both are tried.
-		l.inPieces(all, nil)
-		if anchors := findAnchors(l.sides[0].symbols, l.sides[1].symbols); len(anchors) > 0 {
-			l.path, l.other = l.other[:0], l.path
-			if l.inPieces(all, anchors); len(l.other) > len(l.path) {
-				l.path, l.other = l.other, l.path
-			}
-		}
+	spans := l.betweenFences([2][]uint64{a, b})
+	for _, s := range spans {
+		l.align(s, exactEdits*exactEdits/len(spans))
 	}
 	x, y := &l.sides[0], &l.sides[1]
 	for _, m := range l.path {
 		x.common[x.place[m.x]], y.common[y.place[m.y]] = true, true
 	}
 	return x.common, y.common
+}
+
+// betweenFences matches the fences if both sides have the same ones, and returns what lies between them.
+func (l *Aligner) betweenFences(whole [2][]uint64) (spans []span) {
+	var fences [2][]int
+	for which, s := range l.sides {
+		for i, place := range s.place {
+			if whole[which][place]&Fence != 0 {
+				fences[which] = append(fences[which], i)
+			}
+		}
+	}
+	a, b := l.sides[0].symbols, l.sides[1].symbols
+	rest := span{0, 0, len(a), len(b)}
+	if slices.EqualFunc(fences[0], fences[1], func(x, y int) bool { return a[x] == b[y] }) {
+		for i, x := range fences[0] {
+			y := fences[1][i]
+			spans, l.path = append(spans, span{rest.x, rest.y, x, y}), append(l.path, match{int32(x), int32(y)})
+			rest.x, rest.y = x+1, y+1
+		}
+	}
+	return append(spans, rest)
+}
+
+// align adds a span's matches to the path. The exact search gets some spare steps beside those for its elements.
+func (l *Aligner) align(s span, spare int) {
+	if _, exact := l.search(s, exactEdits, spare, true); exact {
+		return
+	}
+	// Anchors find the way past a long insertion, but can mislead among loops. So both ways are tried.
+	start := len(l.path)
+	l.inPieces(s, nil)
+	if anchors := findAnchors(l.sides[0].symbols[s.x:s.endX], l.sides[1].symbols[s.y:s.endY]); len(anchors) > 0 {
+		middle := len(l.path)
+		if l.inPieces(s, anchors); len(l.path)-middle > middle-start {
+			l.path = slices.Delete(l.path, start, middle)
+		} else {
+			l.path = l.path[:middle]
+		}
+	}
 }
 
 // number gives small symbols to the elements from one place to another, and marks the others as common.
@@ -109,12 +144,13 @@ func (l *Aligner) keepShared(s *side, offset int) {
 // span is the symbols from x to endX of one side, and from y to endY of the other.
 type span struct{ x, y, endX, endY int }
 
-func (l *Aligner) inPieces(all span, anchors []point) {
-	x, y := 0, 0
-	for _, anchor := range append(anchors, point{all.endX, all.endY}) {
-		for rest, done := (span{x, y, anchor.x, anchor.y}), false; !done; {
-			rest, done = l.search(rest, pieceEdits, false)
+// inPieces aligns a span through some anchors, which count from its start.
+func (l *Aligner) inPieces(s span, anchors []point) {
+	x, y := s.x, s.y
+	for _, anchor := range append(anchors, point{s.endX - s.x, s.endY - s.y}) {
+		for rest, done := (span{x, y, s.x + anchor.x, s.y + anchor.y}), false; !done; {
+			rest, done = l.search(rest, pieceEdits, pieceEdits*pieceEdits, false)
 		}
-		x, y = anchor.x, anchor.y
+		x, y = s.x+anchor.x, s.y+anchor.y
 	}
 }

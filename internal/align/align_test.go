@@ -52,6 +52,13 @@ func TestFewEditsGiveALongestCommonSubsequence(t *testing.T) {
 	})
 }
 
+func TestNothingMatchesAcrossAFence(t *testing.T) {
+	inA, _ := new(Aligner).Common([]uint64{1, 2, 3, Fence, 4}, []uint64{4, Fence, 1, 2, 3})
+	if !slices.Equal(inA, []bool{false, false, false, true, false}) {
+		t.Errorf("got %v", inA)
+	}
+}
+
 func TestManyEditsComeCloseToTheBest(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	noise := func(n int) []uint64 {

@@ -3,14 +3,14 @@ package align
 // search is Myers's algorithm, stopped after a number of edits. It adds the
 // matches on the best path to l.path, and returns what is left of the span and
 // whether that is done. If it is all or nothing, it adds only a whole path.
-func (l *Aligner) search(s span, edits int, allOrNothing bool) (rest span, done bool) {
+func (l *Aligner) search(s span, edits, spare int, allOrNothing bool) (rest span, done bool) {
 	a, b := l.sides[0].symbols[s.x:s.endX], l.sides[1].symbols[s.y:s.endY]
 	if len(a) == 0 || len(b) == 0 {
 		return s, true
 	}
 	// Row d has the furthest x on each diagonal x-y = -d, -d+2, …, d, or -1 where that leaves the span.
 	l.reach = l.reach[:0]
-	budget, d := stepsPerElement*(len(a)+len(b))+ExactEdits*ExactEdits, 0
+	budget, d := stepsPerElement*(len(a)+len(b))+spare, 0
 	for ; ; d++ {
 		previous := l.row(d - 1)
 		for i := 0; i <= d; i++ {
@@ -24,7 +24,7 @@ func (l *Aligner) search(s span, edits int, allOrNothing bool) (rest span, done 
 				return s, true
 			}
 		}
-		if d == edits || budget < 0 {
+		if budget -= d; d == edits || budget < 0 {
 			break
 		}
 	}

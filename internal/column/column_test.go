@@ -7,7 +7,7 @@ import (
 
 func TestRowsComeBackAtEveryWidth(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for _, length := range []int{1, blockRows, blockRows + 1, groupBlocks * blockRows, 3*groupBlocks*blockRows - 7} {
+	for _, length := range []int{1, blockRows, blockRows + 1, groupBlocks*blockRows - 1, groupBlocks * blockRows, groupBlocks*blockRows + 1, 3*groupBlocks*blockRows - 7} {
 		var table Table
 		rows := make([]Row, length)
 		for i := range rows {

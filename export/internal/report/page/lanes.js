@@ -1,6 +1,6 @@
 // The graph's views, and what pointer and keyboard do to them.
 {
-  const MARGIN = 16, MOST_SCALE = 4, LEAST_OPENING_SCALE = 0.55, STEP = 1.25, DRAG = 4;
+  const MARGIN = 16, MOST_SCALE = 4, LEAST_OPENING_SCALE = 0.55, STEP = 1.25, DRAG = 4, LEAST_HEIGHT = 460;
   const views = JSON.parse(byId("views-data").textContent), canvas = byId("lanes"), panel = byId("details");
   /** @type {Camera} */
   const camera = { x: 0, y: 0, scale: 1 };
@@ -81,6 +81,7 @@
     [view, picture] = [next, unpacked];
     press(byId("views"), views.indexOf(view));
     frame(Math.max(LEAST_OPENING_SCALE, scaleToFit(canvas.clientWidth, picture.width)));
+    canvas.parentElement.style.maxHeight = `${Math.max(LEAST_HEIGHT, picture.height * camera.scale + 2 * MARGIN)}px`;
     choose(view.places.origin?.[0] ?? -1);
   }
 

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/tracetest"
+)
+
+var fenced = regexp.MustCompile("(?s)```(sh|text)\n(.*?)```")
+
+// followPage runs those of a page's commands that it wants, in an empty folder, and returns that. In the page's text blocks, … stands for anything.
+func followPage(t *testing.T, page string, wants func(command string) bool) string {
+	t.Helper()
+	folder, output := t.TempDir(), ""
+	tracetest.Must(0, os.Symlink(filepath.Join(sharedtest.Root(), "testdata"), filepath.Join(folder, "testdata")))
+	for _, block := range fenced.FindAllStringSubmatch(string(tracetest.Must(os.ReadFile(filepath.Join(sharedtest.Root(), page)))), -1) {
+		if block[1] == "text" {
+			if !regexp.MustCompile("(?s)" + strings.ReplaceAll(regexp.QuoteMeta(block[2]), "…", ".*")).MatchString(output) {
+				t.Errorf("%s shows\n%s\nand the commands print\n%s", page, block[2], output)
+			}
+			continue
+		}
+		output = ""
+		for command := range strings.Lines(block[2]) {
+			if !wants(command) {
+				continue
+			}
+			cmd := exec.CommandContext(t.Context(), "sh", "-c", strings.Replace(command, "go run ./cmd/tracecomp", "tracecomp", 1))
+			cmd.Dir, cmd.Env = folder, append(os.Environ(), "XDG_CACHE_HOME="+folder,
+				"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_mpi_yield_when_idle=1")
+			printed, err := cmd.CombinedOutput()
+			if output += string(printed); (cmd.ProcessState.ExitCode() == 1) != strings.Contains(command, " diff ") || cmd.ProcessState.ExitCode() > 1 {
+				t.Fatalf("%s: %v\n%s", command, err, printed)
+			}
+		}
+	}
+	return folder
+}
+
+func TestTheWalkthrough(t *testing.T) {
+	sharedtest.Program(t, "mpicc")
+	sharedtest.Program(t, "mpirun")
+	folder := followPage(t, "docs/walkthrough.md", func(string) bool { return true })
+	if report := string(tracetest.Must(os.ReadFile(filepath.Join(folder, "race.html")))); !strings.Contains(report, "a wildcard race") {
+		t.Error("the report does not name the race")
+	}
+}
+
+func TestTheReadme(t *testing.T) {
+	folder := followPage(t, "README.md", func(command string) bool {
+		return strings.HasPrefix(command, "go run") || strings.HasPrefix(command, "tracecomp ") && !strings.Contains(command, "app")
+	})
+	if picture := string(tracetest.Must(os.ReadFile(filepath.Join(folder, "halo.svg")))); !strings.Contains(picture, "ranks 0,2,4") {
+		t.Error("the first command does not draw the first picture")
+	}
+}
