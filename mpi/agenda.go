@@ -1,6 +1,9 @@
 package mpi
 
-import "time"
+import (
+	"math/bits"
+	"time"
+)
 
 // appointment is a message's arrival at a rank or, with no message, the rank's turn to run.
 type appointment struct {
@@ -10,8 +13,11 @@ type appointment struct {
 	message *envelope
 }
 
-func (a *appointment) before(b *appointment) bool {
-	return a.at < b.at || a.at == b.at && a.order < b.order
+// before is 1 or 0. It has no branch, which would be a toss-up.
+func (a *appointment) before(b *appointment) int {
+	_, borrow := bits.Sub64(a.order, b.order, 0)
+	_, borrow = bits.Sub64(uint64(a.at), uint64(b.at), borrow)
+	return int(borrow)
 }
 
 // agenda is a binary heap of appointments. It is the simulation's hot path,
@@ -29,7 +35,7 @@ func (a *agenda) push(at time.Duration, rank int, message *envelope) {
 
 // raise puts an appointment into a hole, or above it.
 func (a *agenda) raise(hole int, item appointment) {
-	for hole > 0 && item.before(&a.entries[(hole-1)/2]) {
+	for hole > 0 && item.before(&a.entries[(hole-1)/2]) == 1 {
 		a.entries[hole] = a.entries[(hole-1)/2]
 		hole = (hole - 1) / 2
 	}
@@ -41,8 +47,8 @@ func (a *agenda) pop() appointment {
 	first, last := entries[0], entries[n]
 	hole := 0
 	for child := 1; child < n; child = 2*hole + 1 {
-		if child+1 < n && entries[child+1].before(&entries[child]) {
-			child++
+		if child+1 < n {
+			child += entries[child+1].before(&entries[child])
 		}
 		entries[hole], hole = entries[child], child
 	}

@@ -201,7 +201,7 @@ func (c *Comm) asOneEvent(f function, kind trace.Kind, root, bytes int, body fun
 		body(c.internal())
 		return
 	}
-	self.outermost = self.enter(f)
+	self.outermost = *self.enter(f)
 	call := &self.outermost
 	call.kind, call.group, call.peer, call.bytes = kind, c.group.index, c.group.worldRank(root), bytes
 	if self.depth == 0 {

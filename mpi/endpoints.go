@@ -195,5 +195,5 @@ func (c *Comm) passTurn() {
 	call := c.self.enter(fnSend)
 	r := c.newRequest(nil, c.shifted(1), address{c.group.context, c.rank, c.self.tag})
 	c.self.transport.send(r, c.group.members[r.peer], signal)
-	c.self.finishBlocking(&call, r)
+	c.self.finishBlocking(call, r)
 }

@@ -54,6 +54,12 @@ type row struct {
 	start, end       time.Duration
 }
 
+// reset clears all but the function and times. It goes field by field, since assigning a whole row stalls the processor.
+func (r *row) reset(continues bool) {
+	r.kind, r.status, r.wildcard, r.continues = trace.Local, trace.Returned, trace.NoWildcard, continues
+	r.peer, r.tag, r.bytes, r.group, r.request, r.sendEvent = trace.NoPeer, 0, 0, 0, 0, 0
+}
+
 // eventLog holds a rank's rows as varints until the run ends. A trace.RankBuilder
 // for each of 100,000 live ranks would take gigabytes, and bytes travel between processes.
 type eventLog struct {

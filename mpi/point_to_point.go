@@ -40,20 +40,20 @@ func Issend[T any](c *Comm, data []T, to, tag int) *Request {
 // Recv receives a message into the start of buffer. A longer one fails the run with ErrTruncated.
 func Recv[T any](c *Comm, buffer []T, from, tag int) Status {
 	call := c.self.enter(fnRecv)
-	return c.self.finishBlocking(&call, c.startReceive(fnRecv, bytesOf(c, fnRecv, buffer), from, tag))
+	return c.self.finishBlocking(call, c.startReceive(fnRecv, bytesOf(c, fnRecv, buffer), from, tag))
 }
 
 // Irecv starts a Recv. The buffer must not be used until the request completes.
 func Irecv[T any](c *Comm, buffer []T, from, tag int) *Request {
 	call := c.self.enter(fnIrecv)
-	return c.self.handOut(&call, c.startReceive(fnIrecv, bytesOf(c, fnIrecv, buffer), from, tag))
+	return c.self.handOut(call, c.startReceive(fnIrecv, bytesOf(c, fnIrecv, buffer), from, tag))
 }
 
 // Sendrecv sends data and receives into buffer at the same time. The two must not overlap.
 func Sendrecv[T any](c *Comm, data []T, to, sendTag int, buffer []T, from, receiveTag int) Status {
 	call := c.self.enter(fnSendrecv)
 	receive := c.startReceive(fnSendrecv, bytesOf(c, fnSendrecv, buffer), from, receiveTag)
-	return c.self.finishBlocking(&call, c.startSend(fnSendrecv, bytesOf(c, fnSendrecv, data), to, sendTag), receive)
+	return c.self.finishBlocking(call, c.startSend(fnSendrecv, bytesOf(c, fnSendrecv, data), to, sendTag), receive)
 }
 
 // Probe waits for a message that a Recv with these arguments would take, and leaves it.
@@ -67,12 +67,12 @@ func (c *Comm) Iprobe(from, tag int) (Status, bool) { return c.probe(fnIprobe, f
 
 func (c *Comm) send(f function, data []byte, to, tag int) {
 	call := c.self.enter(f)
-	c.self.finishBlocking(&call, c.startSend(f, data, to, tag))
+	c.self.finishBlocking(call, c.startSend(f, data, to, tag))
 }
 
 func (c *Comm) isend(f function, data []byte, to, tag int) *Request {
 	call := c.self.enter(f)
-	return c.self.handOut(&call, c.startSend(f, data, to, tag))
+	return c.self.handOut(call, c.startSend(f, data, to, tag))
 }
 
 func (c *Comm) startSend(f function, data []byte, to, tag int) *Request {
@@ -143,10 +143,10 @@ func (c *Comm) probe(f function, from, tag int) (Status, bool) {
 		call.status = trace.Failed
 	default:
 		call.status = trace.Blocked
-		self.record(&call)
+		self.record(call)
 		self.block(f.String() + describe("from", c.group.worldRank(from), tag))
 	}
-	self.record(&call)
+	self.record(call)
 	return status, found
 }
 

@@ -23,6 +23,7 @@ type rank struct {
 	calls, messages, bytes int64
 	ended                  time.Duration
 
+	call       row      // of the call in progress
 	latest     function // the last call that the program made
 	depth      int      // of the collectives that the rank is in
 	collective *row     // the collective that is being traced as one event
@@ -58,7 +59,7 @@ func (r *rank) main(program func(*Comm) error) {
 		r.world.fail(fmt.Errorf("rank %d, after %s: %w", r.number, r.latest, err))
 		return
 	}
-	r.recordLocal(r.enter(fnFinalize))
+	r.record(r.enter(fnFinalize))
 }
 
 // panicSite names the line that panicked, when called from a deferred function.
@@ -74,22 +75,24 @@ func panicSite() string {
 	return ""
 }
 
-// enter starts a call, unless the run has failed.
-func (r *rank) enter(f function) row {
+// enter starts a call, unless the run has failed. The row serves until the next call.
+func (r *rank) enter(f function) *row {
 	if r.world.failed.Load() {
 		r.abandon()
 	}
 	return r.begin(f)
 }
 
-func (r *rank) begin(f function) row {
+func (r *rank) begin(f function) *row {
 	if r.depth == 0 {
 		r.latest = f
 	}
 	if r.collective == nil {
 		r.calls++
 	}
-	return row{function: f, kind: trace.Local, peer: trace.NoPeer, start: r.transport.now()}
+	r.call.function, r.call.start = f, r.transport.now()
+	r.call.reset(false)
+	return &r.call
 }
 
 // record adds an event of the current call, and makes call ready for a further one.
@@ -98,10 +101,8 @@ func (r *rank) record(call *row) {
 		call.end = r.transport.now()
 		r.log.add(call)
 	}
-	*call = row{function: call.function, kind: trace.Local, peer: trace.NoPeer, start: call.start, continues: true}
+	call.reset(true)
 }
-
-func (r *rank) recordLocal(call row) { r.record(&call) }
 
 // block leaves a call that will never return, described for the error of the run.
 func (r *rank) block(description string) {

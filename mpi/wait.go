@@ -64,7 +64,7 @@ func (r *rank) activeOf(f function, requests []*Request) []*Request {
 func (r *rank) waitAll(f function, requests ...*Request) {
 	call := r.enter(f)
 	active := r.activeOf(f, requests)
-	r.completeAll(&call, active, r.awaitAll(active))
+	r.completeAll(call, active, r.awaitAll(active))
 }
 
 func (r *rank) testAll(f function, requests ...*Request) bool {
@@ -73,10 +73,10 @@ func (r *rank) testAll(f function, requests ...*Request) bool {
 	alive := len(active) == 0 || r.transport.poll()
 	for _, request := range active {
 		if alive && !request.done() {
-			return r.failPoll(&call)
+			return r.failPoll(call)
 		}
 	}
-	r.completeAll(&call, active, alive)
+	r.completeAll(call, active, alive)
 	return true
 }
 
@@ -91,7 +91,7 @@ func (r *rank) choose(f function, requests []*Request) ([]int, bool) {
 	active := r.activeOf(f, requests)
 	waits, justOne := f == fnWaitany || f == fnWaitsome, f == fnWaitany || f == fnTestany
 	if alive := len(active) == 0 || r.transport.poll() && (!waits || r.transport.await(active)); !alive || len(active) == 0 {
-		r.completeAll(&call, active, alive)
+		r.completeAll(call, active, alive)
 		return nil, true
 	}
 	var indices []int
@@ -106,8 +106,8 @@ func (r *rank) choose(f function, requests []*Request) ([]int, bool) {
 		}
 	}
 	if len(chosen) == 0 {
-		return nil, r.failPoll(&call)
+		return nil, r.failPoll(call)
 	}
-	r.completeAll(&call, chosen, true)
+	r.completeAll(call, chosen, true)
 	return indices, true
 }

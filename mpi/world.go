@@ -74,7 +74,7 @@ func (w *world) newGroup(name string, members []int) *group {
 func (w *world) addRank(number int, t transport) *rank {
 	r := &rank{world: w, number: number, transport: t}
 	r.log.off = w.config.Tracing == TraceNothing
-	r.recordLocal(r.begin(fnInit))
+	r.record(r.begin(fnInit))
 	w.ranks = append(w.ranks, r)
 	return r
 }

@@ -9,6 +9,7 @@ import (
 // halo makes ten calls an iteration, on the squarest grid that the ranks fill.
 func halo(j *job, c *mpi.Comm) error {
 	const sides = 4
+	c = c.Using(mpi.Binomial{}) // two messages a rank, however many ranks there are
 	width := 1
 	for w := 1; w*w <= c.Size(); w++ {
 		if c.Size()%w == 0 {
