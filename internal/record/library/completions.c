@@ -5,14 +5,15 @@ static void announce_claims(struct call *c, int length) {
     const int most = 1024;
     int rows = 0;
     begin_rows(c, length > 1 || (length && c->thread->claimed[0] && c->thread->claimed[0]->count > 1));
+    struct stencil blocked;
+    cut_stencil(&blocked, c, BLOCKED);
+    c->thread->announced.start = out.tail;
     for (int i = 0; i < length && rows < most; i++) {
         const struct operation *op = c->thread->claimed[i];
-        for (int j = 0; op && op->active && j < op->count; j++, rows++) {
-            struct row r = ending_row(&op->rows[j]);
-            announce_row(c, &r);
-        }
+        for (int j = 0; op && op->active && j < op->count; j++, rows++) write_request(&blocked, op->rows[j].request);
     }
-    if (!rows || rows >= most) announce_row(c, &bare_row);
+    if (!rows || rows >= most) write_request(&blocked, 0);
+    c->thread->announced.end = out.tail;
 }
 
 // An outcome says which requests a call completed: number k is at indices[k], or at k, and has statuses[k].
@@ -55,6 +56,21 @@ static void count_idle_test(struct call *c, int length, bool failed) {
     if (starts_spinning(c, awaited) && failed) announce_claims(c, length);
 }
 
+static void write_endings(struct call *c, const struct outcome *o, int rows) {
+    struct stencil returned;
+    begin_result(c, rows > 1);
+    cut_stencil(&returned, c, RETURNED);
+    if (!rows) write_request(&returned, 0);
+    for (int k = 0; k < o->count; k++) {
+        const struct operation *op = completed(c, o, k);
+        for (int j = 0; op && op->ended && j < op->count; j++) {
+            const struct row *r = &op->endings[j];
+            if (r->kind == LOCAL && r->ending == RETURNED) write_request(&returned, r->request);
+            else write_row(c, r, r->ending);
+        }
+    }
+}
+
 static int record_completion(struct call *c) {
     int result, length = length_of(c), rows = 0;
     if (length < 0) return forward(c);
@@ -75,16 +91,8 @@ static int record_completion(struct call *c) {
     }
 
     pthread_mutex_lock(&lock);
-    if (!rows && !c->function->waits) {
-        count_idle_test(c, length, o.failed);
-    } else {
-        begin_result(c, rows > 1);
-        if (!rows) write_row(c, &bare_row, RETURNED);
-        for (int k = 0; k < o.count; k++) {
-            const struct operation *op = completed(c, &o, k);
-            for (int j = 0; op && op->ended && j < op->count; j++) write_row(c, &op->endings[j], op->endings[j].ending);
-        }
-    }
+    if (rows || c->function->waits) write_endings(c, &o, rows);
+    else count_idle_test(c, length, o.failed);
     settle_claims(c, length);
     pthread_mutex_unlock(&lock);
     return result;

@@ -92,6 +92,14 @@ static inline char *put_time(char *p, const struct call *c, struct spelled_time 
     return p + spelled->length;
 }
 
+// put_place writes the site, the thread and the start time.
+static inline char *put_place(char *p, struct call *c) {
+    p = mempcpy(p, c->site->name, c->site->length);
+    *p++ = ',';
+    if (has_thread_column) p = put_cell(p, c->thread->number - 1);
+    return put_time(p, c, &c->spelled_start, c->start);
+}
+
 // put_head writes a row from its second byte up to its start time.
 static char *put_head(char *p, struct call *c, const struct row *r) {
     static const struct piece kinds[] = {PIECE("local,"), PIECE("send,"), PIECE("recv,"), PIECE("post,"), PIECE("collective,")};
@@ -106,22 +114,43 @@ static char *put_head(char *p, struct call *c, const struct row *r) {
     if (r->comm && r->comm != world) p = stpcpy(p, r->comm->name);
     *p++ = ',';
     p = put_cell(p, r->request ? r->request - 1 : ABSENT);
-    p = mempcpy(p, c->site->name, c->site->length);
-    *p++ = ',';
-    if (has_thread_column) p = put_cell(p, c->thread->number - 1);
-    return put_time(p, c, &c->spelled_start, c->start);
+    return put_place(p, c);
 }
 
 static const struct piece endings[] = {PIECE(","), PIECE("blocked,"), PIECE("cancelled,"), PIECE("failed,")};
+
+static inline char *put_ending(char *p, struct call *c, enum ending ending) {
+    p = ending == BLOCKED ? put_cell(p, ABSENT) : put_time(p, c, &c->spelled_end, c->end);
+    return put_piece(p, &endings[ending]);
+}
 
 // The functions below need the lock.
 
 static void write_row(struct call *c, const struct row *r, enum ending ending) {
     char *line = room(LONGEST_ROW);
+    if (line) publish(line, put_ending(put_head(line, c, r), c, ending), c->function->name[0]);
+}
+
+// A stencil is the text around the request in the rows of one call that have
+// nothing else to say: a reader takes the rest from the request's start.
+struct stencil {
+    size_t before, after;
+    char text[LONGEST_ROW];
+};
+
+static void cut_stencil(struct stencil *s, struct call *c, enum ending ending) {
+    char *p = put_cell(put_cell(stpcpy(s->text, c->function->name), ABSENT), c->number ? (int64_t)c->number : ABSENT);
+    p = stpcpy(p, ",,,,,,"); // from kind to comm
+    s->before = p - s->text;
+    s->after = put_ending(put_place(put_cell(p, ABSENT), c), c, ending) - p;
+}
+
+static void write_request(const struct stencil *s, int request) {
+    char *line = room(LONGEST_ROW);
     if (!line) return;
-    char *p = put_head(line, c, r);
-    p = ending == BLOCKED ? put_cell(p, ABSENT) : put_time(p, c, &c->spelled_end, c->end);
-    publish(line, put_piece(p, &endings[ending]), c->function->name[0]);
+    char *p = mempcpy(line + 1, s->text + 1, s->before - 1);
+    if (request) p = put_number(p, request - 1);
+    publish(line, mempcpy(p, s->text + s->before, s->after), s->text[0]);
 }
 
 static void withdraw(struct thread *t) {
