@@ -195,7 +195,7 @@ func (h *hang) membersOf(comm int) []int {
 			}
 		}
 		// A few missing ranks are worth naming; the missing_rank problem has them all.
-		for number := 0; number < min(t.WorldSize(), 2*len(t.Ranks())+1024); number++ {
+		for number := range min(t.WorldSize(), 2*len(t.Ranks())+1024) {
 			if t.Rank(number) == nil {
 				h.users[0] = append(h.users[0], number)
 			}

@@ -12,7 +12,7 @@ import (
 
 type shareSlot = annex.Slot[*share.Share]
 
-func (g *Graph) share() *share.Share { return *annex.Of(g) }
+func (g *Graph) share() *share.Share { return *annex.Of(&g.shareSlot) }
 
 func (g *Graph) farSends(yield func(share.Send) bool) {
 	for v, kind := range g.kind {

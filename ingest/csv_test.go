@@ -51,6 +51,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"semicolons and commas":  with(",", ";", ".", ","),
 		"tabs":                   with(",", "\t"),
 		"a title and empty rows": "Calls by function,,\n\n" + with("\n", "\n,,,,,,,\n\n"),
+		"pasted from Markdown":   "```csv\n" + cleanCSV + "```\n",
 		"upper case":             strings.ToUpper(cleanCSV),
 		"short names":            strings.ToLower(with("MPI_", "")),
 		"blanks":                 with(",", " , "),

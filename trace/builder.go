@@ -146,7 +146,7 @@ func (b *Builder) Finish() (*Trace, error) {
 			cmp.Compare(x.Kind, y.Kind), strings.Compare(x.Text, y.Text))
 	})
 	t.notes = slices.Compact(t.notes)
-	*annex.Of(t) = *annex.Of(b)
+	t.givenSlot = b.givenSlot
 	return t, nil
 }
 

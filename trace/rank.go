@@ -63,7 +63,7 @@ func (r *Rank) HasStatus(s Status) bool { return r.statuses&(1<<s) != 0 }
 // Offset returns the number of earlier events that a Selection left out. An
 // event's position in the whole run is its index plus the offset.
 func (r *Rank) Offset() int {
-	if cut := *annex.Of(r); cut != nil {
+	if cut := *annex.Of(&r.cutSlot); cut != nil {
 		return cut.Before.Events
 	}
 	return 0

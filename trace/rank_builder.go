@@ -91,7 +91,7 @@ func (r *RankBuilder) Enter(region string) {
 // Close frees what only Append needs. Finish does it too, but later.
 func (r *RankBuilder) Close() {
 	if r.window != nil {
-		cut := annex.Of(r)
+		cut := annex.Of(&r.cutSlot)
 		if *cut == nil {
 			*cut = r.window.close(r)
 		}

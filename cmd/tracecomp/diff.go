@@ -51,7 +51,8 @@ It exits with 1 if the runs differ.`,
 }
 
 func (d *diffCommand) run(paths []string) (err error) {
-	identical, drawing := false, d.out.path != "" || d.out.format != ""
+	var identical bool
+	drawing := d.out.path != "" || d.out.format != ""
 	switch {
 	case d.matrix && d.out.format != "", d.asJSON && (d.matrix || drawing) && d.out.isStandard():
 		return usageError(d.Command, "--json, --matrix and --format each choose what is printed; give one, or name a file with -o")

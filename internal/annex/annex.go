@@ -2,7 +2,7 @@
 // other, out of their users' reach.
 package annex
 
-// Slot, embedded in a public type under an unexported name, holds a T that only Of can reach.
+// Slot holds a T that only Of can reach, when a public type embeds it under an unexported name.
 type Slot[T any] struct{ value T }
 
 func (s *Slot[T]) slot() *T { return &s.value }

@@ -20,7 +20,8 @@ func benchCompress(b *bench) {
 	theirs, ours := b.fresh("baseline.graphml"), b.fresh("condensed.graphml")
 	// The first run of the baseline also compiles it.
 	b.run(b.shared("baseline/op_compress"), b.halo("small.graphml", "4", "5", "2"), theirs)
-	baseline := b.best(2, b.shared("baseline/op_compress"), graphML, theirs)
+	baseline := b.run(b.shared("baseline/op_compress"), graphML, b.fresh("baseline.graphml"))
+	baseline.wall = min(baseline.wall, b.run(b.shared("baseline/op_compress"), graphML, b.fresh("baseline.graphml")).wall)
 	fromCSV := b.best(7, b.tracecomp, "compress", csv, "-o", b.fresh("from-csv.graphml"))
 	fromGraph := b.best(7, b.tracecomp, "compress", graphML, "-o", ours)
 	limit := fastest(7, func() { b.readAndWrite(graphML, sizeOf(ours)) })

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -82,10 +83,13 @@ func (b *bench) run(command ...string) cost {
 	return cost{wall, kibibytes << 10, stdout.String()}
 }
 
-// best runs a command several times, and returns the least time and the most memory.
+// best runs a command several times, each without the last one's output, and returns the least time and the most memory.
 func (b *bench) best(runs int, command ...string) cost {
 	best := b.run(command...)
 	for range runs - 1 {
+		if i := slices.Index(command, "-o"); i >= 0 {
+			check(os.RemoveAll(command[i+1]))
+		}
 		next := b.run(command...)
 		best.wall, best.memory = min(best.wall, next.wall), max(best.memory, next.memory)
 	}

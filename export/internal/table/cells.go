@@ -75,8 +75,8 @@ func (c *Cells) seconds(a Attribute, value float64) {
 
 // sequence appends ranks or vertex numbers, joined by underscores.
 func (c *Cells) sequence(a Attribute, numbers []int) {
-	text := append(c.Text, c.open[a]...)
-	start := len(text)
+	c.Literal(c.open[a])
+	text, start := c.Text, len(c.Text)
 	for i, n := range numbers {
 		if i > 0 {
 			text = append(text, '_')

@@ -169,7 +169,7 @@ func (f *file) anyRow(r *row) (more bool, err error) {
 	}
 	var cells [][]byte
 	closed := true
-	if !bytes.HasPrefix(bytes.TrimSpace(record), []byte("#")) {
+	if line := bytes.TrimSpace(record); !bytes.HasPrefix(line, []byte("#")) && !bytes.HasPrefix(line, []byte("```")) {
 		cells, closed = f.cells.split(record, f.separator)
 	}
 	for !closed && terminated {
