@@ -13,11 +13,27 @@ func (g *Graph) linkGiven() {
 		before, after := g.leftOut(to)
 		for target := to.number - before; target < to.number+int(to.end-to.first)+after; target++ {
 			for _, source := range g.given.Sources[g.given.First[target]:g.given.First[target+1]] {
+				if !g.trace.Partial() && g.linkPlainly(int(source), target, to) {
+					continue
+				}
 				g.offer(int(source), target, trace.Send)
 				g.offer(target, int(source), trace.Recv)
 			}
 		}
 	}
+}
+
+// linkPlainly is offer for both ends of the usual message: the first edge of a send and of a receive.
+func (g *Graph) linkPlainly(send, receive int, to *lane) bool {
+	if g.kind[send] != trace.Send || g.kind[receive] != trace.Recv || g.link[send] != unmatched || g.link[receive] != unmatched {
+		return false
+	}
+	g.link[send], g.peer[send] = int32(receive), int32(to.rank.Number())
+	g.link[receive], g.peer[receive] = int32(send), int32(g.laneOf(send).rank.Number())
+	if g.sizes != nil {
+		g.sizes[receive] = g.sizes[send]
+	}
+	return true
 }
 
 // offer proposes a partner to a vertex, both by their IDs in the whole graph.

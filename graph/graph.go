@@ -236,13 +236,15 @@ func (g *Graph) whole(id int) int {
 	return l.number + id - int(l.first)
 }
 
-func (g *Graph) laneOf(id int) *lane { return &g.lanes[g.laneIndex(id)] }
+func (g *Graph) laneOf(id int) *lane {
+	if l := &g.lanes[g.laneAt[uint(id)/laneStep]]; id < int(l.end) {
+		return l
+	}
+	return &g.lanes[g.laneIndex(id)]
+}
 
 func (g *Graph) laneIndex(id int) int {
 	low := int(g.laneAt[id/laneStep])
-	if id < int(g.lanes[low].end) {
-		return low
-	}
 	high := int(g.laneAt[id/laneStep+1])
 	return low + sort.Search(high-low, func(i int) bool { return id < int(g.lanes[low+i].end) })
 }

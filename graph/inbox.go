@@ -12,6 +12,9 @@ import (
 // endRef is the vertex of a message's end or, for an end that is none, the state that its partner gets.
 type endRef = int32
 
+// open is the endRef of a post until its completion, which then says all about it.
+const open = abandoned - 1
+
 // inbox is the work of matching one destination's messages.
 type inbox struct {
 	matcher           match.Matcher
@@ -62,7 +65,10 @@ func (in *inbox) gatherReceives(g *Graph, l *lane, commIndex map[string]int32) {
 		for v < l.end && int(g.event[v]) < i {
 			v++
 		}
-		end, ref := receiveEnd(r, i, kind, v)
+		end, ref := match.End{}, endRef(open)
+		if kind != trace.Post || origin != i {
+			end, ref = receiveEnd(r, i, kind, v)
+		}
 		switch {
 		case origin == i:
 			in.slotFor[i] = int32(len(in.receives))
@@ -71,6 +77,7 @@ func (in *inbox) gatherReceives(g *Graph, l *lane, commIndex map[string]int32) {
 			early = append(early, postedReceive{origin + r.Offset(), end, ref})
 		case origin < 0 || in.slotFor[origin] < 0 || r.Status(i) == trace.Blocked:
 		case r.Status(i) == trace.Freed:
+			in.receives[in.slotFor[origin]], _ = receiveEnd(r, origin, trace.Post, v)
 			in.recvRef[in.slotFor[origin]] = outside
 		default:
 			in.receives[in.slotFor[origin]], in.recvRef[in.slotFor[origin]] = end, ref
@@ -80,7 +87,11 @@ func (in *inbox) gatherReceives(g *Graph, l *lane, commIndex map[string]int32) {
 		in.addGhostReceives(l, early, commIndex)
 	}
 	for slot, ref := range in.recvRef {
-		if i := int(in.postedAt[slot]); ref == abandoned && i >= 0 && r.Kind(i) == trace.Post && r.Peer(i) != trace.NullPeer {
+		if ref != open {
+			continue
+		}
+		i := int(in.postedAt[slot])
+		if in.receives[slot], in.recvRef[slot] = receiveEnd(r, i, trace.Post, v); in.recvRef[slot] == abandoned && r.Peer(i) != trace.NullPeer {
 			g.report(finding{cause: neverCompleted, lane: l, event: i})
 		}
 	}

@@ -6,41 +6,6 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// LogicalTime returns a vertex's Lamport time: 0 for a rank's first vertex, and
-// otherwise one more than the previous vertex's or, if that is later, than the
-// send's. It counts within the selection. A graph file's own value is kept.
-func (g *Graph) LogicalTime(id int) int {
-	if g.given != nil && g.given.LogicalTime != nil {
-		if stated := g.given.LogicalTime[g.whole(id)]; stated >= 0 {
-			return int(stated)
-		}
-	}
-	if s := g.share(); s != nil {
-		return int(s.LogicalTimes[id])
-	}
-	return int(g.logicalTimes()[id])
-}
-
-func (g *Graph) lamportClocks() []int32 {
-	clocks := make([]int32, g.Len())
-	sendOf := func(v, k int32) int32 {
-		if k > 0 || g.kind[v] != trace.Recv {
-			return -1
-		}
-		return g.link[v]
-	}
-	g.walk(sendOf, func(l *lane, v int32, after int32) bool {
-		if v > l.first {
-			clocks[v] = clocks[v-1] + 1
-		}
-		if after >= 0 {
-			clocks[v] = max(clocks[v], clocks[after]+1)
-		}
-		return true
-	})
-	return clocks
-}
-
 // CausalOrder yields every vertex's ID after those of the vertices that it
 // depends on, in linear time. What follows a barrier or an allreduce comes
 // after all its members. A cycle, which only a faulty run has, is cut anywhere.

@@ -32,7 +32,10 @@ type RankBuilder struct {
 // halves of an MPI_Sendrecv must state theirs. If it completes a post or
 // starts a persistent request, it also takes from there the Peer, Tag, Comm
 // and Bytes that it leaves zero or open.
-func (r *RankBuilder) Append(e Event) error {
+func (r *RankBuilder) Append(e Event) error { return r.Add(&e) }
+
+// Add is Append without the copy, which readers of millions of events notice. It fills in e, and keeps no reference to it.
+func (r *RankBuilder) Add(e *Event) error {
 	if r.unusable != nil {
 		return r.unusable
 	}
@@ -43,24 +46,24 @@ func (r *RankBuilder) Append(e Event) error {
 		r.spelling = r.builder.spellings.Get(e.Function)
 	}
 	function := r.spelling.Value
-	origin, err := r.resolve(&e, &function.Value)
+	origin, err := r.resolve(e, &function.Value)
 	if err != nil {
 		return err
 	}
-	vertex := isVertex(&e, &function.Value) || *annex.Of(r.builder) != nil
+	vertex := isVertex(e, &function.Value) || *annex.Of(r.builder) != nil
 	r.highestPeer = max(r.highestPeer, e.Peer)
 	distance := 0
 	if origin != nil {
 		distance = r.position - origin.position
 	}
-	if r.window == nil || r.window.admit(r, &e, function.Name, vertex, origin, &distance) {
+	if r.window == nil || r.window.admit(r, e, function.Name, vertex, origin, &distance) {
 		if r.rank.Len() == MaxEvents {
 			return errTooManyEvents
 		}
-		r.store(&e, function, vertex, distance)
+		r.store(e, function, vertex, distance)
 	}
 	if e.Request != NoRequest {
-		r.track(&e, &function.Value, origin)
+		r.track(e, &function.Value, origin)
 	}
 	r.position++
 	return nil
@@ -69,16 +72,23 @@ func (r *RankBuilder) Append(e Event) error {
 // Position returns the number of events so far, stored or not.
 func (r *RankBuilder) Position() int { return r.position }
 
-// Started returns the Kind, Peer, Tag, Comm and Bytes of the oldest live
-// operation with a request, or else of the persistent request of that value,
-// whose Kind is Local.
-func (r *RankBuilder) Started(request Request) (Event, bool) {
+// Operation is what a request stands for. Its fields are as in Event.
+type Operation struct {
+	Kind      Kind
+	Peer, Tag int
+	Bytes     int64
+	Comm      string
+}
+
+// Started returns the oldest live operation with a request, or else the
+// persistent request of that value, whose Kind is Local.
+func (r *RankBuilder) Started(request Request) (Operation, bool) {
 	s := r.requests.oldest(request)
 	if s != nil {
-		return Event{Kind: s.kind, Peer: s.peer, Tag: s.tag, Comm: s.comm, Bytes: s.bytes}, true
+		return Operation{Kind: s.kind, Peer: s.peer, Tag: s.tag, Comm: s.comm, Bytes: s.bytes}, true
 	}
 	p, ok := r.prepared[request]
-	return Event{Kind: Local, Peer: p.peer, Tag: p.tag, Comm: p.comm, Bytes: p.bytes}, ok
+	return Operation{Kind: Local, Peer: p.peer, Tag: p.tag, Comm: p.comm, Bytes: p.bytes}, ok
 }
 
 // Enter says that the rank entered a user region, which a Selection may use as its marker.

@@ -16,7 +16,7 @@ func (b *bench) halo(name string, ranksIterationsNeighbours ...string) string {
 }
 
 func benchCompress(b *bench) {
-	graphML, csv := b.halo("halo.graphml", "64", "1300", "6"), b.halo("halo", "64", "1300", "6")
+	graphML, csv := b.halo("halo.graphml", "64", "1300", "6"), b.halo("halo-csv", "64", "1300", "6")
 	theirs, ours := b.fresh("baseline.graphml"), b.fresh("condensed.graphml")
 	// The first run of the baseline also compiles it.
 	b.run(b.shared("baseline/op_compress"), b.halo("small.graphml", "4", "5", "2"), theirs)

@@ -48,16 +48,15 @@ func FuzzNumbers(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		want, errWant := strconv.ParseFloat(text, 64)
-		padded := []byte(text + "<1234567890")
-		if got, ok := PlainFloat(padded, 0, len(text)); ok && (errWant != nil || got != want) {
+		const start = WordSize
+		padded, end := []byte("1234567>"+text+"<"), start+len(text)
+		if got, ok := PlainFloat(padded, start, end); ok && (errWant != nil || got != want) {
 			t.Fatalf("PlainFloat gives %v; strconv %v, %v", got, want, errWant)
 		}
-		whole, errWhole := strconv.ParseUint(text, 10, 64)
-		if got, ok := Short(padded, 0, len(text)); ok != (errWhole == nil && len(text) <= 8) || ok && got != int64(whole) {
-			t.Fatalf("Short gives %v, %v; strconv %v, %v", got, ok, whole, errWhole)
-		}
-		if got, ok := Nanoseconds(padded, 0); len(text) == 9 && (ok != (errWhole == nil) || ok && got != int64(whole)) {
-			t.Fatalf("Nanoseconds gives %v, %v; strconv %v, %v", got, ok, whole, errWhole)
+		if whole, errWhole := strconv.ParseUint(text, 10, 64); len(text) >= 1 && len(text) <= WordSize {
+			if got, ok := Value(Word(padded, end, len(text))); ok != (errWhole == nil) || ok && got != int64(whole) {
+				t.Fatalf("Value gives %v, %v; strconv %v, %v", got, ok, whole, errWhole)
+			}
 		}
 		if got, err := Whole(text); err == nil {
 			if exact, ok := new(big.Rat).SetString(text); !ok || exact.Cmp(big.NewRat(got, 1)) != 0 {

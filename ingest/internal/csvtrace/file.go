@@ -29,6 +29,7 @@ type file struct {
 	path      string
 	rank      int // from the name; with a rank column, that of the last row
 	lines     lines
+	habits    habits
 	line      int
 	shortRows bool // some row left out its last, empty cells
 	cut       bool // the file ends inside a row
@@ -137,15 +138,17 @@ func (f *file) scan(ctx context.Context, text *source.Text, meter *progress.Mete
 	if _, err := io.CopyN(io.Discard, f.lines.from, int64(f.end)); err != nil {
 		return f.errorAt(f.header.line, err)
 	}
-	f.line = f.header.line
+	f.line, f.habits = f.header.line, habits{resting: firstRows}
 	var r row
 	for more := true; more; {
 		f.line++
-		r = row{Event: trace.Event{Peer: trace.NoPeer}, rank: f.rank, line: f.line}
 		var err error
-		if length := f.plainRow(f.lines.unread(), &r); length > 0 {
-			f.lines.start += length
-		} else {
+		length := f.habits.expectedRow(f.lines.unread(), &r)
+		if r.line = f.line; length == 0 {
+			r = row{Event: trace.Event{Peer: trace.NoPeer}, rank: f.rank, line: f.line}
+			length = f.plainRow(f.lines.unread(), &r)
+		}
+		if f.lines.start += length; length == 0 {
 			r = row{Event: trace.Event{Peer: trace.NoPeer}, rank: f.rank, line: f.line}
 			more, err = f.anyRow(&r)
 		}

@@ -23,6 +23,7 @@ var isNameByte = func() (table [256]bool) {
 // leaves the row to anyRow, which gives the same result where both have one.
 func (f *file) plainRow(text []byte, r *row) int {
 	at, last := 0, len(f.columns)-1
+	f.habits.cells = f.habits.cells[:0]
 	for i, c := range f.columns {
 		start := at
 		switch c {
@@ -47,7 +48,9 @@ func (f *file) plainRow(text []byte, r *row) int {
 			}
 		}
 		if at > start {
-			r.filled |= 1 << c
+			if r.filled |= 1 << c; varyingColumns.has(c) {
+				f.habits.cells = append(f.habits.cells, cell{c, start, at})
+			}
 		}
 		want := f.separator
 		if i == last {
@@ -64,6 +67,7 @@ func (f *file) plainRow(text []byte, r *row) int {
 	if r.function == nil || f.present.has(colRank) && !r.filled.has(colRank) {
 		return 0
 	}
+	f.habits.learn(text[:at], r)
 	return at
 }
 
@@ -100,8 +104,11 @@ func plainSeconds(text []byte, at int) (t time.Duration, end int) {
 	if point == len(text) || text[point] != '.' {
 		return t, point
 	}
-	if fraction, ok := decimal.Nanoseconds(text, point+1); ok {
-		return t + time.Duration(fraction), point + 1 + most // the caller refuses a further digit
+	if end = point + 1 + most; end <= len(text) {
+		// The caller refuses a further digit.
+		if rest, ok := decimal.Value(decimal.Word(text, end, most-1)); ok && text[point+1]-'0' <= 9 {
+			return t + time.Duration(int64(text[point+1]-'0')*1e8+rest), end
+		}
 	}
 	fraction, end := decimal.Digits(text, point+1)
 	if end-point-1 > most {

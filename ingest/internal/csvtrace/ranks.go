@@ -88,12 +88,12 @@ func (k *rank) append(r *row) error {
 	if class := r.function.Class; class == trace.ClassComplete || class == trace.ClassStart || r.Kind == trace.Recv && class == trace.ClassUnknown {
 		k.complete(r)
 	}
-	return k.builder.Append(r.Event)
+	return k.builder.Add(&r.Event)
 }
 
 // complete fills the cells that a row leaves empty from the row that started or prepared its request.
 func (k *rank) complete(r *row) {
-	var start trace.Event
+	var start trace.Operation
 	found := false
 	if r.Request != trace.NoRequest {
 		start, found = k.builder.Started(r.Request)

@@ -18,7 +18,7 @@ const maxDepth = 1 << 16
 // sink takes a rank's events. A trace.RankBuilder is one.
 type sink interface {
 	Append(trace.Event) error
-	Started(trace.Request) (trace.Event, bool)
+	Started(trace.Request) (trace.Operation, bool)
 	Enter(region string)
 	Position() int
 }

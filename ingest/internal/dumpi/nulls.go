@@ -80,7 +80,7 @@ func (c *census) Append(e trace.Event) error {
 	default:
 		asked := e
 		if post, ok := c.Started(e.Request); ok {
-			asked = post
+			asked.Peer, asked.Tag = post.Peer, post.Tag
 		} else if e.Wildcard&trace.WildSource != 0 {
 			asked.Peer = trace.AnyPeer
 		}

@@ -31,7 +31,7 @@ func (r *requests) name(handle int) trace.Request {
 }
 
 // live returns the oldest operation that a request stands for.
-func (t *translator) live(request trace.Request) (trace.Event, bool) {
+func (t *translator) live(request trace.Request) (trace.Operation, bool) {
 	e, ok := t.out.Started(request)
 	return e, ok && e.Kind != trace.Local
 }

@@ -45,7 +45,7 @@ func (a *assembler) add(b *batch, length int) (int, error) {
 	expected := func(n int) int { return n + int(float64(n)*float64(a.remaining)/float64(max(length, blockSize/2))) }
 	a.remaining = max(0, a.remaining-int64(length))
 	if len(a.ranks)+len(b.nodes) > cap(a.ranks) {
-		a.ranks = slices.Grow(a.ranks, expected(len(b.nodes)))
+		a.ranks = reserved(a.ranks, len(a.ranks)+expected(len(b.nodes)))
 	}
 	for i := range b.nodes {
 		n := &b.nodes[i]
@@ -60,7 +60,7 @@ func (a *assembler) add(b *batch, length int) (int, error) {
 			e = edge{a.index.adopt(e.source, b), a.index.adopt(e.target, b)}
 		}
 		if len(a.links) == cap(a.links) {
-			a.links = slices.Grow(a.links, expected(len(b.edges)))
+			a.links = reserved(a.links, len(a.links)+expected(len(b.edges)))
 		}
 		if !a.addEdge(e) {
 			a.early = append(a.early, e)
@@ -88,7 +88,8 @@ func (a *assembler) addNode(n *node, node id) error {
 		a.interleaved = a.interleaved || last >= 0 && int64(a.ranks[last]) > rank
 	}
 	g := a.given
-	e := trace.Event{Function: n.function.Value.Name, Kind: n.kind(), Peer: trace.NoPeer, Site: n.stack.Name}
+	var e trace.Event
+	e.Function, e.Kind, e.Peer, e.Site = n.function.Value.Name, n.kind(), trace.NoPeer, n.stack.Name
 	if n.whole[peer] >= 0 {
 		e.Peer = int(n.whole[peer])
 	}
@@ -102,7 +103,7 @@ func (a *assembler) addNode(n *node, node id) error {
 		e.Start = time.Duration(math.Round(n.wallTime * 1e9))
 		e.End = e.Start
 	}
-	if err := a.rank.Append(e); err != nil {
+	if err := a.rank.Add(&e); err != nil {
 		return err
 	}
 	a.ranks = append(a.ranks, int32(rank))
@@ -144,7 +145,6 @@ func (a *assembler) finish() error {
 	if len(a.links) > trace.MaxEvents {
 		return fmt.Errorf("the graph has more edges than the limit of %d", trace.MaxEvents)
 	}
-	a.fillColumns()
 	if a.interleaved {
 		a.sortByRank()
 	}

@@ -1,62 +1,41 @@
 package graphml
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // keepColumns appends the latest nodes to the columns, of which each starts to exist with its first known value.
 func (a *assembler) keepColumns(nodes []node) {
-	g, first := a.given, len(a.ranks)-len(nodes)
-	g.Follows = grown(a, g.Follows, false)
-	for i := range nodes {
-		n := &nodes[i]
-		if n.eventType.ID != 0 || a.stated[eventType] {
-			g.EventType = grown(a, g.EventType, 0)
-			g.EventType[first+i] = uint16(n.eventType.ID)
-		}
-		if n.whole[logicalTime] >= 0 {
-			g.LogicalTime = grown(a, g.LogicalTime, unknown)
-			g.LogicalTime[first+i] = n.whole[logicalTime]
-		}
-		if n.whole[collectiveID] >= 0 {
-			g.CollectiveID = grown(a, g.CollectiveID, unknown)
-			g.CollectiveID[first+i] = n.whole[collectiveID]
-		}
-		if !math.IsNaN(n.wallTime) {
-			g.WallTime = grown(a, g.WallTime, math.NaN())
-			g.WallTime[first+i] = n.wallTime
-		}
-	}
-}
-
-// fillColumns gives those that exist their full length.
-func (a *assembler) fillColumns() {
 	g := a.given
-	g.EventType, g.WallTime = filled(a, g.EventType, 0), filled(a, g.WallTime, math.NaN())
-	g.LogicalTime, g.CollectiveID = filled(a, g.LogicalTime, unknown), filled(a, g.CollectiveID, unknown)
+	g.Follows = reserved(g.Follows, cap(a.ranks))[:len(a.ranks)]
+	keep(a, &g.EventType, nodes, 0, func(n *node) (uint16, bool) {
+		return uint16(n.eventType.ID), n.eventType.ID != 0 || a.stated[eventType]
+	})
+	keep(a, &g.LogicalTime, nodes, unknown, func(n *node) (int64, bool) { return n.whole[logicalTime], n.whole[logicalTime] >= 0 })
+	keep(a, &g.CollectiveID, nodes, unknown, func(n *node) (int64, bool) { return n.whole[collectiveID], n.whole[collectiveID] >= 0 })
+	keep(a, &g.WallTime, nodes, math.NaN(), func(n *node) (float64, bool) { return n.wallTime, !math.IsNaN(n.wallTime) })
 }
 
-func filled[T any](a *assembler, column []T, absent T) []T {
-	if column == nil {
-		return nil
+func keep[T any](a *assembler, column *[]T, nodes []node, absent T, of func(*node) (value T, known bool)) {
+	first := len(a.ranks) - len(nodes)
+	for i := 0; *column == nil; i++ {
+		if i == len(nodes) {
+			return
+		}
+		if _, known := of(&nodes[i]); known {
+			for *column = make([]T, 0, cap(a.ranks)); len(*column) < first; {
+				*column = append(*column, absent)
+			}
+		}
 	}
-	return grown(a, column, absent)
+	*column = reserved(*column, cap(a.ranks))[:len(a.ranks)]
+	for i, values := 0, (*column)[first:]; i < len(nodes); i++ {
+		values[i], _ = of(&nodes[i])
+	}
 }
 
-// grown returns a column with a value for each node so far.
-func grown[T any](a *assembler, column []T, absent T) []T {
-	if len(column) == len(a.ranks) {
-		return column
+// reserved returns items with some capacity. Unlike slices.Grow, it leaves the spare memory untouched, which then costs nothing.
+func reserved[T any](items []T, capacity int) []T {
+	if capacity <= cap(items) {
+		return items
 	}
-	return extended(column, len(a.ranks), cap(a.ranks), absent)
-}
-
-func extended[T any](column []T, length, room int, absent T) []T {
-	old := len(column)
-	column = slices.Grow(column, room-old)[:length]
-	for i := old; i < length; i++ {
-		column[i] = absent
-	}
-	return column
+	return append(make([]T, 0, max(capacity, cap(items)+cap(items)/2)), items...)
 }

@@ -1,30 +1,39 @@
 package graphml
 
-import "github.com/tracecomp/tracecomp/internal/decimal"
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/tracecomp/tracecomp/internal/decimal"
+)
+
+// A value never starts before decimal.WordSize, since a tag stands before it.
 
 // convert sets one field of some nodes from every width-th value, and returns for how many that went well.
 func (p *parser) convert(nodes []node, f field, values []extent, width int) int {
+	text := p.text
 	switch {
 	case f == ignored || f == runLength:
 	case f == nodeID:
-		for i := range nodes {
-			nodes[i].id = p.idAt(values[i*width])
+		for i, converted := range p.ids(0, values, width, len(nodes)) {
+			nodes[i].id = converted
 		}
 	case f < wallTime:
 		for i := range nodes {
 			v := values[i*width]
-			if n, ok := decimal.Short(p.text, int(v.start), int(v.end)); ok {
+			n, ok := decimal.Value(decimal.Word(text, int(v.end), int(v.end-v.start)))
+			if ok && v.end-v.start-1 < decimal.WordSize {
 				nodes[i].whole[f] = n
-			} else if p.set(&nodes[i], f, p.text[v.start:v.end]) != nil {
+			} else if p.set(&nodes[i], f, text[v.start:v.end]) != nil {
 				return i
 			}
 		}
 	case f == wallTime:
 		for i := range nodes {
 			v := values[i*width]
-			if seconds, ok := decimal.PlainFloat(p.text, int(v.start), int(v.end)); ok {
+			if seconds, ok := decimal.PlainFloat(text, int(v.start), int(v.end)); ok {
 				nodes[i].wallTime = seconds
-			} else if p.set(&nodes[i], f, p.text[v.start:v.end]) != nil {
+			} else if p.set(&nodes[i], f, text[v.start:v.end]) != nil {
 				return i
 			}
 		}
@@ -34,36 +43,63 @@ func (p *parser) convert(nodes []node, f field, values []extent, width int) int 
 	return len(nodes)
 }
 
-// convertNames looks up only a name that differs from the one before.
+// ids converts every width-th value into one of the parser's two lists.
+func (p *parser) ids(list int, values []extent, width, count int) []id {
+	text, ids := p.text, p.converted[list][:count]
+	for i := range ids {
+		v := values[i*width]
+		letter := text[v.start]
+		if isLetter(letter) {
+			v.start++
+		} else {
+			letter = 0
+		}
+		number, ok := decimal.Value(decimal.Word(text, int(v.end), int(v.end-v.start)))
+		if ids[i] = id(number*idStep + int64(letter)); !ok || v.end-v.start-1 >= decimal.WordSize || text[v.start] == '0' {
+			ids[i] = p.id(text[values[i*width].start:v.end])
+		}
+	}
+	return ids
+}
+
+// recentName is a name of up to two words, known by the words at its ends, and the names of a node that has it.
+type recentName struct {
+	head, tail uint64
+	length     uint32
+	field      field
+	names
+}
+
+const recentBits = 6
+
 func (p *parser) convertNames(nodes []node, f field, values []extent, width int) int {
-	var last []byte
+	text := p.text
 	for i := range nodes {
-		n, name := &nodes[i], p.text[values[i*width].start:values[i*width].end]
-		switch {
-		case len(name) == 0 || string(name) != string(last):
-			if last = name; p.set(n, f, name) != nil {
+		n, v := &nodes[i], values[i*width]
+		length := v.end - v.start
+		if length-1 >= 2*decimal.WordSize || int(v.start)+decimal.WordSize > len(text) {
+			if p.set(n, f, text[v.start:v.end]) != nil {
 				return i
 			}
+			continue
+		}
+		head, tail := binary.LittleEndian.Uint64(text[v.start:]), binary.LittleEndian.Uint64(text[v.end-decimal.WordSize:])
+		recent := &p.recent[(head*31+tail)*0x9e3779b97f4a7c15>>(64-recentBits)]
+		switch {
+		case recent.head != head || recent.tail != tail || recent.length != length || recent.field != f:
+			if p.set(n, f, text[v.start:v.end]) != nil {
+				return i
+			}
+			if len(bytes.TrimSpace(text[v.start:v.end])) > 0 { // a blank leaves the node as it was
+				*recent = recentName{head, tail, length, f, n.names}
+			}
 		case f == function:
-			n.function = nodes[i-1].function
+			n.function = recent.function
 		case f == eventType:
-			n.eventType = nodes[i-1].eventType
+			n.eventType = recent.eventType
 		default:
-			n.stack = nodes[i-1].stack
+			n.stack = recent.stack
 		}
 	}
 	return len(nodes)
-}
-
-func (p *parser) idAt(v extent) id {
-	start, letter := int(v.start), p.text[v.start]
-	if isLetter(letter) {
-		start++
-	} else {
-		letter = 0
-	}
-	if number, ok := decimal.Short(p.text, start, int(v.end)); ok && p.text[start] != '0' {
-		return id(number*idStep + int64(letter))
-	}
-	return p.id(p.text[v.start:v.end])
 }

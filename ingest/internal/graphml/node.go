@@ -53,13 +53,17 @@ const unknown = math.MinInt64
 
 // node is a node as the file gives it.
 type node struct {
-	id        id
-	whole     [collectiveID + 1]int64 // by field
-	wallTime  float64
+	id       id
+	whole    [collectiveID + 1]int64 // by field
+	wallTime float64
+	names
+	at int // where it starts in its text
+}
+
+type names struct {
 	function  *intern.Entry[trace.Function]
 	eventType *intern.Entry[trace.Kind]
 	stack     *intern.Entry[struct{}]
-	at        int // where it starts in its text
 }
 
 var blankNode = node{whole: [...]int64{unknown, unknown, unknown, unknown, unknown, unknown, unknown}, wallTime: math.NaN()}

@@ -39,6 +39,8 @@ type parser struct {
 
 	templates []*template
 	found     []extent
+	converted [2][scanElements]id
+	recent    [1 << recentBits]recentName
 	element   element
 	value     []byte
 	open      []span

@@ -77,9 +77,9 @@ func (p *parser) follow(t *template) bool {
 func (p *parser) addEdges(t *template, count int) {
 	first, width := len(p.edges), len(t.pieces)
 	p.edges = slices.Grow(p.edges, count)[:first+count]
-	sources, targets := p.found[slices.Index(t.fields, edgeSource):], p.found[slices.Index(t.fields, edgeTarget):]
-	for i := range count {
-		p.edges[first+i] = edge{p.idAt(sources[i*width]), p.idAt(targets[i*width])}
+	sources := p.ids(0, p.found[slices.Index(t.fields, edgeSource):], width, count)
+	for i, target := range p.ids(1, p.found[slices.Index(t.fields, edgeTarget):], width, count) {
+		p.edges[first+i] = edge{sources[i], target}
 	}
 }
 
