@@ -88,19 +88,20 @@ func mergeEdges(edges []Edge) []Edge {
 // sortEdges sorts the few edges that most nodes have without a call for each comparison.
 func sortEdges(edges []Edge) {
 	const few = 12
-	compare := func(a, b Edge) int { return (a.To-b.To)<<32 + a.From - b.From }
 	if len(edges) > few {
-		slices.SortFunc(edges, compare)
+		slices.SortFunc(edges, compareEdges)
 		return
 	}
 	for i := 1; i < len(edges); i++ {
 		e, place := edges[i], i
-		for ; place > 0 && compare(edges[place-1], e) > 0; place-- {
+		for ; place > 0 && compareEdges(edges[place-1], e) > 0; place-- {
 			edges[place] = edges[place-1]
 		}
 		edges[place] = e
 	}
 }
+
+func compareEdges(a, b Edge) int { return (a.To-b.To)<<32 + a.From - b.From }
 
 func (e *Edge) absorb(other Edge) {
 	e.Kind, e.Messages, e.Bytes = min(e.Kind, other.Kind), e.Messages+other.Messages, e.Bytes+other.Bytes

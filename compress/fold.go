@@ -102,18 +102,18 @@ func (f *Folded) renumber(ctx context.Context) error {
 }
 
 func (f *Folded) addUp(ctx context.Context) error {
-	locks := make([]sync.Mutex, len(f.lanes))
+	locks, piles := make([]sync.Mutex, len(f.lanes)), make([]pile, len(f.lanes))
 	err := eachRank(ctx, f, func(a *adder, lane, first, end int) {
 		own := a.addUp(f, f.lanes[lane], first, end)
 		locks[lane].Lock()
 		defer locks[lane].Unlock()
-		f.details[lane].add(own)
+		piles[lane].push(own)
 	})
 	if err != nil {
 		return err
 	}
 	return pool.Each(ctx, len(f.lanes), func(lane int) error {
-		f.details[lane].settle()
+		f.details[lane].totals = piles[lane].sum()
 		return nil
 	})
 }

@@ -1,6 +1,7 @@
 package compress
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/annex"
@@ -11,35 +12,66 @@ import (
 type totals struct {
 	ranks int
 	bytes []int64 // by leaf
-	edges []Edge
+	edges []Edge  // by To and From
 	tags  []leafTag
-	// settled is the length of edges and tags together when they were last sorted and merged.
-	settled int
 }
 
 // leafTag is a leaf in its high half and a tag in its low one.
 type leafTag uint64
 
-func (t *totals) add(other totals) {
-	if t.ranks == 0 {
-		*t = other
-		return
+// pile is the totals of a lane's ranks so far, each much smaller than the one
+// below it. So a rank's edges are merged only a few times, however many ranks follow.
+type pile []totals
+
+func (p *pile) push(t totals) {
+	for ; len(*p) > 0 && (*p)[len(*p)-1].size() <= 2*t.size(); *p = (*p)[:len(*p)-1] {
+		t.add((*p)[len(*p)-1])
+		(*p)[len(*p)-1] = totals{}
 	}
+	*p = append(*p, t)
+}
+
+func (p pile) sum() totals {
+	for _, t := range slices.Backward(p[:len(p)-1]) {
+		p[len(p)-1].add(t)
+	}
+	return p[len(p)-1]
+}
+
+func (t *totals) size() int { return len(t.bytes) + len(t.edges) + len(t.tags) }
+
+func (t *totals) add(other totals) {
 	t.ranks += other.ranks
 	for i, n := range other.bytes {
 		t.bytes[i] += n
 	}
-	t.edges, t.tags = append(t.edges, other.edges...), append(t.tags, other.tags...)
-	if len(t.edges)+len(t.tags) > 2*t.settled {
-		t.settle()
-	}
+	t.edges = union(t.edges, other.edges, compareEdges, (*Edge).absorb)
+	t.tags = union(t.tags, other.tags, cmp.Compare, func(*leafTag, leafTag) {})
 }
 
-func (t *totals) settle() {
-	if len(t.edges)+len(t.tags) != t.settled {
-		t.edges, t.tags = mergeEdges(t.edges), mergeTags(t.tags)
-		t.settled = len(t.edges) + len(t.tags)
+// union merges two sorted lists. Alike ranks have lists with the same items, which takes no new one.
+func union[T any](a, b []T, compare func(T, T) int, absorb func(*T, T)) []T {
+	same := 0
+	for ; same < min(len(a), len(b)) && compare(a[same], b[same]) == 0; same++ {
+		absorb(&a[same], b[same])
 	}
+	if same == len(b) {
+		return a
+	}
+	merged := append(make([]T, 0, len(a)+len(b)-same), a[:same]...)
+	for a, b = a[same:], b[same:]; len(a) > 0 && len(b) > 0; {
+		order := compare(a[0], b[0])
+		if order == 0 {
+			absorb(&a[0], b[0])
+			b = b[1:]
+		}
+		if order <= 0 {
+			merged, a = append(merged, a[0]), a[1:]
+		} else {
+			merged, b = append(merged, b[0]), b[1:]
+		}
+	}
+	return append(append(merged, a...), b...)
 }
 
 func mergeTags(tags []leafTag) []leafTag {
@@ -73,7 +105,7 @@ func (a *adder) addUp(f *Folded, lane Lane, first, end int) totals {
 		leaf := f.NodeOf(id) - lane.First
 		a.next[id-first], a.heads[leaf] = a.heads[leaf], int32(id)
 	}
-	t := totals{ranks: 1, bytes: make([]int64, len(a.heads)), edges: make([]Edge, 0, 2*len(a.heads))}
+	t := totals{ranks: 1, bytes: make([]int64, len(a.heads)), edges: make([]Edge, 0, 2*len(a.heads)), tags: make([]leafTag, 0, len(a.heads))}
 	for leaf, id := range a.heads {
 		a.edges, a.tags = a.edges[:0], a.tags[:0]
 		for merged := 0; id != none; id = a.next[int(id)-first] {
@@ -85,7 +117,6 @@ func (a *adder) addUp(f *Folded, lane Lane, first, end int) totals {
 		}
 		t.edges, t.tags = append(t.edges, mergeEdges(a.edges)...), append(t.tags, mergeTags(a.tags)...)
 	}
-	t.settled = len(t.edges) + len(t.tags)
 	return t
 }
 

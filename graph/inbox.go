@@ -52,16 +52,18 @@ func (in *inbox) gatherSends(g *Graph, l *lane, sends []int32, ghosts []ghostSen
 // gatherReceives lists a rank's receives in the order of their posts.
 func (in *inbox) gatherReceives(g *Graph, l *lane, commIndex map[string]int32) {
 	r := l.rank
-	in.receives, in.recvRef, in.postedAt = in.receives[:0], in.recvRef[:0], in.postedAt[:0]
+	likely := len(in.sends)
+	in.receives, in.recvRef, in.postedAt = slices.Grow(in.receives[:0], likely), slices.Grow(in.recvRef[:0], likely), slices.Grow(in.postedAt[:0], likely)
 	in.slotFor = slices.Grow(in.slotFor[:0], r.Len())[:r.Len()]
 	var early []postedReceive
-	v := l.first
+	v, unusual := l.first, r.HasStatus(trace.Blocked) || r.HasStatus(trace.Cancelled) || r.HasStatus(trace.Freed)
 	for i := range r.Len() {
 		in.slotFor[i] = -1
-		kind, origin := r.Kind(i), r.Origin(i)
-		if kind != trace.Post && kind != trace.Recv && (origin == i || r.Status(i) == trace.Returned) {
+		kind := r.Kind(i)
+		if kind != trace.Post && kind != trace.Recv && (!unusual || r.Origin(i) == i || r.Status(i) == trace.Returned) {
 			continue
 		}
+		origin := r.Origin(i)
 		for v < l.end && int(g.event[v]) < i {
 			v++
 		}
@@ -75,8 +77,8 @@ func (in *inbox) gatherReceives(g *Graph, l *lane, commIndex map[string]int32) {
 			in.receives, in.recvRef, in.postedAt = append(in.receives, end), append(in.recvRef, ref), append(in.postedAt, int32(i))
 		case origin < 0 && kind == trace.Recv:
 			early = append(early, postedReceive{origin + r.Offset(), end, ref})
-		case origin < 0 || in.slotFor[origin] < 0 || r.Status(i) == trace.Blocked:
-		case r.Status(i) == trace.Freed:
+		case origin < 0 || in.slotFor[origin] < 0 || unusual && r.Status(i) == trace.Blocked:
+		case unusual && r.Status(i) == trace.Freed:
 			in.receives[in.slotFor[origin]], _ = receiveEnd(r, origin, trace.Post, v)
 			in.recvRef[in.slotFor[origin]] = outside
 		default:

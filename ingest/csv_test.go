@@ -5,11 +5,15 @@ import (
 	"compress/gzip"
 	"context"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/internal/sharedtest"
@@ -113,6 +117,29 @@ func TestCSVVersion1StaysReadable(t *testing.T) {
 	if again := tracetest.Open(t, copied).Trace(); !slices.Equal(everyEvent(again), everyEvent(g.Trace())) {
 		t.Errorf("written and read again: %q", everyEvent(again))
 	}
+}
+
+// Rows that repeat are recognised and not parsed, unless a blank at the end of each line prevents it.
+func TestRepeatedRowsReadLikeAnyOthers(t *testing.T) {
+	sharedtest.Property(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		body := []string{"0,%s,irecv,1,3,%s,%s,a", "0,%s,wait,,3,%s,%s,", "1,%s,send,0,,%s,%s,b", "1,%s,send,10,,%s,%s,b"}
+		text, clock := "rank,call,function,peer,request,start,end,site\n", random.Float64()*math.Pow10(random.IntN(10))
+		for i := range 700 {
+			cells := []any{fmt.Sprint(i), "", ""}
+			for j := range 2 {
+				clock += random.Float64() / 50
+				cells[1+j] = fmt.Sprintf("%.9f", clock)
+			}
+			if random.IntN(20) == 0 {
+				cells[random.IntN(3)] = []string{"", "7", "0.5e1", "3.00", fmt.Sprintf("%.0f.0000000000", clock)}[random.IntN(5)]
+			}
+			text += fmt.Sprintf(body[(i+random.IntN(30)/29)%len(body)], cells...) + "\n"
+		}
+		if !slices.Equal(everyEvent(tracetest.Read(t, text)), everyEvent(tracetest.Read(t, strings.ReplaceAll(text, "\n", " \n")))) {
+			t.Fatal("the events differ")
+		}
+	})
 }
 
 // A blank at the end of each line keeps a row off the fast path, which must make no difference.

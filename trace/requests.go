@@ -20,7 +20,7 @@ func (s *started) set(position int, e *Event) {
 // queue links the live operations that share a request value. Zero is the end.
 type queue struct{ head, tail int32 }
 
-// smallRequests is the number of request values that are found without hashing.
+// Values up to smallRequests, and beyond if that many are live, are found without hashing.
 const smallRequests = 1024
 
 // requestTable holds a rank's live operations, oldest first for each request value.
@@ -32,21 +32,19 @@ type requestTable struct {
 }
 
 func (t *requestTable) queue(r Request) queue {
-	switch {
-	case r >= smallRequests:
-		return t.large[r]
-	case int(r) < len(t.small):
+	if r < Request(len(t.small)) {
 		return t.small[r]
 	}
-	return queue{}
+	return t.large[r]
 }
 
 func (t *requestTable) setQueue(r Request, q queue) {
+	// The list grows only while the map is empty, so that no value is in the range of one and a key of the other.
+	for len(t.large) == 0 && r >= Request(len(t.small)) && r < Request(smallRequests+2*len(t.entries)) {
+		t.small = append(t.small, queue{})
+	}
 	switch {
-	case r < smallRequests:
-		for len(t.small) <= int(r) {
-			t.small = append(t.small, queue{})
-		}
+	case r < Request(len(t.small)):
 		t.small[r] = q
 	case q.head == 0:
 		delete(t.large, r)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -21,10 +22,17 @@ func benchCompress(b *bench) {
 	// The first run of the baseline also compiles it.
 	b.run(b.shared("baseline/op_compress"), b.halo("small.graphml", "4", "5", "2"), theirs)
 	baseline := b.run(b.shared("baseline/op_compress"), graphML, b.fresh("baseline.graphml"))
-	baseline.wall = min(baseline.wall, b.run(b.shared("baseline/op_compress"), graphML, b.fresh("baseline.graphml")).wall)
-	fromCSV := b.best(7, b.tracecomp, "compress", csv, "-o", b.fresh("from-csv.graphml"))
-	fromGraph := b.best(7, b.tracecomp, "compress", graphML, "-o", ours)
-	limit := fastest(7, func() { b.readAndWrite(graphML, sizeOf(ours)) })
+	baseline = baseline.or(b.run(b.shared("baseline/op_compress"), graphML, b.fresh("baseline.graphml")))
+	fromCSV, fromGraph := cost{wall: time.Hour}, cost{wall: time.Hour}
+	for range 15 { // in turns, so that a change in the machine's load favours neither
+		fromCSV = fromCSV.or(b.run(b.tracecomp, "compress", csv, "-o", b.fresh("condensed.graphml")))
+		fromGraph = fromGraph.or(b.run(b.tracecomp, "compress", graphML, "-o", b.fresh("condensed.graphml")))
+	}
+	limit := time.Hour
+	for range 7 {
+		output := b.fresh("limit")
+		limit = min(limit, fastest(1, func() { b.readAndWrite(graphML, output, sizeOf(ours)) }))
+	}
 
 	b.figure("op_compress, halo_trace 64 1300 6 as GraphML", baseline)
 	b.figure("tracecomp, the same file", fromGraph)
@@ -34,11 +42,11 @@ func benchCompress(b *bench) {
 	b.atLeast("times as fast as op_compress", ratio(baseline.wall, fromGraph.wall), 25)
 	b.atMost("share of its memory", ratio(fromGraph.memory, baseline.memory), 0.25)
 	b.atMost("time from CSV over time from GraphML", ratio(fromCSV.wall, fromGraph.wall), 1)
-	b.figure("time over that of reading and writing", float32(ratio(fromGraph.wall, limit)))
+	b.figure("time over that of reading and writing", fmt.Sprintf("%.1f", ratio(fromGraph.wall, limit)))
 }
 
 // readAndWrite is the limit of any compressor: it reads the input in two halves at once, and writes as much as the output has.
-func (b *bench) readAndWrite(input string, outputSize int64) {
+func (b *bench) readAndWrite(input, output string, outputSize int64) {
 	const blockSize = 256 << 10
 	in, half := must(os.Open(input)), sizeOf(input)/2+1
 	defer in.Close()
@@ -49,7 +57,7 @@ func (b *bench) readAndWrite(input string, outputSize int64) {
 		})
 	}
 	readers.Wait()
-	out, block := must(os.Create(b.fresh("limit"))), make([]byte, blockSize)
+	out, block := must(os.Create(output)), make([]byte, blockSize)
 	for written := int64(0); written < outputSize; written += blockSize {
 		must(out.Write(block))
 	}

@@ -64,6 +64,11 @@ func (c cost) String() string {
 	return fmt.Sprintf("%.3f s, %s", c.wall.Seconds(), words.Bytes(c.memory))
 }
 
+// or returns the least time and the most memory of two runs.
+func (c cost) or(other cost) cost {
+	return cost{min(c.wall, other.wall), max(c.memory, other.memory), other.output}
+}
+
 // run runs a command, which must exit with 0 or, having found something, with 1.
 // GNU time reads the memory, because a child's own figure starts at its parent's.
 func (b *bench) run(command ...string) cost {
@@ -90,8 +95,7 @@ func (b *bench) best(runs int, command ...string) cost {
 		if i := slices.Index(command, "-o"); i >= 0 {
 			check(os.RemoveAll(command[i+1]))
 		}
-		next := b.run(command...)
-		best.wall, best.memory = min(best.wall, next.wall), max(best.memory, next.memory)
+		best = best.or(b.run(command...))
 	}
 	return best
 }

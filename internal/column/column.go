@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"sync"
 )
 
 // Fields is the number of values in a row.
@@ -45,6 +46,9 @@ type Table struct {
 	used   uint16
 }
 
+// spareRows saves each of many short tables from growing its own.
+var spareRows = sync.Pool{New: func() any { return new([]Row) }}
+
 // Len returns the number of rows.
 func (t *Table) Len() int { return t.rows }
 
@@ -55,6 +59,9 @@ func (t *Table) Used(field int) bool { return t.used&(1<<field) != 0 }
 func (t *Table) Add() *Row {
 	if len(t.staged) == blockRows {
 		t.pack()
+	}
+	if t.staged == nil {
+		t.staged = (*spareRows.Get().(*[]Row))[:0]
 	}
 	n := len(t.staged)
 	if n < cap(t.staged) {
@@ -71,6 +78,7 @@ func (t *Table) Seal() {
 	if len(t.staged) > 0 {
 		t.pack()
 		t.group(len(t.blocks) % groupBlocks)
+		spareRows.Put(new(t.staged))
 	}
 	t.staged, t.loose = nil, nil
 }

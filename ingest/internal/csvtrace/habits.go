@@ -11,12 +11,14 @@ import (
 // and the next time, that one needs only to be recognised.
 
 const (
-	mostHabits   = 4096
+	mostHabits   = 2048
 	longestHabit = 1024
-	// After this many wrong guesses in excess of right ones, rows are not remembered for a while.
-	patience = 2 * mostHabits
-	restRows = 1 << 16
-	// A file's first rows are not remembered, so that a short one costs nothing.
+	// A wrong guess costs as much as this many right ones save.
+	missCost = 4
+	// After a loss of patience, the next restRows rows are not remembered.
+	patience = missCost * mostHabits
+	restRows = 1 << 17
+	// Nor are a file's first rows, so that a short one costs nothing.
 	firstRows = 256
 )
 
@@ -33,12 +35,13 @@ type habit struct {
 
 // habits is those of one file.
 type habits struct {
-	byText  map[string]*habit
-	last    *habit
-	misses  int
-	resting int    // rows
-	cells   []cell // the varying ones of the row that plainRow has just read
-	key     []byte
+	byText     map[string]*habit
+	last       *habit
+	loss       int
+	resting    int // rows
+	start, end clock
+	cells      []cell // the varying ones of the row that plainRow has just read
+	key        []byte
 }
 
 type cell struct {
@@ -63,9 +66,9 @@ func (h *habits) expectedRow(text []byte, r *row) int {
 		}
 		switch guess.varying[i] {
 		case colStart:
-			r.Start, at = plainSeconds(text, start)
+			r.Start, at = h.start.read(text, start)
 		case colEnd:
-			r.End, at = plainSeconds(text, start)
+			r.End, at = h.end.read(text, start)
 		default:
 			var n int64
 			n, at = decimal.Digits(text, start)
@@ -77,17 +80,17 @@ func (h *habits) expectedRow(text []byte, r *row) int {
 			return 0
 		}
 	}
-	h.last, h.misses = guess, max(h.misses-1, 0)
+	h.last, h.loss = guess, max(h.loss-1, 0)
 	return at
 }
 
 // learn takes in the row that plainRow has just read from text.
 func (h *habits) learn(text []byte, r *row) {
-	if h.misses++; h.misses > patience {
-		h.byText, h.last, h.misses, h.resting = nil, nil, 0, restRows
+	if h.loss += missCost; h.loss > patience {
+		h.byText, h.last, h.loss, h.resting = nil, nil, 0, restRows
 	}
 	if h.resting > 0 {
-		h.resting, h.misses = h.resting-1, 0
+		h.resting, h.loss = h.resting-1, 0
 		return
 	}
 	at := 0

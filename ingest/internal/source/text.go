@@ -20,7 +20,7 @@ const (
 	headSize = 16 << 10
 
 	// MaxExpansion is how many times its own size a compressed input may unpack to.
-	MaxExpansion = 10_000
+	MaxExpansion = 2000
 	// freeExpansion bytes may come from any input, however small.
 	freeExpansion = 64 << 20
 	maxZstdWindow = 1 << 28
