@@ -10,6 +10,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/share"
 	"github.com/tracecomp/tracecomp/internal/view"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // Edge stands for all the execution graph's edges from one node to another.
@@ -51,19 +52,22 @@ func (c *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
 		}
 	}
 	if s := *annex.Of(c.source); s != nil {
-		edges = appendFarEdges(edges, s, id)
+		edges = c.appendFarEdges(edges, s, id)
 	}
 	return edges[:start+len(mergeEdges(edges[start:]))]
 }
 
 // appendFarEdges appends the edges that a share of a run gets from other processes.
-func appendFarEdges(edges []Edge, s *share.Share, id int) []Edge {
-	for far := range s.EdgesInto(id) {
-		e := Edge{From: far.From, To: id, Kind: graph.MessageEdge, Messages: 1, Bytes: far.Bytes}
-		if far.Collective {
-			e.Kind, e.Messages = graph.CollectiveEdge, 0
+func (c *Graph) appendFarEdges(edges []Edge, s *share.Share, id int) []Edge {
+	if c.source.Kind(int(c.nodes[id].first)) == trace.Collective {
+		for _, e := range s.CollectiveEdgesInto(id) {
+			edges = append(edges, Edge{From: e.From, To: id, Kind: graph.CollectiveEdge})
 		}
-		edges = append(edges, e)
+	}
+	for v := range c.Vertices(id) {
+		if from, far := s.Sender(v); far {
+			edges = append(edges, Edge{From: from, To: id, Kind: graph.MessageEdge, Messages: 1, Bytes: c.source.Bytes(v)})
+		}
 	}
 	return edges
 }

@@ -160,15 +160,19 @@ func (s *station) progress() bool {
 
 // until moves traffic until a condition holds. It spins at first, and then leaves the core to others.
 func (s *station) until(condition func() bool) {
-	const spins, longestNap = 200, time.Millisecond
-	for idle := 0; !condition(); idle++ {
+	// The shortest sleep takes about a millisecond, so it pays only after a longer wait.
+	const spin, nap = 2 * time.Millisecond, time.Millisecond
+	var idleSince time.Time
+	for !condition() {
 		switch {
 		case s.progress():
-			idle = 0
-		case idle < spins:
+			idleSince = time.Time{}
+		case idleSince.IsZero():
+			idleSince = time.Now()
+		case time.Since(idleSince) < spin:
 			runtime.Gosched()
 		default:
-			time.Sleep(min(time.Duration(idle-spins+1)*time.Microsecond, longestNap))
+			time.Sleep(nap)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,7 @@ func compressDistributed(cmd *cobra.Command, in *input, out *output, path string
 		return err
 	}
 	defer cluster.Close()
+	debug.SetGCPercent(10) // exchanges leave garbage, and columns without pointers cost nothing to mark
 	outcome, err := distributed.Run(cmd.Context(), cluster, func() (distributed.Job, error) {
 		err := checkDistributable(cmd, out, path)
 		return newJob(cmd, in, out, path), err

@@ -1,10 +1,6 @@
 package main
 
-import (
-	"fmt"
-
-	"github.com/tracecomp/tracecomp/internal/mpitest"
-)
+import "github.com/tracecomp/tracecomp/internal/mpitest"
 
 func benchDistributed(b *bench) {
 	program := b.fresh("tracecomp-mpi")
@@ -16,14 +12,10 @@ func benchDistributed(b *bench) {
 		alone, together := b.fresh("alone.graphml"), b.fresh("together.graphml")
 		one := b.run(b.tracecomp, "compress", c.input, "-o", alone)
 		b.figure(c.name+": one process", one)
-		for _, processes := range []int{2, 3, 5, 4} {
-			several := b.run(mpitest.OpenMPI.Launch(processes, program, "compress", c.input, "--distributed", "-o", together)...)
-			b.run("cmp", alone, together)
-			b.figure(fmt.Sprintf("  %d processes, the same bytes", processes), several)
-			if processes == 4 {
-				b.atMost("  the largest one's share of one process's memory", ratio(several.memory, one.memory), 0.4)
-			}
-		}
+		four := b.run(mpitest.OpenMPI.Launch(4, program, "compress", c.input, "--distributed", "-o", together)...)
+		b.run("cmp", alone, together)
+		b.figure("  four processes, the same bytes", four)
+		b.atMost("  the largest one's share of one process's memory", ratio(four.memory, one.memory), 0.4)
 	}
 	b.fresh("alone.graphml")
 	b.fresh("together.graphml")

@@ -3,17 +3,16 @@ package distributed
 import (
 	"context"
 	"slices"
+	"sort"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/share"
 	"github.com/tracecomp/tracecomp/mpi"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // member is one rank's part in a collective, with its node in its own share.
 type member struct{ Rank, Comm, Function, Peer, Node int32 }
-
-// collectiveEdge runs from a node of the whole graph to one of a share.
-type collectiveEdge struct{ From, To int }
 
 // matchCollectives numbers the collectives, and has each matched by the process that its number picks. It returns the mismatches found here.
 func (p *process) matchCollectives(ctx context.Context) ([]graph.Problem, error) {
@@ -32,17 +31,23 @@ func (p *process) matchCollectives(ctx context.Context) ([]graph.Problem, error)
 	if err != nil {
 		return nil, err
 	}
-	edges := make([][]collectiveEdge, p.Processes)
+	edges := make([][]share.Edge, p.Processes)
 	for e := range home.Edges() {
 		if from, to := members[e.From], members[e.To]; e.Kind == graph.CollectiveEdge && e.From != e.To {
 			owner := p.owner(int(to.Rank))
-			edges[owner] = append(edges[owner], collectiveEdge{p.firstNodes[p.owner(int(from.Rank))] + int(from.Node), int(to.Node)})
+			edges[owner] = append(edges[owner], share.Edge{From: p.firstNodes[p.owner(int(from.Rank))] + int(from.Node) - p.firstNodes[owner], To: int(to.Node)})
 		}
 	}
 	mismatches := slices.DeleteFunc(slices.Clone(home.Problems()), func(problem graph.Problem) bool { return problem.Kind != graph.CollectiveMismatch })
 	p.collectiveEdges = slices.Concat(exchange(newRoutes(p, edges), edges)...)
-	slices.SortFunc(p.collectiveEdges, func(a, b collectiveEdge) int { return a.To - b.To })
+	slices.SortFunc(p.collectiveEdges, func(a, b share.Edge) int { return a.To - b.To })
 	return mismatches, nil
+}
+
+func (p *process) CollectiveEdgesInto(node int) []share.Edge {
+	edges := p.collectiveEdges
+	firstInto := func(node int) int { return sort.Search(len(edges), func(i int) bool { return edges[i].To >= node }) }
+	return edges[firstInto(node):firstInto(node+1)]
 }
 
 // numberCollectives counts as one process does: by communicator and in order, and those on Self rank by rank.

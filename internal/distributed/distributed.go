@@ -47,7 +47,7 @@ type process struct {
 	graph           *graph.Graph
 	condensed       *compress.Graph
 	firstNodes      []int // by process, and then the total
-	collectiveEdges []collectiveEdge
+	collectiveEdges []share.Edge
 }
 
 // Run does this process's part of the job that prepare returns. If any process

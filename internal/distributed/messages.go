@@ -119,18 +119,9 @@ func (p *process) SentBytes(receive int) (int64, bool) {
 	return 0, false
 }
 
-func (p *process) EdgesInto(node int) iter.Seq[share.Edge] {
-	return func(yield func(share.Edge) bool) {
-		for v := range p.condensed.Vertices(node) {
-			if s, from := p.arrivalOf(v); s != nil && !yield(share.Edge{From: p.firstNodes[from] + int(s.Origin) - p.FirstNode, Bytes: s.Bytes}) {
-				return
-			}
-		}
-		edges := p.collectiveEdges
-		for i := sort.Search(len(edges), func(i int) bool { return edges[i].To >= node }); i < len(edges) && edges[i].To == node; i++ {
-			if !yield(share.Edge{From: edges[i].From - p.FirstNode, Collective: true}) {
-				return
-			}
-		}
+func (p *process) Sender(receive int) (int, bool) {
+	if s, from := p.arrivalOf(receive); s != nil {
+		return p.firstNodes[from] + int(s.Origin) - p.FirstNode, true
 	}
+	return 0, false
 }

@@ -33,8 +33,10 @@ type Far interface {
 	Answer(vertices int, settle func(vertex, with int32))
 	// SentBytes returns the size of the message that a receive took from another share.
 	SentBytes(receive int) (int64, bool)
-	// EdgesInto yields the edges into a node that the share cannot work out alone.
-	EdgesInto(node int) iter.Seq[Edge]
+	// Sender returns the node that sent what a receive took from another share.
+	Sender(receive int) (node int, far bool)
+	// CollectiveEdgesInto returns the edges of collectives that end at a node.
+	CollectiveEdgesInto(node int) []Edge
 }
 
 // Send is a message on its way to the process that has its destination.
@@ -47,12 +49,8 @@ type Send struct {
 	With int32
 }
 
-// Edge is a message or collective edge, from a node that is counted from the share's first.
-type Edge struct {
-	From       int
-	Collective bool
-	Bytes      int64
-}
+// Edge joins two nodes. Like all that a Far names, they count from the share's first, and so may be negative.
+type Edge struct{ From, To int }
 
 // Sections is a writer that an export tells where its head, its nodes and its edges end.
 type Sections interface{ EndSection() }
