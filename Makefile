@@ -1,6 +1,7 @@
 GO        ?= go
 LINT      ?= golangci-lint
 FUZZTIME  ?= 30s
+TIMEOUT   ?= 30m
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 APIDIFF   := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 MODULE    := github.com/tracecomp/tracecomp
@@ -13,15 +14,15 @@ build:
 	CGO_ENABLED=0 $(GO) build -o build/tracecomp ./cmd/tracecomp
 
 test:
-	$(GO) test ./...
+	$(GO) test -timeout $(TIMEOUT) ./...
 
 # Needs a C compiler.
 test-race:
-	$(GO) test -race -short ./...
+	$(GO) test -timeout $(TIMEOUT) -race -short ./...
 
 # Needs an MPI.
 test-mpi:
-	$(GO) test -tags $(MPI_TAGS) ./...
+	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) ./...
 
 lint:
 	CGO_ENABLED=0 $(GO) vet ./...

@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
         while (me == 1) usleep(1000);
         MPI_Allreduce(MPI_IN_PLACE, &x, 1, MPI_INT, MPI_SUM, world);
     } else if (how == "abort") {
-        if (me == 1) usleep(300000), MPI_Abort(world, 7);
+        if (me == 1) usleep(1000000), MPI_Abort(world, 7);
         MPI_Barrier(world);
     } else if (how == "polls") {
         MPI_Irecv(&x, 1, MPI_INT, me, 0, world, &r[0]);
@@ -53,5 +53,10 @@ int main(int argc, char **argv) {
     }
     if (me == 0) std::cout << "done " << x << std::endl;
     MPI_Finalize();
-    return how == "exit" ? 5 : 0;
+    if (how != "exit") return 0;
+    // A launcher kills the job at the first failing status, so no rank leaves while another is in MPI.
+    std::ofstream("finalized-" + std::to_string(me));
+    for (int rank = 0; rank < ranks; rank++)
+        while (access(("finalized-" + std::to_string(rank)).c_str(), F_OK) != 0) usleep(1000);
+    return 5;
 }
