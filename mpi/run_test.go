@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/mpi"
@@ -62,6 +63,16 @@ func onRankOne(do func(*mpi.Comm) error) func(*mpi.Comm) error {
 	}
 }
 
+// leaks reports whether more goroutines stay. One that has said it is done still takes a moment to end.
+func leaks(before int) bool {
+	for deadline := time.Now().Add(10 * time.Second); runtime.NumGoroutine() > before; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			return true
+		}
+	}
+	return false
+}
+
 func TestFailureEndsEveryRank(t *testing.T) {
 	misuse := func(do func(*mpi.Comm)) func(*mpi.Comm) error {
 		return onRankOne(func(c *mpi.Comm) error { do(c); return nil })
@@ -93,7 +104,7 @@ func TestFailureEndsEveryRank(t *testing.T) {
 		if cluster != nil {
 			continue
 		}
-		if tc.is != nil && !errors.Is(err, tc.is) || len(result.Trace.Ranks()) != 3 || runtime.NumGoroutine() > before {
+		if tc.is != nil && !errors.Is(err, tc.is) || len(result.Trace.Ranks()) != 3 || leaks(before) {
 			t.Errorf("%v: %d ranks traced, %d goroutines after %d", err, len(result.Trace.Ranks()), runtime.NumGoroutine(), before)
 		}
 	}
@@ -122,7 +133,7 @@ func TestDeadlockIsNamedAndTraced(t *testing.T) {
 			wait(c, (c.Rank()+1)%3)
 			return nil
 		})
-		if !errors.Is(err, mpi.ErrDeadlock) || !strings.Contains(err.Error(), says) || runtime.NumGoroutine() > before {
+		if !errors.Is(err, mpi.ErrDeadlock) || !strings.Contains(err.Error(), says) || leaks(before) {
 			t.Errorf("got %v, want %q; %d goroutines after %d", err, says, runtime.NumGoroutine(), before)
 		}
 		if _, problems := problemsOf(t, result); !slices.ContainsFunc(problems, func(p graph.Problem) bool { return p.Kind == graph.WaitCycle }) {
