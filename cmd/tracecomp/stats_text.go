@@ -38,7 +38,7 @@ func statsText(title string, t *trace.Trace, s *analyze.Stats) string {
 			p.line("Late senders cost no time.")
 		} else {
 			p.line("Late senders cost %s, %s of the time in MPI; rank %d lost most, %s.",
-				words.Duration(s.LateSenders), percent(s.LateSenders, total.Time), worst.Rank, words.Duration(worst.LateSenders))
+				words.Duration(s.LateSenders), percent(s.LateSenders, timeInMPI(s)), worst.Rank, words.Duration(worst.LateSenders))
 		}
 	}
 	if s.SkewedMessages > 0 {
@@ -47,6 +47,14 @@ func statsText(title string, t *trace.Trace, s *analyze.Stats) string {
 	}
 	p.table(sizeRows(s))
 	return p.String()
+}
+
+// timeInMPI leaves out MPI_Init and MPI_Finalize, as the table of imbalance does.
+func timeInMPI(s *analyze.Stats) (sum time.Duration) {
+	for _, r := range s.PerRank {
+		sum += r.Time
+	}
+	return sum
 }
 
 func percent[N int | time.Duration](part, whole N) string {
