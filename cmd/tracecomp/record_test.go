@@ -19,7 +19,8 @@ import (
 func expectRun(t *testing.T, status int, want string, command ...string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
-	if output, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != status || !strings.Contains(string(output), want) {
+	output := mpitest.Capture(cmd)
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != status || !strings.Contains(output.String(), want) {
 		t.Errorf("%v: %v, want status %d and %q in:\n%s", command, err, status, want, output)
 	}
 }

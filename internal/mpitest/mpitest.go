@@ -63,6 +63,19 @@ func (m MPI) Command(tb testing.TB, ranks int, program ...string) *exec.Cmd {
 	return job
 }
 
+// Printed keeps a job's two streams apart, because a launcher forwards them in pieces that cut into each other's lines.
+type Printed struct{ out, errors strings.Builder }
+
+// Capture collects what a job that has not started will print.
+func Capture(job *exec.Cmd) *Printed {
+	p := new(Printed)
+	job.Stdout, job.Stderr = &p.out, &p.errors
+	return p
+}
+
+// String returns the standard output, and then the standard error.
+func (p *Printed) String() string { return p.out.String() + p.errors.String() }
+
 // Source returns the path of a file in testdata/programs.
 func Source(name string) string {
 	return filepath.Join(sharedtest.Root(), "testdata", "programs", name)

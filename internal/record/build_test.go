@@ -78,7 +78,8 @@ func TestRecorderOfAnotherMPIStandsAside(t *testing.T) {
 		other := map[mpitest.MPI]mpitest.MPI{mpitest.OpenMPI: mpitest.MPICH, mpitest.MPICH: mpitest.OpenMPI}[m]
 		library := must(Build(t.Context(), Options{Cache: cache, Compiler: sharedtest.Program(t, other.Tool("mpicc"))}, nil))
 		job := m.Command(t, 2, slices.Concat([]string{"env"}, library.Environment(t.TempDir()), []string{m.Compile(t, "halo.c"), "3"})...)
-		if output, err := job.CombinedOutput(); err != nil || !strings.Contains(string(output), "total 20 ") || !strings.Contains(string(output), "--mpicc") {
+		output := mpitest.Capture(job)
+		if err := job.Run(); err != nil || !strings.Contains(output.String(), "total 20 ") || !strings.Contains(output.String(), "--mpicc") {
 			t.Errorf("%v\n%s", err, output)
 		}
 	})

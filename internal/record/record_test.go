@@ -39,14 +39,14 @@ func must[T any](value T, err error) T {
 // recording is a job that runs in a folder of its own, and records into "trace" there.
 type recording struct {
 	*exec.Cmd
-	output bytes.Buffer
+	output *mpitest.Printed
 	folder string
 }
 
 func start(t *testing.T, m mpitest.MPI, ranks int, program ...string) *recording {
 	t.Helper()
 	r := &recording{Cmd: m.Command(t, ranks, program...)}
-	r.Dir, r.Stdout, r.Stderr = t.TempDir(), &r.output, &r.output
+	r.Dir, r.output = t.TempDir(), mpitest.Capture(r.Cmd)
 	r.folder = must(Prepare(filepath.Join(r.Dir, "trace")))
 	library, err := Build(t.Context(), Options{Cache: cache}, r.Args)
 	if err != nil {
@@ -75,11 +75,11 @@ func (r *recording) read() (*graph.Graph, *analyze.Report, error) {
 func (r *recording) finish(t *testing.T) *graph.Graph {
 	t.Helper()
 	if err := r.Wait(); err != nil {
-		t.Fatalf("%v\n%s", err, &r.output)
+		t.Fatalf("%v\n%s", err, r.output)
 	}
 	g, report, err := r.read()
 	if err != nil || len(report.Problems)+len(report.Remarks) > 0 {
-		t.Fatalf("error %v, check %+v\n%s", err, report, &r.output)
+		t.Fatalf("error %v, check %+v\n%s", err, report, r.output)
 	}
 	if summary := must(Tidy(t.Context(), r.folder)); summary.Ranks != g.Trace().WorldSize() || summary.WorldSize != summary.Ranks || summary.Unfinished > 0 {
 		t.Errorf("the summary is %+v", summary)
