@@ -78,7 +78,7 @@ func (f *Folded) addLane(merged alike) {
 	}
 	model.shape, model.peers = "", nil
 	f.lanes = append(f.lanes, Lane{trace.NewRankSet(numbers...), first, first + len(model.leaves)})
-	f.details = append(f.details, laneDetails{model: model, peers: merged.peers})
+	f.details = append(f.details, laneDetails{ranks: len(numbers), model: model, peers: merged.peers})
 }
 
 // eachRank runs a task for each rank with vertices, whose condensed nodes are first to end.
@@ -101,13 +101,19 @@ func (f *Folded) renumber(ctx context.Context) error {
 	})
 }
 
+// A rank is added up leaf by leaf, in stretches of nodes that stay in a core's cache between one leaf and the next.
+const shortestStretch, passesInStretch = 2048, 16
+
 func (f *Folded) addUp(ctx context.Context) error {
 	locks, piles := make([]sync.Mutex, len(f.lanes)), make([]pile, len(f.lanes))
 	err := eachRank(ctx, f, func(a *adder, lane, first, end int) {
-		own := a.addUp(f, f.lanes[lane], first, end)
-		locks[lane].Lock()
-		defer locks[lane].Unlock()
-		piles[lane].push(own)
+		stretch := max(shortestStretch, passesInStretch*(f.lanes[lane].End-f.lanes[lane].First))
+		for from := first; from < end; from += stretch {
+			part := a.addUp(f, f.lanes[lane], from, min(from+stretch, end))
+			locks[lane].Lock()
+			piles[lane].push(part)
+			locks[lane].Unlock()
+		}
 	})
 	if err != nil {
 		return err

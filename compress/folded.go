@@ -27,6 +27,7 @@ type Folded struct {
 
 // laneDetails describes a lane by its lowest rank, the model.
 type laneDetails struct {
+	ranks int
 	model *program
 	peers []Peer // by slot
 	totals

@@ -8,9 +8,8 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// totals is what the passes of some ranks of a lane add up to.
+// totals is what some passes of a lane add up to.
 type totals struct {
-	ranks int
 	bytes []int64 // by leaf
 	edges []Edge  // by To and From
 	tags  []leafTag
@@ -41,7 +40,6 @@ func (p pile) sum() totals {
 func (t *totals) size() int { return len(t.bytes) + len(t.edges) + len(t.tags) }
 
 func (t *totals) add(other totals) {
-	t.ranks += other.ranks
 	for i, n := range other.bytes {
 		t.bytes[i] += n
 	}
@@ -94,7 +92,7 @@ type adder struct {
 	tags  []leafTag
 }
 
-// addUp returns the totals of the rank whose condensed nodes are first to end.
+// addUp returns the totals of the condensed nodes first to end, which are on one rank.
 func (a *adder) addUp(f *Folded, lane Lane, first, end int) totals {
 	const none, slack = -1, 256
 	a.next, a.heads = slices.Grow(a.next[:0], end-first)[:end-first], a.heads[:0]
@@ -105,7 +103,7 @@ func (a *adder) addUp(f *Folded, lane Lane, first, end int) totals {
 		leaf := f.NodeOf(id) - lane.First
 		a.next[id-first], a.heads[leaf] = a.heads[leaf], int32(id)
 	}
-	t := totals{ranks: 1, bytes: make([]int64, len(a.heads)), edges: make([]Edge, 0, 2*len(a.heads)), tags: make([]leafTag, 0, len(a.heads))}
+	t := totals{bytes: make([]int64, len(a.heads)), edges: make([]Edge, 0, 2*len(a.heads)), tags: make([]leafTag, 0, len(a.heads))}
 	for leaf, id := range a.heads {
 		a.edges, a.tags = a.edges[:0], a.tags[:0]
 		for merged := 0; id != none; id = a.next[int(id)-first] {
