@@ -21,12 +21,13 @@ func benchCompress(b *bench) {
 	theirs, ours := b.fresh("baseline.graphml"), b.fresh("condensed.graphml")
 	// The first run of the baseline also compiles it.
 	b.run(b.shared("baseline/op_compress"), b.halo("small.graphml", "4", "5", "2"), theirs)
-	baseline := b.run(b.shared("baseline/op_compress"), graphML, b.fresh("baseline.graphml"))
-	baseline = baseline.or(b.run(b.shared("baseline/op_compress"), graphML, b.fresh("baseline.graphml")))
-	fromCSV, fromGraph := cost{wall: time.Hour}, cost{wall: time.Hour}
-	for range 15 { // in turns, so that a change in the machine's load favours neither
-		fromCSV = fromCSV.or(b.run(b.tracecomp, "compress", csv, "-o", b.fresh("condensed.graphml")))
-		fromGraph = fromGraph.or(b.run(b.tracecomp, "compress", graphML, "-o", b.fresh("condensed.graphml")))
+	baseline, fromCSV, fromGraph := cost{wall: time.Hour}, cost{wall: time.Hour}, cost{wall: time.Hour}
+	for range 5 { // in turns, so that a change in the machine's load favours none
+		baseline = baseline.or(b.run(b.shared("baseline/op_compress"), graphML, b.fresh("baseline.graphml")))
+		for range 3 {
+			fromCSV = fromCSV.or(b.run(b.tracecomp, "compress", csv, "-o", b.fresh("condensed.graphml")))
+			fromGraph = fromGraph.or(b.run(b.tracecomp, "compress", graphML, "-o", b.fresh("condensed.graphml")))
+		}
 	}
 	limit := time.Hour
 	for range 7 {
