@@ -17,8 +17,11 @@ import (
 	"github.com/tracecomp/tracecomp/export"
 	"github.com/tracecomp/tracecomp/export/internal/layout"
 	"github.com/tracecomp/tracecomp/export/internal/table"
+	"github.com/tracecomp/tracecomp/export/internal/wasmcache"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
+
+func init() { wasmcache.Restore() }
 
 // The limits of a picture.
 const (

@@ -1,0 +1,7 @@
+//go:build !linux && !darwin
+
+// Package wasmcache leaves go-graphviz's cache where it is on this system.
+package wasmcache
+
+// Restore does nothing.
+func Restore() {}
