@@ -20,9 +20,9 @@ test:
 test-race:
 	$(GO) test -timeout $(TIMEOUT) -race -short ./...
 
-# Needs an MPI.
+# Needs an MPI. These are the packages whose work the tag changes.
 test-mpi:
-	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) ./...
+	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) ./mpi ./cmd/... ./internal/distributed ./internal/programs
 
 lint:
 	CGO_ENABLED=0 $(GO) vet ./...

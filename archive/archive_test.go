@@ -149,8 +149,16 @@ var runs = rapid.Custom(func(t *rapid.T) run {
 	return r
 })
 
+// seeds takes a tenth of the runs under -short, since the race detector makes packing forty times slower.
+func seeds(all int) int {
+	if testing.Short() {
+		return all / 10
+	}
+	return all
+}
+
 func TestPackThenReadChangesNothing(t *testing.T) {
-	for seed := range 150 {
+	for seed := range seeds(150) {
 		r := runs.Example(seed)
 		original := r.whole()
 		data := pack(t, original)
@@ -170,7 +178,7 @@ func TestPackThenReadChangesNothing(t *testing.T) {
 
 func TestSelectionsEqualThoseOfTheOriginal(t *testing.T) {
 	compared := 0
-	for seed := range 100 {
+	for seed := range seeds(100) {
 		r := runs.Example(seed)
 		data := pack(t, r.whole())
 		for _, s := range []trace.Selection{
@@ -187,7 +195,7 @@ func TestSelectionsEqualThoseOfTheOriginal(t *testing.T) {
 			}
 		}
 	}
-	if compared < 120 {
+	if compared < seeds(120) {
 		t.Errorf("only %d selections held events", compared)
 	}
 }

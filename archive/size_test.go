@@ -31,9 +31,6 @@ func TestRealProgramsPackFarSmallerThanWithXZ(t *testing.T) {
 }
 
 func TestARecordedHaloExchangeIsTinyWithoutTimes(t *testing.T) {
-	if testing.Short() {
-		t.Skip("runs an MPI program")
-	}
 	folder := t.TempDir()
 	tracecomp, halo, recorded := filepath.Join(folder, "tracecomp"), filepath.Join(folder, "halo"), filepath.Join(folder, "run")
 	for _, command := range [][]string{
