@@ -181,6 +181,10 @@ func TestContractMissingRank(t *testing.T) {
 // A file that is cut anywhere is refused in one line, or has a problem, or has lost nothing.
 // One that holds a single rank is never refused, as a crash is ordinary input.
 func TestContractCutAtEveryLength(t *testing.T) {
+	step := 1
+	if testing.Short() {
+		step = 13 // every length takes minutes under the race detector
+	}
 	eachContractor(t, 1, func(t *testing.T, c contractor, p *program) {
 		whole := c.write(p)
 		folder := whole.save(t, t.TempDir())
@@ -189,7 +193,7 @@ func TestContractCutAtEveryLength(t *testing.T) {
 			if name != c.rankFile && strings.ContainsAny(strings.TrimSuffix(name, ".otf2"), "0234") {
 				continue // another rank's
 			}
-			for length := len(whole[name]) - 1; length >= 0; length-- {
+			for length := len(whole[name]) - 1; length >= 0; length -= step {
 				if err := os.Truncate(filepath.Join(folder, name), int64(length)); err != nil {
 					t.Fatal(err)
 				}
