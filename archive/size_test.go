@@ -10,6 +10,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/ingest"
+	"github.com/tracecomp/tracecomp/internal/mpitest"
 	"github.com/tracecomp/tracecomp/internal/sharedtest"
 )
 
@@ -36,8 +37,7 @@ func TestARecordedHaloExchangeIsTinyWithoutTimes(t *testing.T) {
 	for _, command := range [][]string{
 		{sharedtest.Program(t, "mpicc.openmpi"), "-O2", "-DCELLS=8192", sharedtest.Path(t, "programs", "halo.c"), "-o", halo},
 		{"go", "build", "-o", tracecomp, "../cmd/tracecomp"},
-		{tracecomp, "record", "-o", recorded, "--cache", filepath.Join(folder, "cache"), "--", sharedtest.Program(t, "mpirun.openmpi"),
-			"--allow-run-as-root", "--oversubscribe", "--mca", "mpi_yield_when_idle", "1", "--mca", "btl", "self,vader", "-n", "16", halo, "500"},
+		append([]string{tracecomp, "record", "-o", recorded, "--cache", filepath.Join(folder, "cache"), "--"}, mpitest.OpenMPI.Command(t, 16, halo, "500").Args...),
 	} {
 		if output, err := exec.CommandContext(t.Context(), command[0], command[1:]...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %v\n%s", command, err, output)
