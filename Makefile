@@ -22,7 +22,7 @@ test-race:
 
 # Needs an MPI. These are the packages whose work the tag changes.
 test-mpi:
-	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) ./mpi ./cmd/... ./internal/distributed ./internal/programs
+	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) ./mpi ./cmd/...
 
 lint:
 	CGO_ENABLED=0 $(GO) vet ./...
@@ -32,7 +32,7 @@ lint:
 
 # `make bench SECTIONS="compress diff"` runs some of them.
 bench: build
-	$(GO) run ./internal/bench $(SECTIONS)
+	$(GO) run ./bench $(SECTIONS)
 
 fuzz:
 	@set -e; for package in $$($(GO) list ./...); do \

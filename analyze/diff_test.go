@@ -13,8 +13,8 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
 func diff(a, b *graph.Graph) *analyze.Difference {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/mpi"
 )
 

@@ -19,7 +19,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/ingest"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/ingest"
-	"github.com/tracecomp/tracecomp/internal/mpitest"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 )
 
 func TestRealProgramsPackFarSmallerThanWithXZ(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

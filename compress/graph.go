@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/view"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -52,6 +53,14 @@ func (c *Graph) Len() int { return len(c.nodes) }
 
 // NodeOf returns the ID of the node that holds a vertex.
 func (c *Graph) NodeOf(vertex int) int { return int(c.nodeOf[vertex]) }
+
+// Number returns the number by which exports name a node. It is the ID, unless the graph is one process's part of a run.
+func (c *Graph) Number(id int) int {
+	if s := *annex.Of(c.source); s != nil {
+		return s.FirstNode + id
+	}
+	return id
+}
 
 // OnRank returns the IDs of a rank's nodes, from first up to but without end.
 func (c *Graph) OnRank(rank int) (first, end int) {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tracecomp/tracecomp/export"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
 // baseline returns the file that the C++ compressor makes of a graph.

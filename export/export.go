@@ -17,7 +17,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/decimal"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
-	"github.com/tracecomp/tracecomp/internal/share"
 )
 
 // Graph is any graph that can be exported: execution, condensed, folded, or condensed with differences marked.
@@ -54,7 +53,7 @@ func (f *format) write(ctx context.Context, w io.Writer, t *table.Table) error {
 }
 
 func endSection(w io.Writer) {
-	if parts, ok := w.(share.Sections); ok {
+	if parts, ok := w.(interface{ EndSection() }); ok {
 		parts.EndSection()
 	}
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
 func save(t *testing.T, name, content string) string {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tracecomp/tracecomp/ingest"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
 func graphWith(content string) string {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 )
 
 func TestDUMPIGivesTheGraphsOfDumpiToGraph(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tracecomp/tracecomp/internal/mpitest"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
 func TestOverTheRealTransport(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/tracecomp/tracecomp/internal/codec"
-	"github.com/tracecomp/tracecomp/internal/mpitest"
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 )
 
 func TestPreloadedAllreduce(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/distributed"
 	"github.com/tracecomp/tracecomp/compress"
-	"github.com/tracecomp/tracecomp/internal/distributed"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 

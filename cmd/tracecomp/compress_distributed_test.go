@@ -7,9 +7,9 @@ import (
 	"os"
 	"testing"
 
-	"github.com/tracecomp/tracecomp/internal/mpitest"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
 func TestDistributedUnderMpirun(t *testing.T) {

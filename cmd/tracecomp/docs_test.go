@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
 var fenced = regexp.MustCompile("(?s)```(sh|text)\n(.*?)```")

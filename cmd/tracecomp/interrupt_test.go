@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
 func TestCtrlCKeepsTheEarlierOutput(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/record"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
-	"github.com/tracecomp/tracecomp/internal/record"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/mpitest"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
 // expectRun runs a command in the working folder, and checks its exit status and a part of its output.

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/programs"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/codec"
-	"github.com/tracecomp/tracecomp/internal/programs"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/mpi"
 	"github.com/tracecomp/tracecomp/trace"

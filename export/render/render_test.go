@@ -11,7 +11,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/render"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
 var ctx = context.Background()

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 )
 
 func longestCommon(a, b []uint64) int {

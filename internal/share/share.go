@@ -52,9 +52,6 @@ type Send struct {
 // Edge joins two nodes. Like all that a Far names, they count from the share's first, and so may be negative.
 type Edge struct{ From, To int }
 
-// Sections is a writer that an export tells where its head, its nodes and its edges end.
-type Sections interface{ EndSection() }
-
 type key struct{}
 
 // With returns a context that carries s, which may be nil.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -14,22 +13,18 @@ type condensedRows struct {
 	condensed *compress.Graph
 	g         *graph.Graph
 	known
-	firstName int
 }
 
 func ofCondensed(c *compress.Graph) *Table {
 	t, k := newTable("condensed", c.Execution(), c.Len())
 	rows := &condensedRows{condensed: c, g: c.Execution(), known: k}
-	if s := *annex.Of(rows.g); s != nil {
-		rows.firstName = s.FirstNode
-	}
 	t.Rows, t.CountsMessages = rows, true
 	t.Attributes = slices.Concat(
 		[]Attribute{ProcessID, Function, RunLength, IsendSeq, RecvSeq, PeerSeq, Label, EvNodes, Level}, when(k.bytes, Bytes), k.ofVertex())
 	return t
 }
 
-func (x *condensedRows) Name(id int) int { return x.firstName + id }
+func (x *condensedRows) Name(id int) int { return x.condensed.Number(id) }
 
 func (x *condensedRows) Node(c *Cells, id int) {
 	g, n := x.g, x.gather(c, id)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -21,7 +20,7 @@ func ofExecution(g *graph.Graph) *Table {
 	t, k := newTable("execution", g, g.Len())
 	t.Rows = &executionRows{g, k}
 	t.Attributes = slices.Concat([]Attribute{ProcessID, Function, Peer}, when(k.tags, Tag), when(k.bytes, Bytes), k.ofVertex())
-	if given := *annex.Of(g.Trace()); given != nil && given.Number != nil {
+	if !g.InNumberOrder() {
 		t.Order = make([]int32, g.Len())
 		for id := range t.Order {
 			t.Order[id] = int32(id)

@@ -8,7 +8,6 @@ import (
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -100,17 +99,9 @@ func when(known bool, a Attribute) []Attribute {
 type known struct{ times, sites, tags, bytes, collectives bool }
 
 func newTable(form string, g *graph.Graph, length int) (*Table, known) {
-	t := g.Trace()
-	k := known{times: t.HasTimes(), sites: t.HasSites(), tags: true, bytes: true, collectives: true}
-	if given := *annex.Of(t); given != nil {
-		k.times, k.tags, k.bytes, k.collectives = given.WallTime != nil, given.HasTags, given.HasBytes, given.CollectiveID != nil
-	}
-	if s := *annex.Of(g); s != nil {
-		k.times, k.sites = s.Times, s.Sites
-		return &Table{Form: form, Len: length, WorldSize: s.WorldSize, Complete: s.Complete, HasBytes: true}, k
-	}
-	incomplete := slices.ContainsFunc(g.Problems(), func(p graph.Problem) bool { return p.Kind == graph.MissingRank || p.Kind == graph.Truncated })
-	return &Table{Form: form, Len: length, WorldSize: t.WorldSize(), Complete: !incomplete && !t.Partial(), HasBytes: k.bytes}, k
+	k := g.Known()
+	t := &Table{Form: form, Len: length, WorldSize: g.WorldSize(), Complete: g.Complete(), HasBytes: k.Bytes}
+	return t, known{k.Times, k.Sites, k.Tags, k.Bytes, k.Collectives}
 }
 
 func collectiveOf(g *graph.Graph, vertex int) int {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

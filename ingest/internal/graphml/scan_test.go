@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 )
 
 func TestTheVectorScanEqualsItsPlainTwin(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/tracecomp/tracecomp/internal/browser"
+	"github.com/tracecomp/tracecomp/internal/testkit/browser"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 

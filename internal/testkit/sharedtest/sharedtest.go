@@ -13,7 +13,7 @@ import (
 // Root returns the top folder of the repository.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
 // Path returns a path in the folder "shared" beside the repository.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tracecomp/tracecomp/internal/mpitest"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

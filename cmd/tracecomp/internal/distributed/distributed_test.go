@@ -17,12 +17,12 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/archive"
+	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/distributed"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/distributed"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
-	"github.com/tracecomp/tracecomp/internal/tracetest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/mpi"
 	"github.com/tracecomp/tracecomp/trace"
 )

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/mpitest"
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 )
 
 func (r *recording) findings() string {

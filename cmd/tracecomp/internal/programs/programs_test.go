@@ -11,7 +11,7 @@ import (
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/mpi"
 	"github.com/tracecomp/tracecomp/trace"
 )

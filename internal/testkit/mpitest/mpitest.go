@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 )
 
 // MPI is an installed MPI, by the suffix that Debian gives its commands.

@@ -1,6 +1,6 @@
 package main
 
-import "github.com/tracecomp/tracecomp/internal/mpitest"
+import "github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 
 func benchDistributed(b *bench) {
 	program := b.fresh("tracecomp-mpi")

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/tracecomp/tracecomp/internal/mpitest"
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 )
 
 func benchScale(b *bench) {

@@ -16,7 +16,7 @@ import (
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
-	"github.com/tracecomp/tracecomp/internal/mpitest"
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
