@@ -25,36 +25,37 @@ func newDOT(t *table.Table) *format {
 		}
 		return quoteFor(a)
 	}
-	syntax := table.NewSyntax(func(a table.Attribute) (string, string) { return " " + a.Name() + "=" + quote(a), quote(a) }, escaper(table.EscapeDOT))
-	syntax.Split = table.SplitDOT
+	syntax := newSyntax(func(a table.Attribute) (string, string) { return " " + a.Name() + "=" + quote(a), quote(a) }, escaper(table.EscapeDOT))
+	syntax.split = func(text []byte, start int) []byte { return append(text[:start], table.SplitDOT(text[start:])...) }
 	clusters, labelled := newClusters(t.Boxes()), slices.Contains(t.Attributes, table.Label)
 	return &format{
 		syntax: syntax,
-		head: func(c *table.Cells, t *table.Table) {
-			c.Literal("digraph tracecomp {\ngraph [rankdir=LR newrank=true labeljust=l fontname=Helvetica")
-			c.Graph(t)
-			c.Literal("]\nnode [fontname=Helvetica]\n")
+		head: func(p *printer, t *table.Table) {
+			p.literal("digraph tracecomp {\ngraph [rankdir=LR newrank=true labeljust=l fontname=Helvetica")
+			p.graph(t)
+			p.literal("]\nnode [fontname=Helvetica]\n")
 		},
-		node: func(c *table.Cells, t *table.Table, id int) {
-			clusters.open(c, id, t.Name(id))
-			look := t.Look(c, id)
-			c.Literal("n")
-			c.Number(t.Name(id))
-			c.Literal(" [" + look.Style())
-			if t.Node(c, id); !labelled {
-				c.String(table.Label, look.Label)
+		node: func(p *printer, t *table.Table, id int) {
+			clusters.open(p, id, t.Name(id))
+			look := t.Appearance(&p.row, id)
+			p.literal("n")
+			p.number(t.Name(id))
+			p.literal(" [" + look.Style())
+			p.node(t, id)
+			if !labelled {
+				p.label(look.Label)
 			}
-			c.Literal("]\n")
-			clusters.close(c, id)
+			p.literal("]\n")
+			clusters.close(p, id)
 		},
 		edgeStart: "n",
-		edgeRest: func(c *table.Cells, t *table.Table, e *compress.Edge) {
-			c.Literal(" -> n")
-			c.Number(t.Name(e.To))
-			c.Literal(" [")
-			c.Literal(table.EdgeStyle(e.Kind))
-			c.Edge(t, e)
-			c.Literal("]\n")
+		edgeRest: func(p *printer, t *table.Table, e *compress.Edge) {
+			p.literal(" -> n")
+			p.number(t.Name(e.To))
+			p.literal(" [")
+			p.literal(table.EdgeStyle(e.Kind))
+			p.edge(t, e)
+			p.literal("]\n")
 		},
 		tail: "}\n",
 	}
@@ -74,26 +75,27 @@ func newClusters(boxes []table.Box) *clusters {
 	return k
 }
 
-// open starts the clusters whose first node is id. Named after that, they need no count across processes.
-func (k *clusters) open(c *table.Cells, id, name int) {
+// open starts the clusters whose first node is id. A cluster is named after that node and
+// not numbered, so that the processes of a distributed job need no common counter.
+func (k *clusters) open(p *printer, id, name int) {
 	for i := sort.Search(len(k.boxes), func(i int) bool { return k.boxes[i].First >= id }); i < len(k.boxes) && k.boxes[i].First == id; i++ {
-		c.Literal("subgraph cluster_")
-		c.Number(name)
-		c.Literal("_")
-		c.Number(k.boxes[i].Depth)
+		p.literal("subgraph cluster_")
+		p.number(name)
+		p.literal("_")
+		p.number(k.boxes[i].Depth)
 		if k.boxes[i].Depth == 0 {
-			c.Literal(` { graph [style=filled color="` + table.LaneFill + `"`)
+			p.literal(` { graph [style=filled color="` + table.LaneFill + `"`)
 		} else {
-			c.Literal(` { graph [style=rounded color="` + table.LoopLine + `"`)
+			p.literal(` { graph [style=rounded color="` + table.LoopLine + `"`)
 		}
-		c.String(table.Label, k.boxes[i].Title)
-		c.Literal("]\n")
+		p.label(k.boxes[i].Title)
+		p.literal("]\n")
 	}
 }
 
 // close ends the clusters whose last node is id.
-func (k *clusters) close(c *table.Cells, id int) {
+func (k *clusters) close(p *printer, id int) {
 	for i := sort.SearchInts(k.ends, id+1); i < len(k.ends) && k.ends[i] == id+1; i++ {
-		c.Literal("}\n")
+		p.literal("}\n")
 	}
 }

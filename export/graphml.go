@@ -18,36 +18,36 @@ func GraphML[G Graph](ctx context.Context, w io.Writer, g G) error {
 }
 
 var graphML = format{
-	syntax: table.NewSyntax(
+	syntax: newSyntax(
 		func(a table.Attribute) (string, string) { return `<data key="` + keyID(a) + `">`, "</data>" },
 		escaper(func(dst []byte, text string) []byte {
 			escaped := bytes.NewBuffer(dst)
 			_ = xml.EscapeText(escaped, []byte(text)) // a Buffer does not fail
 			return escaped.Bytes()
 		})),
-	head: func(c *table.Cells, t *table.Table) {
-		c.Literal(xml.Header + `<graphml xmlns="http://graphml.graphdrawing.org/xmlns">` + "\n")
-		declare(c, "graph", []table.Attribute{table.GraphForm, table.WorldSize, table.Complete})
-		declare(c, "node", t.Attributes)
-		declare(c, "edge", t.EdgeAttributes())
-		c.Literal(`<graph id="G" edgedefault="directed">` + "\n")
-		c.Graph(t)
-		c.Literal("\n")
+	head: func(p *printer, t *table.Table) {
+		p.literal(xml.Header + `<graphml xmlns="http://graphml.graphdrawing.org/xmlns">` + "\n")
+		declare(p, "graph", []table.Attribute{table.GraphForm, table.WorldSize, table.Complete})
+		declare(p, "node", t.Attributes)
+		declare(p, "edge", t.EdgeAttributes())
+		p.literal(`<graph id="G" edgedefault="directed">` + "\n")
+		p.graph(t)
+		p.literal("\n")
 	},
-	node: func(c *table.Cells, t *table.Table, id int) {
-		c.Literal(`<node id="n`)
-		c.Number(t.Name(id))
-		c.Literal(`">`)
-		t.Node(c, id)
-		c.Literal("</node>\n")
+	node: func(p *printer, t *table.Table, id int) {
+		p.literal(`<node id="n`)
+		p.number(t.Name(id))
+		p.literal(`">`)
+		p.node(t, id)
+		p.literal("</node>\n")
 	},
 	edgeStart: `<edge source="n`,
-	edgeRest: func(c *table.Cells, t *table.Table, e *compress.Edge) {
-		c.Literal(`" target="n`)
-		c.Number(t.Name(e.To))
-		c.Literal(`">`)
-		c.Edge(t, e)
-		c.Literal("</edge>\n")
+	edgeRest: func(p *printer, t *table.Table, e *compress.Edge) {
+		p.literal(`" target="n`)
+		p.number(t.Name(e.To))
+		p.literal(`">`)
+		p.edge(t, e)
+		p.literal("</edge>\n")
 	},
 	tail: "</graph>\n</graphml>\n",
 }
@@ -60,8 +60,8 @@ func keyID(a table.Attribute) string {
 	return a.Name()
 }
 
-func declare(c *table.Cells, owner string, attributes []table.Attribute) {
+func declare(p *printer, owner string, attributes []table.Attribute) {
 	for _, a := range attributes {
-		c.Text = fmt.Appendf(c.Text, "<key id=%q for=%q attr.name=%q attr.type=%q/>\n", keyID(a), owner, a.Name(), a.Type())
+		p.text = fmt.Appendf(p.text, "<key id=%q for=%q attr.name=%q attr.type=%q/>\n", keyID(a), owner, a.Name(), a.Type())
 	}
 }

@@ -15,34 +15,34 @@ func JSON[G Graph](ctx context.Context, w io.Writer, g G) error {
 }
 
 var nodeLink = format{
-	syntax: table.NewSyntax(
+	syntax: newSyntax(
 		func(a table.Attribute) (string, string) { return `,"` + a.Name() + `":` + quoteFor(a), quoteFor(a) },
 		escaper(func(dst []byte, text string) []byte {
 			quoted, _ := json.Marshal(text) // any string has an encoding
 			return append(dst, quoted[1:len(quoted)-1]...)
 		})),
-	head: func(c *table.Cells, t *table.Table) {
+	head: func(p *printer, t *table.Table) {
 		multigraph := "true"
 		if t.CountsMessages {
 			multigraph = "false"
 		}
-		c.Literal(`{"directed":true,"multigraph":` + multigraph + `,"graph":{"generator":"tracecomp"`)
-		c.Graph(t)
-		c.Literal("},\n\"nodes\":[")
+		p.literal(`{"directed":true,"multigraph":` + multigraph + `,"graph":{"generator":"tracecomp"`)
+		p.graph(t)
+		p.literal("},\n\"nodes\":[")
 	},
-	node: func(c *table.Cells, t *table.Table, id int) {
-		c.Literal(",\n{\"id\":")
-		c.Number(t.Name(id))
-		t.Node(c, id)
-		c.Literal("}")
+	node: func(p *printer, t *table.Table, id int) {
+		p.literal(",\n{\"id\":")
+		p.number(t.Name(id))
+		p.node(t, id)
+		p.literal("}")
 	},
 	middle:    "],\n\"edges\":[",
 	edgeStart: ",\n{\"source\":",
-	edgeRest: func(c *table.Cells, t *table.Table, e *compress.Edge) {
-		c.Literal(`,"target":`)
-		c.Number(t.Name(e.To))
-		c.Edge(t, e)
-		c.Literal("}")
+	edgeRest: func(p *printer, t *table.Table, e *compress.Edge) {
+		p.literal(`,"target":`)
+		p.number(t.Name(e.To))
+		p.edge(t, e)
+		p.literal("}")
 	},
 	tail:      "]}\n",
 	separator: len(","),

@@ -29,7 +29,7 @@ type Rect struct{ X, Y, Width, Height int }
 
 // Node is a placed node.
 type Node struct {
-	table.Look
+	table.Appearance
 	Rect
 	Lane int
 }
@@ -54,12 +54,12 @@ type Picture struct {
 // Of places a graph in near-linear time. Every message points down, unless the graph has a cycle.
 func Of(t *table.Table) *Picture {
 	p := &Picture{Nodes: make([]Node, t.Len)}
-	var cells table.Cells
+	var row table.Row
 	for id := range p.Nodes {
-		look := t.Look(&cells, id)
-		p.Nodes[id] = Node{Look: look, Rect: Rect{Width: textWidth(look.Label) + 2*nodePadding, Height: NodeHeight}}
-		t.EdgesInto(&cells, id)
-		p.Edges = append(p.Edges, cells.Edges...)
+		look := t.Appearance(&row, id)
+		p.Nodes[id] = Node{Appearance: look, Rect: Rect{Width: textWidth(look.Label) + 2*nodePadding, Height: NodeHeight}}
+		t.EdgesInto(&row, id)
+		p.Edges = append(p.Edges, row.Edges...)
 	}
 	for _, box := range t.Boxes() {
 		if box.Depth == 0 {
@@ -72,8 +72,8 @@ func Of(t *table.Table) *Picture {
 	if t.FirstPassInto != nil {
 		causes = nil
 		for id := range p.Nodes {
-			t.FirstPassInto(&cells, id)
-			causes = append(causes, cells.Edges...)
+			t.FirstPassInto(&row, id)
+			causes = append(causes, row.Edges...)
 		}
 	}
 	p.placeAcross()

@@ -58,14 +58,15 @@ func (r *report) drawViews(ctx context.Context, asked any) error {
 	r.Views[opening].Opens = true
 	return pool.Each(ctx, len(r.Views), func(i int) error {
 		v := &r.Views[i]
-		if v.Name, v.Nodes = v.table.Form, v.table.Len; v.Nodes > mostNodes || v.table.HasMoreEdges(mostEdges) {
+		v.Name, v.Nodes = v.table.Form, v.table.Len
+		if v.Nodes > mostNodes || v.table.HasMoreEdges(mostEdges) {
 			return nil
 		}
 		p := layout.Of(v.table)
 		if r.marked != nil && i == len(r.Views)-1 {
 			r.markFolded(p)
 		}
-		v.Picture, v.Details, v.Places = pack(pictureOf(v.table, p)), pack(table.Details(v.table)), r.places(v)
+		v.Picture, v.Details, v.Places = pack(pictureOf(v.table, p)), pack(detailsOf(v.table)), r.places(v)
 		return nil
 	})
 }
@@ -78,7 +79,8 @@ func (r *report) markFolded(p *layout.Picture) {
 	}
 }
 
-// places finds for each problem the vertex at or after its event, and for each difference its own; or else the rank's last.
+// places returns the nodes that the page's lists link to. A problem links to the first vertex at or after
+// its event, and a difference to its own vertex. Where there is no such vertex, the link goes to the rank's last.
 func (r *report) places(v *view) map[string][]int {
 	g, places := r.execution, map[string][]int{}
 	add := func(list string, rank int, reached func(vertex int) bool) {
@@ -115,10 +117,10 @@ func pictureOf(t *table.Table, p *layout.Picture) map[string]any {
 	labels, labelOf := []string{}, map[string]int{}
 	nodes := func(of func(*layout.Node) int) []int { return column(p.Nodes, of) }
 	var edges []compress.Edge
-	var cells table.Cells
+	var row table.Row
 	for id := range t.Len {
-		t.EdgesInto(&cells, id)
-		edges = append(edges, cells.Edges...)
+		t.EdgesInto(&row, id)
+		edges = append(edges, row.Edges...)
 	}
 	picture := map[string]any{
 		"width": p.Width, "height": p.Height, "nodeHeight": layout.NodeHeight, "lanes": p.Lanes, "loops": p.Loops, "ties": p.Ties,

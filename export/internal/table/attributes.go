@@ -39,7 +39,8 @@ const (
 	WorldSize
 	Complete
 
-	attributeCount
+	// AttributeCount is one more than the last attribute.
+	AttributeCount
 )
 
 // Type is the type of an attribute, as GraphML spells it.
@@ -54,7 +55,7 @@ const (
 	Boolean Type = "boolean"
 )
 
-var attributes = [attributeCount]struct {
+var attributes = [AttributeCount]struct {
 	name string
 	of   Type
 }{

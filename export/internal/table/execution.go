@@ -9,17 +9,15 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-type graphEdge = graph.Edge
-
 type executionRows struct {
 	g *graph.Graph
-	known
+	fields
 }
 
 func ofExecution(g *graph.Graph) *Table {
 	t, k := newTable("execution", g, g.Len())
 	t.Rows = &executionRows{g, k}
-	t.Attributes = slices.Concat([]Attribute{ProcessID, Function, Peer}, when(k.tags, Tag), when(k.bytes, Bytes), k.ofVertex())
+	t.Attributes = slices.Concat([]Attribute{ProcessID, Function, Peer}, onlyIf(k.tags, Tag), onlyIf(k.bytes, Bytes), k.vertexAttributes())
 	if !g.InNumberOrder() {
 		t.Order = make([]int32, g.Len())
 		for id := range t.Order {
@@ -30,62 +28,63 @@ func ofExecution(g *graph.Graph) *Table {
 	return t
 }
 
-// ofVertex returns the attributes that a condensed node takes from its first vertex.
-func (k known) ofVertex() []Attribute {
-	return slices.Concat([]Attribute{EventType, LogicalTime}, when(k.times, WallTime), when(k.sites, Callstack), when(k.collectives, CollectiveID))
+// vertexAttributes returns the attributes that a condensed node takes from its first vertex.
+func (k fields) vertexAttributes() []Attribute {
+	return slices.Concat([]Attribute{EventType, LogicalTime}, onlyIf(k.times, WallTime), onlyIf(k.sites, Callstack), onlyIf(k.collectives, CollectiveID))
 }
 
-func (k known) vertex(c *Cells, g *graph.Graph, v int) {
-	c.String(EventType, g.EventType(v))
-	c.Int(LogicalTime, int64(g.LogicalTime(v)))
-	c.seconds(WallTime, g.WallTime(v))
+func (k fields) addVertex(row *Row, g *graph.Graph, v int) {
+	row.addText(EventType, g.EventType(v))
+	row.addInt(LogicalTime, int64(g.LogicalTime(v)))
+	row.addFloat(WallTime, g.WallTime(v))
 	if k.sites {
 		r, event := g.Locate(v)
-		c.String(Callstack, r.Site(event))
+		row.addText(Callstack, r.Site(event))
 	}
 	if id, ok := g.CollectiveID(v); ok {
-		c.Int(CollectiveID, int64(id))
+		row.addInt(CollectiveID, int64(id))
 	}
 }
 
 func (x *executionRows) Name(id int) int { return x.g.Number(id) }
 
-func (x *executionRows) Node(c *Cells, id int) {
+func (x *executionRows) addNode(row *Row, id int) {
 	r, event := x.g.Locate(id)
-	c.Int(ProcessID, int64(r.Number()))
-	c.String(Function, r.Function(event).Name)
+	row.addInt(ProcessID, int64(r.Number()))
+	row.addText(Function, r.Function(event).Name)
 	if peer := x.g.Peer(id); peer >= 0 {
-		c.Int(Peer, int64(peer))
+		row.addInt(Peer, int64(peer))
 	}
 	kind := x.g.Kind(id)
 	isMessage := kind == trace.Send || kind == trace.Recv
 	if x.tags && isMessage && r.Tag(event) >= 0 {
-		c.Int(Tag, int64(r.Tag(event)))
+		row.addInt(Tag, int64(r.Tag(event)))
 	}
 	if x.bytes {
-		c.Int(Bytes, x.g.Bytes(id))
+		row.addInt(Bytes, x.g.Bytes(id))
 	}
-	x.vertex(c, x.g, id)
+	x.addVertex(row, x.g, id)
 }
 
-func (x *executionRows) EdgesInto(c *Cells, id int) {
-	c.into, c.Edges = x.g.AppendEdgesInto(c.into[:0], id), c.Edges[:0]
-	for _, e := range c.into {
+func (x *executionRows) EdgesInto(row *Row, id int) {
+	row.vertexEdges, row.Edges = x.g.AppendEdgesInto(row.vertexEdges[:0], id), row.Edges[:0]
+	for _, e := range row.vertexEdges {
 		edge := compress.Edge{From: e.From, To: e.To, Kind: e.Kind, Bytes: e.Bytes}
 		if e.Kind == graph.MessageEdge {
 			edge.Messages = 1
 		}
-		c.Edges = append(c.Edges, edge)
+		row.Edges = append(row.Edges, edge)
 	}
 }
 
-func (x *executionRows) Look(c *Cells, id int) Look {
+func (x *executionRows) Appearance(row *Row, id int) Appearance {
 	v := x.g.Vertex(id)
-	if c.numbers = c.numbers[:0]; v.Peer != trace.NoPeer {
-		c.numbers = append(c.numbers, v.Peer)
+	row.peers = row.peers[:0]
+	if v.Peer != trace.NoPeer {
+		row.peers = append(row.peers, v.Peer)
 	}
-	c.label = appendLabel(c.label[:0], v.Function, v.Kind, 1, c.numbers, appendPeer)
-	return Look{Label: string(c.label), Kind: v.Kind, Collective: collectiveOf(x.g, id)}
+	row.label = appendLabel(row.label[:0], v.Function, v.Kind, 1, row.peers, appendPeer)
+	return Appearance{Label: string(row.label), Kind: v.Kind, Collective: collectiveOf(x.g, id)}
 }
 
 func (x *executionRows) Boxes() []Box { return rankBoxes(x.g.Trace(), x.g.OnRank) }

@@ -13,24 +13,24 @@ import (
 type foldedRows struct {
 	f     *compress.Folded
 	ranks []string // by lane
-	known
+	fields
 }
 
 func ofFolded(f *compress.Folded) *Table {
 	t, k := newTable("folded", f.Condensed().Execution(), f.Len())
-	rows := &foldedRows{f: f, known: k}
+	rows := &foldedRows{f: f, fields: k}
 	for _, lane := range f.Lanes() {
 		rows.ranks = append(rows.ranks, lane.Ranks.String())
 	}
 	t.Rows, t.CountsMessages, t.FirstPassInto = rows, true, rows.firstPassInto
 	t.Attributes = slices.Concat(
-		[]Attribute{Ranks, Function, RunLength, PeerSeq, Loop, Trips, Vertices, Level, CommRole, Label}, when(k.bytes, Bytes), when(k.tags, Tags))
+		[]Attribute{Ranks, Function, RunLength, PeerSeq, Loop, Trips, Vertices, Level, CommRole, Label}, onlyIf(k.bytes, Bytes), onlyIf(k.tags, Tags))
 	return t
 }
 
 func (x *foldedRows) Name(id int) int { return id }
 
-func (x *foldedRows) Node(c *Cells, id int) {
+func (x *foldedRows) addNode(row *Row, id int) {
 	n := x.f.Node(id)
 	peers := make([]string, len(n.Peers))
 	for i, p := range n.Peers {
@@ -41,21 +41,21 @@ func (x *foldedRows) Node(c *Cells, id int) {
 		path = append(path, fmt.Sprintf("L%dx%d", i, x.f.Loops()[i].Count))
 	}
 	slices.Reverse(path)
-	c.String(Ranks, x.ranks[n.Lane])
-	c.String(Function, n.Function)
-	c.Int(RunLength, int64(n.Count))
-	c.String(PeerSeq, strings.Join(peers, "_"))
-	c.String(Loop, strings.Join(path, "/"))
-	c.Int(Trips, int64(n.Trips))
-	c.Int(Vertices, int64(n.Vertices))
-	c.Int(Level, int64(id-x.f.Lanes()[n.Lane].First))
-	c.Int(CommRole, int64(n.Comm))
-	c.String(Label, foldedLabel(n))
+	row.addText(Ranks, x.ranks[n.Lane])
+	row.addText(Function, n.Function)
+	row.addInt(RunLength, int64(n.Count))
+	row.addText(PeerSeq, strings.Join(peers, "_"))
+	row.addText(Loop, strings.Join(path, "/"))
+	row.addInt(Trips, int64(n.Trips))
+	row.addInt(Vertices, int64(n.Vertices))
+	row.addInt(Level, int64(id-x.f.Lanes()[n.Lane].First))
+	row.addInt(CommRole, int64(n.Comm))
+	row.addText(Label, foldedLabel(n))
 	if x.bytes {
-		c.Int(Bytes, n.Bytes)
+		row.addInt(Bytes, n.Bytes)
 	}
 	if x.tags {
-		c.String(Tags, trace.NewRankSet(n.Tags...).String())
+		row.addText(Tags, trace.NewRankSet(n.Tags...).String())
 	}
 }
 
@@ -64,19 +64,19 @@ func foldedLabel(n compress.FoldedNode) string {
 	return string(appendLabel(nil, n.Function, n.Kind, n.Count, n.Peers, spell))
 }
 
-func (x *foldedRows) EdgesInto(c *Cells, id int) { c.Edges = x.f.AppendEdgesInto(c.Edges[:0], id) }
+func (x *foldedRows) EdgesInto(row *Row, id int) { row.Edges = x.f.AppendEdgesInto(row.Edges[:0], id) }
 
-func (x *foldedRows) firstPassInto(c *Cells, id int) {
-	c.Edges = x.f.Condensed().AppendEdgesInto(c.Edges[:0], x.f.Node(id).First)
-	for i := range c.Edges {
-		c.Edges[i].From, c.Edges[i].To = x.f.NodeOf(c.Edges[i].From), id
+func (x *foldedRows) firstPassInto(row *Row, id int) {
+	row.Edges = x.f.Condensed().AppendEdgesInto(row.Edges[:0], x.f.Node(id).First)
+	for i := range row.Edges {
+		row.Edges[i].From, row.Edges[i].To = x.f.NodeOf(row.Edges[i].From), id
 	}
 }
 
-func (x *foldedRows) Look(_ *Cells, id int) Look {
+func (x *foldedRows) Appearance(_ *Row, id int) Appearance {
 	n := x.f.Node(id)
 	c := x.f.Condensed()
-	return Look{Label: foldedLabel(n), Kind: n.Kind, Collective: collectiveOf(c.Execution(), c.Node(n.First).First)}
+	return Appearance{Label: foldedLabel(n), Kind: n.Kind, Collective: collectiveOf(c.Execution(), c.Node(n.First).First)}
 }
 
 func (x *foldedRows) Boxes() (boxes []Box) {
@@ -86,7 +86,8 @@ func (x *foldedRows) Boxes() (boxes []Box) {
 		boxes = append(boxes, Box{First: lane.First, End: lane.End, Title: words.Ranks(lane.Ranks)})
 		for ; next < len(loops) && loops[next].First < lane.End; next++ {
 			loop := loops[next]
-			if depth[next] = 1; loop.Parent >= 0 {
+			depth[next] = 1
+			if loop.Parent >= 0 {
 				depth[next] += depth[loop.Parent]
 			}
 			boxes = append(boxes, Box{loop.First, loop.End, fmt.Sprintf("×%d", loop.Count), depth[next]})

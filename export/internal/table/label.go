@@ -14,7 +14,7 @@ const (
 	mostPeers   = 8
 )
 
-// appendLabel appends words such as "Isend ×6 → 1,7,2", with each peer once.
+// appendLabel appends a label such as "Isend ×6 → 1,7,2". It names each peer once, and at most mostPeers of them.
 func appendLabel[P comparable](text []byte, function string, kind trace.Kind, count int, peers []P, spell func([]byte, P) []byte) []byte {
 	text = append(text, words.Shorten(strings.TrimPrefix(function, "MPI_"), longestName)...)
 	if count > 1 {
@@ -36,7 +36,8 @@ func appendLabel[P comparable](text []byte, function string, kind trace.Kind, co
 		if slices.Contains(shown[:n], peer) {
 			continue
 		}
-		if text = append(text, separator...); n == mostPeers {
+		text = append(text, separator...)
+		if n == mostPeers {
 			return append(text, "…"...)
 		}
 		text, separator, shown[n] = spell(text, peer), ",", peer

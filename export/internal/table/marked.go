@@ -16,18 +16,20 @@ func ofMarked(m *analyze.Marked) *Table {
 	return t
 }
 
-func (x *markedRows) Node(c *Cells, id int) {
-	x.Rows.Node(c, id)
+func (x *markedRows) addNode(row *Row, id int) {
+	x.Rows.addNode(row, id)
 	mark, first := x.marked.Mark(id)
-	if c.Word(Diff, mark.String()); first != nil {
-		c.String(DiffOther, first.B.String())
+	row.addText(Diff, mark.String())
+	if first != nil {
+		row.addText(DiffOther, first.B.String())
 	}
 }
 
-func (x *markedRows) Look(c *Cells, id int) Look {
-	look := x.Rows.Look(c, id)
+func (x *markedRows) Appearance(row *Row, id int) Appearance {
+	look := x.Rows.Appearance(row, id)
 	mark, first := x.marked.Mark(id)
-	if look.Mark = mark; mark == analyze.MarkOrigin {
+	look.Mark = mark
+	if mark == analyze.MarkOrigin {
 		look.Label += " (B: " + words.Shorten(first.B.String(), longestName) + ")"
 	}
 	return look

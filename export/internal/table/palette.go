@@ -6,7 +6,8 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// The colours come from Okabe and Ito's palette for the colour-blind, and shapes and dashes repeat what they say.
+// The colours come from Okabe and Ito's palette for the colour-blind.
+// Shapes and dashes make the same distinctions, so that no reader depends on colour.
 const (
 	LaneFill  = "#f4f5f7"
 	LoopLine  = "#6b7280"
@@ -16,7 +17,7 @@ const (
 )
 
 // Style returns the Graphviz attributes of a node.
-func (l Look) Style() string {
+func (l Appearance) Style() string {
 	shape, style, fill, line, width := "box", "filled", "#ffffff", plainLine, "1"
 	switch l.Kind {
 	case trace.Send:

@@ -1,4 +1,5 @@
-// Package table presents every kind of graph in one way, so that each format is written once.
+// Package table presents every kind of graph as rows of typed values, so that each format is written once.
+// A format turns the values into text as its last step.
 package table
 
 import (
@@ -26,28 +27,28 @@ type Table struct {
 	// Order lists the IDs by ascending name. It is nil if they are in that order.
 	Order []int32
 	// FirstPassInto, in a folded graph, is EdgesInto without the edges that only later passes have, which make cycles.
-	FirstPassInto func(c *Cells, id int)
+	FirstPassInto func(row *Row, id int)
 }
 
 // Rows is what differs between the kinds of graph.
 type Rows interface {
 	// Name returns the number by which exports know a node.
 	Name(id int) int
-	// Node appends a node's attributes.
-	Node(c *Cells, id int)
-	// EdgesInto sets c.Edges to those that end at a node.
-	EdgesInto(c *Cells, id int)
-	// Look returns how to draw a node.
-	Look(c *Cells, id int) Look
+	// addNode adds a node's attributes to an empty row.
+	addNode(row *Row, id int)
+	// EdgesInto sets row.Edges to those that end at a node.
+	EdgesInto(row *Row, id int)
+	// Appearance returns how to draw a node.
+	Appearance(row *Row, id int) Appearance
 	// Boxes returns the lanes and loops, ordered by First, an outer one before those in it.
 	Boxes() []Box
 }
 
-// Look is how a node is drawn.
-type Look struct {
+// Appearance is how a node is drawn.
+type Appearance struct {
 	Label string
 	Kind  trace.Kind
-	// Collective is the same for the members of one, and zero where that is unknown.
+	// Collective is the same for all members of a collective, and zero where that is unknown.
 	Collective int
 	Mark       analyze.Mark
 }
@@ -73,35 +74,61 @@ func Of(g any) *Table {
 	}
 }
 
-// EdgeAttributes returns the attributes that every edge has.
-func (t *Table) EdgeAttributes() []Attribute {
-	return slices.Concat([]Attribute{EdgeKind}, when(t.CountsMessages, EdgeMessages), when(t.HasBytes, EdgeBytes))
+// GraphRow fills a row with the attributes of the whole graph.
+func (t *Table) GraphRow(row *Row) {
+	row.reset()
+	row.addText(GraphForm, t.Form)
+	row.addInt(WorldSize, int64(t.WorldSize))
+	row.addBool(Complete, t.Complete)
 }
 
-// HasMoreEdges reports whether there are more than limit, without counting on past it.
+// NodeRow fills a row with the attributes of a node.
+func (t *Table) NodeRow(row *Row, id int) {
+	row.reset()
+	t.addNode(row, id)
+}
+
+// EdgeRow fills a row with the attributes of an edge. It leaves row.Edges as it is.
+func (t *Table) EdgeRow(row *Row, e *compress.Edge) {
+	row.reset()
+	row.addText(EdgeKind, e.Kind.String())
+	if t.CountsMessages {
+		row.addInt(EdgeMessages, int64(e.Messages))
+	}
+	if t.HasBytes {
+		row.addInt(EdgeBytes, e.Bytes)
+	}
+}
+
+// EdgeAttributes returns the attributes that every edge has.
+func (t *Table) EdgeAttributes() []Attribute {
+	return slices.Concat([]Attribute{EdgeKind}, onlyIf(t.CountsMessages, EdgeMessages), onlyIf(t.HasBytes, EdgeBytes))
+}
+
+// HasMoreEdges reports whether the graph has more edges than limit. It stops counting at the limit.
 func (t *Table) HasMoreEdges(limit int) bool {
-	var cells Cells
+	var row Row
 	for id := 0; id < t.Len && limit >= 0; id++ {
-		t.EdgesInto(&cells, id)
-		limit -= len(cells.Edges)
+		t.EdgesInto(&row, id)
+		limit -= len(row.Edges)
 	}
 	return limit < 0
 }
 
-func when(known bool, a Attribute) []Attribute {
-	if known {
+func onlyIf(present bool, a Attribute) []Attribute {
+	if present {
 		return []Attribute{a}
 	}
 	return nil
 }
 
-// known is what the input states.
-type known struct{ times, sites, tags, bytes, collectives bool }
+// fields says which optional fields the input has.
+type fields struct{ times, sites, tags, bytes, collectives bool }
 
-func newTable(form string, g *graph.Graph, length int) (*Table, known) {
+func newTable(form string, g *graph.Graph, length int) (*Table, fields) {
 	k := g.Known()
 	t := &Table{Form: form, Len: length, WorldSize: g.WorldSize(), Complete: g.Complete(), HasBytes: k.Bytes}
-	return t, known{k.Times, k.Sites, k.Tags, k.Bytes, k.Collectives}
+	return t, fields{k.Times, k.Sites, k.Tags, k.Bytes, k.Collectives}
 }
 
 func collectiveOf(g *graph.Graph, vertex int) int {

@@ -8,6 +8,9 @@ import (
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 
+// LongString is below the 16,384 bytes that some versions of Graphviz accept in a string.
+const LongString = 16000
+
 // entity matches what Graphviz would replace in a label.
 var entity = regexp.MustCompile(`&(#?\w+;)`)
 
@@ -25,7 +28,8 @@ func SplitDOT(escaped []byte) (split []byte) {
 		if escaped[0] == '\\' {
 			size = 2
 		}
-		if piece += size; piece > LongString {
+		piece += size
+		if piece > LongString {
 			split, piece = append(split, `" + "`...), size
 		}
 		split, escaped = append(split, escaped[:size]...), escaped[size:]
