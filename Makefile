@@ -5,10 +5,11 @@ TIMEOUT   ?= 30m
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 APIDIFF   := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 MODULE    := github.com/tracecomp/tracecomp
-# The release that the API must stay compatible with: the latest tag, or else the last commit.
-BASE      ?= $(shell git describe --tags --abbrev=0 2>/dev/null || echo HEAD)
+# The last release. The API must stay compatible with it, and the benchmarks compare with it.
+# It is a whole commit hash, so that it needs no tag and a shallow clone can fetch it.
+BASE      ?= 7d19e7b36dba26b50d8f697cb48663c6bfe75aec
 
-.PHONY: build test test-race test-mpi lint bench fuzz hybrid apidiff release clean
+.PHONY: build test test-race test-mpi lint bench fuzz hybrid base-source base apidiff cross release clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o build/tracecomp ./cmd/tracecomp
@@ -30,9 +31,10 @@ lint:
 	$(LINT) run ./...
 	$(LINT) run --build-tags mpi ./...
 
-# `make bench SECTIONS="compress diff"` runs some of them.
-bench: build
-	$(GO) run ./bench $(SECTIONS)
+# `make bench SECTIONS="compress diff"` runs some sections.
+# `make bench SECTIONS=release ONLY=dumpi` compares only the inputs whose paths match a regular expression.
+bench: build base
+	$(GO) run ./bench -only '$(ONLY)' $(SECTIONS)
 
 fuzz:
 	@set -e; for package in $$($(GO) list ./...); do \
@@ -46,13 +48,29 @@ MPI_TAGS ?= mpi
 hybrid:
 	$(GO) build -tags $(MPI_TAGS) -buildmode=c-shared -o build/libtracecomp-hybrid.so ./cmd/libhybrid
 
-apidiff:
-	rm -rf build/api && mkdir -p build/api/_base
-	GOBIN=$(CURDIR)/build/api $(GO) install $(APIDIFF)
-	git archive $(BASE) | tar -x -C build/api/_base
-	cd build/api/_base && ../apidiff -m -w ../base.api $(MODULE)
-	build/api/apidiff -m -incompatible build/api/base.api $(MODULE) > build/api/breaks
-	@cat build/api/breaks; test ! -s build/api/breaks
+# The release's source, in build/_base.
+base-source:
+	@git cat-file -e '$(BASE)^{commit}' 2>/dev/null || git fetch --quiet --no-tags --depth=1 origin $(BASE) || \
+	  { echo 'This clone lacks the release $(BASE), and could not fetch it. Try git fetch --unshallow.' >&2; exit 1; }
+	rm -rf build/_base && mkdir -p build/_base
+	git archive $(BASE) | tar -x -C build/_base
+
+# The release's program.
+base: base-source
+	cd build/_base && CGO_ENABLED=0 $(GO) build -buildvcs=false -o ../tracecomp-base ./cmd/tracecomp
+
+apidiff: base-source
+	GOBIN=$(CURDIR)/build/tools $(GO) install $(APIDIFF)
+	cd build/_base && ../tools/apidiff -m -w ../base.api $(MODULE)
+	build/tools/apidiff -m -incompatible build/base.api $(MODULE) > build/api-breaks
+	@cat build/api-breaks; test ! -s build/api-breaks
+
+# Compiles every package for the other platforms, and keeps nothing.
+cross:
+	@set -e; for platform in $(filter-out linux/amd64,$(PLATFORMS)); do \
+	  echo $$platform; \
+	  CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO) build ./...; \
+	done
 
 release:
 	@set -e; for platform in $(PLATFORMS); do \

@@ -21,12 +21,15 @@ func benchCompress(b *bench) {
 	theirs, ours := b.fresh("baseline.graphml"), b.fresh("condensed.graphml")
 	// The first run of the baseline also compiles it.
 	b.run(b.shared("baseline/op_compress"), b.halo("small.graphml", "4", "5", "2"), theirs)
-	baseline, fromCSV, fromGraph := cost{wall: time.Hour}, cost{wall: time.Hour}, cost{wall: time.Hour}
+	lammps := b.shared("traces/recorded/lammps-melt-27.tcz")
+	baseline := cost{wall: time.Hour}
+	fromCSV, fromGraph, fromArchive := newContest(csv), newContest(graphML), newContest(lammps)
 	for range 5 { // in turns, so that a change in the machine's load favours none
 		baseline = baseline.or(b.run(b.shared("baseline/op_compress"), graphML, b.fresh("baseline.graphml")))
 		for range 3 {
-			fromCSV = fromCSV.or(b.run(b.tracecomp, "compress", csv, "-o", b.fresh("condensed.graphml")))
-			fromGraph = fromGraph.or(b.run(b.tracecomp, "compress", graphML, "-o", b.fresh("condensed.graphml")))
+			fromArchive.round(b)
+			fromCSV.round(b)
+			fromGraph.round(b)
 		}
 	}
 	limit := time.Hour
@@ -36,14 +39,39 @@ func benchCompress(b *bench) {
 	}
 
 	b.figure("op_compress, halo_trace 64 1300 6 as GraphML", baseline)
-	b.figure("tracecomp, the same file", fromGraph)
-	b.figure("tracecomp, the same run as CSV", fromCSV)
+	b.figure("tracecomp, the same file", fromGraph.current)
+	b.figure("tracecomp, the same run as CSV", fromCSV.current)
 	b.figure("reading the input and writing the output, no more", limit.Round(time.Millisecond))
 	b.figure("same_graph", strings.TrimSpace(b.run(b.shared("baseline/same_graph"), theirs, ours).output))
-	b.atLeast("times as fast as op_compress", ratio(baseline.wall, fromGraph.wall), 25)
-	b.atMost("share of its memory", ratio(fromGraph.memory, baseline.memory), 0.25)
-	b.atMost("time from CSV over time from GraphML", ratio(fromCSV.wall, fromGraph.wall), 1)
-	b.figure("time over that of reading and writing", fmt.Sprintf("%.1f", ratio(fromGraph.wall, limit)))
+	b.atLeast("times as fast as op_compress", ratio(baseline.wall, fromGraph.current.wall), 25)
+	b.atMost("share of its memory", ratio(fromGraph.current.memory, baseline.memory), 0.25)
+	b.atMost("time from CSV over time from GraphML", ratio(fromCSV.current.wall, fromGraph.current.wall), 1)
+	b.figure("time over that of reading and writing", fmt.Sprintf("%.1f", ratio(fromGraph.current.wall, limit)))
+	fromGraph.judge(b, "the halo as GraphML")
+	fromCSV.judge(b, "the halo as CSV")
+	fromArchive.judge(b, "LAMMPS on 27 ranks, as an archive")
+}
+
+// contest is the cost of compress on one input, for this build and for the release.
+type contest struct {
+	input            string
+	current, release cost
+}
+
+func newContest(input string) *contest {
+	return &contest{input: input, current: cost{wall: time.Hour}, release: cost{wall: time.Hour}}
+}
+
+// round runs each build once, and leaves this build's output in condensed.graphml.
+func (c *contest) round(b *bench) {
+	c.release = c.release.or(b.run(b.release, "compress", c.input, "-o", b.fresh("condensed.graphml")))
+	c.current = c.current.or(b.run(b.tracecomp, "compress", c.input, "-o", b.fresh("condensed.graphml")))
+}
+
+func (c *contest) judge(b *bench, name string) {
+	b.figure(name+": the release; now", fmt.Sprint(c.release, "; ", c.current))
+	b.atMost("  time over the release's", ratio(c.current.wall, c.release.wall), 1)
+	b.atMost("  memory over the release's", ratio(c.current.memory, c.release.memory), 1)
 }
 
 // readAndWrite is the limit of any compressor: it reads the input in two halves at once, and writes as much as the output has.

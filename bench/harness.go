@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,13 +18,19 @@ import (
 
 // bench is what the sections share.
 type bench struct {
-	tracecomp    string // the built program
+	tracecomp    string         // the built program
+	release      string         // the program of the last release
+	only         *regexp.Regexp // the inputs to compare with the release
 	work         string
 	met, targets int
 }
 
 func newBench() *bench {
-	b := &bench{tracecomp: must(filepath.Abs("build/tracecomp")), work: must(filepath.Abs("build/bench"))}
+	b := &bench{
+		tracecomp: must(filepath.Abs("build/tracecomp")),
+		release:   must(filepath.Abs("build/tracecomp-base")),
+		work:      must(filepath.Abs("build/bench")),
+	}
 	check(os.MkdirAll(b.work, 0o777))
 	return b
 }
@@ -70,7 +77,7 @@ func (c cost) or(other cost) cost {
 }
 
 // run runs a command, which must exit with 0 or, having found something, with 1.
-// GNU time reads the memory, because a child's own figure starts at its parent's.
+// GNU time reads the memory, because Linux starts a child's peak at the size of its parent.
 func (b *bench) run(command ...string) cost {
 	report := b.fresh(fmt.Sprint("memory-", os.Getpid()))
 	defer os.Remove(report)
@@ -137,7 +144,8 @@ func (b *bench) atMost(what string, value, target float64) {
 
 func (b *bench) judge(what string, value float64, bound string, target float64, met bool) {
 	verdict := "MISSED"
-	if b.targets++; met {
+	b.targets++
+	if met {
 		verdict = "met"
 		b.met++
 	}

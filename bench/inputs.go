@@ -26,7 +26,8 @@ const none = -1
 func (r *rows) add(function string, peer, tag, request int) {
 	line := append(r.AvailableBuffer(), function...)
 	for _, n := range []int{peer, tag, 8 * (tag + 1), request} {
-		if line = append(line, ','); n != none {
+		line = append(line, ',')
+		if n != none {
 			line = decimal.AppendInt(line, int64(n))
 		}
 	}

@@ -6,14 +6,17 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 )
 
 // sections run in this order.
 var sections = []section{
 	{"compress", benchCompress},
+	{"release", benchRelease},
 	{"scale", benchScale},
 	{"huge", benchHuge},
 	{"distributed", benchDistributed},
@@ -35,18 +38,21 @@ type section struct {
 }
 
 func main() {
+	only := flag.String("only", "", "in the section release, compare only the inputs whose paths match this regular expression")
+	flag.Parse()
 	names := make([]string, len(sections))
 	for i, s := range sections {
 		names[i] = s.name
 	}
-	for _, asked := range os.Args[1:] {
+	for _, asked := range flag.Args() {
 		if !slices.Contains(names, asked) {
 			fatal(fmt.Errorf("no section %q; there are %v", asked, names))
 		}
 	}
 	b := newBench()
+	b.only = must(regexp.Compile(*only))
 	for _, s := range sections {
-		if len(os.Args) == 1 || slices.Contains(os.Args[1:], s.name) {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), s.name) {
 			fmt.Printf("\n%s\n", s.name)
 			s.run(b)
 		}
@@ -54,7 +60,7 @@ func main() {
 	fmt.Printf("\n%d of %d targets met\n", b.met, b.targets)
 }
 
-// fatal ends the benchmark: with a step failed, no later figure means anything.
+// fatal ends the benchmark, because the figures after a failed step would mean nothing.
 func fatal(err error) {
 	fmt.Fprintln(os.Stderr, "bench:", err)
 	os.Exit(1)
