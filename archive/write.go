@@ -46,7 +46,7 @@ func Write(ctx context.Context, w io.Writer, t *trace.Trace, opts ...Option) err
 // WriteFile is Write to a file, which it then reads back and compares with the trace,
 // event by event. The file appears, or replaces an earlier one, only if they are equal.
 func WriteFile(ctx context.Context, path string, t *trace.Trace, opts ...Option) error {
-	return atomicfile.Write(ctx, path, func(file *os.File) error {
+	return atomicfile.WriteDurable(ctx, path, func(file *os.File) error {
 		var data bytes.Buffer
 		if err := Write(ctx, &data, t, opts...); err != nil {
 			return err
@@ -55,10 +55,7 @@ func WriteFile(ctx context.Context, path string, t *trace.Trace, opts ...Option)
 			return err
 		}
 		var written io.ReaderAt = bytes.NewReader(data.Bytes()) // a pipe cannot be read back
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			if err := file.Sync(); err != nil {
-				return err
-			}
+		if atomicfile.IsDraft(file) {
 			written = file
 		}
 		err := verify(ctx, written, int64(data.Len()), t, keepsTimes(t, opts))

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -41,7 +40,7 @@ It exits with 1 if it finds a problem.`,
 			if asJSON {
 				err = printJSON(cmd, report)
 			} else {
-				_, err = io.WriteString(cmd.OutOrStdout(), listProblems(report.Problems))
+				err = printText(cmd, listProblems(report.Problems))
 			}
 			if err != nil {
 				return err

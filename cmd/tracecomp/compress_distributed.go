@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -9,6 +8,7 @@ import (
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/distributed"
 	"github.com/tracecomp/tracecomp/compress"
+	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 
@@ -47,8 +47,8 @@ func checkDistributable(cmd *cobra.Command, out *output, path string) error {
 	if err := out.prepare(cmd, path); err != nil {
 		return err
 	}
-	existing, err := os.Stat(out.path)
-	if out.isStandard() || out.packing != "" || out.format != "graphml" && out.format != "dot" || err == nil && !existing.Mode().IsRegular() {
+	isPlainFile := !out.isStandard() && out.packing == "" && !atomicfile.IsStream(out.path)
+	if !isPlainFile || out.format != "graphml" && out.format != "dot" {
 		return usageError(cmd, "--distributed writes a plain GraphML or DOT file; name one with -o")
 	}
 	return nil

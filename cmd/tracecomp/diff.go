@@ -132,8 +132,7 @@ func (d *diffCommand) print(value any, text func() string) error {
 	if d.asJSON {
 		return printJSON(d.Command, value)
 	}
-	_, err := io.WriteString(d.OutOrStdout(), text())
-	return err
+	return printText(d.Command, text())
 }
 
 func (d *diffCommand) writeMatrix(paths []string, ensemble *analyze.Ensemble) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
+	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -78,22 +79,18 @@ func (in *input) match(cmd *cobra.Command, path string) (*graph.Graph, error) {
 // read gives up when ctx ends, even if a pipe keeps the reader waiting.
 func (in *input) read(ctx context.Context, cmd *cobra.Command, path string) (*trace.Trace, error) {
 	var t *trace.Trace
-	done := make(chan error, 1)
-	go func() {
-		var err error
+	err := pool.Interruptible(ctx, func() (err error) {
 		if path == "-" {
 			t, err = ingest.Read(ctx, cmd.InOrStdin(), inputName(path), ingest.Select(in.selection))
 		} else {
 			t, err = ingest.Open(ctx, path, ingest.Select(in.selection))
 		}
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return t, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
+	return t, nil
 }
 
 func inputName(path string) string {

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"bufio"
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
@@ -26,5 +30,26 @@ func TestCtrlCKeepsTheEarlierOutput(t *testing.T) {
 	}
 	if kept := string(tracetest.Must(os.ReadFile(output))); kept != "precious" || len(tracetest.Must(os.ReadDir(folder))) != 1 {
 		t.Errorf("the output holds %.40q, or has company", kept)
+	}
+}
+
+func TestCtrlCEndsAWriteThatBlocks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	// The unmatched sends give a warning just before the output, which is more than a pipe holds.
+	tracetest.Must(0, os.WriteFile("run.csv", []byte("rank,function,peer\n1,init\n"+strings.Repeat("0,send,1\n", 10_000)), 0o600))
+	tracetest.Must(0, syscall.Mkfifo("fifo", 0o600))
+	for _, line := range []string{"graph run.csv -o fifo", "pack run.csv -o fifo", "graph run.csv -o /dev/stdout", "graph run.csv"} {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		cmd := exec.CommandContext(ctx, "tracecomp", strings.Fields(line)...)
+		tracetest.Must(cmd.StdoutPipe()) // never read
+		warnings := tracetest.Must(cmd.StderrPipe())
+		tracetest.Must(0, cmd.Start())
+		tracetest.Must(bufio.NewReader(warnings).ReadString('\n'))
+		time.Sleep(200 * time.Millisecond) // lets it block; an earlier signal must work as well
+		tracetest.Must(0, cmd.Process.Signal(os.Interrupt))
+		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != int(exitInterrupted) {
+			t.Errorf("%s: got %v", line, err)
+		}
+		cancel()
 	}
 }

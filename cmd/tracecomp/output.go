@@ -19,6 +19,7 @@ import (
 	"github.com/tracecomp/tracecomp/export"
 	"github.com/tracecomp/tracecomp/export/render"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
+	"github.com/tracecomp/tracecomp/internal/pool"
 )
 
 var graphFormats = []string{"graphml", "dot", "json", "svg", "png", "html"}
@@ -44,18 +45,14 @@ func (out *output) addFlags(cmd *cobra.Command, usage string) {
 
 func (out *output) isStandard() bool { return out.path == "" || out.path == "-" }
 
-// prepare settles the format, and refuses what would fail after the long work.
+// prepare chooses the format. It refuses a bad destination now, and not after the long work.
 func (out *output) prepare(cmd *cobra.Command, inputs ...string) error {
 	for _, path := range inputs {
 		out.runs = append(out.runs, inputName(path))
 	}
-	name := strings.ToLower(out.path)
-	if extension := filepath.Ext(name); extension == ".gz" || extension == ".zst" {
-		out.packing, name = extension, strings.TrimSuffix(name, extension)
-	}
-	extension := strings.TrimPrefix(filepath.Ext(name), ".")
-	aliases := map[string]string{"": "graphml", "xml": "graphml", "gv": "dot", "htm": "html"}
-	if out.format = cmp.Or(out.format, aliases[extension], extension); !slices.Contains(graphFormats, out.format) {
+	out.packing = packingOf(out.path)
+	out.format = cmp.Or(out.format, formatOf(out.path), "graphml")
+	if !slices.Contains(graphFormats, out.format) {
 		return usageError(cmd, "%s: no format has this extension; use .%s, or give --format", out.path, strings.Join(graphFormats, ", ."))
 	}
 	if out.isStandard() {
@@ -67,23 +64,26 @@ func (out *output) prepare(cmd *cobra.Command, inputs ...string) error {
 	return checkDestination(out.path, inputs...)
 }
 
-// checkDestination refuses a file that has no folder to be in, or that would replace an input.
-func checkDestination(path string, inputs ...string) error {
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return fmt.Errorf("%s: cannot write: %w", path, errors.Unwrap(err))
+// packingOf returns a path's extension if it stands for a compression.
+func packingOf(path string) string {
+	extension := strings.ToLower(filepath.Ext(path))
+	if extension == ".gz" || extension == ".zst" {
+		return extension
 	}
-	existing, err := os.Stat(path)
-	if err != nil || !existing.Mode().IsRegular() {
-		return nil
-	}
-	for _, input := range inputs {
-		for _, read := range []string{input, filepath.Join(input, "trace.json")} {
-			if info, err := os.Stat(read); err == nil && os.SameFile(info, existing) {
-				return fmt.Errorf("%s: the output would replace the input; name another file", path)
-			}
-		}
-	}
-	return nil
+	return ""
+}
+
+// extensionOf returns the extension before that of any compression, in lower case and without its dot.
+func extensionOf(path string) string {
+	name := strings.TrimSuffix(strings.ToLower(path), packingOf(path))
+	return strings.TrimPrefix(filepath.Ext(name), ".")
+}
+
+// formatOf returns the name of the format that a path's extension stands for, which need not be a known one.
+func formatOf(path string) string {
+	aliases := map[string]string{"xml": "graphml", "gv": "dot", "htm": "html"}
+	extension := extensionOf(path)
+	return cmp.Or(aliases[extension], extension)
 }
 
 func writeGraph[G export.Graph](cmd *cobra.Command, out *output, g G) error {
@@ -100,7 +100,7 @@ func (out *output) write(cmd *cobra.Command, fill func(context.Context, io.Write
 	}
 	return step(cmd, "writing", func(ctx context.Context) error {
 		if out.isStandard() {
-			return fill(ctx, cmd.OutOrStdout())
+			return pool.Interruptible(ctx, func() error { return fill(ctx, cmd.OutOrStdout()) })
 		}
 		return atomicfile.Write(ctx, out.path, func(f *os.File) error {
 			var packed io.WriteCloser
@@ -118,5 +118,13 @@ func (out *output) write(cmd *cobra.Command, fill func(context.Context, io.Write
 }
 
 func printJSON(cmd *cobra.Command, value any) error {
-	return json.NewEncoder(cmd.OutOrStdout()).Encode(value)
+	return pool.Interruptible(cmd.Context(), func() error { return json.NewEncoder(cmd.OutOrStdout()).Encode(value) })
+}
+
+// printText writes to standard output. Ctrl-C works even if that is a pipe that nobody reads.
+func printText(cmd *cobra.Command, text string) error {
+	return pool.Interruptible(cmd.Context(), func() error {
+		_, err := io.WriteString(cmd.OutOrStdout(), text)
+		return err
+	})
 }

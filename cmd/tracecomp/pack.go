@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -74,18 +74,10 @@ func spareInput(input, output string) error {
 	if err != nil || !old.Mode().IsRegular() || old.Size() == 0 {
 		return nil //nolint:nilerr // writing will say what is wrong with the path
 	}
-	if source, err := os.Stat(input); err == nil && os.SameFile(source, old) {
+	if isInput(old, input) {
 		return fmt.Errorf("%s: this is the input, which pack never replaces; name another output", output)
 	}
-	if filepath.Ext(output) == ".tcz" {
-		return nil
-	}
-	head := make([]byte, len(archive.Signature))
-	if file, err := os.Open(output); err == nil {
-		_, _ = io.ReadFull(file, head) // what cannot be read is no archive
-		_ = file.Close()
-	}
-	if string(head) != archive.Signature {
+	if filepath.Ext(output) != ".tcz" && !strings.HasPrefix(headOf(output), archive.Signature) {
 		return fmt.Errorf("%s: this file is not an archive, so pack does not replace it; name another output", output)
 	}
 	return nil

@@ -1,9 +1,10 @@
-// Package atomicfile makes an output appear whole or not at all.
+// Package atomicfile makes an output appear whole or not at all. The output is
+// written as a hidden draft beside its destination, and renamed when it is complete.
 package atomicfile
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,126 +13,108 @@ import (
 	"syscall"
 )
 
-// Write calls fill with a new file, which takes the place of path only if fill
-// succeeds and ctx is still live. A device or pipe is written directly.
+// Write calls fill with a draft, which takes the place of path only if fill succeeds and ctx
+// is still live. If path is a symbolic link, the link stays and its target is written.
+//
+// A draft that replaces a file is synced first, so that a power failure leaves the old content
+// or the new. A new file is not synced: that would take longer than most commands do.
+//
+// A stream (see IsStream) is written directly. If ctx ends while it blocks, Write returns without waiting for fill.
 func Write(ctx context.Context, path string, fill func(*os.File) error) error {
-	target := resolve(path)
+	return write(ctx, path, fill, false)
+}
+
+// WriteDurable is Write for a file that must be on disk on return even if it
+// is new, because the user may then delete the data that it was made from.
+func WriteDurable(ctx context.Context, path string, fill func(*os.File) error) error {
+	return write(ctx, path, fill, true)
+}
+
+func write(ctx context.Context, path string, fill func(*os.File) error, durable bool) error {
+	target, err := followLinks(path)
+	if err != nil {
+		return describe(path, "", err)
+	}
+	if isStream(target) {
+		return describe(path, target, writeStream(ctx, target, fill))
+	}
 	old, err := os.Stat(target)
-	exists := err == nil
-	if exists {
-		// This refuses folders and read-only files, which a rename would not.
+	replacing := err == nil
+	if replacing {
+		// Opening refuses a read-only file, which a rename would replace.
 		f, err := os.OpenFile(target, os.O_WRONLY, 0)
 		if err != nil {
 			return describe(path, target, err)
 		}
-		if !old.Mode().IsRegular() {
-			return describe(path, target, fillAndClose(f, fill))
-		}
 		_ = f.Close()
 	}
-	draft := draftBeside(target)
+	draft := draftIn(filepath.Dir(target))
 	f, err := os.OpenFile(draft, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return describe(path, draft, err)
 	}
 	defer func() { _ = os.Remove(draft) }() // even if fill panics
-	if exists {
+	defer claim(draft)()
+	if replacing {
 		_ = f.Chmod(old.Mode().Perm()) // some file systems have no modes
 	}
-	return describe(path, draft, publish(ctx, draft, target, fillAndClose(f, fill)))
-}
-
-// WriteFolder calls fill with a new folder, whose files appear in path only if
-// fill succeeds and ctx is still live. The folder path must be absent or empty.
-func WriteFolder(ctx context.Context, path string, fill func(folder string) error) error {
-	target, err := filepath.Abs(resolve(path))
-	if err != nil {
-		return err
+	durable = durable || replacing
+	err = fill(f)
+	if err == nil && durable {
+		err = sync(f)
 	}
-	entries, err := os.ReadDir(target)
-	switch {
-	case len(entries) > 0:
-		return notEmpty(path)
-	case err == nil:
-		return describe(path, target, fillExisting(ctx, target, fill))
-	case !errors.Is(err, fs.ErrNotExist):
-		return describe(path, target, err)
-	}
-	draft := draftBeside(target)
-	if err := os.MkdirAll(draft, 0o777); err != nil {
-		return describe(path, "", err)
-	}
-	return describe(path, draft, publish(ctx, draft, target, fill(draft)))
-}
-
-// CheckEmpty refuses, ahead of long work, a path that WriteFolder would.
-func CheckEmpty(path string) error {
-	entries, err := os.ReadDir(path)
-	switch {
-	case len(entries) > 0:
-		return notEmpty(path)
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	}
-	return describe(path, path, err)
-}
-
-func notEmpty(path string) error {
-	return fmt.Errorf("%s: the folder is not empty; name a new one, or empty it", path)
-}
-
-// fillExisting keeps the folder itself, which may be a mount point or someone's working directory.
-func fillExisting(ctx context.Context, folder string, fill func(string) error) error {
-	draft := draftBeside(filepath.Join(folder, "trace"))
-	if err := os.Mkdir(draft, 0o777); err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(draft) }()
-	if err := fill(draft); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(draft)
-	if err = errors.Join(err, ctx.Err()); err != nil {
-		return err
-	}
-	for _, e := range entries {
-		if err := os.Rename(filepath.Join(draft, e.Name()), filepath.Join(folder, e.Name())); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
-}
-
-func draftBeside(path string) string {
-	return filepath.Join(filepath.Dir(path), ".tracecomp-"+rand.Text()[:10]+".partial")
-}
-
-func fillAndClose(f *os.File, fill func(*os.File) error) error {
-	if err := fill(f); err != nil {
-		_ = f.Close()
-		return err
-	}
-	return f.Close()
-}
-
-func publish(ctx context.Context, draft, target string, err error) error {
-	if err == nil {
-		err = ctx.Err()
-	}
+	err = cmp.Or(err, f.Close(), ctx.Err())
 	if err == nil {
 		err = os.Rename(draft, target)
 	}
-	if err != nil {
-		_ = os.RemoveAll(draft)
+	if err == nil && durable {
+		syncFolder(filepath.Dir(target))
+	}
+	return describe(path, draft, err)
+}
+
+// syncFile is a variable so that a test can see when it is called.
+var syncFile = (*os.File).Sync
+
+// sync puts a file on disk, if its file system can do that.
+func sync(f *os.File) error {
+	err := syncFile(f)
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
+		return nil
 	}
 	return err
+}
+
+// syncFolder puts a rename on disk. It reports no failure, because the output is
+// already in place, and a folder may be writable without being readable.
+func syncFolder(path string) {
+	if folder, err := os.Open(path); err == nil {
+		_ = sync(folder)
+		_ = folder.Close()
+	}
+}
+
+// followLinks returns the path that a chain of symbolic links ends at, which need not exist.
+// It stops at the name of an open descriptor, such as /dev/fd/1.
+func followLinks(path string) (string, error) {
+	const mostLinks = 40 // as in Linux
+	for range mostLinks {
+		folder, name := filepath.Split(path)
+		folder, err := filepath.EvalSymlinks(cmp.Or(folder, "."))
+		if err != nil {
+			return path, nil // whoever writes there reports the missing folder, or makes it
+		}
+		path = filepath.Join(folder, name)
+		link, err := os.Readlink(path)
+		if err != nil || isDescriptor(path) {
+			return path, nil
+		}
+		path = link
+		if !filepath.IsAbs(link) {
+			path = folder + string(filepath.Separator) + link // Join would drop a ".." that follows another link
+		}
+	}
+	return "", syscall.ELOOP
 }
 
 // describe puts the user's path in place of the one that was really written.
