@@ -18,7 +18,7 @@ import (
 // painting guards go-graphviz, of which a program has one instance.
 var painting sync.Mutex
 
-// paint runs to its end: stopping the one instance would break it for every later picture.
+// paint cannot be cancelled, because stopping go-graphviz's one instance would break every later picture.
 func paint(w io.Writer, source []byte, format graphviz.Format) error {
 	painting.Lock()
 	defer painting.Unlock()

@@ -17,11 +17,10 @@ import (
 	"github.com/tracecomp/tracecomp/export"
 	"github.com/tracecomp/tracecomp/export/internal/layout"
 	"github.com/tracecomp/tracecomp/export/internal/table"
-	"github.com/tracecomp/tracecomp/export/internal/wasmcache"
+	_ "github.com/tracecomp/tracecomp/export/internal/wasmcache/finish" // keeps go-graphviz's cache private and sound
+	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
-
-func init() { wasmcache.Restore() }
 
 // The limits of a picture.
 const (
@@ -54,17 +53,11 @@ func draw(ctx context.Context, w io.Writer, t *table.Table, format graphviz.Form
 			ErrTooLarge, words.Number(p.Width), words.Number(p.Height), words.Number(maxPixels))
 	}
 	var picture bytes.Buffer
-	done := make(chan error, 1)
-	go func() { done <- paint(&picture, scene(p, t.Complete, format), format) }()
-	select {
-	case err := <-done:
-		if err == nil {
-			_, err = picture.WriteTo(w)
-		}
+	if err := pool.Interruptible(ctx, func() error { return paint(&picture, scene(p, t.Complete, format), format) }); err != nil {
 		return err
-	case <-ctx.Done():
-		return ctx.Err()
 	}
+	_, err := picture.WriteTo(w)
+	return err
 }
 
 func checkSize(t *table.Table) error {

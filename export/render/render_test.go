@@ -3,15 +3,19 @@ package render_test
 import (
 	"bytes"
 	"context"
+	"encoding/xml"
 	"errors"
 	"image/png"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/render"
+	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 var ctx = context.Background()
@@ -27,6 +31,23 @@ func TestAnSVGShowsOddNamesAndLoops(t *testing.T) {
 		if !strings.Contains(svg.String(), text) {
 			t.Errorf("the picture lacks %s", text)
 		}
+	}
+}
+
+func TestAnSVGIsWellFormedWhateverANameHolds(t *testing.T) {
+	events := []trace.Event{{Function: "a\uffff\ufffe\x01\xed\xa0\x80&#xFFFF;z"}}
+	g := tracetest.Must(graph.Build(ctx, tracetest.Must(tracetest.Build(trace.Selection{}, [][]trace.Event{events})), graph.AllEvents()))
+	var svg bytes.Buffer
+	tracetest.Must(0, render.SVG(ctx, &svg, g))
+	var picture struct {
+		Texts []string `xml:"g>g>text"`
+	}
+	err := xml.Unmarshal(svg.Bytes(), &picture)
+	shown := func(text string) bool {
+		return strings.HasPrefix(text, "a\ufffd\ufffd\\x01") && strings.HasSuffix(text, "&#xFFFF;z")
+	}
+	if err != nil || !slices.ContainsFunc(picture.Texts, shown) {
+		t.Errorf("got %q, %v", picture.Texts, err)
 	}
 }
 

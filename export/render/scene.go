@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/goccy/go-graphviz"
 
@@ -18,7 +19,12 @@ const (
 	arcRoom     = 40 // right of the last lane
 )
 
-// sketch is DOT in which everything has its place, so that Graphviz only paints.
+// notInXML replaces the characters that XML forbids and that are not control characters, which EscapeDOT spells out.
+var notInXML = strings.NewReplacer("\ufffe", "\ufffd", "\uffff", "\ufffd")
+
+func escape(label string) []byte { return table.EscapeDOT(nil, notInXML.Replace(label)) }
+
+// sketch is DOT text that gives the position of everything, so that Graphviz paints it and does no layout.
 type sketch struct {
 	*layout.Picture
 	text []byte
@@ -48,7 +54,7 @@ func scene(p *layout.Picture, complete bool, format graphviz.Format) []byte {
 		s.box(loop, `style="filled,rounded" fillcolor=white color="`+table.LoopLine+`"`, 4*len(loop.Title)+2)
 	}
 	for id, n := range p.Nodes {
-		s.add("n%d [%s width=%.3f pos=%q label=\"%s\"]\n", id, n.Style(), float64(n.Width)/72, s.at(n.X+n.Width/2, n.Y+n.Height/2), table.EscapeDOT(nil, n.Label))
+		s.add("n%d [%s width=%.3f pos=%q label=\"%s\"]\n", id, n.Style(), float64(n.Width)/72, s.at(n.X+n.Width/2, n.Y+n.Height/2), escape(n.Label))
 	}
 	for _, tie := range p.Ties {
 		a, b := p.Nodes[tie[0]], p.Nodes[tie[1]]
@@ -64,7 +70,7 @@ func scene(p *layout.Picture, complete bool, format graphviz.Format) []byte {
 
 func (s *sketch) box(b layout.Box, style string, titleX int) {
 	s.add("subgraph cluster_%d_%d { graph [%s bb=\"%s,%s\" lp=%q label=\"%s\"] }\n", b.First, b.Depth+1, style,
-		s.at(b.X, b.Y+b.Height), s.at(b.X+b.Width, b.Y), s.at(b.X+titleX, b.Y+layout.TitleHeight/2+1), table.EscapeDOT(nil, b.Title))
+		s.at(b.X, b.Y+b.Height), s.at(b.X+b.Width, b.Y), s.at(b.X+titleX, b.Y+layout.TitleHeight/2+1), escape(b.Title))
 }
 
 // edge draws program order straight down, and the rest as curves between the nodes' sides.

@@ -3,5 +3,5 @@
 // Package wasmcache leaves go-graphviz's cache where it is on this system.
 package wasmcache
 
-// Restore does nothing.
-func Restore() {}
+// Finish does nothing.
+func Finish() {}
