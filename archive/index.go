@@ -8,6 +8,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -87,7 +88,7 @@ func indexPage(file io.ReaderAt, size int64) (*page, error) {
 	case !signed && !strings.HasPrefix(Signature, rest):
 		return nil, damaged(0, "it lacks the signature, as after a transfer in text mode")
 	case signed && rest != "" && rest[0] > version:
-		return nil, fmt.Errorf("byte %d: %w, %d, and this tracecomp reads up to %d", len(Signature), ErrVersion, rest[0], version)
+		return nil, inputerr.AtByte(len(Signature), "%w, %d, and this tracecomp reads up to %d", ErrVersion, rest[0], version)
 	case len(head) < headSize:
 		return nil, damaged(size, "it is cut off")
 	case rest[0] != version:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/pool"
 )
 
@@ -83,14 +84,14 @@ func shelve(ctx context.Context, pieces [][]byte, compress bool) (shelf, [][]byt
 }
 
 func damaged(offset int64, format string, arguments ...any) error {
-	return fmt.Errorf("byte %d: %w: %s", offset, ErrDamaged, fmt.Sprintf(format, arguments...))
+	return inputerr.AtByte(offset, "%w: %s", ErrDamaged, fmt.Sprintf(format, arguments...))
 }
 
 // stored returns the page's bytes as the file has them.
 func (p *page) stored(file io.ReaderAt) ([]byte, error) {
 	data := make([]byte, p.size)
 	if _, err := io.ReadFull(io.NewSectionReader(file, p.offset, int64(p.size)), data); err != nil {
-		return nil, fmt.Errorf("byte %d: %w", p.offset, err)
+		return nil, inputerr.AtByte(p.offset, "%w", err)
 	}
 	if crc32.ChecksumIEEE(data) != p.checksum {
 		return nil, damaged(p.offset, "the %d bytes from here do not match their checksum", p.size)

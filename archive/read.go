@@ -2,10 +2,10 @@ package archive
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
 	"github.com/tracecomp/tracecomp/internal/share"
@@ -35,7 +35,7 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder) e
 		}
 	}
 	if events > trace.MaxEvents && selection.From == 0 && selection.Until == 0 && selection.Between.Marker == "" {
-		return fmt.Errorf("byte %d: it holds more than %d events, the limit; select some ranks or a window", headSize, trace.MaxEvents)
+		return inputerr.AtByte(headSize, "it holds more than %d events, the limit; select some ranks or a window", trace.MaxEvents)
 	}
 	for _, rank := range r.ranks {
 		summarised := false
@@ -147,7 +147,7 @@ func (r *reader) unfoldBlock(u *unfolder, rank rankEntry, block int, clock *cloc
 		}
 	}
 	if err := u.unfold(clock, times, visit); err != nil {
-		return fmt.Errorf("byte %d: rank %d: %w", placeOn(shelfStructures), rank.number, err)
+		return inputerr.AtByte(placeOn(shelfStructures), "rank %d: %w", rank.number, err)
 	}
 	if clock != nil && !u.times.Done() {
 		return damaged(placeOn(shelfTimes), "the times of rank %d make no sense", rank.number)

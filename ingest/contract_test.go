@@ -199,7 +199,8 @@ func TestContractCutAtEveryLength(t *testing.T) {
 				}
 				got, err := ingest.Open(t.Context(), filepath.Join(folder, c.entry))
 				if err != nil {
-					if name == c.rankFile || !strings.HasPrefix(err.Error(), folder) || strings.Contains(err.Error(), "\n") {
+					_, isTyped := errors.AsType[*ingest.ParseError](err)
+					if name == c.rankFile || !isTyped || !strings.HasPrefix(err.Error(), folder) || strings.Contains(err.Error(), "\n") {
 						t.Fatalf("%s cut at %d: %v", name, length, err)
 					}
 				} else if len(must(analyze.Check(t.Context(), must(graph.Build(t.Context(), got)))).Problems) == 0 && (got.Len() != want.Len() || got.WorldSize() != want.WorldSize()) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"encoding/csv"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -116,6 +117,43 @@ func TestCSVVersion1StaysReadable(t *testing.T) {
 	}
 	if again := tracetest.Open(t, copied).Trace(); !slices.Equal(everyEvent(again), everyEvent(g.Trace())) {
 		t.Errorf("written and read again: %q", everyEvent(again))
+	}
+}
+
+// writtenCSV returns the folder of a trace of one rank, whose events have the given name as function, communicator and site.
+func writtenCSV(t *testing.T, name string) string {
+	t.Helper()
+	run := must(tracetest.Build(trace.Selection{}, [][]trace.Event{{
+		{Function: strings.TrimSpace(name)},
+		{Function: "MPI_Barrier", Comm: strings.TrimSpace(name), Site: name},
+	}}))
+	folder := filepath.Join(t.TempDir(), "run")
+	must(0, trace.WriteCSV(t.Context(), folder, run))
+	return folder
+}
+
+func TestCSVKeepsNamesThatLookLikeItsSyntax(t *testing.T) {
+	for _, name := range []string{"#pragma omp", "# ", "```go", "none", "NaN", "'none", "#N/A", "-", "\t=1+1", "'=1", "''\t=1", "main ", "a,\"b\"\n#c"} {
+		r := must(ingest.Open(t.Context(), writtenCSV(t, name))).Rank(0)
+		if r.Len() != 2 {
+			t.Errorf("%q: %d events, want 2", name, r.Len())
+			continue
+		}
+		got := []string{r.Event(0).Function, r.Event(1).Comm, r.Event(1).Site}
+		if want := []string{strings.TrimSpace(name), strings.TrimSpace(name), name}; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestCSVHasNoCellThatASpreadsheetWouldRun(t *testing.T) {
+	for _, name := range []string{"=1+1", "\t=1+1", "\r=1+1", " \t@SUM(A1)", "\n+1", " -1"} {
+		text := must(os.ReadFile(filepath.Join(writtenCSV(t, name), "rank-0.csv")))
+		for _, cell := range slices.Concat(must(csv.NewReader(bytes.NewReader(text)).ReadAll())...) {
+			if strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
+				t.Errorf("the cell %q is not guarded", cell)
+			}
+		}
 	}
 }
 

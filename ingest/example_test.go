@@ -2,6 +2,7 @@ package ingest_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"strings"
@@ -34,4 +35,18 @@ func ExampleRead() {
 	_, err := ingest.Read(context.Background(), strings.NewReader("rank,function,peer\n0,send,one\n"), "typed.csv")
 	fmt.Println(err)
 	// Output: typed.csv: line 2: peer "one" is not a number
+}
+
+func ExampleParseError() {
+	_, err := ingest.Read(context.Background(), strings.NewReader("rank,function,peer\n0,init,\n0,send,one\n"), "typed.csv")
+	var bad *ingest.ParseError
+	if errors.As(err, &bad) {
+		fmt.Println("file:", bad.File)
+		fmt.Println("line:", bad.Line)
+		fmt.Println("cause:", bad.Err)
+	}
+	// Output:
+	// file: typed.csv
+	// line: 3
+	// cause: peer "one" is not a number
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 )
 
 // manifestVersion is the version of the CSV format, which trace.json states.
@@ -115,10 +116,10 @@ func plausible(cut *annex.Cut) bool {
 
 func describeJSON(err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("byte %d: %w", syntax.Offset, err)
+		return inputerr.AtByte(syntax.Offset, "%w", err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("byte %d: %q cannot be a %s", wrong.Offset, wrong.Field, wrong.Value)
+		return inputerr.AtByte(wrong.Offset, "%q cannot be a %s", wrong.Field, wrong.Value)
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/progress"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -231,5 +232,5 @@ func (f *file) errorAt(line int, err error) error {
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	return fmt.Errorf("%s: line %d: %w", f.path, line, err)
+	return inputerr.InFile(f.path, inputerr.AtLine(line, err))
 }

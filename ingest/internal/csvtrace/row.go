@@ -88,12 +88,9 @@ func (f *file) parseCells(cells [][]byte, r *row) error {
 	return nil
 }
 
-// isPlaceholder recognises what R, pandas, databases and people write for an empty cell.
+// isPlaceholder reports whether a cell stands for an empty one. As a peer, "null" is MPI_PROC_NULL.
 func isPlaceholder(c column, text string) bool {
-	if len(text) > len("none") || c == colFunction {
-		return false
-	}
-	return oneOf(text, "-", "na", "n/a", "#n/a", "nan", "none", "<na>", `\n`) || c != colPeer && oneOf(text, "null")
+	return c != colFunction && csvtext.IsPlaceholder(text) && (c != colPeer || !oneOf(text, "null"))
 }
 
 func oneOf(text string, words ...string) bool {

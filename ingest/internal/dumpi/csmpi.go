@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -159,7 +160,7 @@ func eachLine(path string, visit func(line string) error) error {
 			err = visit(line)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: line %d: %w", path, number, err)
+			return inputerr.InFile(path, inputerr.AtLine(number, err))
 		}
 	}
 }

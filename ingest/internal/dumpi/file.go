@@ -3,10 +3,11 @@ package dumpi
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 )
 
 const (
@@ -51,7 +52,7 @@ func readOutline(file io.ReaderAt, size int64) (*outline, error) {
 		return nil, err
 	}
 	if !bytes.HasPrefix([]byte(magic), head) {
-		return nil, errors.New("byte 0: this is not a DUMPI rank file, whose signature it lacks")
+		return nil, inputerr.AtByte(0, "this is not a DUMPI rank file, whose signature it lacks")
 	}
 	tailAt := max(size-indexSize, int64(len(head)))
 	tail, err := readAt(file, tailAt, size-tailAt)
@@ -79,7 +80,7 @@ func offsetIn(index []byte, fromEnd int) int64 {
 func readAt(file io.ReaderAt, at, size int64) ([]byte, error) {
 	data := make([]byte, size)
 	if _, err := io.ReadFull(io.NewSectionReader(file, at, size), data); err != nil {
-		return nil, fmt.Errorf("byte %d: %w", at, err)
+		return nil, inputerr.AtByte(at, "%w", err)
 	}
 	return data, nil
 }
@@ -87,7 +88,7 @@ func readAt(file io.ReaderAt, at, size int64) ([]byte, error) {
 func (o *outline) readTrailer(file io.ReaderAt, index []byte, indexAt int64) error {
 	o.indexed, o.first, o.end = true, offsetIn(index, offsetCalls), offsetIn(index, offsetHeader)
 	if o.first < int64(len(magic)) || o.first > o.end || o.end > indexAt || indexAt-o.end > maxTrailer {
-		return fmt.Errorf("byte %d: the index is damaged: it puts the calls at bytes %d to %d", indexAt, o.first, o.end)
+		return inputerr.AtByte(indexAt, "the index is damaged: it puts the calls at bytes %d to %d", o.first, o.end)
 	}
 	trailer, err := readAt(file, o.end, indexAt-o.end)
 	if err != nil {
@@ -108,13 +109,13 @@ func (o *outline) readTrailer(file io.ReaderAt, index []byte, indexAt int64) err
 			continue
 		}
 		if at < o.end || at > indexAt {
-			return fmt.Errorf("byte %d: the index is damaged: it puts the %s at byte %d", indexAt, part.name, at)
+			return inputerr.AtByte(indexAt, "the index is damaged: it puts the %s at byte %d", part.name, at)
 		}
 		s := section{data: trailer[at-o.end:]}
 		if err := part.read(&s); s.damaged {
-			return fmt.Errorf("byte %d: the %s is damaged", at, part.name)
+			return inputerr.AtByte(at, "the %s is damaged", part.name)
 		} else if err != nil {
-			return fmt.Errorf("byte %d: %w", at, err)
+			return inputerr.AtByte(at, "%w", err)
 		}
 	}
 	return nil

@@ -3,7 +3,6 @@ package dumpi
 import (
 	"bufio"
 	"bytes"
-	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -54,7 +54,7 @@ func isMetaName(name string) bool { return strings.EqualFold(filepath.Ext(name),
 // locate finds the run that the input is the folder, the .meta file or a rank's file of.
 func locate(in *source.Input) (*run, error) {
 	if in.Stream {
-		return nil, fmt.Errorf("%s: a DUMPI trace is several files; give its folder or its .meta file", in.Path)
+		return nil, inputerr.Errorf(in.Path, "a DUMPI trace is several files; give its folder or its .meta file")
 	}
 	folder := in
 	if !in.IsFolder() {
@@ -74,13 +74,13 @@ func locate(in *source.Input) (*run, error) {
 	case !in.IsFolder():
 		parts := rankFileName.FindStringSubmatch(filepath.Base(in.Path))
 		if parts == nil || runs[parts[1]] == nil {
-			return nil, fmt.Errorf("%s: a DUMPI rank file must be uncompressed and named PREFIX-0000.bin, as only the name gives its rank", in.Path)
+			return nil, inputerr.Errorf(in.Path, "a DUMPI rank file must be uncompressed and named PREFIX-0000.bin, as only the name gives its rank")
 		}
 		prefixes = parts[1:2]
 	case len(prefixes) > 1:
-		return nil, fmt.Errorf("%s: the folder holds %d DUMPI runs (%s); give the .meta file of one", in.Path, len(prefixes), strings.Join(prefixes, ", "))
+		return nil, inputerr.Errorf(in.Path, "the folder holds %d DUMPI runs (%s); give the .meta file of one", len(prefixes), strings.Join(prefixes, ", "))
 	case len(prefixes) == 0:
-		return nil, fmt.Errorf("%s: the folder has a DUMPI .meta file but no rank file, named PREFIX-0000.bin and so on", in.Path)
+		return nil, inputerr.Errorf(in.Path, "the folder has a DUMPI .meta file but no rank file, named PREFIX-0000.bin and so on")
 	}
 	metas := slices.DeleteFunc(slices.Clone(folder.Files), func(name string) bool { return !isMetaName(name) })
 	for _, name := range metas {
@@ -105,7 +105,7 @@ func rankFiles(folder *source.Input) (map[string]map[int]string, error) {
 		}
 		rank, _ := strconv.Atoi(parts[2]) // nine digits always fit
 		if other, taken := runs[parts[1]][rank]; taken {
-			return nil, fmt.Errorf("%s: rank %d also has the file %s", folder.Join(name), rank, other)
+			return nil, inputerr.Errorf(folder.Join(name), "rank %d also has the file %s", rank, other)
 		}
 		runs[parts[1]][rank] = folder.Join(name)
 	}
@@ -120,7 +120,7 @@ func describedRun(metaPath string, runs map[string]map[int]string) (*run, error)
 	var r run
 	if stated, ok := values["numprocs"]; ok {
 		if r.size, err = strconv.Atoi(stated); err != nil || r.size < 1 || r.size > trace.MaxRanks {
-			return nil, fmt.Errorf("%s: numprocs is %.40q, not a number of ranks from 1 to %d", metaPath, stated, trace.MaxRanks)
+			return nil, inputerr.Errorf(metaPath, "numprocs is %.40q, not a number of ranks from 1 to %d", stated, trace.MaxRanks)
 		}
 	}
 	var version []int
@@ -140,10 +140,10 @@ func describedRun(metaPath string, runs map[string]map[int]string) (*run, error)
 		r.files = runs[path.Base(values["fileprefix"])]
 	}
 	if r.files == nil {
-		return nil, fmt.Errorf("%s: no rank file, such as %s-0000.bin, lies beside it", metaPath, stem)
+		return nil, inputerr.Errorf(metaPath, "no rank file, such as %s-0000.bin, lies beside it", stem)
 	}
 	if highest := slices.Max(slices.Collect(maps.Keys(r.files))); r.size > 0 && highest >= r.size {
-		return nil, fmt.Errorf("%s: numprocs is %d, but there is a file for rank %d", metaPath, r.size, highest)
+		return nil, inputerr.Errorf(metaPath, "numprocs is %d, but there is a file for rank %d", r.size, highest)
 	}
 	return &r, nil
 }

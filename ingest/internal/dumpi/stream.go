@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/progress"
 )
 
@@ -50,7 +51,7 @@ func (s *scanner) scan(ctx context.Context, file io.ReaderAt, o *outline, visit 
 		case err == nil:
 			clock.correct(&r)
 			if err := visit(&r); err != nil {
-				return "", fmt.Errorf("byte %d: %w", at, err)
+				return "", inputerr.AtByte(at, "%w", err)
 			}
 			data, at = data[size:], at+int64(size)
 		case errors.Is(err, errShort) && at+int64(len(data)) < o.end:
@@ -66,14 +67,14 @@ func (s *scanner) scan(ctx context.Context, file io.ReaderAt, o *outline, visit 
 // refill reads from a record's start, past the bytes of it that were there.
 func (s *scanner) refill(ctx context.Context, file io.ReaderAt, at int64, had int, end int64) ([]byte, error) {
 	if had >= maxRecord {
-		return nil, fmt.Errorf("byte %d: a record is longer than the limit of %d bytes", at, maxRecord)
+		return nil, inputerr.AtByte(at, "a record is longer than the limit of %d bytes", maxRecord)
 	}
 	size := int(min(end-at, int64(max(blockSize, 2*had))))
 	if size > len(s.buffer) {
 		s.buffer = make([]byte, size)
 	}
 	if n, err := file.ReadAt(s.buffer[:size], at); n < size {
-		return nil, fmt.Errorf("byte %d: %w", at, err)
+		return nil, inputerr.AtByte(at, "%w", err)
 	}
 	progress.From(ctx).Add(int64(size - had))
 	return s.buffer[:size], ctx.Err()
@@ -86,9 +87,9 @@ func describeEnd(o *outline, at int64, cause error) (cut string, err error) {
 	case o.indexed && (at == o.end || ended && at+2 == o.end):
 		return "", nil
 	case o.indexed && ended:
-		return "", fmt.Errorf("byte %d: the calls end here, but the index says at byte %d", at, o.end)
+		return "", inputerr.AtByte(at, "the calls end here, but the index says at byte %d", o.end)
 	case o.indexed:
-		return "", fmt.Errorf("byte %d: %w", at, cause)
+		return "", inputerr.AtByte(at, "%w", cause)
 	case ended:
 		return fmt.Sprintf("is cut off at byte %d, after its last call and before its type sizes", o.end), nil
 	case errors.Is(cause, errShort):

@@ -2,9 +2,10 @@ package dumpi
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"time"
+
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 )
 
 // Values that DUMPI stores for its handles and for MPI's constants.
@@ -151,7 +152,7 @@ func (p *process) checkFooter() error {
 		}
 		// The counters have no lock, so threads may lose counts.
 		if want := uint32(p.called[number] - p.unrecorded[number]); want != uint32(p.calls[number]) && !p.threads.several {
-			return fmt.Errorf("byte %d: the footer counts %d records of %s, but the file holds %d", p.end, want, l.Name, p.calls[number])
+			return inputerr.AtByte(p.end, "the footer counts %d records of %s, but the file holds %d", want, l.Name, p.calls[number])
 		}
 	}
 	return nil

@@ -1,10 +1,10 @@
 package graphml
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/annex"
@@ -14,29 +14,40 @@ import (
 // assembler turns batches, in file order, into a trace with its edges given.
 type assembler struct {
 	*header
-	builder *trace.Builder
-	given   *annex.Given
-	index   index
-	timed   bool // the selection needs the events' times
+	// builder keeps every event in file order. The selection is applied at the end, when the program order is known.
+	builder   *trace.Builder
+	selection trace.Selection
+	given     *annex.Given
+	index     index
+	timed     bool // the selection needs the events' times
 
 	rank        *trace.RankBuilder
-	ranks       []int32 // by position
-	links       []link  // the edges that are not yet known to be program order
-	early       []edge  // those read before their nodes
-	remaining   int64   // the bytes to come, if known
-	interleaved bool
+	ranks       []int32     // by position
+	edges       []indexEdge // those that are not yet known to be program order
+	early       []edge      // those read before their nodes
+	remaining   int64       // the bytes to come, if known
+	interleaved bool        // the nodes are not grouped by rank
+	pointsBack  bool        // some edge leads to an earlier node of its own rank
 }
 
-type link struct{ from, to int32 }
+// indexEdge is an edge between two nodes, which are given by their indexes.
+type indexEdge struct{ from, to int32 }
 
-func newAssembler(h *header, b *trace.Builder) *assembler {
-	a := &assembler{header: h, builder: b, given: new(annex.Given)}
-	a.timed = b.Selection().From != 0 || b.Selection().Until != 0
+func newAssembler(h *header, selection trace.Selection) *assembler {
+	a := &assembler{header: h, selection: selection, given: new(annex.Given)}
+	a.timed = selection.From != 0 || selection.Until != 0
+	a.builder = a.newBuilder(trace.Selection{})
+	return a
+}
+
+func (a *assembler) newBuilder(selection trace.Selection) *trace.Builder {
+	b := selection.NewBuilder()
+	b.SetFormat(formatName)
 	*annex.Of(b) = a.given
-	if h.stated[runLength] {
+	if a.stated[runLength] {
 		b.Note(trace.Note{Kind: trace.NoteOmitted, Rank: trace.AnyPeer, Text: "this graph is condensed already: each node counts as one vertex, and its sequences are not read"})
 	}
-	return a
+	return b
 }
 
 // add takes the batch made from length bytes. With an error it returns where in them that lies.
@@ -59,8 +70,8 @@ func (a *assembler) add(b *batch, length int) (int, error) {
 		if e.source|e.target < 0 {
 			e = edge{a.index.adopt(e.source, b), a.index.adopt(e.target, b)}
 		}
-		if len(a.links) == cap(a.links) {
-			a.links = reserved(a.links, len(a.links)+expected(len(b.edges)))
+		if len(a.edges) == cap(a.edges) {
+			a.edges = reserved(a.edges, len(a.edges)+expected(len(b.edges)))
 		}
 		if !a.addEdge(e) {
 			a.early = append(a.early, e)
@@ -92,6 +103,8 @@ func (a *assembler) addNode(n *node, node id) error {
 	e.Function, e.Kind, e.Peer, e.Site = n.function.Value.Name, n.kind(), trace.NoPeer, n.stack.Name
 	if n.whole[peer] >= 0 {
 		e.Peer = int(n.whole[peer])
+	} else if a.stated[peer] && (e.Kind == trace.Recv || e.Kind == trace.Post) {
+		e.Peer = trace.AnyPeer // a file that has peers leaves out only those that are unknown
 	}
 	if n.whole[tag] >= 0 {
 		e.Tag, g.HasTags = int(n.whole[tag]), true
@@ -114,89 +127,84 @@ func (a *assembler) addNode(n *node, node id) error {
 func (a *assembler) addEdge(e edge) bool {
 	from, knowsFrom := a.index.find(e.source)
 	to, knowsTo := a.index.find(e.target)
-	switch {
-	case !knowsFrom || !knowsTo:
+	if !knowsFrom || !knowsTo {
 		return false
-	case !a.follows(from, to):
-		a.links = append(a.links, link{from, to})
+	}
+	if !a.takeAsProgramEdge(indexEdge{from, to}) {
+		a.edges = append(a.edges, indexEdge{from, to})
+		a.pointsBack = a.pointsBack || from > to && a.ranks[from] == a.ranks[to]
 	}
 	return true
 }
 
-// follows takes the first edge between neighbours on a rank for program order.
-func (a *assembler) follows(from, to int32) bool {
-	if to != from+1 || a.given.Follows[to] || a.ranks[from] != a.ranks[to] {
+// takeAsProgramEdge records an edge as program order if it is the first between two neighbours on a rank.
+func (a *assembler) takeAsProgramEdge(e indexEdge) bool {
+	if e.to != e.from+1 || a.given.Follows[e.to] || a.ranks[e.from] != a.ranks[e.to] {
 		return false
 	}
-	a.given.Follows[to] = true
+	a.given.Follows[e.to] = true
 	return true
 }
 
-func (a *assembler) finish() error {
+// finish returns a builder that holds the selected events in program order.
+func (a *assembler) finish(ctx context.Context) (*trace.Builder, error) {
 	for _, e := range a.early {
 		if !a.addEdge(e) {
 			missing := e.source
 			if _, known := a.index.find(e.source); known {
 				missing = e.target
 			}
-			return fmt.Errorf("edge from %.40q to %.40q: the graph has no node %.40q", a.index.spell(e.source), a.index.spell(e.target), a.index.spell(missing))
+			return nil, fmt.Errorf("edge from %.40q to %.40q: the graph has no node %.40q", a.index.spell(e.source), a.index.spell(e.target), a.index.spell(missing))
 		}
 	}
-	if len(a.links) > trace.MaxEvents {
-		return fmt.Errorf("the graph has more edges than the limit of %d", trace.MaxEvents)
+	if len(a.edges) > trace.MaxEvents {
+		return nil, fmt.Errorf("the graph has more edges than the limit of %d", trace.MaxEvents)
 	}
 	if a.interleaved {
 		a.sortByRank()
+	}
+	var order []int32
+	if a.pointsBack {
+		order = a.sortByEdges()
 	}
 	g := a.given
 	for _, e := range a.eventTypes.Entries() {
 		g.EventTypes = append(g.EventTypes, e.Name)
 	}
-	g.First, g.Sources = make([]int32, len(a.ranks)+2), make([]int32, len(a.links))
-	for _, l := range a.links {
-		g.First[l.to+2]++
+	g.First, g.Sources = groupByTarget(a.edges, len(a.ranks))
+	if order == nil && selectsAll(a.selection) {
+		return a.builder, nil
 	}
-	for i := 2; i < len(g.First); i++ {
-		g.First[i] += g.First[i-1]
-	}
-	for _, l := range a.links {
-		g.Sources[g.First[l.to+1]] = l.from
-		g.First[l.to+1]++
-	}
-	return nil
+	return a.copyEvents(ctx, order)
 }
 
-// sortByRank moves everything from file order to the order of the trace.
-func (a *assembler) sortByRank() {
-	g := a.given
-	keys := make([]uint64, len(a.ranks))
-	for position, rank := range a.ranks {
-		keys[position] = uint64(rank)<<32 | uint64(position)
+func selectsAll(s trace.Selection) bool {
+	return s.Ranks.Len() == 0 && s.From == 0 && s.Until == 0 && s.Between == trace.Between{}
+}
+
+// copyEvents gives the events to a builder that applies the selection. The order is that of sortByEdges.
+func (a *assembler) copyEvents(ctx context.Context, order []int32) (*trace.Builder, error) {
+	whole, err := a.builder.Finish()
+	if err != nil {
+		return nil, err
 	}
-	slices.Sort(keys)
-	g.Number = make([]int32, len(keys))
-	indexOf := make([]int32, len(keys))
-	for i, key := range keys {
-		g.Number[i], indexOf[uint32(key)] = int32(uint32(key)), int32(i)
-	}
-	a.ranks, g.Follows, g.EventType = permute(a.ranks, g.Number), permute(g.Follows, g.Number), permute(g.EventType, g.Number)
-	g.LogicalTime, g.CollectiveID, g.WallTime = permute(g.LogicalTime, g.Number), permute(g.CollectiveID, g.Number), permute(g.WallTime, g.Number)
-	others := a.links[:0]
-	for _, l := range a.links {
-		if l = (link{indexOf[l.from], indexOf[l.to]}); !a.follows(l.from, l.to) {
-			others = append(others, l)
+	b := a.newBuilder(a.selection)
+	first := 0 // the index of the rank's first node
+	for _, r := range whole.Ranks() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
+		out := b.Rank(r.Number())
+		for i := range r.Len() {
+			old := i
+			if order != nil {
+				old = int(order[first+i]) - first
+			}
+			if err := out.Append(r.Event(old)); err != nil {
+				return nil, err
+			}
+		}
+		first += r.Len()
 	}
-	a.links = others
-}
-
-func permute[T any](column []T, order []int32) []T {
-	if column == nil {
-		return nil
-	}
-	sorted := make([]T, len(column))
-	for i, position := range order {
-		sorted[i] = column[position]
-	}
-	return sorted
+	return b, nil
 }

@@ -22,6 +22,7 @@ import (
 )
 
 const (
+	formatName = "GraphML"
 	// blockSize bytes stay in a core's cache between reading and parsing.
 	blockSize = 256 << 10
 	// maxElement is the length of the longest node, edge, comment, header or trailer.
@@ -37,19 +38,19 @@ var (
 
 // Format is GraphML.
 var Format = source.Format{
-	Name: "GraphML",
+	Name: formatName,
 	Recognise: func(in *source.Input) bool {
 		if in.IsFolder() || !bytes.HasPrefix(bytes.TrimSpace(in.Text.Head), []byte("<")) {
 			return false
 		}
 		return rootElement.Match(in.Text.Head) || bytes.Contains(in.Text.Head, []byte("<!--")) || bytes.Contains(in.Text.Head, []byte("<?xml"))
 	},
-	Read: func(ctx context.Context, in *source.Input, b *trace.Builder) error {
-		err := read(ctx, in.Text, b, blockSize)
+	ReadGraph: func(ctx context.Context, in *source.Input, selection trace.Selection) (*trace.Builder, error) {
+		b, err := read(ctx, in.Text, selection, blockSize)
 		if err != nil && ctx.Err() == nil {
-			return source.Describe(in.Path, err)
+			return nil, source.Describe(in.Path, err)
 		}
-		return err
+		return b, err
 	},
 }
 
@@ -65,19 +66,19 @@ type block struct {
 	failed error
 }
 
-func read(ctx context.Context, text *source.Text, b *trace.Builder, size int) error {
+func read(ctx context.Context, text *source.Text, selection trace.Selection, size int) (*trace.Builder, error) {
 	decoded, recoded, err := decode(text)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	rest := bufio.NewReader(decoded)
 	h, err := readHeader(rest)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	meter := progress.From(ctx)
 	meter.Expect(text.Size)
-	s := newSeams(h, newAssembler(h, b))
+	s := newSeams(h, newAssembler(h, selection))
 	direct, next, counted := text.Plain != nil && !recoded, h.length, int64(0)
 	if direct {
 		s.graph.remaining = text.Size - h.length
@@ -105,12 +106,12 @@ func read(ctx context.Context, text *source.Text, b *trace.Builder, size int) er
 		k.parse(k.text[k.start:])
 	}
 	if err := pool.Ordered(ctx, fetch, work, s.join); err != nil {
-		return err
+		return nil, err
 	}
 	if err := s.finish(); err != nil {
-		return err
+		return nil, err
 	}
-	return s.graph.finish()
+	return s.graph.finish(ctx)
 }
 
 // fill reads as much as there is. A cut in compressed data shows as a cut in the XML.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/intern"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -43,7 +44,7 @@ func decode(text *source.Text) (r io.Reader, recoded bool, err error) {
 	}
 	encoding, err := htmlindex.Get(string(found[1]))
 	if err != nil {
-		return nil, false, atLine(1, fmt.Errorf("the encoding %.40q is unknown; save the file as UTF-8", found[1]))
+		return nil, false, inputerr.AtLine(1, fmt.Errorf("the encoding %.40q is unknown; save the file as UTF-8", found[1]))
 	}
 	return encoding.NewDecoder().Reader(text), true, nil
 }
@@ -108,7 +109,7 @@ func (r *outerReader) line() int {
 	return r.firstLine + line - 1
 }
 
-func (r *outerReader) fail(err error) error { return atLine(r.line(), err) }
+func (r *outerReader) fail(err error) error { return inputerr.AtLine(r.line(), err) }
 
 func attribute(e xml.StartElement, name string) string {
 	for _, a := range e.Attr {

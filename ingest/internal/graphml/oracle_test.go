@@ -25,8 +25,8 @@ func facts(text string, size int) ([]string, error) {
 		return nil, err
 	}
 	defer in.Close()
-	b := trace.NewBuilder()
-	if err := read(context.Background(), in, b, size); err != nil {
+	b, err := read(context.Background(), in, trace.Selection{}, size)
+	if err != nil {
 		return nil, err
 	}
 	t, err := b.Finish()

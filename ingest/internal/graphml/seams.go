@@ -2,7 +2,8 @@ package graphml
 
 import (
 	"bytes"
-	"fmt"
+
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 )
 
 // seams joins the blocks in file order, and passes on only what it has confirmed.
@@ -49,7 +50,7 @@ func (s *seams) parseCarry(last bool) error {
 		}
 	}
 	if len(s.carry) > maxElement {
-		return atLine(s.line, errTooLong)
+		return inputerr.AtLine(s.line, errTooLong)
 	}
 	return nil
 }
@@ -61,7 +62,7 @@ func (s *seams) accept(p *parser, text []byte, lines int) error {
 		at, err = p.errorAt, p.err
 	}
 	if err != nil {
-		return atLine(s.line+newlines(text[:at]), err)
+		return inputerr.AtLine(s.line+newlines(text[:at]), err)
 	}
 	s.line, s.ended = s.line+lines, p.closed
 	s.carry = append(s.carry[:0], text[p.consumed:]...)
@@ -73,11 +74,9 @@ func (s *seams) finish() error {
 		return err
 	}
 	if !s.ended {
-		return atLine(s.line+newlines(s.carry), errCutOff)
+		return inputerr.AtLine(s.line+newlines(s.carry), errCutOff)
 	}
 	return s.readTrailer(s.carry, s.line)
 }
 
 func newlines(text []byte) int { return bytes.Count(text, []byte{'\n'}) }
-
-func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 )
 
 const (
@@ -70,35 +71,35 @@ func anchorsIn(folder *source.Input) []string {
 func findAnchor(in *source.Input) (*anchor, error) {
 	switch {
 	case in.Stream:
-		return nil, fmt.Errorf("%s: an OTF2 archive is several files; give its anchor file or its folder", in.Path)
+		return nil, inputerr.Errorf(in.Path, "an OTF2 archive is several files; give its anchor file or its folder")
 	case !in.IsFolder() && isAnchor(in.Text.Head):
 		return readAnchor(in.Path)
 	case in.IsFolder():
 		if names := anchorsIn(in); len(names) == 1 {
 			return readAnchor(in.Join(names[0]))
 		} else if len(names) > 1 {
-			return nil, fmt.Errorf("%s: the folder holds %d OTF2 archives (%s); give one of them", in.Path, len(names), strings.Join(names, ", "))
+			return nil, inputerr.Errorf(in.Path, "the folder holds %d OTF2 archives (%s); give one of them", len(names), strings.Join(names, ", "))
 		}
 	}
-	return nil, fmt.Errorf("%s: this is a part of an OTF2 archive; give its anchor file, such as traces.otf2, which a run that was killed never wrote", in.Path)
+	return nil, inputerr.Errorf(in.Path, "this is a part of an OTF2 archive; give its anchor file, such as traces.otf2, which a run that was killed never wrote")
 }
 
 func readAnchor(path string) (*anchor, error) {
 	head := readHead(path)
 	if !isAnchor(head) || len(head) < anchorSize {
-		return nil, fmt.Errorf("%s: byte %d: the OTF2 anchor is cut off or compressed", path, len(head))
+		return nil, inputerr.InFile(path, inputerr.AtByte(len(head), "the OTF2 anchor is cut off or compressed"))
 	}
 	f := fields{data: head[:cap(head)], at: 12, end: len(head), bigEndian: head[1] == bigEndian}
 	a := &anchor{eventChunk: int64(f.fixed(wordSize)), definitionChunk: int64(f.fixed(wordSize))}
 	switch substrate, compression := f.byte(), f.byte(); {
 	case head[1] != littleEndian && head[1] != bigEndian:
-		return nil, fmt.Errorf("%s: byte 1: %#x is no byte order mark", path, head[1])
+		return nil, inputerr.InFile(path, inputerr.AtByte(1, "%#x is no byte order mark", head[1]))
 	case min(a.eventChunk, a.definitionChunk) < minChunk || max(a.eventChunk, a.definitionChunk) > maxChunk:
-		return nil, fmt.Errorf("%s: byte 12: chunks of %d and %d bytes are outside what OTF2 allows", path, a.eventChunk, a.definitionChunk)
+		return nil, inputerr.InFile(path, inputerr.AtByte(12, "chunks of %d and %d bytes are outside what OTF2 allows", a.eventChunk, a.definitionChunk))
 	case substrate != 1:
-		return nil, fmt.Errorf("%s: byte 28: the events are not in plain files but in substrate %d (2 is SION); record with SCOREP_TRACING_USE_SION=false", path, substrate)
+		return nil, inputerr.InFile(path, inputerr.AtByte(28, "the events are not in plain files but in substrate %d (2 is SION); record with SCOREP_TRACING_USE_SION=false", substrate))
 	case compression != 1:
-		return nil, fmt.Errorf("%s: byte 29: the archive is compressed (method %d), which OTF2 itself gave up in version 3", path, compression)
+		return nil, inputerr.InFile(path, inputerr.AtByte(29, "the archive is compressed (method %d), which OTF2 itself gave up in version 3", compression))
 	}
 	a.stem = strings.TrimSuffix(path, filepath.Ext(path))
 	if _, err := os.Stat(a.stem + ".def"); err != nil {

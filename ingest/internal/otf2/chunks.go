@@ -3,12 +3,12 @@ package otf2
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"os"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/progress"
 )
 
@@ -86,7 +86,7 @@ func (r *records) window() int { return r.filled - r.end }
 
 func (r *records) fail(format string, arguments ...any) bool {
 	if r.err == nil {
-		r.err = fmt.Errorf("%s: byte %d: %s", r.path, r.offset(), fmt.Sprintf(format, arguments...))
+		r.err = inputerr.InFile(r.path, inputerr.AtByte(r.offset(), format, arguments...))
 	}
 	return false
 }

@@ -3,6 +3,8 @@ package otf2
 import (
 	"context"
 	"fmt"
+
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 )
 
 // The kinds of global definition that matter to MPI.
@@ -86,9 +88,9 @@ func readDefinitions(ctx context.Context, a *anchor) (*definitions, error) {
 	case r.err != nil:
 		return nil, r.err
 	case r.cut && len(d.masters) == 0:
-		return nil, fmt.Errorf("%s: byte %d: the definitions are cut off before the list of ranks", r.path, r.offset())
+		return nil, inputerr.InFile(r.path, inputerr.AtByte(r.offset(), "the definitions are cut off before the list of ranks"))
 	case len(d.masters) == 0:
-		return nil, fmt.Errorf("%s: the definitions list no MPI ranks: this is not the trace of an MPI run", r.path)
+		return nil, inputerr.Errorf(r.path, "the definitions list no MPI ranks: this is not the trace of an MPI run")
 	case r.cut:
 		d.cutAt = r.offset()
 	}

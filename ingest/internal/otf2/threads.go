@@ -60,7 +60,7 @@ func (t *threads) each(visit func(*location) error) error {
 			l = slices.MinFunc(live, func(a, b *location) int { return cmp.Compare(a.moment, b.moment) })
 		}
 		if err := visit(l); err != nil {
-			l.fail("%v", err)
+			l.fail("%w", err)
 			return l.err
 		}
 		switch {

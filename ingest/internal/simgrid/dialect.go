@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -20,8 +21,13 @@ type dialect struct {
 // evidence is what a file says about the dialect.
 type evidence struct {
 	// oldAt and newAt name a line that only the one dialect can have.
-	oldAt, newAt         string
+	oldAt, newAt         *place
 	oldSpelling, shifted bool
+}
+
+type place struct {
+	file string
+	line int
 }
 
 // survey finds a file's ranks and dialect.
@@ -50,8 +56,8 @@ func (f *file) survey(ctx context.Context) (evidence, error) {
 		default:
 			return nil
 		}
-		if *at == "" {
-			*at = fmt.Sprintf("%s: line %d", f.name, l.number)
+		if *at == nil {
+			*at = &place{f.name, l.number}
 		}
 		return nil
 	})
@@ -65,8 +71,9 @@ func decideDialect(files []evidence) (dialect, error) {
 	for _, e := range slices.Backward(files) {
 		all = evidence{cmp.Or(e.oldAt, all.oldAt), cmp.Or(e.newAt, all.newAt), all.oldSpelling || e.oldSpelling, all.shifted || e.shifted}
 	}
-	if all.oldAt != "" && all.newAt != "" {
-		return dialect{}, fmt.Errorf("%s: this line lacks arguments, or is of SimGrid 3.19 while %s is of a later version", all.oldAt, all.newAt)
+	if all.oldAt != nil && all.newAt != nil {
+		cause := fmt.Errorf("this line lacks arguments, or is of SimGrid 3.19 while %s: line %d is of a later version", all.newAt.file, all.newAt.line)
+		return dialect{}, inputerr.InFile(all.oldAt.file, inputerr.AtLine(all.oldAt.line, cause))
 	}
-	return dialect{old: all.oldAt != "" || all.oldSpelling && all.newAt == "", shifted: all.shifted}, nil
+	return dialect{old: all.oldAt != nil || all.oldSpelling && all.newAt == nil, shifted: all.shifted}, nil
 }

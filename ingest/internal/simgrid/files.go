@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 )
 
 // tracerName matches the names that SimGrid itself gives to action files.
@@ -108,7 +108,7 @@ func locate(in *source.Input) (paths []string, missing int, err error) {
 	if len(lists) == 0 {
 		return paths, 0, nil
 	} else if len(lists) > 1 {
-		return nil, 0, fmt.Errorf("%s: the folder holds %d SimGrid traces (%s); give one of them", in.Path, len(lists), strings.Join(lists, ", "))
+		return nil, 0, inputerr.Errorf(in.Path, "the folder holds %d SimGrid traces (%s); give one of them", len(lists), strings.Join(lists, ", "))
 	}
 	text, err := source.OpenText(in.Join(lists[0]))
 	if err != nil {
@@ -135,7 +135,7 @@ func readList(list string, text io.Reader) (paths []string, missing int, err err
 			case err != nil:
 				return nil, 0, source.Describe(path, err)
 			case !info.Mode().IsRegular():
-				return nil, 0, fmt.Errorf("%s: it lists %s, which is not a file", list, entry)
+				return nil, 0, inputerr.Errorf(list, "it lists %s, which is not a file", entry)
 			default:
 				paths = append(paths, path)
 			}
@@ -145,7 +145,7 @@ func readList(list string, text io.Reader) (paths []string, missing int, err err
 		return nil, 0, source.Describe(list, err)
 	}
 	if len(paths) == 0 {
-		return nil, 0, fmt.Errorf("%s: none of the action files that it lists is there, such as %s", list, firstMissing)
+		return nil, 0, inputerr.Errorf(list, "none of the action files that it lists is there, such as %s", firstMissing)
 	}
 	return paths, missing, nil
 }

@@ -11,12 +11,15 @@ import (
 	"strconv"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/progress"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // maxLine leaves room for a vector collective of millions of ranks.
 const maxLine = 64 << 20
+
+var errLongLine = fmt.Errorf("it is longer than the limit of %d bytes", maxLine)
 
 // line is one action. Its words are valid until the next is read.
 type line struct {
@@ -100,7 +103,7 @@ func (f *file) each(ctx context.Context, visit func(*line) error) error {
 			f.cutAt = l.number
 			break
 		} else if err != nil {
-			return fmt.Errorf("%s: line %d: %w", f.name, l.number, err)
+			return inputerr.InFile(f.name, inputerr.AtLine(l.number, err))
 		}
 		if l.number%linesBetweenChecks == 0 {
 			progress.From(ctx).Add(text.Consumed() - counted)
@@ -114,9 +117,9 @@ func (f *file) each(ctx context.Context, visit func(*line) error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		f.cutAt = l.number
 	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("%s: line %d: it is longer than the limit of %d bytes", f.name, l.number, maxLine)
+		return inputerr.InFile(f.name, inputerr.AtLine(l.number, errLongLine))
 	case err != nil:
-		return fmt.Errorf("%s: line %d: %w", f.name, l.number, err)
+		return inputerr.InFile(f.name, inputerr.AtLine(l.number, err))
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
 	"github.com/tracecomp/tracecomp/trace"
@@ -101,7 +102,7 @@ func (t *run) survey(ctx context.Context, missing int) error {
 	for _, f := range t.files {
 		for _, number := range slices.Sorted(maps.Keys(f.ranks)) {
 			if other := all[number]; other != nil {
-				return fmt.Errorf("%s: rank %d also has actions in %s; give the list of one run's files", f.name, number, other.file.name)
+				return inputerr.Errorf(f.name, "rank %d also has actions in %s; give the list of one run's files", number, other.file.name)
 			}
 			all[number], t.size = f.ranks[number], max(t.size, number+1)
 		}

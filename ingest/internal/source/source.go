@@ -5,13 +5,13 @@ package source
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -22,6 +22,9 @@ type Format struct {
 	Recognise func(in *Input) bool
 	// Read gives all of the input's events to b. Its errors name the file, the place and the cause.
 	Read func(ctx context.Context, in *Input, b *trace.Builder) error
+	// ReadGraph takes the place of Read for a graph file. It makes its own builder,
+	// because only the edges, which may come last, give the order of the events.
+	ReadGraph func(ctx context.Context, in *Input, selection trace.Selection) (*trace.Builder, error)
 	// Divides means that Read takes only the ranks that share.Of gives it.
 	Divides bool
 }
@@ -86,5 +89,5 @@ func Describe(path string, err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	}
-	return fmt.Errorf("%s: %w", path, err)
+	return inputerr.InFile(path, err)
 }
