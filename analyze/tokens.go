@@ -11,7 +11,7 @@ import (
 )
 
 // A token is what a comparison sees of a vertex: a hash of its function, its peer, and two flags.
-// A collective's is a fence too.
+// A collective's token is also a synchronisation point for the alignment.
 const (
 	traceOnlyFlag = 1 << iota // a graph file would not know the peer
 	sendFlag
@@ -44,7 +44,7 @@ func (t *tokenizer) appendTokens(tokens []uint64, g *graph.Graph, rank int) []ui
 			token |= sendFlag
 		}
 		if g.Kind(v) == trace.Collective {
-			token |= align.Fence
+			token |= align.SyncPoint
 		}
 		if !hasEdge(g, v) || g.Peer(v) < 0 {
 			token |= traceOnlyFlag

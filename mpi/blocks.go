@@ -39,7 +39,8 @@ func (c *Comm) blocksOf(f function, counts []int, total int) blocks {
 
 // blocksAtRoot is blocksOf on the root, whose own block has a given length, and nil elsewhere.
 func (c *Comm) blocksAtRoot(f function, counts []int, total, own, root int) blocks {
-	if c.checkRank(f, "root", root); c.rank != root {
+	c.checkRank(f, "root", root)
+	if c.rank != root {
 		return nil
 	}
 	b := c.blocksOf(f, counts, total)

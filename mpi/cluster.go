@@ -69,14 +69,14 @@ func (c *Cluster) Run(ctx context.Context, config Config, program func(*Comm) er
 	}
 	w := newWorld(config, processOf)
 	defer w.watch(ctx)()
-	s := &station{
-		world: w, link: c.job.Open(), start: time.Now(),
-		mailboxes: map[int]*mailbox{}, reports: make([]*report, c.processes), partings: map[int][]byte{},
+	s := &clusterTransport{
+		world: w, channel: c.job.Open(), start: time.Now(),
+		mailboxes: map[int]*mailbox{}, reports: make([]*report, c.processes), reportPieces: map[int][]byte{},
 	}
 	for number, process := range processOf {
 		if int(process) == c.process {
 			s.mailboxes[number] = new(mailbox)
-			w.addRank(number, stationRank{s, s.mailboxes[number]})
+			w.addRank(number, clusterRank{s, s.mailboxes[number]})
 		}
 	}
 	var ranks sync.WaitGroup
@@ -87,7 +87,7 @@ func (c *Cluster) Run(ctx context.Context, config Config, program func(*Comm) er
 	if c.process != 0 {
 		config.Tracing = TraceNothing
 	}
-	return assemble(ctx, config, s.part(c.process))
+	return assemble(ctx, config, s.exchangeReports(c.process))
 }
 
 // place settles the number of ranks, and returns the process of each.

@@ -68,7 +68,8 @@ func (c *Comm) Split(color, key int) *Comm {
 	c.asOneEvent(fnSplit, trace.Local, noRoot, 0, func(in *Comm) {
 		allgatherBruck(in, []choice{{color, key, c.rank}}, choices, evenBlocks(c.Size(), 1))
 	})
-	if *c.children++; color < 0 {
+	*c.children++
+	if color < 0 {
 		return nil
 	}
 	choices = slices.DeleteFunc(choices, func(other choice) bool { return other.color != color })

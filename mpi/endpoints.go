@@ -159,11 +159,11 @@ func (e *endpoint[T]) handOut(f function, values []T, total int, result []T, off
 
 // circulate loads the leader's values into the shared buffer, a chunk at a
 // time. Each other rank then has a turn at it, and last the leader collects it.
-func (e *endpoint[T]) circulate(f function, total, share int, values []T, turn, collect func(chunk []T, at int)) {
+func (e *endpoint[T]) circulate(f function, total, count int, values []T, turn, collect func(chunk []T, at int)) {
 	if e.local.Size() == 1 {
 		return
 	}
-	e.local.asOneEvent(f, trace.Collective, 0, share*sizeOf[T](), func(in *Comm) {
+	e.local.asOneEvent(f, trace.Collective, 0, count*sizeOf[T](), func(in *Comm) {
 		length := min(e.chunk, total)
 		if e.leaders != nil {
 			in.group.shared = &sharedBuffer[T]{make([]T, length), total}

@@ -43,7 +43,7 @@ func allreduceHybrid[T any](c *Comm, values []T, op Op[T], a Hybrid) {
 		allreduceRecursiveDoubling(c, values, op)
 		return
 	}
-	own, _ := codec.Encode(nil, floats, op.lossy.Share(cmp.Or(a.Bound, codec.DefaultBound), c.Size()))
+	own, _ := codec.Encode(nil, floats, op.lossy.OperandBound(cmp.Or(a.Bound, codec.DefaultBound), c.Size()))
 	sizes := make([]int, c.Size())
 	allgatherBruck(c, []int{len(own)}, sizes, evenBlocks(c.Size(), 1))
 	b := countedBlocks(sizes)

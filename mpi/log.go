@@ -3,7 +3,6 @@ package mpi
 import (
 	"encoding/binary"
 	"errors"
-	"math/bits"
 	"slices"
 	"time"
 
@@ -49,8 +48,8 @@ type row struct {
 	continues        bool
 	peer, tag, bytes int
 	group, request   int
-	repeats          int // beyond the first
-	sendEvent        int // of the message received
+	repeats          int // how often a failed poll recurred after the first
+	sendEvent        int // for a receive, the position of its send in the sender's trace
 	start, end       time.Duration
 }
 
@@ -82,7 +81,8 @@ func (l *eventLog) add(r *row) {
 		}
 		l.flush()
 	}
-	if l.events++; r.status == trace.Failed {
+	l.events++
+	if r.status == trace.Failed {
 		l.poll = new(*r)
 	} else {
 		l.write(r)
@@ -131,7 +131,8 @@ func replay(data []byte, groups int, visit func(*row) error) error {
 				continue
 			}
 			var n int
-			if v[i], n = binary.Varint(data); n <= 0 {
+			v[i], n = binary.Varint(data)
+			if n <= 0 {
 				return errDamagedLog
 			}
 			data = data[n:]
@@ -148,28 +149,4 @@ func replay(data []byte, groups int, visit func(*row) error) error {
 		}
 	}
 	return nil
-}
-
-// requestNumbers hands out the lowest free number from 1, so that loops repeat exactly.
-type requestNumbers struct {
-	taken []uint64
-	full  int // the words before this one have no free bit
-}
-
-func (n *requestNumbers) take() int {
-	for n.full < len(n.taken) && n.taken[n.full] == ^uint64(0) {
-		n.full++
-	}
-	if n.full == len(n.taken) {
-		n.taken = append(n.taken, 0)
-	}
-	bit := bits.TrailingZeros64(^n.taken[n.full])
-	n.taken[n.full] |= 1 << bit
-	return 64*n.full + bit + 1
-}
-
-func (n *requestNumbers) release(number int) {
-	word := (number - 1) / 64
-	n.taken[word] &^= 1 << ((number - 1) % 64)
-	n.full = min(n.full, word)
 }

@@ -21,14 +21,14 @@ type envelope struct {
 	data    []byte   // of an eager message
 	size    int
 	event   int // the send's position in its rank's trace
-	ticket  ticket
+	offer   offer
 
 	order          uint64
 	previous, next *envelope
 }
 
-// ticket tells a receiver on a Cluster where to fetch a message's data. Its tag is zero for eager ones.
-type ticket struct{ process, tag int32 }
+// offer tells a receiver on a Cluster where to fetch a message's data. Its tag is zero for an eager message.
+type offer struct{ process, tag int32 }
 
 func (e *envelope) status() Status { return Status{Source: e.source, Tag: e.tag, Bytes: e.size} }
 
@@ -121,7 +121,8 @@ func (q *queue) take(a address) *envelope {
 		e.next.previous = e.previous
 	}
 	e.previous, e.next = nil, nil
-	if q.length--; q.length == 0 {
+	q.length--
+	if q.length == 0 {
 		q.bySource = nil
 	} else if q.bySource != nil {
 		// The envelope is usually the first of its chain, so the front is what moves.

@@ -46,7 +46,7 @@ func Recv[T any](c *Comm, buffer []T, from, tag int) Status {
 // Irecv starts a Recv. The buffer must not be used until the request completes.
 func Irecv[T any](c *Comm, buffer []T, from, tag int) *Request {
 	call := c.self.enter(fnIrecv)
-	return c.self.handOut(call, c.startReceive(fnIrecv, bytesOf(c, fnIrecv, buffer), from, tag))
+	return c.self.recordStart(call, c.startReceive(fnIrecv, bytesOf(c, fnIrecv, buffer), from, tag))
 }
 
 // Sendrecv sends data and receives into buffer at the same time. The two must not overlap.
@@ -72,7 +72,7 @@ func (c *Comm) send(f function, data []byte, to, tag int) {
 
 func (c *Comm) isend(f function, data []byte, to, tag int) *Request {
 	call := c.self.enter(f)
-	return c.self.handOut(call, c.startSend(f, data, to, tag))
+	return c.self.recordStart(call, c.startSend(f, data, to, tag))
 }
 
 func (c *Comm) startSend(f function, data []byte, to, tag int) *Request {
@@ -97,7 +97,8 @@ func (c *Comm) startSend(f function, data []byte, to, tag int) *Request {
 
 func (c *Comm) startReceive(f function, buffer []byte, from, tag int) *Request {
 	r := c.newRequest(buffer, from, c.addressOf(f, from, tag))
-	if r.receives = true; from == ProcNull {
+	r.receives = true
+	if from == ProcNull {
 		r.status = nullStatus
 		r.finishAt(0)
 	} else {
@@ -130,7 +131,8 @@ func (c *Comm) probe(f function, from, tag int) (Status, bool) {
 	want := c.addressOf(f, from, tag)
 	status, found, alive := nullStatus, from == ProcNull, true
 	if !found {
-		if alive = f == fnProbe || self.transport.poll(); alive {
+		alive = f == fnProbe || self.transport.poll()
+		if alive {
 			status, found = self.transport.probe(want, f == fnProbe)
 		}
 	}

@@ -7,27 +7,28 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/requestid"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // rank is the state of one rank that all its communicators share.
 type rank struct {
-	world     *world
-	number    int
-	transport transport
-	log       eventLog
-	numbers   requestNumbers
-	spare     []*Request
-	active    []*Request // scratch for the wait and test calls
+	world      *world
+	number     int
+	transport  transport
+	log        eventLog
+	requestIDs requestid.Pool
+	spare      []*Request
+	active     []*Request // scratch for the wait and test calls
 
 	calls, messages, bytes int64
 	ended                  time.Duration
 
-	call       row      // of the call in progress
+	call       row      // the row of the call in progress
 	latest     function // the last call that the program made
-	depth      int      // of the collectives that the rank is in
+	depth      int      // how many nested collectives the rank is in
 	collective *row     // the collective that is being traced as one event
-	outermost  row      // where that is kept
+	outermost  row      // the storage that collective points to
 	tag        int      // of the messages of the current collective
 	blockedIn  string
 }
@@ -68,7 +69,8 @@ func panicSite() string {
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
 	for more := true; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); !strings.HasPrefix(frame.Function, "runtime.") {
+		frame, more = frames.Next()
+		if !strings.HasPrefix(frame.Function, "runtime.") {
 			return fmt.Sprintf(" at %s:%d", filepath.Base(frame.File), frame.Line)
 		}
 	}
@@ -107,7 +109,8 @@ func (r *rank) record(call *row) {
 // block leaves a call that will never return, described for the error of the run.
 func (r *rank) block(description string) {
 	if r.blockedIn == "" && r.collective == nil {
-		if r.blockedIn = description; r.depth > 0 {
+		r.blockedIn = description
+		if r.depth > 0 {
 			r.blockedIn += " within " + r.latest.String()
 		}
 	}

@@ -53,13 +53,14 @@ func (c *Comm) newRequest(buffer []byte, peer int, a address) *Request {
 	return r
 }
 
-// handOut traces the start of a non-blocking call.
-func (r *rank) handOut(call *row, request *Request) *Request {
+// recordStart traces the start of a non-blocking call.
+func (r *rank) recordStart(call *row, request *Request) *Request {
 	if r.collective == nil {
-		request.number = r.numbers.take()
+		request.number = int(r.requestIDs.Take())
 	}
 	request.fill(call)
-	if call.kind = trace.Send; request.receives {
+	call.kind = trace.Send
+	if request.receives {
 		call.kind = trace.Post
 	}
 	r.record(call)
@@ -148,7 +149,7 @@ func (r *rank) complete(call *row, request *Request, done bool) {
 	if !done {
 		call.status = trace.Blocked
 	} else if request.number != 0 {
-		r.numbers.release(request.number)
+		r.requestIDs.Release(trace.Request(request.number))
 	}
 	r.record(call)
 }

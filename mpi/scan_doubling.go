@@ -12,7 +12,8 @@ func scanDoubling[T any](c *Comm, values []T, op Op[T]) {
 		if from < 0 {
 			from = ProcNull
 		}
-		if swap(c, values, to, incoming, from); from != ProcNull {
+		swap(c, values, to, incoming, from)
+		if from != ProcNull {
 			op.apply(values, incoming, values)
 		}
 	}

@@ -36,7 +36,7 @@ type simulation struct {
 	world   *world
 	network Network
 	hosts   []simulatedRank
-	agenda  agenda
+	events  eventQueue
 	time    time.Duration
 	due     *simulatedRank // woken by the current arrival
 	spare   []*envelope
@@ -55,11 +55,11 @@ type simulatedRank struct {
 
 	parked    bool
 	wakeAt    time.Duration
-	listening bool // for anything at all, and not for certain requests
+	listening bool // the rank waits for any arrival, and not for particular requests
 	idlePolls int
 	lastDone  time.Duration // the latest known end of a request
 
-	eagerUntil, sendingUntil, receivingUntil time.Duration // the link is busy
+	eagerUntil, sendingUntil, receivingUntil time.Duration // until when the rank's network interface is busy
 	inFlight                                 []arrival     // recent sends that a new one could overtake
 }
 
@@ -87,7 +87,7 @@ func (s *simulation) run(program func(*Comm) error) {
 			r.main(program)
 			running--
 		})
-		s.agenda.push(0, number, nil)
+		s.events.push(0, number, nil)
 	}
 	defer func() {
 		if running > 0 {
@@ -97,8 +97,8 @@ func (s *simulation) run(program func(*Comm) error) {
 			s.hosts[i].stop()
 		}
 	}()
-	for len(s.agenda.entries) > 0 && !s.world.failed.Load() {
-		next := s.agenda.pop()
+	for len(s.events.entries) > 0 && !s.world.failed.Load() {
+		next := s.events.pop()
 		s.time = next.at
 		h := &s.hosts[next.rank]
 		if next.message != nil {
@@ -118,22 +118,23 @@ func (h *simulatedRank) park(until time.Duration) bool {
 		return false
 	}
 	if until != never {
-		if len(h.agenda.entries) == 0 || h.agenda.entries[0].at > until {
+		if len(h.events.entries) == 0 || h.events.entries[0].at > until {
 			h.time, h.clock = until, max(h.clock, until)
 			return true
 		}
-		h.agenda.push(until, h.number, nil)
+		h.events.push(until, h.number, nil)
 	}
 	h.parked, h.wakeAt = true, until
 	return h.yield(struct{}{})
 }
 
 func (h *simulatedRank) wake(at time.Duration) {
-	if at = max(at, h.time); !h.parked || at >= h.wakeAt {
+	at = max(at, h.time)
+	if !h.parked || at >= h.wakeAt {
 		return
 	}
 	h.wakeAt = at
-	h.agenda.push(at, h.number, nil)
+	h.events.push(at, h.number, nil)
 }
 
 func (h *simulatedRank) now() time.Duration { return h.clock }
@@ -165,7 +166,7 @@ func (h *simulatedRank) send(r *Request, to int, mode sendMode) {
 	if mode != rendezvous {
 		r.finishAt(h.clock)
 	}
-	h.agenda.push(at, to, m)
+	h.events.push(at, to, m)
 	if h.clock > h.time+lookahead {
 		h.park(h.clock)
 	}
@@ -248,7 +249,7 @@ func (h *simulatedRank) finish(r *Request, at time.Duration) {
 	switch {
 	case !r.watched && !h.listening:
 	case at == h.time && h.parked && h.due == nil && r.receives:
-		h.wakeAt, h.due = at, h // the usual case, which saves a trip through the agenda
+		h.wakeAt, h.due = at, h // the usual case, which saves a trip through the event queue
 	default:
 		h.wake(at)
 	}
@@ -276,7 +277,8 @@ func (h *simulatedRank) await(requests []*Request) bool {
 
 func (h *simulatedRank) poll() bool {
 	h.clock += h.network.Overhead
-	if h.idlePolls++; h.idlePolls < pollLimit || h.lastDone >= h.clock-h.network.Overhead {
+	h.idlePolls++
+	if h.idlePolls < pollLimit || h.lastDone >= h.clock-h.network.Overhead {
 		return h.park(h.clock)
 	}
 	h.idlePolls = 0

@@ -6,14 +6,14 @@ import (
 )
 
 // transport is what one rank needs from the network. Everything else in this
-// package is written on it. A method that reports false found the run failed.
+// package is built on it. If await or poll returns false, the run has failed.
 type transport interface {
 	// send and receive start a request, and later set its doneAt.
 	send(r *Request, to int, mode sendMode)
 	receive(r *Request)
 	// await returns once one of the requests is done.
 	await(requests []*Request) bool
-	// poll lets all that is due by now happen.
+	// poll delivers everything that is due by now.
 	poll() bool
 	// probe describes the first unreceived message that fits, and may wait for one.
 	probe(want address, wait bool) (status Status, found bool)
@@ -26,7 +26,7 @@ type sendMode uint8
 const (
 	eager      sendMode = iota // the data goes with the envelope
 	rendezvous                 // the data goes once the receive is posted
-	signal                     // no data, to a rank of this process: not a message
+	signal                     // wakes a rank of the same process; it has no data and counts as no message
 )
 
 // never is the doneAt of a request whose end is not known.

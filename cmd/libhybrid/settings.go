@@ -23,10 +23,12 @@ func readSettings(getenv func(string) string) (s settings, err error) {
 	if mode != "1" && mode != "2" {
 		return s, fmt.Errorf("COMPRESSION_MODE is %q, and must be 1 or 2", mode)
 	}
-	if s.threshold, err = strconv.Atoi(threshold); err != nil || s.threshold < 0 {
+	s.threshold, err = strconv.Atoi(threshold)
+	if err != nil || s.threshold < 0 {
 		return s, fmt.Errorf("COMPRESSION_THRESHOLD is %q, and must be a number of floats", threshold)
 	}
-	if s.bound, err = strconv.ParseFloat(bound, 64); err != nil || !codec.ValidBound(s.bound) {
+	s.bound, err = strconv.ParseFloat(bound, 64)
+	if err != nil || !codec.ValidBound(s.bound) {
 		return s, fmt.Errorf("COMPRESSION_BOUND is %q, and must be a positive number", bound)
 	}
 	if mode == "2" || s.threshold == 0 {

@@ -44,11 +44,11 @@ func stage[T any](cmd *cobra.Command, name string, work func(context.Context) (T
 				return
 			case <-time.After(wait):
 			}
-			share := ""
+			finished := ""
 			if percent, known := meter.Percent(); known {
-				share = fmt.Sprintf(" %d%%,", percent)
+				finished = fmt.Sprintf(" %d%%,", percent)
 			}
-			cmd.PrintErrf("%s%s…%s %.0f s", clearLine, name, share, time.Since(start).Seconds())
+			cmd.PrintErrf("%s%s…%s %.0f s", clearLine, name, finished, time.Since(start).Seconds())
 		}
 	})
 	return work(progress.With(cmd.Context(), meter))

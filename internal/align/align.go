@@ -1,14 +1,16 @@
 // Package align finds what two long sequences have in common, in near-linear time.
 //
-// The result is a longest common subsequence between each two fences, if few
-// elements that occur in both are inserted or removed. Otherwise it is a good
-// one: stretches that both sequences have serve as anchors, and the rest is aligned piece by piece.
+// The result is a longest common subsequence between each two synchronisation points,
+// provided that few of the elements that occur in both sequences were inserted or removed.
+// Otherwise it is an approximation: stretches that both sequences have serve as anchors,
+// and the rest is aligned piece by piece.
 package align
 
 import "slices"
 
-// Fence is the bit that marks an element as a fence. If two sequences have the same fences, nothing is matched across one.
-const Fence = 1 << 63
+// SyncPoint is the bit that marks an element, such as a collective, as a synchronisation point.
+// If two sequences have the same synchronisation points, nothing is matched across one.
+const SyncPoint = 1 << 63
 
 const (
 	// exactEdits bounds the search for the best alignment.
@@ -61,7 +63,7 @@ func (l *Aligner) Common(a, b []uint64) (inA, inB []bool) {
 		l.keepShared(&l.sides[i], head)
 	}
 	l.path = l.path[:0]
-	spans := l.betweenFences([2][]uint64{a, b})
+	spans := l.betweenSyncPoints([2][]uint64{a, b})
 	for _, s := range spans {
 		l.align(s, exactEdits*exactEdits/len(spans))
 	}
@@ -72,21 +74,21 @@ func (l *Aligner) Common(a, b []uint64) (inA, inB []bool) {
 	return x.common, y.common
 }
 
-// betweenFences matches the fences if both sides have the same ones, and returns what lies between them.
-func (l *Aligner) betweenFences(whole [2][]uint64) (spans []span) {
-	var fences [2][]int
+// betweenSyncPoints matches the synchronisation points if both sides have the same ones, and returns what lies between them.
+func (l *Aligner) betweenSyncPoints(whole [2][]uint64) (spans []span) {
+	var syncPoints [2][]int
 	for which, s := range l.sides {
 		for i, place := range s.place {
-			if whole[which][place]&Fence != 0 {
-				fences[which] = append(fences[which], i)
+			if whole[which][place]&SyncPoint != 0 {
+				syncPoints[which] = append(syncPoints[which], i)
 			}
 		}
 	}
 	a, b := l.sides[0].symbols, l.sides[1].symbols
 	rest := span{0, 0, len(a), len(b)}
-	if slices.EqualFunc(fences[0], fences[1], func(x, y int) bool { return a[x] == b[y] }) {
-		for i, x := range fences[0] {
-			y := fences[1][i]
+	if slices.EqualFunc(syncPoints[0], syncPoints[1], func(x, y int) bool { return a[x] == b[y] }) {
+		for i, x := range syncPoints[0] {
+			y := syncPoints[1][i]
 			spans, l.path = append(spans, span{rest.x, rest.y, x, y}), append(l.path, match{int32(x), int32(y)})
 			rest.x, rest.y = x+1, y+1
 		}
@@ -104,7 +106,8 @@ func (l *Aligner) align(s span, spare int) {
 	l.inPieces(s, nil)
 	if anchors := findAnchors(l.sides[0].symbols[s.x:s.endX], l.sides[1].symbols[s.y:s.endY]); len(anchors) > 0 {
 		middle := len(l.path)
-		if l.inPieces(s, anchors); len(l.path)-middle > middle-start {
+		l.inPieces(s, anchors)
+		if len(l.path)-middle > middle-start {
 			l.path = slices.Delete(l.path, start, middle)
 		} else {
 			l.path = l.path[:middle]

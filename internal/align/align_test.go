@@ -53,7 +53,7 @@ func TestFewEditsGiveALongestCommonSubsequence(t *testing.T) {
 }
 
 func TestNothingMatchesAcrossAFence(t *testing.T) {
-	inA, _ := new(Aligner).Common([]uint64{1, 2, 3, Fence, 4}, []uint64{4, Fence, 1, 2, 3})
+	inA, _ := new(Aligner).Common([]uint64{1, 2, 3, SyncPoint, 4}, []uint64{4, SyncPoint, 1, 2, 3})
 	if !slices.Equal(inA, []bool{false, false, false, true, false}) {
 		t.Errorf("got %v", inA)
 	}

@@ -44,7 +44,8 @@ func eachSample(symbols []int32, visit func(hash uint64, at int)) {
 	var recent [window]uint64
 	hash, oldestWeight := uint64(0), uint64(1)
 	for i, symbol := range symbols {
-		if hash = hash*hashBase + uint64(symbol); i < anchorLength {
+		hash = hash*hashBase + uint64(symbol)
+		if i < anchorLength {
 			oldestWeight *= hashBase
 		} else {
 			hash -= oldestWeight * uint64(symbols[i-anchorLength])
@@ -62,7 +63,8 @@ func longestAscent(points []point) (ascent []point) {
 	ends, before := []int{-1}, make([]int, len(points)) // ends[n] is the lowest end of an ascent of n points
 	for i, p := range points {
 		length := 1 + sort.Search(len(ends)-1, func(n int) bool { return points[ends[n+1]].y >= p.y })
-		if before[i] = ends[length-1]; length == len(ends) {
+		before[i] = ends[length-1]
+		if length == len(ends) {
 			ends = append(ends, i)
 		}
 		ends[length] = i

@@ -19,12 +19,14 @@ func (l *Aligner) search(s span, edits, spare int, allOrNothing bool) (rest span
 			for start := x; start >= 0 && x < len(a) && y < len(b) && a[x] == b[y]; x, y = x+1, y+1 {
 				budget--
 			}
-			if l.reach = append(l.reach, int32(x)); x == len(a) && y == len(b) {
+			l.reach = append(l.reach, int32(x))
+			if x == len(a) && y == len(b) {
 				l.addPath(s, d, i)
 				return s, true
 			}
 		}
-		if budget -= d; d == edits || budget < 0 {
+		budget -= d
+		if d == edits || budget < 0 {
 			break
 		}
 	}

@@ -50,7 +50,8 @@ func Encode(out []byte, values []float32, bound float64) (encoded []byte, larges
 	out = binary.LittleEndian.AppendUint32(out, math.Float32bits(limit))
 	for block := range slices.Chunk(values, blockValues) {
 		start, q := len(out), newQuantiser(limit)
-		if out = w.encodeBlock(append(out, blockPredicted), block, &q); len(out)-start <= 4*len(block) {
+		out = w.encodeBlock(append(out, blockPredicted), block, &q)
+		if len(out)-start <= 4*len(block) {
 			largestError = max(largestError, float64(slices.Max(q.worst[:])))
 			continue
 		}
@@ -99,7 +100,8 @@ func (w *workspace) encodeBlock(out []byte, block []float32, q *quantiser) []byt
 	coded, flushed := 0, 0
 	for l := range levels(len(block)) {
 		w.quantise(l, q, sources[l.depth], w.codes[coded-flushed:][:l.count])
-		if coded += l.count; endsGroup(coded, flushed, len(block)) {
+		coded += l.count
+		if endsGroup(coded, flushed, len(block)) {
 			out = w.appendCodes(out, w.codes[:coded-flushed])
 			flushed = coded
 		}
@@ -133,7 +135,8 @@ func (w *workspace) decodeBlock(s *stream, block []float32) {
 func (w *workspace) decodePredicted(s *stream, block []float32) {
 	coded, flushed := 0, 0
 	for l := range levels(len(block)) {
-		if coded += l.count; endsGroup(coded, flushed, len(block)) {
+		coded += l.count
+		if endsGroup(coded, flushed, len(block)) {
 			w.readCodes(s, w.codes[flushed:coded])
 			flushed = coded
 		}
@@ -189,7 +192,8 @@ func (s *stream) close() error {
 }
 
 func (s *stream) take(n int) []byte {
-	if s.damaged = s.damaged || n > len(s.data); s.damaged {
+	s.damaged = s.damaged || n > len(s.data)
+	if s.damaged {
 		return nil
 	}
 	taken := s.data[:n]
@@ -206,7 +210,8 @@ func (s *stream) byte() byte {
 
 func (s *stream) count(most int) int {
 	count, n := binary.Uvarint(s.data)
-	if s.damaged = s.damaged || n <= 0 || count > uint64(most); s.damaged {
+	s.damaged = s.damaged || n <= 0 || count > uint64(most)
+	if s.damaged {
 		return 0
 	}
 	s.data = s.data[n:]

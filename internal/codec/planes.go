@@ -106,7 +106,8 @@ func (p *planeCoder) readPlane(s *stream, plane []byte) {
 	clear(plane)
 	at := -1
 	for i, gap := range p.gaps {
-		if at += int(gap) + 1; at >= len(plane) {
+		at += int(gap) + 1
+		if at >= len(plane) {
 			s.damaged = true
 			return
 		}

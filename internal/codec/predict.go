@@ -70,13 +70,13 @@ func asNeighbour(v float32) float32 {
 	return v
 }
 
-// lanes is the number of values in a vector.
-const lanes = 8
+// vectorWidth is the number of values in a vector.
+const vectorWidth = 8
 
 // quantiser is laid out as the vector code expects.
 type quantiser struct {
 	limit, step, perStep float32
-	worst                [lanes]float32 // the largest errors so far
+	worst                [vectorWidth]float32 // the largest errors so far
 }
 
 func newQuantiser(limit float32) quantiser {
@@ -90,7 +90,7 @@ func (w *workspace) quantise(l level, q *quantiser, source []float32, codes []ui
 	known, next := w.buffers(l)
 	for i := 0; i < len(codes); {
 		i += quantiseVectors(next[2*i:], known[i:], source[2*i:], codes[i:], q)
-		for end := min(i+lanes, len(codes)); i < end; i++ {
+		for end := min(i+vectorWidth, len(codes)); i < end; i++ {
 			at := min(2*i+1, len(source)-1) // the first level has only position 0
 			v, predicted := source[at], interpolate(known[i:i+4])
 			steps := int32(math.Float32bits(float32((v-predicted)*q.perStep)+rounder) - math.Float32bits(rounder))

@@ -21,8 +21,8 @@ const (
 	Max
 )
 
-// Share returns the bound for each of some operands that keeps their reduction within bound.
-func (r Reduction) Share(bound float64, operands int) float64 {
+// OperandBound returns the bound for each of some operands that keeps their reduction within bound.
+func (r Reduction) OperandBound(bound float64, operands int) float64 {
 	if r == Sum {
 		return 0.98 * bound / float64(operands) // the rest usually covers the result's rounding too
 	}

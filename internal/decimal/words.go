@@ -29,7 +29,8 @@ func PlainFloat(text []byte, start, end int) (float64, bool) {
 		return 0, false
 	}
 	low, ok := Value(Word(text, end, min(decimals, WordSize)))
-	if value = value*Pow10[decimals] + low; decimals > WordSize {
+	value = value*Pow10[decimals] + low
+	if decimals > WordSize {
 		high, okHigh := Value(Word(text, end-WordSize, decimals-WordSize))
 		value, ok = value+high*1e8, ok && okHigh
 	}

@@ -88,7 +88,8 @@ func (p *planner[S]) activate(r repeat) {
 // loopTo returns the best plan that ends at a position with a loop of the candidate.
 func (p *planner[S]) loopTo(c *candidate, end int32, bodies *planner[S]) step {
 	ph := &c.phases[c.phase]
-	if c.phase++; c.phase == len(c.phases) {
+	c.phase++
+	if c.phase == len(c.phases) {
 		c.phase = 0
 	}
 	entry := end - 2*c.period

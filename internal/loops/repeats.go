@@ -27,14 +27,14 @@ func (f *repeatFinder[S]) find(text []S) []repeat {
 	f.text, f.repeats = text, f.repeats[:0]
 	f.suffixes = slices.Grow(f.suffixes[:0], len(text))[:len(text)]
 	for _, flip := range []S{0, ^S(0)} {
-		f.link(flip)
+		f.findNextSuffixes(flip)
 		f.collect(flip != 0)
 	}
 	return f.repeats
 }
 
-// link fills in the suffixes, under the order that flip reverses or not.
-func (f *repeatFinder[S]) link(flip S) {
+// findNextSuffixes fills in the suffixes, under the order that flip reverses or not.
+func (f *repeatFinder[S]) findNextSuffixes(flip S) {
 	text, suffixes, n := f.text, f.suffixes, int32(len(f.text))
 	f.reach = 0
 	for right := range n {

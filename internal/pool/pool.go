@@ -100,10 +100,12 @@ func Ordered[T any](ctx context.Context, fetch func(*T) (bool, error), work func
 		}
 		s := &ring[fetched%len(ring)]
 		more := false
-		if s.err = ctx.Err(); s.err == nil {
+		s.err = ctx.Err()
+		if s.err == nil {
 			more, s.err = fetch(&s.item)
 		}
-		if drained = !more || s.err != nil; drained && s.err == nil {
+		drained = !more || s.err != nil
+		if drained && s.err == nil {
 			return nil
 		}
 		fetched++

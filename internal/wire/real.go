@@ -132,12 +132,12 @@ func (j *job) Leave() {
 	<-j.left
 }
 
-func (j *job) Open() Link {
-	return &link{channel: C.open_channel(), highestTag: int(j.highestTag), offered: map[int]bool{}}
+func (j *job) Open() Channel {
+	return &channel{handle: C.open_channel(), highestTag: int(j.highestTag), offered: map[int]bool{}}
 }
 
-type link struct {
-	channel             *C.channel
+type channel struct {
+	handle              *C.channel
 	pending             []*transfer // parallel to the channel's requests
 	offered             map[int]bool
 	lastTag, highestTag int
@@ -150,7 +150,7 @@ type transfer struct {
 	done   func()
 }
 
-func (l *link) begin(what C.int, data []byte, peer, tag int, done func()) {
+func (c *channel) begin(what C.int, data []byte, peer, tag int, done func()) {
 	t := &transfer{done: done}
 	if len(data) > 0 {
 		t.pinner.Pin(&data[0])
@@ -161,58 +161,59 @@ func (l *link) begin(what C.int, data []byte, peer, tag int, done func()) {
 		if size > 0 {
 			start = unsafe.Pointer(&data[0])
 		}
-		C.begin(l.channel, what, start, C.int(size), C.int(peer), C.int(tag))
-		l.pending, data = append(l.pending, t), data[size:]
+		C.begin(c.handle, what, start, C.int(size), C.int(peer), C.int(tag))
+		c.pending, data = append(c.pending, t), data[size:]
 		t.pieces++
 	}
 }
 
-func (l *link) Post(packet []byte, to int) { l.begin(C.POST, packet, to, 0, func() {}) }
+func (c *channel) Post(packet []byte, to int) { c.begin(C.POST, packet, to, 0, func() {}) }
 
-func (l *link) Offer(data []byte, to int, done func()) int {
-	tag := l.lastTag%l.highestTag + 1
-	for l.offered[tag] {
-		tag = tag%l.highestTag + 1
+func (c *channel) Offer(data []byte, to int, done func()) int {
+	tag := c.lastTag%c.highestTag + 1
+	for c.offered[tag] {
+		tag = tag%c.highestTag + 1
 	}
-	l.lastTag, l.offered[tag] = tag, true
-	l.begin(C.OFFER, data, to, tag, func() {
-		delete(l.offered, tag)
+	c.lastTag, c.offered[tag] = tag, true
+	c.begin(C.OFFER, data, to, tag, func() {
+		delete(c.offered, tag)
 		done()
 	})
 	return tag
 }
 
-func (l *link) Fetch(buffer []byte, from, ticket int, done func()) {
-	l.begin(C.FETCH, buffer, from, ticket, done)
+func (c *channel) Fetch(buffer []byte, from, tag int, done func()) {
+	c.begin(C.FETCH, buffer, from, tag, done)
 }
 
-func (l *link) Collect() ([]byte, int) {
-	n := C.look(l.channel)
+func (c *channel) Collect() ([]byte, int) {
+	n := C.look(c.handle)
 	if n.from < 0 {
 		return nil, 0
 	}
 	packet := make([]byte, n.size)
-	C.take(l.channel, unsafe.Pointer(unsafe.SliceData(packet)), n.size)
+	C.take(c.handle, unsafe.Pointer(unsafe.SliceData(packet)), n.size)
 	return packet, int(n.from)
 }
 
-func (l *link) Progress() (ended, pending int) {
-	if len(l.pending) > 0 {
-		ended = int(C.finish(l.channel))
+func (c *channel) Progress() (ended, pending int) {
+	if len(c.pending) > 0 {
+		ended = int(C.finish(c.handle))
 	}
 	if ended == 0 {
-		return 0, len(l.pending)
+		return 0, len(c.pending)
 	}
-	for _, i := range unsafe.Slice(l.channel.indices, ended) {
-		t := l.pending[i]
-		l.pending[i] = nil
-		if t.pieces--; t.pieces == 0 {
+	for _, i := range unsafe.Slice(c.handle.indices, ended) {
+		t := c.pending[i]
+		c.pending[i] = nil
+		t.pieces--
+		if t.pieces == 0 {
 			t.pinner.Unpin()
 			t.done()
 		}
 	}
-	l.pending = slices.DeleteFunc(l.pending, func(t *transfer) bool { return t == nil })
-	return ended, len(l.pending)
+	c.pending = slices.DeleteFunc(c.pending, func(t *transfer) bool { return t == nil })
+	return ended, len(c.pending)
 }
 
-func (l *link) Close() { C.close_channel(l.channel) }
+func (c *channel) Close() { C.close_channel(c.handle) }

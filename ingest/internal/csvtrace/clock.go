@@ -22,7 +22,8 @@ func (c *clock) read(text []byte, at int) (time.Duration, int) {
 		}
 	}
 	t, end := plainSeconds(text, at)
-	if c.length = 0; end-at > 10 && end-at <= 2*decimal.WordSize && text[end-10] == '.' {
+	c.length = 0
+	if end-at > 10 && end-at <= 2*decimal.WordSize && text[end-10] == '.' {
 		c.head, c.length, c.base = headOf(text, at, end-at), end-at, t-t%1e8
 	}
 	return t, end

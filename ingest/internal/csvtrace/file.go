@@ -28,9 +28,9 @@ type file struct {
 	header
 	*buffers
 	path      string
-	rank      int // from the name; with a rank column, that of the last row
+	rank      int // from the file's name or, if there is a rank column, from the last row
 	lines     lines
-	habits    habits
+	rowCache  rowCache
 	line      int
 	shortRows bool // some row left out its last, empty cells
 	cut       bool // the file ends inside a row
@@ -39,7 +39,8 @@ type file struct {
 func (r *run) readFile(ctx context.Context, scratch *buffers, in *source.Input) error {
 	f := &file{run: r, buffers: scratch, path: in.Path, rank: rankInName(in.Path)}
 	var found bool
-	if f.header, found = findHeader(in.Text.Head); !found {
+	f.header, found = findHeader(in.Text.Head)
+	if !found {
 		return f.withoutHeader(in.Text.Head)
 	}
 	if err := f.check(); err != nil {
@@ -61,7 +62,8 @@ func (r *run) readFile(ctx context.Context, scratch *buffers, in *source.Input) 
 	return out.finish()
 }
 
-// withoutHeader accepts only what a crash leaves: nothing, or the start of a header.
+// withoutHeader handles a file that has no header. It accepts only what a crash
+// can leave behind: an empty file, or the start of a header.
 func (f *file) withoutHeader(head []byte) error {
 	head = bytes.TrimSpace(bytes.TrimRight(head, "\x00"))
 	last := head[bytes.LastIndexByte(head, ',')+1:]
@@ -103,24 +105,27 @@ func (f *file) inClockOrder(ctx context.Context) bool {
 	// Errors are left to the real pass, which says where they are.
 	_ = trial.scan(ctx, text, nil, func(r *row) error {
 		if c == nil || r.rank != rank {
-			if rank, c = r.rank, clocks[r.rank]; c == nil {
+			rank, c = r.rank, clocks[r.rank]
+			if c == nil {
 				c = &clock{byThread: map[int]time.Duration{}}
 				clocks[rank] = c
 			}
 		}
-		moment := r.moment()
-		if threaded = threaded || r.Thread != 0; !threaded {
-			c.latest = max(c.latest, moment)
+		mergeTime := r.mergeTime()
+		threaded = threaded || r.Thread != 0
+		if !threaded {
+			c.latest = max(c.latest, mergeTime)
 			return nil
 		}
 		if len(c.byThread) == 0 {
 			c.byThread[0] = c.latest
 		}
-		moment = max(moment, c.byThread[r.Thread])
-		if ordered = moment >= c.latest; !ordered {
+		mergeTime = max(mergeTime, c.byThread[r.Thread])
+		ordered = mergeTime >= c.latest
+		if !ordered {
 			return io.EOF
 		}
-		c.latest, c.byThread[r.Thread] = moment, moment
+		c.latest, c.byThread[r.Thread] = mergeTime, mergeTime
 		return nil
 	})
 	return ordered
@@ -139,19 +144,21 @@ func (f *file) scan(ctx context.Context, text *source.Text, meter *progress.Mete
 	if _, err := io.CopyN(io.Discard, f.lines.from, int64(f.end)); err != nil {
 		return f.errorAt(f.header.line, err)
 	}
-	f.line, f.habits = f.header.line, habits{resting: firstRows}
+	f.line, f.rowCache = f.header.line, rowCache{paused: firstRows}
 	var r row
 	for more := true; more; {
 		f.line++
 		var err error
-		length := f.habits.expectedRow(f.lines.unread(), &r)
-		if r.line = f.line; length == 0 {
+		length := f.rowCache.expectedRow(f.lines.unread(), &r)
+		r.line = f.line
+		if length == 0 {
 			r = row{Event: trace.Event{Peer: trace.NoPeer}, rank: f.rank, line: f.line}
 			length = f.plainRow(f.lines.unread(), &r)
 		}
-		if f.lines.start += length; length == 0 {
+		f.lines.start += length
+		if length == 0 {
 			r = row{Event: trace.Event{Peer: trace.NoPeer}, rank: f.rank, line: f.line}
-			more, err = f.anyRow(&r)
+			more, err = f.generalRow(&r)
 		}
 		if err == nil && r.function != nil {
 			f.rank = r.rank
@@ -165,8 +172,8 @@ func (f *file) scan(ctx context.Context, text *source.Text, meter *progress.Mete
 	return nil
 }
 
-// anyRow reads one record, in any spelling. It leaves the function nil if the record holds no event.
-func (f *file) anyRow(r *row) (more bool, err error) {
+// generalRow reads one record, in any spelling. It leaves the function nil if the record holds no event.
+func (f *file) generalRow(r *row) (more bool, err error) {
 	record, terminated, err := f.lines.extend(0)
 	if err != nil {
 		return false, err
@@ -197,7 +204,7 @@ func (f *file) anyRow(r *row) (more bool, err error) {
 	}
 	// Text with no newline at its end is whole only if it looks like the rows before it.
 	if !closed || err != nil || r.function != nil && (f.lines.cutOff || f.looksCut(cells, r)) {
-		if closed && err != nil && len(cells) >= len(f.columns) && !f.blamesLastCell(cells, r) {
+		if closed && err != nil && len(cells) >= len(f.columns) && !f.lastCellMayBeCut(cells, r) {
 			return false, err
 		}
 		f.cut, r.function = true, nil
@@ -220,8 +227,8 @@ func (f *file) looksCut(cells [][]byte, r *row) bool {
 	return false
 }
 
-// blamesLastCell reports whether a row's fault could be that its last cell is the start of a word.
-func (f *file) blamesLastCell(cells [][]byte, r *row) bool {
+// lastCellMayBeCut reports whether a row's only fault is that its last cell holds just the start of a keyword.
+func (f *file) lastCellMayBeCut(cells [][]byte, r *row) bool {
 	last := strings.ToLower(string(cells[len(cells)-1]))
 	const words = " any null send recv post collective local blocked cancelled failed freed source tag both"
 	trial := *r

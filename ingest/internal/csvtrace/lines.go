@@ -66,7 +66,8 @@ func (l *lines) fill() error {
 		n, err := l.from.Read(l.buffer[len(l.buffer):cap(l.buffer)])
 		l.buffer = l.buffer[:len(l.buffer)+n]
 		l.cutOff = errors.Is(err, io.ErrUnexpectedEOF)
-		if l.ended = l.cutOff || errors.Is(err, io.EOF); err != nil && !l.ended {
+		l.ended = l.cutOff || errors.Is(err, io.EOF)
+		if err != nil && !l.ended {
 			return err
 		}
 	}

@@ -12,21 +12,21 @@ import (
 var (
 	errAmbiguous = errors.New("could have a decimal mark or a thousands mark; write it without the thousands mark")
 
-	// plainer removes the marks that can only group digits.
-	plainer        = strings.NewReplacer("\u2212", "-", " ", "", "\u00a0", "", "\u202f", "", "\u2009", "", "'", "", "\u2019", "", "_", "")
+	// groupMarks removes the marks that can only group digits.
+	groupMarks     = strings.NewReplacer("\u2212", "-", " ", "", "\u00a0", "", "\u202f", "", "\u2009", "", "'", "", "\u2019", "", "_", "")
 	groupedBySpace = regexp.MustCompile(`^'?[-+\x{2212}]?\d{1,3}([ \x{a0}\x{202f}\x{2009}'\x{2019}_]\d{3})*([.,]\d*)?$|^'?\x{2212}?[\d.,]+$`)
 	groupedByComma = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$`)
 	groupedByPoint = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$`)
 )
 
-// readings returns text with a point as its only mark: once taking a point for
-// its decimal mark, and once a comma. One that cannot be meant is empty.
+// readings rewrites a number in plain notation in two ways: assuming that its decimal
+// mark is a point, and assuming that it is a comma. An impossible reading is empty.
 func readings(text string) (point, comma string) {
 	if strings.Trim(text, "0123456789.,eE+-") != "" || strings.ContainsAny(text, " '_\u00a0\u202f\u2009\u2019") {
 		if !groupedBySpace.MatchString(text) {
 			return "", ""
 		}
-		text = plainer.Replace(text)
+		text = groupMarks.Replace(text)
 	}
 	switch {
 	case !strings.Contains(text, ","):
@@ -40,7 +40,7 @@ func readings(text string) (point, comma string) {
 	return point, comma
 }
 
-// parseWhole reads a count. Only whole numbers are counts, which settles most spellings.
+// parseWhole reads a count. A count must be whole, which usually rules out one of the two readings.
 func parseWhole(text string, separator byte) (int64, error) {
 	if !strings.Contains(text, ",") && (separator == ',' || !strings.Contains(text, ".")) {
 		if n, err := decimal.Whole(text); err == nil {

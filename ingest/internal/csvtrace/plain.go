@@ -20,16 +20,17 @@ var isNameByte = func() (table [256]bool) {
 
 // plainRow reads a row as programs write it, in one pass over its bytes, and
 // returns its length with the newline. At any surprise it returns zero, and
-// leaves the row to anyRow, which gives the same result where both have one.
+// leaves the row to generalRow, which gives the same result where both have one.
 func (f *file) plainRow(text []byte, r *row) int {
 	at, last := 0, len(f.columns)-1
-	f.habits.cells = f.habits.cells[:0]
+	f.rowCache.cells = f.rowCache.cells[:0]
 	for i, c := range f.columns {
 		start := at
 		switch c {
 		case colRank, colPeer, colTag, colBytes, colRequest, colCall, colThread, colRepeat:
 			var n int64
-			if n, at = decimal.Digits(text, at); at-start > decimal.MaxDigits {
+			n, at = decimal.Digits(text, at)
+			if at-start > decimal.MaxDigits {
 				return 0
 			}
 			if at > start {
@@ -48,13 +49,15 @@ func (f *file) plainRow(text []byte, r *row) int {
 			}
 		}
 		if at > start {
-			if r.filled |= 1 << c; varyingColumns.has(c) {
-				f.habits.cells = append(f.habits.cells, cell{c, start, at})
+			r.filled |= 1 << c
+			if varyingColumns.has(c) {
+				f.rowCache.cells = append(f.rowCache.cells, cell{c, start, at})
 			}
 		}
 		want := f.separator
 		if i == last {
-			if want = f.newline; at < len(text) && text[at] == '\r' && want == '\n' {
+			want = f.newline
+			if at < len(text) && text[at] == '\r' && want == '\n' {
 				at++
 			}
 		}
@@ -67,7 +70,7 @@ func (f *file) plainRow(text []byte, r *row) int {
 	if r.function == nil || f.present.has(colRank) && !r.filled.has(colRank) {
 		return 0
 	}
-	f.habits.learn(text[:at], r)
+	f.rowCache.remember(text[:at], r)
 	return at
 }
 
@@ -104,7 +107,8 @@ func plainSeconds(text []byte, at int) (t time.Duration, end int) {
 	if point == len(text) || text[point] != '.' {
 		return t, point
 	}
-	if end = point + 1 + most; end <= len(text) {
+	end = point + 1 + most
+	if end <= len(text) {
 		// The caller refuses a further digit.
 		if rest, ok := decimal.Value(decimal.Word(text, end, most-1)); ok && text[point+1]-'0' <= 9 {
 			return t + time.Duration(int64(text[point+1]-'0')*1e8+rest), end

@@ -36,7 +36,8 @@ func newRanks(f *file) *ranks { return &ranks{file: f, byNumber: map[int]*rank{}
 
 func (rs *ranks) add(r *row) error {
 	if rs.current == nil || rs.current.number != r.rank {
-		if rs.current = rs.byNumber[r.rank]; rs.current == nil {
+		rs.current = rs.byNumber[r.rank]
+		if rs.current == nil {
 			if err := rs.file.claim(r.rank, rs.file.path); err != nil {
 				return err
 			}
@@ -54,7 +55,7 @@ func (rs *ranks) add(r *row) error {
 func (rs *ranks) finish() error {
 	for _, number := range slices.Sorted(maps.Keys(rs.byNumber)) {
 		k := rs.byNumber[number]
-		rows := source.MergeThreads(k.held, func(r *row) (int, time.Duration) { return r.Thread, r.moment() })
+		rows := source.MergeThreads(k.held, func(r *row) (int, time.Duration) { return r.Thread, r.mergeTime() })
 		k.held = nil
 		for i := range rows {
 			if err := k.append(&rows[i]); err != nil {

@@ -26,14 +26,14 @@ type row struct {
 	call       uint64
 }
 
-func (r *row) moment() time.Duration {
+func (r *row) mergeTime() time.Duration {
 	if !r.filled.has(colStart) {
 		return r.End
 	}
-	return source.Moment(&r.Event, r.function)
+	return source.MergeTime(&r.Event, r.function)
 }
 
-// view lends a cell to code that keeps no reference to it.
+// view returns a cell as a string without copying it. The caller must not keep the string.
 func view(cell []byte) string { return unsafe.String(unsafe.SliceData(cell), len(cell)) }
 
 func (f *file) parse(cells [][]byte, r *row) error {

@@ -20,7 +20,8 @@ func (s *splitter) split(record []byte, separator byte) (cells [][]byte, closed 
 		start := len(s.unquoted)
 		rest, quoted := bytes.CutPrefix(bytes.TrimLeft(record, " "), []byte{'"'})
 		if quoted {
-			if record, closed = s.unquote(rest); !closed {
+			record, closed = s.unquote(rest)
+			if !closed {
 				return s.cells, false
 			}
 		}

@@ -18,17 +18,17 @@ type comm struct {
 	// Both are nil if the trace does not settle them.
 	sides [2][]int
 	dims  []int
-	// origin names the call that made it, and doubt what had to be assumed about it.
-	origin, doubt string
-	// meetings are the calls that make communicators from this one, in order.
-	meetings []*meeting
+	// origin names the call that made it. assumption says what had to be guessed about its members.
+	origin, assumption string
+	// constructions are the collective calls that make communicators from this one, in order.
+	constructions []*construction
 }
 
 // binding is a communicator as one member sees it.
 type binding struct {
 	*comm
 	side, rank int
-	calls      int // how many of the meetings this member has joined
+	calls      int // how many of the constructions this member has joined
 }
 
 func (b *binding) own() []int {
@@ -46,8 +46,8 @@ func (b *binding) peers() []int {
 	return b.sides[1-b.side]
 }
 
-// meeting is one collective call that makes communicators, with the step of each member that has reached it.
-type meeting struct {
+// construction is one collective call that makes communicators, with the step of each member that has reached it.
+type construction struct {
 	parent  *comm
 	steps   []*step
 	groups  map[*step][]int // the group that each gave to MPI_Comm_create
@@ -58,30 +58,30 @@ type meeting struct {
 type replay struct {
 	next   int
 	groups groups
-	// These count the communicators so far that were unannounced, and whose members are unknown.
-	strangers, unknown int
+	// guessed counts the communicators so far that no recorded call made. unknown counts those whose members are unknown.
+	guessed, unknown int
 }
 
 // rebuilder replays the steps of all ranks together. A rank goes on until it needs a
 // communicator that waits for other ranks, so the order of a rank's threads does not matter.
 type rebuilder struct {
-	world       *world
-	everyone    []int
-	replays     map[*process]*replay
-	ready       []*process
-	meetings    []*meeting
-	halves      map[bridgeEnds][]*meeting
-	hosts       map[string][]int
-	strangers   map[strangerKey]*comm
-	comms       []*comm
-	memberships int
+	world         *world
+	everyone      []int
+	replays       map[*process]*replay
+	ready         []*process
+	constructions []*construction
+	halves        map[intercommKey][]*construction
+	hosts         map[string][]int
+	guessed       map[guessKey]*comm
+	comms         []*comm
+	memberships   int
 }
 
 // rebuildComms gives every step its result, and returns the communicators whose members are known.
 func rebuildComms(ctx context.Context, w *world) ([]*comm, error) {
 	r := &rebuilder{
-		world: w, everyone: make([]int, w.size), replays: map[*process]*replay{}, halves: map[bridgeEnds][]*meeting{},
-		hosts: map[string][]int{}, strangers: map[strangerKey]*comm{},
+		world: w, everyone: make([]int, w.size), replays: map[*process]*replay{}, halves: map[intercommKey][]*construction{},
+		hosts: map[string][]int{}, guessed: map[guessKey]*comm{},
 	}
 	for rank := range r.everyone {
 		r.everyone[rank] = rank
@@ -100,13 +100,13 @@ func rebuildComms(ctx context.Context, w *world) ([]*comm, error) {
 				return nil, fmt.Errorf("the run's communicators have over %d members together, the limit", maxMemberships)
 			}
 		}
-		for oldest < len(r.meetings) && r.meetings[oldest].settled {
+		for oldest < len(r.constructions) && r.constructions[oldest].settled {
 			oldest++
 		}
 		// What is still open waits for a rank whose file ends too early.
-		if oldest < len(r.meetings) && ctx.Err() == nil {
-			r.hold(r.meetings[oldest])
-		} else if ctx.Err() != nil || !r.abandonBridges() {
+		if oldest < len(r.constructions) && ctx.Err() == nil {
+			r.construct(r.constructions[oldest])
+		} else if ctx.Err() != nil || !r.abandonIntercomms() {
 			return r.comms, ctx.Err()
 		}
 	}
@@ -121,9 +121,9 @@ func (r *rebuilder) advance(p *process) {
 			return
 		case s.role.makesGroup():
 			state.groups.apply(s)
-		case s.role == unannounced:
-			r.guess(s, state.strangers)
-			state.strangers++
+		case s.role == unrecordedConstructor:
+			r.guess(s, state.guessed)
+			state.guessed++
 		case s.role == connect || s.parent.result.own() == nil:
 			r.giveUp(s)
 		default:
@@ -134,21 +134,22 @@ func (r *rebuilder) advance(p *process) {
 
 func (r *rebuilder) join(s *step, group []int) {
 	parent := &s.parent.result
-	if parent.calls == len(parent.meetings) {
-		m := &meeting{parent: parent.comm, groups: map[*step][]int{}}
-		parent.meetings, r.meetings = append(parent.meetings, m), append(r.meetings, m)
+	if parent.calls == len(parent.constructions) {
+		m := &construction{parent: parent.comm, groups: map[*step][]int{}}
+		parent.constructions, r.constructions = append(parent.constructions, m), append(r.constructions, m)
 	}
-	m := parent.meetings[parent.calls]
+	m := parent.constructions[parent.calls]
 	parent.calls++
 	if m.settled || len(m.steps) > 0 && m.steps[0].role != s.role {
 		r.giveUp(s)
 		return
 	}
-	if m.steps = append(m.steps, s); s.role == create {
+	m.steps = append(m.steps, s)
+	if s.role == create {
 		m.groups[s] = group
 	}
 	if len(m.steps) == len(parent.sides[0])+len(parent.sides[1]) {
-		r.hold(m)
+		r.construct(m)
 	}
 }
 
@@ -180,8 +181,8 @@ func (r *rebuilder) define(c *comm) *comm {
 	return c
 }
 
-// admit defines a communicator, and settles those of the steps whose ranks are its members.
-func (r *rebuilder) admit(c *comm, steps []*step) {
+// defineAndBind defines a communicator, and makes it the result of each step whose rank is a member.
+func (r *rebuilder) defineAndBind(c *comm, steps []*step) {
 	byRank := make(map[int]*step, len(steps))
 	for _, s := range steps {
 		byRank[s.process.rank] = s

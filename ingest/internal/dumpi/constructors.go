@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// hold works out the communicators of a meeting, from the members that have reached it.
-func (r *rebuilder) hold(m *meeting) {
+// construct works out the communicators of a construction, from the members that have reached it.
+func (r *rebuilder) construct(m *construction) {
 	m.settled = true
 	slices.SortFunc(m.steps, func(a, b *step) int {
 		return cmp.Or(a.parent.result.side-b.parent.result.side, a.parent.result.rank-b.parent.result.rank)
@@ -15,7 +15,7 @@ func (r *rebuilder) hold(m *meeting) {
 	first, parent := m.steps[0], m.parent
 	switch first.role {
 	case dup:
-		r.admit(&comm{sides: parent.sides, dims: parent.dims, doubt: parent.doubt}, m.steps)
+		r.defineAndBind(&comm{sides: parent.sides, dims: parent.dims, assumption: parent.assumption}, m.steps)
 	case split:
 		r.split(m)
 	case create:
@@ -29,15 +29,15 @@ func (r *rebuilder) hold(m *meeting) {
 	case merge:
 		r.merge(m)
 	default:
-		if r.bridge(m) {
+		if r.joinIntercomm(m) {
 			return
 		}
 	}
-	r.dismiss(m)
+	r.giveUpRest(m)
 }
 
-// dismiss settles the steps that got no communicator.
-func (r *rebuilder) dismiss(m *meeting) {
+// giveUpRest gives an unknown communicator to each step of a construction that got none.
+func (r *rebuilder) giveUpRest(m *construction) {
 	for _, s := range m.steps {
 		if !s.settled {
 			r.giveUp(s)
@@ -61,26 +61,26 @@ func partition(steps []*step, key func(*step) int) [][]*step {
 	return classes
 }
 
-func (r *rebuilder) split(m *meeting) {
+func (r *rebuilder) split(m *construction) {
 	var absent []int
 	if len(m.steps) < len(m.parent.sides[0])+len(m.parent.sides[1]) {
 		absent = filter(slices.Concat(m.parent.sides[:]...), ranksOf(m.steps), false)
 	}
 	for _, steps := range partition(m.steps, func(s *step) int { return s.arg[argColor] }) {
 		slices.SortStableFunc(steps, func(a, b *step) int { return cmp.Compare(a.arg[argKey], b.arg[argKey]) })
-		c := &comm{doubt: m.parent.doubt}
+		c := &comm{assumption: m.parent.assumption}
 		for _, s := range steps {
 			side := &c.sides[s.parent.result.side]
 			*side = append(*side, s.process.rank)
 		}
 		if size := steps[0].size; len(absent) > 0 && size != len(steps) {
-			c.doubt = "not every rank's part in that call is recorded, so the members are a guess"
+			c.assumption = "not every rank's part in that call is recorded, so the members are a guess"
 			if missing := size - len(steps); missing > 0 && missing <= len(absent) && c.sides[1] == nil {
 				c.sides[0], absent = renumber(append(c.sides[0], absent[:missing]...), steps), absent[missing:]
 			}
 		}
 		if c.sides[0] != nil && (c.sides[1] == nil) == (m.parent.sides[1] == nil) {
-			r.admit(c, steps)
+			r.defineAndBind(c, steps)
 		}
 	}
 }
@@ -116,7 +116,7 @@ func renumber(members []int, steps []*step) []int {
 	return ordered
 }
 
-func (r *rebuilder) create(m *meeting) {
+func (r *rebuilder) create(m *construction) {
 	inter := m.parent.sides[1] != nil
 	// The groups of one call are disjoint, so their first members tell them apart.
 	for _, steps := range partition(m.steps, func(s *step) int {
@@ -129,20 +129,20 @@ func (r *rebuilder) create(m *meeting) {
 			return group[0]
 		}
 	}) {
-		c := &comm{doubt: m.parent.doubt}
+		c := &comm{assumption: m.parent.assumption}
 		for _, s := range steps {
 			c.sides[s.parent.result.side] = m.groups[s]
 		}
 		if c.sides[0] != nil && (c.sides[1] != nil) == inter {
-			r.admit(c, steps)
+			r.defineAndBind(c, steps)
 		}
 	}
 }
 
 // takeFirst makes a topology, whose members the library may have reordered.
-func (r *rebuilder) takeFirst(m *meeting, size int, dims []int) {
+func (r *rebuilder) takeFirst(m *construction, size int, dims []int) {
 	if members := m.parent.sides[0]; size > 0 && size <= len(members) {
-		r.admit(&comm{sides: [2][]int{renumber(members[:size], m.steps)}, dims: dims, doubt: m.parent.doubt}, m.steps)
+		r.defineAndBind(&comm{sides: [2][]int{renumber(members[:size], m.steps)}, dims: dims, assumption: m.parent.assumption}, m.steps)
 	}
 }
 
@@ -158,7 +158,7 @@ func product(factors []int) int {
 	return result
 }
 
-func (r *rebuilder) cartSub(m *meeting) {
+func (r *rebuilder) cartSub(m *construction) {
 	remain, dims := m.steps[0].numbers, m.parent.dims
 	if len(remain) != len(dims) {
 		return
@@ -184,11 +184,11 @@ func (r *rebuilder) cartSub(m *meeting) {
 		members[slice(rank)] = append(members[slice(rank)], member)
 	}
 	for _, steps := range partition(m.steps, func(s *step) int { return slice(s.parent.result.rank) }) {
-		r.admit(&comm{sides: [2][]int{members[slice(steps[0].parent.result.rank)]}, dims: kept, doubt: m.parent.doubt}, steps)
+		r.defineAndBind(&comm{sides: [2][]int{members[slice(steps[0].parent.result.rank)]}, dims: kept, assumption: m.parent.assumption}, steps)
 	}
 }
 
-func (r *rebuilder) merge(m *meeting) {
+func (r *rebuilder) merge(m *construction) {
 	low, high := m.parent.sides[0], m.parent.sides[1]
 	var wantsHigh [2]bool
 	for _, s := range m.steps {
@@ -197,14 +197,14 @@ func (r *rebuilder) merge(m *meeting) {
 	if wantsHigh[0] && !wantsHigh[1] {
 		low, high = high, low
 	}
-	r.admit(&comm{sides: [2][]int{renumber(slices.Concat(low, high), m.steps)}, doubt: m.parent.doubt}, m.steps)
+	r.defineAndBind(&comm{sides: [2][]int{renumber(slices.Concat(low, high), m.steps)}, assumption: m.parent.assumption}, m.steps)
 }
 
-// bridgeEnds identifies one side's MPI_Intercomm_create by the leaders' world ranks.
-type bridgeEnds struct{ leader, remote, tag int }
+// intercommKey identifies one side's MPI_Intercomm_create by the leaders' world ranks.
+type intercommKey struct{ leader, remote, tag int }
 
-// bridge joins two groups' meetings into an intercommunicator. It reports whether m waits for the other.
-func (r *rebuilder) bridge(m *meeting) bool {
+// joinIntercomm joins two groups' constructions into an intercommunicator. It reports whether m waits for the other.
+func (r *rebuilder) joinIntercomm(m *construction) bool {
 	at := slices.IndexFunc(m.steps, func(s *step) bool { return s.parent.result.rank == s.arg[argRoot] })
 	if at < 0 || m.steps[at].peer == nil {
 		return false
@@ -214,8 +214,8 @@ func (r *rebuilder) bridge(m *meeting) bool {
 	if remote < 0 || remote >= len(peers) {
 		return false
 	}
-	ours := bridgeEnds{leader.process.rank, peers[remote], leader.arg[argTag]}
-	theirs := bridgeEnds{ours.remote, ours.leader, ours.tag}
+	ours := intercommKey{leader.process.rank, peers[remote], leader.arg[argTag]}
+	theirs := intercommKey{ours.remote, ours.leader, ours.tag}
 	if len(r.halves[theirs]) == 0 {
 		r.halves[ours] = append(r.halves[ours], m)
 		return true
@@ -226,30 +226,30 @@ func (r *rebuilder) bridge(m *meeting) bool {
 	if sides[1][0] < sides[0][0] {
 		sides[0], sides[1] = sides[1], sides[0]
 	}
-	r.admit(&comm{sides: sides, doubt: cmp.Or(m.parent.doubt, other.parent.doubt)}, slices.Concat(m.steps, other.steps))
-	r.dismiss(other)
+	r.defineAndBind(&comm{sides: sides, assumption: cmp.Or(m.parent.assumption, other.parent.assumption)}, slices.Concat(m.steps, other.steps))
+	r.giveUpRest(other)
 	return false
 }
 
-// abandonBridges gives up the intercommunicators whose other side never came. It reports whether there were any.
-func (r *rebuilder) abandonBridges() bool {
-	for _, m := range r.meetings {
-		r.dismiss(m)
+// abandonIntercomms gives up the intercommunicators whose other side never came. It reports whether there were any.
+func (r *rebuilder) abandonIntercomms() bool {
+	for _, m := range r.constructions {
+		r.giveUpRest(m)
 	}
 	clear(r.halves)
-	r.meetings = nil
+	r.constructions = nil
 	return len(r.ready) > 0
 }
 
-// strangerKey lines up unannounced communicators across ranks: by their order and their assumed members.
-type strangerKey struct{ ordinal, first, size int }
+// guessKey identifies, across ranks, a communicator that no recorded call made: by their order and their assumed members.
+type guessKey struct{ ordinal, first, size int }
 
 // guess finds members for a communicator that a call of MPI 3 made. The usual one is
 // MPI_Comm_split_type, which gathers a host's ranks; the next is a duplicate of the world.
 func (r *rebuilder) guess(s *step, ordinal int) {
 	for _, candidate := range []struct {
-		members []int
-		doubt   string
+		members    []int
+		assumption string
 	}{
 		{r.hosts[s.process.host], "it is taken to hold the ranks of one host"},
 		{r.everyone, "it is taken to hold all ranks"},
@@ -260,11 +260,11 @@ func (r *rebuilder) guess(s *step, ordinal int) {
 		if s.size >= 0 && s.size != len(members) || s.rank >= 0 && s.rank != rank || s.size < 0 && len(members) == 1 {
 			continue
 		}
-		key := strangerKey{ordinal, members[0], len(members)}
-		if r.strangers[key] == nil {
-			r.strangers[key] = r.define(&comm{sides: [2][]int{members}, origin: s.origin(), doubt: candidate.doubt})
+		key := guessKey{ordinal, members[0], len(members)}
+		if r.guessed[key] == nil {
+			r.guessed[key] = r.define(&comm{sides: [2][]int{members}, origin: s.origin(), assumption: candidate.assumption})
 		}
-		r.settle(s, binding{comm: r.strangers[key], rank: rank})
+		r.settle(s, binding{comm: r.guessed[key], rank: rank})
 		return
 	}
 	r.giveUp(s)

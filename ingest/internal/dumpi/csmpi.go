@@ -28,7 +28,7 @@ type sample struct {
 type samples struct {
 	left  []sample
 	calls int
-	// countsPolls means that failed polls have an index too, which is a setting that the file does not state.
+	// countsPolls means that CSMPI counted failed polls too. That is a setting, which its file does not state.
 	countsPolls bool
 }
 
@@ -41,7 +41,8 @@ func (c callStacks) next(r *record) string {
 	if s == nil || len(s.left) == 0 || r.foundNothing() && !s.countsPolls {
 		return ""
 	}
-	if s.calls++; s.left[0].index != s.calls-1 {
+	s.calls++
+	if s.left[0].index != s.calls-1 {
 		return ""
 	}
 	site := s.left[0].site

@@ -30,7 +30,7 @@ var Format = source.Format{Name: "DUMPI", Recognise: recognise, Read: read}
 type process struct {
 	rank int
 	path string
-	*outline
+	*metadata
 	survey
 	zero    time.Duration    // the time that events count from
 	nulls   map[channel]bool // where a receive from any source is one from MPI_PROC_NULL
@@ -80,7 +80,8 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 			return otherFileError{err}
 		}
 		err := t.translate(ctx, s, file)
-		if p.remarks = t.remarks; p.cut != "" {
+		p.remarks = t.remarks
+		if p.cut != "" {
 			b.Note(trace.Note{Kind: trace.NoteTruncated, Rank: p.rank, Event: out.Position(), Text: filepath.Base(p.path) + " " + p.cut})
 		}
 		return err
@@ -139,7 +140,8 @@ func (w *world) alignClocks() {
 		}
 	}
 	for _, p := range w.processes {
-		if p.zero = earliest[p.host]; p.host == "" {
+		p.zero = earliest[p.host]
+		if p.host == "" {
 			p.zero = p.began
 		}
 	}
@@ -157,7 +159,8 @@ func (w *world) writeNotes(b *trace.Builder) {
 		}
 	}
 	all.Write(b)
-	if slices.Sort(unrecorded); len(unrecorded) > 0 {
+	slices.Sort(unrecorded)
+	if len(unrecorded) > 0 {
 		b.Note(trace.Note{Kind: trace.NoteOmitted, Rank: trace.AnyPeer,
 			Text: "DUMPI was paused or set to leave out calls of " + strings.Join(unrecorded, ", ")})
 	}

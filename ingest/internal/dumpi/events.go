@@ -65,8 +65,9 @@ func (t *translator) translate(ctx context.Context, s *scanner, file io.ReaderAt
 	threads := t.process.threads
 	m := merger{lag: threads.lag, last: map[int]time.Duration{}}
 	var c call
-	_, err := s.scan(ctx, file, t.process.outline, func(r *record) error {
-		if t.bind(&c, r); threads.several {
+	_, err := s.scan(ctx, file, t.process.metadata, func(r *record) error {
+		t.bind(&c, r)
+		if threads.several {
 			return m.add(&c, t.emit)
 		}
 		return t.emit(&c)
@@ -196,8 +197,8 @@ func (t *translator) site(c *call) string {
 // worldRank translates a rank of a communicator, or gives NoPeer and takes note.
 func (t *translator) worldRank(b *binding, rank int) int {
 	if peers := b.peers(); rank < len(peers) {
-		if b.doubt != "" {
-			t.remark(trace.NoteUncertain, "a communicator was made by %s, and %s", b.origin, b.doubt)
+		if b.assumption != "" {
+			t.remark(trace.NoteUncertain, "a communicator was made by %s, and %s", b.origin, b.assumption)
 		}
 		return peers[rank]
 	}
@@ -234,7 +235,8 @@ func (t *translator) envelope(c *call, kind trace.Kind) trace.Event {
 			e.Peer = trace.AnyPeer
 		}
 	case source >= anySource:
-		if e.Peer = t.worldRank(c.comm, max(source, 0)); e.Peer == trace.NoPeer {
+		e.Peer = t.worldRank(c.comm, max(source, 0))
+		if e.Peer == trace.NoPeer {
 			e.Kind = trace.Local
 		}
 	}
@@ -251,7 +253,7 @@ func (t *translator) receive(c *call) {
 		open |= trace.WildTag
 	}
 	if s, ok := c.status(0); ok && e.Kind == trace.Recv {
-		t.believe(&e, s, c.comm)
+		t.applyStatus(&e, s, c.comm)
 	}
 	if e.Kind == trace.Recv && e.Peer != trace.NullPeer {
 		e.Wildcard = open
@@ -259,9 +261,9 @@ func (t *translator) receive(c *call) {
 	t.add(&e)
 }
 
-// believe fills in a receive from its status. Under MPICH, what looked like a wildcard may prove
+// applyStatus fills in a receive from its status. Under MPICH, what looked like a wildcard may prove
 // to be MPI_PROC_NULL: its status then has no source, or is all zeros.
-func (t *translator) believe(e *trace.Event, s status, b *binding) {
+func (t *translator) applyStatus(e *trace.Event, s status, b *binding) {
 	if e.Peer == trace.AnyPeer && (s.source < 0 || s == status{} && e.Tag > 0) {
 		e.Peer = trace.NullPeer
 	}
@@ -291,7 +293,7 @@ func (t *translator) probe(c *call) {
 	if c.has(argFlag) && c.arg[argFlag] == 0 {
 		e.Status = trace.Failed
 	} else if s, ok := c.status(0); ok && e.Peer != trace.NoPeer {
-		t.believe(&e, s, c.comm)
+		t.applyStatus(&e, s, c.comm)
 	}
 	t.add(&e)
 }
@@ -302,7 +304,7 @@ func (t *translator) collective(c *call) {
 	// On the root's side of an intercommunicator, MPI_ROOT and MPI_PROC_NULL may be stored alike.
 	if c.has(argRoot) && c.arg[argRoot] >= 0 {
 		e.Peer = t.worldRank(c.comm, c.arg[argRoot])
-	} else if c.comm.own() == nil || c.comm.doubt != "" {
+	} else if c.comm.own() == nil || c.comm.assumption != "" {
 		t.worldRank(c.comm, 0)
 	}
 }

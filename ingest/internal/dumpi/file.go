@@ -32,8 +32,8 @@ const (
 	offsetSizes  = 6
 )
 
-// outline is what a rank's file holds beside its calls.
-type outline struct {
+// metadata is what a rank's file holds besides its calls.
+type metadata struct {
 	first, end int64 // the bytes of the call stream
 	// indexed is false for the file of a killed process, which lacks all that follows.
 	indexed   bool
@@ -44,9 +44,9 @@ type outline struct {
 	called, unrecorded []int
 }
 
-// readOutline reads all of a file but its calls.
-func readOutline(file io.ReaderAt, size int64) (*outline, error) {
-	o := &outline{first: int64(len(magic)), end: size}
+// readMetadata reads all of a file but its calls.
+func readMetadata(file io.ReaderAt, size int64) (*metadata, error) {
+	o := &metadata{first: int64(len(magic)), end: size}
 	head, err := readAt(file, 0, min(size, int64(len(magic))))
 	if err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func readAt(file io.ReaderAt, at, size int64) ([]byte, error) {
 	return data, nil
 }
 
-func (o *outline) readTrailer(file io.ReaderAt, index []byte, indexAt int64) error {
+func (o *metadata) readTrailer(file io.ReaderAt, index []byte, indexAt int64) error {
 	o.indexed, o.first, o.end = true, offsetIn(index, offsetCalls), offsetIn(index, offsetHeader)
 	if o.first < int64(len(magic)) || o.first > o.end || o.end > indexAt || indexAt-o.end > maxTrailer {
 		return inputerr.AtByte(indexAt, "the index is damaged: it puts the calls at bytes %d to %d", o.first, o.end)
@@ -121,7 +121,7 @@ func (o *outline) readTrailer(file io.ReaderAt, index []byte, indexAt int64) err
 	return nil
 }
 
-func (o *outline) readHeader(s *section) error {
+func (o *metadata) readHeader(s *section) error {
 	version := []int{s.integer(1), s.integer(1), s.integer(1)}
 	s.integer(8) // the start time
 	o.host = s.text()
@@ -135,18 +135,18 @@ func checkVersion(v []int) error {
 	return nil
 }
 
-func (o *outline) readFooter(s *section) error {
+func (o *metadata) readFooter(s *section) error {
 	s.damaged = s.integer(8) != footerMagic
 	o.called, o.unrecorded = s.integers(counted), s.integers(counted)
 	return nil
 }
 
-func (o *outline) readSizes(s *section) error {
+func (o *metadata) readSizes(s *section) error {
 	o.typeSizes = s.integers(s.integer(4))
 	return nil
 }
 
-func (o *outline) readLabels(s *section) error {
+func (o *metadata) readLabels(s *section) error {
 	o.labels = map[int]string{}
 	for n := s.integer(4); n > 0 && !s.damaged; n-- {
 		address := s.integer(8)

@@ -60,10 +60,10 @@ const (
 	cart
 	cartSub
 	graph
-	bridge
+	createIntercomm
 	merge
 	connect
-	unannounced // no record has this role: it stands for a call that DUMPI does not know
+	unrecordedConstructor // no record has this role: it stands for a call that DUMPI does not know
 )
 
 func (r role) makesGroup() bool { return r >= commGroup && r <= exclude }

@@ -6,9 +6,9 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// requests is what a rank's builder, which queues the live operations, does not know of them.
+// requests holds what the rank's builder does not know about the live operations.
 type requests struct {
-	// renamed has the handles that came back while an operation with them seemed live.
+	// renamed has the handles that were used again while an earlier operation with them seemed live.
 	renamed    map[int]trace.Request
 	persistent map[trace.Request]trace.Event
 	cancelled  map[trace.Request]bool
@@ -41,7 +41,8 @@ func (t *translator) begin(c *call, e *trace.Event) {
 	if c.has(argRequest) {
 		handle := c.arg[argRequest]
 		e.Request = t.requests.name(handle)
-		// Only finished operations share a handle. So an earlier one has ended unrecorded.
+		// A pending receive has a handle of its own. If the handle seems to be in use,
+		// the earlier operation must have ended in a call that was not recorded.
 		if e.Kind == trace.Post && e.Peer >= 0 && !t.process.threads.several {
 			if _, taken := t.live(e.Request); taken {
 				e.Request += 1 << 32
@@ -132,9 +133,9 @@ func (t *translator) finish(c *call, i, k int) {
 		e.Status = trace.Cancelled
 	case origin.Kind != trace.Post:
 	case known && e.Peer == trace.AnyPeer:
-		t.believe(&e, s, t.requests.comms[e.Comm])
+		t.applyStatus(&e, s, t.requests.comms[e.Comm])
 	case known:
-		t.believe(&e, s, nil)
+		t.applyStatus(&e, s, nil)
 	case asked:
 		e.Status = t.assumeCancelled()
 	}

@@ -119,7 +119,8 @@ func describedRun(metaPath string, runs map[string]map[int]string) (*run, error)
 	}
 	var r run
 	if stated, ok := values["numprocs"]; ok {
-		if r.size, err = strconv.Atoi(stated); err != nil || r.size < 1 || r.size > trace.MaxRanks {
+		r.size, err = strconv.Atoi(stated)
+		if err != nil || r.size < 1 || r.size > trace.MaxRanks {
 			return nil, inputerr.Errorf(metaPath, "numprocs is %.40q, not a number of ranks from 1 to %d", stated, trace.MaxRanks)
 		}
 	}
@@ -136,7 +137,8 @@ func describedRun(metaPath string, runs map[string]map[int]string) (*run, error)
 	}
 	stem := strings.TrimSuffix(filepath.Base(metaPath), filepath.Ext(metaPath))
 	// Renaming a run's files leaves the old prefix inside, and another run may have that one by now.
-	if r.files = runs[stem]; r.files == nil {
+	r.files = runs[stem]
+	if r.files == nil {
 		r.files = runs[path.Base(values["fileprefix"])]
 	}
 	if r.files == nil {

@@ -97,7 +97,7 @@ var signatures = [endOfStream]signature{
 	88:  {"MPI_Comm_test_inter", local, "h i"},
 	89:  {"MPI_Comm_remote_size", local, "h i"},
 	90:  {"MPI_Comm_remote_group", remoteGroup, "comm:h newGroup:h"},
-	91:  {"MPI_Intercomm_create", bridge, "comm:h root:i other:h dest:i tag:i newComm:h"},
+	91:  {"MPI_Intercomm_create", createIntercomm, "comm:h root:i other:h dest:i tag:i newComm:h"},
 	92:  {"MPI_Intercomm_merge", merge, "comm:h key:i newComm:h"},
 	93:  {"MPI_Keyval_create", local, "h"},
 	94:  {"MPI_Keyval_free", local, "h"},

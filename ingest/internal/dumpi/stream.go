@@ -18,15 +18,15 @@ const (
 	maxRecord = 64 << 20
 	// secondsWrap is the time after which a stamp's seconds start again from zero.
 	secondsWrap = 1 << 16 * time.Second
-	// hole is the length of a record of zero bytes, which no tracer writes.
-	hole = 19
+	// zeroRecordSize is the length that a run of zero bytes decodes to. No tracer writes such a record.
+	zeroRecordSize = 19
 )
 
 // scanner decodes call streams through a buffer that it keeps between them.
 type scanner struct{ buffer []byte }
 
 // scan calls visit for each record. If the file was cut off, it also says where.
-func (s *scanner) scan(ctx context.Context, file io.ReaderAt, o *outline, visit func(*record) error) (cut string, err error) {
+func (s *scanner) scan(ctx context.Context, file io.ReaderAt, o *metadata, visit func(*record) error) (cut string, err error) {
 	const basesSize = 8
 	if o.end-o.first < basesSize {
 		return "is cut off before its first call", nil
@@ -44,7 +44,7 @@ func (s *scanner) scan(ctx context.Context, file io.ReaderAt, o *outline, visit 
 	)
 	for {
 		size, err := r.decode(known, data)
-		if err == nil && !o.indexed && size == hole && len(bytes.Trim(data[:size], "\x00")) == 0 {
+		if err == nil && !o.indexed && size == zeroRecordSize && len(bytes.Trim(data[:size], "\x00")) == 0 {
 			err = errors.New("it holds only zeros")
 		}
 		switch {
@@ -80,8 +80,9 @@ func (s *scanner) refill(ctx context.Context, file io.ReaderAt, at int64, had in
 	return s.buffer[:size], ctx.Err()
 }
 
-// describeEnd tells a whole file's damage, which is an error, from the end of a killed process's.
-func describeEnd(o *outline, at int64, cause error) (cut string, err error) {
+// describeEnd explains why decoding stopped. In a file that has its index, anything but
+// the regular end is damage, and an error. Without the index, the process was killed.
+func describeEnd(o *metadata, at int64, cause error) (cut string, err error) {
 	ended := errors.Is(cause, errEnd)
 	switch {
 	case o.indexed && (at == o.end || ended && at+2 == o.end):

@@ -37,7 +37,7 @@ type survey struct {
 
 // step is a call that makes a group or a communicator.
 type step struct {
-	*layout // nil for an unannounced communicator
+	*layout // nil if no recorded call made the communicator
 	role    role
 	arg     [numberSlots]int
 	numbers []int // ranks, ranges of them as triples, or dimensions
@@ -55,11 +55,11 @@ type step struct {
 // handles follows what a rank's communicator numbers stand for. Both passes use it, so they agree.
 type handles map[int]*step
 
-// lookup returns the step that made a communicator, and asks for one where none is recorded.
-func (h handles) lookup(handle int, announce func() *step) *step {
+// lookup returns the step that made a communicator. If none is recorded, it calls invent for one.
+func (h handles) lookup(handle int, invent func() *step) *step {
 	s := h[handle]
 	if s == nil {
-		s = announce()
+		s = invent()
 		h[handle] = s
 	}
 	return s
@@ -78,13 +78,14 @@ func surveyFile(ctx context.Context, s *scanner, p *process, file *os.File) erro
 	if err != nil {
 		return err
 	}
-	if p.outline, err = readOutline(file, info.Size()); err != nil {
+	if p.metadata, err = readMetadata(file, info.Size()); err != nil {
 		return err
 	}
 	p.made = []*step{{process: p}, {process: p}}
 	known := handles{worldHandle: p.made[0], selfHandle: p.made[1]}
-	p.cut, err = s.scan(ctx, file, p.outline, func(r *record) error {
-		if p.calls[r.number]++; r.foundNothing() {
+	p.cut, err = s.scan(ctx, file, p.metadata, func(r *record) error {
+		p.calls[r.number]++
+		if r.foundNothing() {
 			p.failedPolls[r.number]++
 		}
 		if r.timed && (!p.timed || r.role == initialize) {
@@ -105,7 +106,7 @@ func surveyFile(ctx context.Context, s *scanner, p *process, file *os.File) erro
 func (p *process) observe(r *record, known handles) {
 	var parent, made *step
 	if r.has(argComm) {
-		parent = known.lookup(r.arg[argComm], func() *step { return p.addStep(&step{role: unannounced}) })
+		parent = known.lookup(r.arg[argComm], func() *step { return p.addStep(&step{role: unrecordedConstructor}) })
 	}
 	switch {
 	case r.role == commRank:
@@ -117,7 +118,8 @@ func (p *process) observe(r *record, known handles) {
 	case r.role.makesGroup():
 		p.addStep(newStep(r, parent))
 	case r.role.makesComm():
-		if made = p.addStep(newStep(r, parent)); r.role == bridge {
+		made = p.addStep(newStep(r, parent))
+		if r.role == createIntercomm {
 			made.peer = known[r.arg[argOther]]
 		}
 	case r.PointToPoint():

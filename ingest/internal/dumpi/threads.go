@@ -8,12 +8,13 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// moment returns the time by which a call takes its place among those of other threads.
-func moment(r *record) time.Duration {
-	return source.Moment(&trace.Event{Start: r.start, End: r.end}, &r.Function)
+// mergeTime returns the time by which a call is ordered among those of other threads.
+func mergeTime(r *record) time.Duration {
+	return source.MergeTime(&trace.Event{Start: r.start, End: r.end}, &r.Function)
 }
 
-// threadSurvey measures how far a file's order, that of the calls' returns, is from their moments'.
+// threadSurvey measures how late a call can stand in its file. The file is ordered by
+// the calls' returns, but threads are merged by mergeTime.
 type threadSurvey struct {
 	several, started bool
 	first            int
@@ -26,12 +27,12 @@ func (t *threadSurvey) observe(r *record) {
 	}
 	t.several = t.several || r.thread != t.first
 	if r.timed {
-		t.lag = max(t.lag, t.latest-moment(r))
+		t.lag = max(t.lag, t.latest-mergeTime(r))
 		t.latest = max(t.latest, r.end)
 	}
 }
 
-// merger puts calls in the order of their moments, and holds only those that a later one may precede.
+// merger puts calls in the order of their merge times. It holds back only those that a later record may still precede.
 type merger struct {
 	lag, latest time.Duration
 	last        map[int]time.Duration // by thread
@@ -41,8 +42,8 @@ type merger struct {
 
 type heldCall struct {
 	call
-	moment  time.Duration
-	arrival int
+	mergeTime time.Duration
+	arrival   int
 }
 
 type heldCalls []*heldCall
@@ -52,7 +53,7 @@ func (h heldCalls) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
 func (h *heldCalls) Push(x any)   { *h = append(*h, x.(*heldCall)) }
 
 func (h heldCalls) Less(i, j int) bool {
-	return h[i].moment < h[j].moment || h[i].moment == h[j].moment && h[i].arrival < h[j].arrival
+	return h[i].mergeTime < h[j].mergeTime || h[i].mergeTime == h[j].mergeTime && h[i].arrival < h[j].arrival
 }
 
 func (h *heldCalls) Pop() any {
@@ -65,19 +66,20 @@ func (h *heldCalls) Pop() any {
 func (m *merger) add(c *call, emit func(*call) error) error {
 	r := *c.record
 	r.detach()
-	held := &heldCall{call: *c, moment: m.latest, arrival: m.arrived}
-	if held.record = &r; r.timed {
-		held.moment = moment(&r)
+	held := &heldCall{call: *c, mergeTime: m.latest, arrival: m.arrived}
+	held.record = &r
+	if r.timed {
+		held.mergeTime = mergeTime(&r)
 	}
-	held.moment = max(held.moment, m.last[r.thread])
-	m.last[r.thread], m.latest = held.moment, max(m.latest, r.end)
+	held.mergeTime = max(held.mergeTime, m.last[r.thread])
+	m.last[r.thread], m.latest = held.mergeTime, max(m.latest, r.end)
 	m.arrived++
 	heap.Push(&m.held, held)
 	return m.release(m.latest-m.lag, emit)
 }
 
 func (m *merger) release(until time.Duration, emit func(*call) error) error {
-	for len(m.held) > 0 && m.held[0].moment <= until {
+	for len(m.held) > 0 && m.held[0].mergeTime <= until {
 		if err := emit(&heap.Pop(&m.held).(*heldCall).call); err != nil {
 			return err
 		}

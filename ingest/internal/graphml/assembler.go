@@ -50,7 +50,7 @@ func (a *assembler) newBuilder(selection trace.Selection) *trace.Builder {
 	return b
 }
 
-// add takes the batch made from length bytes. With an error it returns where in them that lies.
+// add takes in a batch that was parsed from length bytes. With an error, it returns the error's offset in those bytes.
 func (a *assembler) add(b *batch, length int) (int, error) {
 	// The density of this batch tells how many more to expect, which saves copying as slices grow.
 	expected := func(n int) int { return n + int(float64(n)*float64(a.remaining)/float64(max(length, blockSize/2))) }
@@ -60,7 +60,7 @@ func (a *assembler) add(b *batch, length int) (int, error) {
 	}
 	for i := range b.nodes {
 		n := &b.nodes[i]
-		node := a.index.adopt(n.id, b)
+		node := a.index.globalID(n.id, b)
 		if err := a.addNode(n, node); err != nil {
 			return n.at, fmt.Errorf("node %.40q: %w", a.index.spell(node), err)
 		}
@@ -68,7 +68,7 @@ func (a *assembler) add(b *batch, length int) (int, error) {
 	a.keepColumns(b.nodes)
 	for _, e := range b.edges {
 		if e.source|e.target < 0 {
-			e = edge{a.index.adopt(e.source, b), a.index.adopt(e.target, b)}
+			e = edge{a.index.globalID(e.source, b), a.index.globalID(e.target, b)}
 		}
 		if len(a.edges) == cap(a.edges) {
 			a.edges = reserved(a.edges, len(a.edges)+expected(len(b.edges)))
@@ -123,7 +123,7 @@ func (a *assembler) addNode(n *node, node id) error {
 	return nil
 }
 
-// addEdge reports whether both ends are known.
+// addEdge adds an edge and returns true, unless one of its nodes has not been read yet.
 func (a *assembler) addEdge(e edge) bool {
 	from, knowsFrom := a.index.find(e.source)
 	to, knowsTo := a.index.find(e.target)

@@ -2,7 +2,7 @@ package graphml
 
 import "math"
 
-// keepColumns appends the latest nodes to the columns, of which each starts to exist with its first known value.
+// keepColumns appends the latest nodes' values to the columns. A column is allocated only when a node has a value for it.
 func (a *assembler) keepColumns(nodes []node) {
 	g := a.given
 	g.Follows = reserved(g.Follows, cap(a.ranks))[:len(a.ranks)]

@@ -7,9 +7,10 @@ import (
 	"github.com/tracecomp/tracecomp/internal/decimal"
 )
 
-// A value never starts before decimal.WordSize, since a tag stands before it.
+// A tag precedes every value, so the functions here can always load the 8 bytes that end where a value ends.
 
-// convert sets one field of some nodes from every width-th value, and returns for how many that went well.
+// convert sets one field of some nodes from every width-th value. It stops at a
+// bad value, and returns the number of nodes before it.
 func (p *parser) convert(nodes []node, f field, values []extent, width int) int {
 	text := p.text
 	switch {
@@ -55,14 +56,15 @@ func (p *parser) ids(list int, values []extent, width, count int) []id {
 			letter = 0
 		}
 		number, ok := decimal.Value(decimal.Word(text, int(v.end), int(v.end-v.start)))
-		if ids[i] = id(number*idStep + int64(letter)); !ok || v.end-v.start-1 >= decimal.WordSize || text[v.start] == '0' {
+		ids[i] = id(number*idStep + int64(letter))
+		if !ok || v.end-v.start-1 >= decimal.WordSize || text[v.start] == '0' {
 			ids[i] = p.id(text[values[i*width].start:v.end])
 		}
 	}
 	return ids
 }
 
-// recentName is a name of up to two words, known by the words at its ends, and the names of a node that has it.
+// recentName caches the lookup of a name of up to 16 bytes, which its first and last 8 bytes identify.
 type recentName struct {
 	head, tail uint64
 	length     uint32

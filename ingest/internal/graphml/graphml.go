@@ -3,7 +3,8 @@
 // encoding/xml reads what stands before and after the graph's content. The
 // content is cut into blocks that are parsed in parallel, each from its first
 // node or edge on the guess that this is not inside a comment or the like. The
-// seams are then parsed in order, which confirms the guess or redoes the block.
+// text between the blocks is then parsed in order. That either confirms the guess,
+// or shows that the block must be parsed again.
 package graphml
 
 import (
@@ -78,7 +79,7 @@ func read(ctx context.Context, text *source.Text, selection trace.Selection, siz
 	}
 	meter := progress.From(ctx)
 	meter.Expect(text.Size)
-	s := newSeams(h, newAssembler(h, selection))
+	s := newBlockJoiner(h, newAssembler(h, selection))
 	direct, next, counted := text.Plain != nil && !recoded, h.length, int64(0)
 	if direct {
 		s.graph.remaining = text.Size - h.length

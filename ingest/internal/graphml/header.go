@@ -57,7 +57,8 @@ type bounded struct {
 }
 
 func (b *bounded) ReadByte() (byte, error) {
-	if b.left--; b.left < 0 {
+	b.left--
+	if b.left < 0 {
 		return 0, errTooLong
 	}
 	c, err := b.Reader.ReadByte()
@@ -83,7 +84,8 @@ func (r *outerReader) next() (xml.Token, error) {
 	token, err := r.RawToken()
 	switch t := token.(type) {
 	case xml.StartElement:
-		if r.open = append(r.open, t.Name); len(r.open) > maxDepth {
+		r.open = append(r.open, t.Name)
+		if len(r.open) > maxDepth {
 			err = errTooDeep
 		}
 	case xml.EndElement:
@@ -145,7 +147,8 @@ func readHeader(text *bufio.Reader) (*header, error) {
 				err = h.set(&h.blank, key, content)
 			}
 		case xml.StartElement:
-			switch content = content[:0]; {
+			content = content[:0]
+			switch {
 			case len(r.open) == 1 && t.Name.Local != "graphml":
 				err = fmt.Errorf("this XML file is not GraphML: its root is <%.40s>", t.Name.Local)
 			case len(r.open) == 1:

@@ -41,8 +41,8 @@ type index struct {
 	names     []string
 }
 
-// adopt turns an id of a batch into one of the file.
-func (x *index) adopt(local id, b *batch) id {
+// globalID turns an id that is valid within a batch into one that is valid in the whole file.
+func (x *index) globalID(local id, b *batch) id {
 	if local >= 0 {
 		return local
 	}

@@ -68,7 +68,7 @@ type names struct {
 
 var blankNode = node{whole: [...]int64{unknown, unknown, unknown, unknown, unknown, unknown, unknown}, wallTime: math.NaN()}
 
-// view lends bytes to code that keeps no reference to them.
+// view returns bytes as a string without copying them. The caller must not keep the string.
 func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 // set stores the text of a data element. Empty text and NaN are how writers say that a value is missing.
@@ -82,7 +82,8 @@ func (h *header) set(n *node, f field, text []byte) (err error) {
 	case f < wallTime:
 		n.whole[f], err = decimal.Whole(view(text))
 	case f == wallTime:
-		if n.wallTime, err = decimal.Float(text); math.IsInf(n.wallTime, 0) {
+		n.wallTime, err = decimal.Float(text)
+		if math.IsInf(n.wallTime, 0) {
 			n.wallTime = math.NaN()
 		}
 	case len(text) > trace.MaxNameLength:
@@ -111,7 +112,8 @@ func kindOfEventType(name string) trace.Kind {
 	return trace.Auto
 }
 
-// kind trusts the function first. Where that and event_type leave it open, it is Other, and the edges decide.
+// kind goes by the function first, and then by event_type. If neither settles
+// it, the kind is Other, and the node's edges decide later.
 func (n *node) kind() trace.Kind {
 	stated := n.eventType.Value
 	switch class := n.function.Value.Class; {

@@ -99,14 +99,14 @@ func oracle(text string) (lines []string, err error) {
 // writer spells a graph in one of many ways, and now and then changes its mind.
 type writer struct {
 	*rand.Rand
-	habit uint64
+	style uint64
 }
 
 func (w *writer) oneOf(choices ...string) string {
 	if w.IntN(40) == 0 {
-		w.habit = w.Uint64()
+		w.style = w.Uint64()
 	}
-	return choices[int(w.habit>>len(choices[0])%64)%len(choices)]
+	return choices[int(w.style>>len(choices[0])%64)%len(choices)]
 }
 
 func (w *writer) any(choices ...string) string { return choices[w.IntN(len(choices))] }
@@ -124,7 +124,7 @@ func (w *writer) gap() string {
 }
 
 func document(seed uint64, nodes int) string {
-	w := &writer{Rand: rand.New(rand.NewPCG(seed, 0)), habit: seed}
+	w := &writer{Rand: rand.New(rand.NewPCG(seed, 0)), style: seed}
 	idForm, keyOf := w.any("n%d", "%d", "v &amp; %d", "n0%d", "%d7"), strings.Fields(w.any("d0 d1 d2", "v_process_id mpi_function process_id"))
 	data := func(key, value string) string {
 		return w.gap() + w.tag("data", `key="`+key+`"`) + ">" + value + "</data>"

@@ -85,7 +85,8 @@ func (p *parser) item() error {
 		p.at = start
 		return fmt.Errorf("broken XML: the text %.20q stands between the graph's elements", p.bytes(p.content))
 	case endTag:
-		if p.closed = view(p.bytes(p.content)) == p.prefix+"graph"; !p.closed {
+		p.closed = view(p.bytes(p.content)) == p.prefix+"graph"
+		if !p.closed {
 			return fmt.Errorf("broken XML: </%.40s> closes no open element", p.bytes(p.content))
 		}
 		return nil
@@ -100,7 +101,8 @@ func (p *parser) child(start int) error {
 	e := &p.element
 	*e = element{node: p.blank, slots: e.slots[:0], plain: true}
 	name := p.localName(p.content)
-	switch e.isNode = name == "node"; name {
+	e.isNode = name == "node"
+	switch name {
 	case "hyperedge":
 		return errors.New("the graph has a hyperedge, which an event graph cannot have")
 	case "graph":
@@ -128,8 +130,9 @@ func (p *parser) child(start int) error {
 	default:
 		p.edges = append(p.edges, edge{e.ends[edgeSource-nodeID], e.ends[edgeTarget-nodeID]})
 	}
-	if p.at = end; e.plain {
-		p.learn(start)
+	p.at = end
+	if e.plain {
+		p.learnTemplate(start)
 	}
 	return nil
 }
@@ -201,14 +204,16 @@ func (p *parser) descend() error {
 			return err
 		}
 		var declared bool
-		if f, declared = p.keys[view(key)]; !declared {
+		f, declared = p.keys[view(key)]
+		if !declared {
 			f = fieldNamed(view(key))
 		}
 	}
 	if p.selfClosing {
 		return nil
 	}
-	if p.open = append(p.open, p.content); len(p.open)+2 > maxDepth {
+	p.open = append(p.open, p.content)
+	if len(p.open)+2 > maxDepth {
 		return errTooDeep
 	}
 	if f == ignored {

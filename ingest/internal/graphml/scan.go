@@ -41,7 +41,8 @@ func (t *pattern) scanBytes(text []byte, at int, found []extent) (count int) {
 			if start > len(text) || string(text[at:start]) != string(t.text[p.start:p.start+p.length]) {
 				return count
 			}
-			if at = start; p.closer != noValue {
+			at = start
+			if p.closer != noValue {
 				at = plainEnd(text, start, byte(p.closer))
 			}
 			found[i] = extent{uint32(start), uint32(at)}

@@ -27,8 +27,8 @@ type template struct {
 	fields []field // of the value after each piece but the last
 }
 
-// learn makes a template of the element from start to here, with the blanks after it.
-func (p *parser) learn(start int) {
+// learnTemplate makes a template of the element from start to here, with the blanks after it.
+func (p *parser) learnTemplate(start int) {
 	p.skipSpace()
 	if p.at-start > maxTemplateLength || p.at == len(p.text) {
 		return
@@ -59,7 +59,8 @@ func (p *parser) follow(t *template) bool {
 	start, width := p.at, len(t.pieces)
 	p.found = slices.Grow(p.found[:0], scanElements*width)[:scanElements*width]
 	for count := scanElements; count == scanElements; {
-		if count = t.scan(p.text, p.at, p.found); count == 0 {
+		count = t.scan(p.text, p.at, p.found)
+		if count == 0 {
 			break
 		}
 		if t.isNode {

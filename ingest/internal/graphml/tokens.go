@@ -18,7 +18,7 @@ const (
 	endTag
 	characters
 	cdata
-	remark // a comment or processing instruction
+	comment // a comment or processing instruction
 )
 
 // span is a stretch of the text.
@@ -63,10 +63,10 @@ func (t *tokenizer) next() error {
 		t.kind = characters
 		return t.until(0, "<", 0)
 	case rest[1] == '?':
-		t.kind = remark
+		t.kind = comment
 		return t.until(len("<?"), "?>", len("?>"))
 	case bytes.HasPrefix(rest, []byte("<!--")):
-		t.kind = remark
+		t.kind = comment
 		return t.until(len("<!--"), "-->", len("-->"))
 	case bytes.HasPrefix(rest, []byte("<![CDATA[")):
 		t.kind = cdata
@@ -89,7 +89,8 @@ func (t *tokenizer) until(opening int, closing string, skipped int) error {
 
 func (t *tokenizer) tag() (err error) {
 	t.kind, t.attributes, t.selfClosing = startTag, t.attributes[:0], false
-	if t.at++; t.text[t.at] == '/' {
+	t.at++
+	if t.text[t.at] == '/' {
 		t.kind = endTag
 		t.at++
 	}
@@ -121,11 +122,13 @@ func (t *tokenizer) attribute() error {
 	if err != nil {
 		return err
 	}
-	if t.skipSpace(); t.at == len(t.text) || t.text[t.at] != '=' {
+	t.skipSpace()
+	if t.at == len(t.text) || t.text[t.at] != '=' {
 		return t.unexpected("the = of an attribute")
 	}
 	t.at++
-	if t.skipSpace(); t.at == len(t.text) || t.text[t.at] != '"' && t.text[t.at] != '\'' {
+	t.skipSpace()
+	if t.at == len(t.text) || t.text[t.at] != '"' && t.text[t.at] != '\'' {
 		return t.unexpected("a quoted value")
 	}
 	quote, start := t.text[t.at], t.at+1

@@ -103,7 +103,8 @@ func (r *records) next() bool {
 		case framing == timestamp:
 			head, size = 1, wordSize
 		case framing == oneInteger:
-			if head, size = 1, size+1; size > 1+wordSize {
+			head, size = 1, size+1
+			if size > 1+wordSize {
 				size = 1
 			}
 		case id == idPadding || id == idEndOfFile:
@@ -117,7 +118,8 @@ func (r *records) next() bool {
 		if head+size > r.window() && !r.load(head+size) {
 			return r.runOut()
 		}
-		if r.id, r.at, r.end = id, r.end+head, r.end+head+size; r.framing[id] != timestamp {
+		r.id, r.at, r.end = id, r.end+head, r.end+head+size
+		if r.framing[id] != timestamp {
 			return true
 		}
 		r.ticks = r.integerAt(r.at, wordSize)

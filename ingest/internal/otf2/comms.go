@@ -30,10 +30,10 @@ func (d *definitions) resolveComms() (map[uint32]*comm, error) {
 	groups := map[uint32]*group{}
 	for _, id := range slices.Sorted(maps.Keys(d.groups)) {
 		def := d.groups[id]
-		g := &group{members: make([]int, len(def.members)), self: def.self, global: def.global, likeWorld: len(def.members) == len(d.masters)}
+		g := &group{members: make([]int, len(def.members)), self: def.self, global: def.global, likeWorld: len(def.members) == len(d.mainLocations)}
 		for i, member := range def.members {
-			if member >= uint64(len(d.masters)) {
-				return nil, fmt.Errorf("group %d has the member %d, but the run has %d ranks", id, member, len(d.masters))
+			if member >= uint64(len(d.mainLocations)) {
+				return nil, fmt.Errorf("group %d has the member %d, but the run has %d ranks", id, member, len(d.mainLocations))
 			}
 			g.members[i], g.likeWorld = int(member), g.likeWorld && int(member) == i
 		}
@@ -54,8 +54,8 @@ func (d *definitions) resolveComms() (map[uint32]*comm, error) {
 	return comms, nil
 }
 
-// namePredefined tells a predefined communicator from its duplicates: it has no parent, or its
-// own name, unless the program gave it another.
+// namePredefined tells a predefined communicator from its duplicates. The predefined one
+// has no parent, or it has its standard name, unless the program renamed it.
 func (d *definitions) namePredefined(comms map[uint32]*comm, official, name string, fits func(*group) bool) {
 	var best *comm
 	bestScore := 0
@@ -94,7 +94,8 @@ func (a *archive) viewOf(c *comm, rank int) *view {
 		return nil
 	case peers.self:
 		// All ranks share one definition, but each has a communicator of its own.
-		if v.peers = []int{rank}; c.name != trace.Self {
+		v.peers = []int{rank}
+		if c.name != trace.Self {
 			v.name = fmt.Sprintf("%s-%d", c.name, rank)
 		}
 		return v

@@ -66,9 +66,9 @@ type definitions struct {
 	groups               map[uint32]groupDef // of MPI ranks
 	comms                map[uint32]commDef
 	contexts             map[uint32]contextDef
-	// masters has the main location of each rank.
-	masters []uint64
-	cutAt   int64 // negative if the file is whole
+	// mainLocations has the main location of each rank.
+	mainLocations []uint64
+	cutAt         int64 // negative if the file is whole
 }
 
 func readDefinitions(ctx context.Context, a *anchor) (*definitions, error) {
@@ -87,9 +87,9 @@ func readDefinitions(ctx context.Context, a *anchor) (*definitions, error) {
 	switch {
 	case r.err != nil:
 		return nil, r.err
-	case r.cut && len(d.masters) == 0:
+	case r.cut && len(d.mainLocations) == 0:
 		return nil, inputerr.InFile(r.path, inputerr.AtByte(r.offset(), "the definitions are cut off before the list of ranks"))
-	case len(d.masters) == 0:
+	case len(d.mainLocations) == 0:
 		return nil, inputerr.Errorf(r.path, "the definitions list no MPI ranks: this is not the trace of an MPI run")
 	case r.cut:
 		d.cutAt = r.offset()
@@ -144,7 +144,7 @@ func (d *definitions) addGroup(f *fields) {
 	switch {
 	case paradigm != paradigmMPI:
 	case kind == groupLocations:
-		d.masters = g.members
+		d.mainLocations = g.members
 	case kind == groupRanks || kind == groupSelf:
 		g.self = kind == groupSelf
 		d.groups[id] = g

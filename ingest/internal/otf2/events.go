@@ -23,8 +23,8 @@ type translator struct {
 	totals totals
 
 	live requests
-	// survey reads the rank a second time, for the few records that depend on later ones.
-	survey              func() (*outlook, error)
+	// readAhead reads the rank a second time, for the few records that depend on later ones.
+	readAhead           func() (*lookahead, error)
 	starts, collectives int
 
 	event trace.Event
@@ -39,12 +39,12 @@ func (t *translator) translate(l *location) error {
 	}
 	t.event.Continues = false
 	if c.implied && l.local.missing && t.eztrace == nil {
-		t.doubt("a location lacks its .def file and has MPI records outside MPI calls, so its calls and communicators may be misnamed")
+		t.noteUncertain("a location lacks its .def file and has MPI records outside MPI calls, so its calls and communicators may be misnamed")
 	}
 	failed := false
 	for i := range c.operations {
 		failed = failed || c.operations[i].kind == evRequestTest
-		t.operate(c, &c.operations[i])
+		t.addOperation(c, &c.operations[i])
 	}
 	if c.blocked && (!t.event.Continues || c.Class != trace.ClassSend) {
 		t.block(c)
@@ -75,24 +75,26 @@ func (t *translator) add(e *trace.Event) {
 	t.event.Continues = true
 }
 
-func (t *translator) doubt(text string) {
+func (t *translator) noteUncertain(text string) {
 	t.log.Add(trace.NoteUncertain, t.rank, t.out.Position(), text)
 }
 
 // block adds the call that a rank never returned from. What it waited for is recorded only on return.
 func (t *translator) block(c *call) {
 	e := t.blank(c)
-	if e.Status = trace.Blocked; c.Class == trace.ClassRecv || c.Class == trace.ClassSendrecv {
+	e.Status = trace.Blocked
+	if c.Class == trace.ClassRecv || c.Class == trace.ClassSendrecv {
 		e.Kind, e.Peer, e.Tag = trace.Recv, trace.AnyPeer, trace.AnyTag
 	}
 	t.add(e)
 }
 
-func (t *translator) operate(c *call, o *operation) {
+func (t *translator) addOperation(c *call, o *operation) {
 	e := t.blank(c)
 	switch o.kind {
 	case evSend, evIsend:
-		if t.message(e, o, trace.Send); o.kind == evIsend {
+		t.message(e, o, trace.Send)
+		if o.kind == evIsend {
 			t.begin(e, o)
 		} else if c.blocked && c.Class == trace.ClassSend {
 			e.Status = trace.Blocked
@@ -101,7 +103,8 @@ func (t *translator) operate(c *call, o *operation) {
 		t.message(e, o, trace.Recv)
 	case evIrecvRequest:
 		e.Kind = trace.Post
-		if t.begin(e, o); e.Request == trace.NoRequest {
+		t.begin(e, o)
+		if e.Request == trace.NoRequest {
 			e.Kind = trace.Local
 			t.totals.lostReceives++
 		}
@@ -113,7 +116,8 @@ func (t *translator) operate(c *call, o *operation) {
 		t.message(e, o, trace.Recv)
 		e.Request = t.live.end(o.request)
 	case evIsendComplete, evRequestCancelled, evCollectiveComplete:
-		if e.Request = t.live.end(o.request); e.Request == trace.NoRequest {
+		e.Request = t.live.end(o.request)
+		if e.Request == trace.NoRequest {
 			return
 		}
 		if o.kind == evRequestCancelled {
@@ -141,9 +145,9 @@ func (t *translator) message(e *trace.Event, o *operation, kind trace.Kind) {
 	case int32(o.peer) < 0:
 		e.Kind, e.Peer = kind, trace.NullPeer
 	case o.comm == nil:
-		t.doubt("the definitions lack the members of a message's communicator, so it is left unmatched")
+		t.noteUncertain("the definitions lack the members of a message's communicator, so it is left unmatched")
 	case !o.plausible():
-		t.doubt("a message's record has an impossible peer, tag or size, so it is left unmatched")
+		t.noteUncertain("a message's record has an impossible peer, tag or size, so it is left unmatched")
 	default:
 		e.Kind, e.Peer, e.Tag, e.Bytes = kind, o.comm.peers[o.peer], int(o.tag), int64(o.bytes)
 		if t.eztrace == nil || !t.eztrace.worldOnly || !o.comm.likeWorld {
@@ -161,10 +165,11 @@ func (o *operation) plausible() bool {
 
 func (t *translator) collective(e *trace.Event, o *operation) {
 	if o.comm == nil {
-		t.doubt("the definitions lack the members of a collective's communicator, so it is kept as a local call")
+		t.noteUncertain("the definitions lack the members of a collective's communicator, so it is kept as a local call")
 		return
 	}
-	if e.Kind, e.Comm = trace.Collective, o.comm.name; o.bytes <= maxBytes {
+	e.Kind, e.Comm = trace.Collective, o.comm.name
+	if o.bytes <= maxBytes {
 		e.Bytes = int64(o.bytes)
 	}
 	switch {
@@ -179,7 +184,7 @@ func (t *translator) collective(e *trace.Event, o *operation) {
 
 // beginCollective takes a non-blocking collective's communicator from its completion.
 func (t *translator) beginCollective(c *call, e *trace.Event, o *operation) {
-	ahead, err := t.survey()
+	ahead, err := t.readAhead()
 	if err != nil {
 		t.err = err
 		return
@@ -188,12 +193,13 @@ func (t *translator) beginCollective(c *call, e *trace.Event, o *operation) {
 	t.collectives++
 	switch {
 	case completion == nil:
-		t.doubt("a non-blocking collective never completes, and only that would name its communicator; it is kept as a local call")
+		t.noteUncertain("a non-blocking collective never completes, and only that would name its communicator; it is kept as a local call")
 	case int(completion.collective) < len(collectiveNames):
 		if c.implied {
 			e.Function = "MPI_I" + collectiveNames[completion.collective]
 		}
-		if t.collective(e, completion); e.Kind == trace.Collective {
+		t.collective(e, completion)
+		if e.Kind == trace.Collective {
 			e.Request = t.live.begin(o.request)
 		}
 	}
@@ -202,8 +208,9 @@ func (t *translator) beginCollective(c *call, e *trace.Event, o *operation) {
 // begin gives a send or post its request, unless EZTrace is going to lose the completion.
 func (t *translator) begin(e *trace.Event, o *operation) {
 	if t.eztrace != nil {
-		ahead, err := t.survey()
-		if t.starts++; err != nil {
+		ahead, err := t.readAhead()
+		t.starts++
+		if err != nil {
 			t.err = err
 			return
 		} else if !ahead.completes(t.starts - 1) {

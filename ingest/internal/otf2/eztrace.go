@@ -12,7 +12,8 @@ import (
 // eztrace is what must be allowed for in an archive of EZTrace. Its faults
 // depend on its version and the program's language, so they are read off the records.
 type eztrace struct {
-	// garbling has the functions in which some completion of a receive is impossible. The rest are then garbage too.
+	// garbling has the functions in which some receive completes with impossible values.
+	// The other completions in those functions are garbage too.
 	garbling map[string]bool
 	// worldOnly means that completions name the world whatever their communicator.
 	worldOnly bool

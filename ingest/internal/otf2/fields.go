@@ -38,7 +38,8 @@ func (f *fields) integerAt(at, size int) uint64 {
 
 // fixed reads an integer of up to eight bytes.
 func (f *fields) fixed(size int) uint64 {
-	if f.at += size; f.at > f.end {
+	f.at += size
+	if f.at > f.end {
 		f.at, f.damaged = f.end, true
 		return 0
 	}

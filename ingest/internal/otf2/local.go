@@ -142,7 +142,8 @@ func (c *cache[T]) find(id uint32) *T {
 	if value != nil {
 		return value
 	}
-	switch value = c.resolve(id); {
+	value = c.resolve(id)
+	switch {
 	case value == nil:
 	case id < smallIDs:
 		c.small = append(c.small, make([]*T, max(0, int(id)+1-len(c.small)))...)

@@ -97,10 +97,10 @@ type location struct {
 	release    int // the operations from here on belong to the current call
 	ended      bool
 
-	call    call
-	moment  time.Duration
-	skipped [256]int
-	paused  bool
+	call      call
+	mergeTime time.Duration
+	skipped   [256]int
+	paused    bool
 }
 
 var unknownRegion = &region{}
@@ -211,7 +211,8 @@ func (l *location) enter(r *region) bool {
 	}
 	site := r.Name
 	if r.isMPI {
-		if site = r.caller; site == "" {
+		site = r.caller
+		if site == "" {
 			site = l.site()
 		}
 		l.open++
@@ -249,7 +250,7 @@ func (l *location) leave(r *region) bool {
 	return false
 }
 
-// deliver makes a frame the current call. One inside another thus comes first.
+// deliver makes a frame the current call. A call is delivered when it ends, so an inner call comes before the outer one.
 func (l *location) deliver(f *frame) {
 	c := &l.call
 	l.release = min(f.first, len(l.operations))
@@ -257,7 +258,7 @@ func (l *location) deliver(f *frame) {
 	c.start, c.end = l.archive.since(l.local.correct(f.entered)), l.archive.since(l.local.correct(l.ticks))
 }
 
-// imply makes a call of a record whose region was filtered out.
+// imply makes up the call for a record whose enclosing MPI region was filtered out of the trace.
 func (l *location) imply() bool {
 	last := len(l.operations) - 1
 	r := impliedRegion(&l.operations[last])
@@ -270,11 +271,13 @@ func (l *location) imply() bool {
 	return true
 }
 
-// closeOpenCall delivers a call that the file ends in. It never returned if it is the last of a whole file.
+// closeOpenCall delivers a call that is still open at the end of the file. The call
+// counts as blocked if the file is complete and no other call began after it.
 func (l *location) closeOpenCall() bool {
 	for len(l.stack) > 0 {
 		f := l.stack[len(l.stack)-1]
-		if l.stack = l.stack[:len(l.stack)-1]; f.isMPI {
+		l.stack = l.stack[:len(l.stack)-1]
+		if f.isMPI {
 			l.deliver(&f)
 			l.call.blocked = !l.cut && !l.paused && f.calls == l.calls && !f.NonBlocking && f.Class > trace.ClassFinalize
 			return true

@@ -41,7 +41,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	if err != nil {
 		return err
 	}
-	if err := b.SetWorldSize(len(a.masters)); err != nil {
+	if err := b.SetWorldSize(len(a.mainLocations)); err != nil {
 		return source.Describe(a.stem+".def", err)
 	}
 	if err := a.surveyEZTrace(progress.With(ctx, nil)); err != nil {
@@ -74,7 +74,8 @@ func openArchive(ctx context.Context, in *source.Input) (*archive, error) {
 		return nil, fmt.Errorf("%w; this folder should hold the archive's events", source.Describe(a.stem, err))
 	}
 	a.regions, a.contexts = a.resolveRegions()
-	if a.comms, err = a.resolveComms(); err == nil {
+	a.comms, err = a.resolveComms()
+	if err == nil {
 		err = a.assignThreads()
 	}
 	if err != nil {
@@ -85,19 +86,19 @@ func openArchive(ctx context.Context, in *source.Input) (*archive, error) {
 
 // assignThreads gives each location the rank of the main location of its process.
 func (a *archive) assignThreads() error {
-	a.threads, a.everyone = make([][]uint64, len(a.masters)), make([]int, len(a.masters))
-	ofProcess, ofMaster := map[uint32]int{}, map[uint64]int{}
-	for rank, id := range a.masters {
-		if other, taken := ofMaster[id]; taken {
+	a.threads, a.everyone = make([][]uint64, len(a.mainLocations)), make([]int, len(a.mainLocations))
+	ofProcess, ofMainLocation := map[uint32]int{}, map[uint64]int{}
+	for rank, id := range a.mainLocations {
+		if other, taken := ofMainLocation[id]; taken {
 			return fmt.Errorf("ranks %d and %d are both location %d", other, rank, id)
 		}
-		ofMaster[id], a.everyone[rank], a.threads[rank] = rank, rank, []uint64{id}
+		ofMainLocation[id], a.everyone[rank], a.threads[rank] = rank, rank, []uint64{id}
 		if l, ok := a.locations[id]; ok {
 			ofProcess[l.process] = rank
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(a.locations)) {
-		if _, isMaster := ofMaster[id]; isMaster {
+		if _, isMainLocation := ofMainLocation[id]; isMainLocation {
 			continue
 		}
 		if rank, ok := ofProcess[a.locations[id].process]; ok && a.locations[id].kind <= locationThread {
@@ -136,7 +137,7 @@ func (a *archive) readRank(ctx context.Context, rank int, b *trace.Builder, log 
 	defer threads.close()
 	t := &translator{archive: a, rank: rank, out: b.Rank(rank), log: log}
 	defer t.out.Close()
-	t.survey = sync.OnceValues(func() (*outlook, error) { return a.lookAhead(progress.With(ctx, nil), rank) })
+	t.readAhead = sync.OnceValues(func() (*lookahead, error) { return a.buildLookahead(progress.With(ctx, nil), rank) })
 	for _, l := range threads.all {
 		// Each thread of a team enters a parallel region, which a user counts as one entry.
 		l.entries = l.call.thread == 0 && b.Selection().Between.Marker != ""

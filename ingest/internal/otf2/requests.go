@@ -1,11 +1,11 @@
 package otf2
 
 import (
-	"github.com/tracecomp/tracecomp/ingest/internal/tickets"
+	"github.com/tracecomp/tracecomp/internal/requestid"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// pending is the live operations that share a request id, which is one as a rule.
+// pending counts the live operations that have one request id. There is usually just one.
 type pending struct {
 	id      uint64
 	request trace.Request
@@ -14,8 +14,8 @@ type pending struct {
 
 // requests gives small numbers to a rank's live request ids.
 type requests struct {
-	tickets tickets.Pool
-	// Tracers count ids up, so those that are live together seldom share a place here.
+	requestIDs requestid.Pool
+	// near is indexed by the id's low bits. Tracers count ids up, so live ones seldom collide; those that do go to others.
 	near   [256]pending
 	others map[uint64]*pending
 }
@@ -32,14 +32,15 @@ func (r *requests) find(id uint64) *pending {
 func (r *requests) begin(id uint64) trace.Request {
 	p := r.find(id)
 	if p == nil {
-		if p = &r.near[id%uint64(len(r.near))]; p.count > 0 {
+		p = &r.near[id%uint64(len(r.near))]
+		if p.count > 0 {
 			if r.others == nil {
 				r.others = map[uint64]*pending{}
 			}
 			p = new(pending)
 			r.others[id] = p
 		}
-		p.id, p.request = id, r.tickets.Take()
+		p.id, p.request = id, r.requestIDs.Take()
 	}
 	p.count++
 	return p.request
@@ -51,8 +52,10 @@ func (r *requests) end(id uint64) trace.Request {
 	if p == nil {
 		return trace.NoRequest
 	}
-	if p.count--; p.count == 0 {
-		if r.tickets.Release(p.request); len(r.others) > 0 {
+	p.count--
+	if p.count == 0 {
+		r.requestIDs.Release(p.request)
+		if len(r.others) > 0 {
 			delete(r.others, id)
 		}
 	}

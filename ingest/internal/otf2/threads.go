@@ -48,7 +48,7 @@ func (t *threads) each(visit func(*location) error) error {
 	var live []*location
 	for _, l := range t.all {
 		if l.advance() {
-			l.moment = l.call.moment()
+			l.mergeTime = l.call.mergeTime()
 			live = append(live, l)
 		} else if l.err != nil {
 			return l.err
@@ -57,7 +57,7 @@ func (t *threads) each(visit func(*location) error) error {
 	for len(live) > 0 {
 		l := live[0]
 		if len(live) > 1 {
-			l = slices.MinFunc(live, func(a, b *location) int { return cmp.Compare(a.moment, b.moment) })
+			l = slices.MinFunc(live, func(a, b *location) int { return cmp.Compare(a.mergeTime, b.mergeTime) })
 		}
 		if err := visit(l); err != nil {
 			l.fail("%w", err)
@@ -65,16 +65,17 @@ func (t *threads) each(visit func(*location) error) error {
 		}
 		switch {
 		case !l.advance():
-			if live = slices.DeleteFunc(live, func(other *location) bool { return other == l }); l.err != nil {
+			live = slices.DeleteFunc(live, func(other *location) bool { return other == l })
+			if l.err != nil {
 				return l.err
 			}
 		case len(live) > 1:
-			l.moment = l.call.moment()
+			l.mergeTime = l.call.mergeTime()
 		}
 	}
 	return nil
 }
 
-func (c *call) moment() time.Duration {
-	return source.Moment(&trace.Event{Start: c.start, End: c.end}, &c.Function)
+func (c *call) mergeTime() time.Duration {
+	return source.MergeTime(&trace.Event{Start: c.start, End: c.end}, &c.Function)
 }

@@ -49,7 +49,7 @@ func (l *Log) count(r remark, o occurrence) {
 	l.seen[r] = o
 }
 
-// Write gives each remark one note. A doubt or a cut names the place where it first arose.
+// Write gives each remark one note. A note of an uncertainty or a truncation names the place where it first arose.
 func (l *Log) Write(b *trace.Builder) {
 	for r, o := range l.seen {
 		text := fmt.Sprintf(r.format, []any{r.arguments[0], r.arguments[1]}[:strings.Count(r.format, "%s")]...)

@@ -11,8 +11,8 @@ import (
 type action struct {
 	trace.Function
 	number int
-	// shape reads a collective's arguments, and is nil where they are not known.
-	shape func(*arguments) share
+	// readArgs reads a collective's arguments, and is nil where they are not known.
+	readArgs func(*arguments) collectiveArgs
 }
 
 // The actions that are no MPI call.
@@ -31,7 +31,7 @@ var actions = sync.OnceValue(func() map[string]*action {
 		name := strings.ToLower(strings.TrimPrefix(f.Name, "MPI_"))
 		a := &action{Function: f, number: len(byName)}
 		if f.Class == trace.ClassCollective {
-			a.shape = shapes[strings.TrimPrefix(name, "i")]
+			a.readArgs = collectiveReaders[strings.TrimPrefix(name, "i")]
 		}
 		byName[name] = a
 	}

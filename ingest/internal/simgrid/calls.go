@@ -28,7 +28,7 @@ type call struct {
 	peer, tag int
 	bytes     int64
 	source    int // of the receiving half of an MPI_Sendrecv
-	share     share
+	args      collectiveArgs
 	// starts says that the call makes a request, with the envelope that a wait for it has.
 	starts   bool
 	envelope envelope
@@ -42,7 +42,8 @@ func (t *run) parse(l *line, r *rank) (call, error) {
 	c := call{action: l.action, kind: trace.Local, peer: trace.NoPeer}
 	switch c.Class {
 	case trace.ClassInit:
-		if r.usualSize = 1; len(l.words) > 0 {
+		r.usualSize = 1
+		if len(l.words) > 0 {
 			r.usualSize = typeSizes[0]
 		}
 	case trace.ClassSend, trace.ClassRecv:
@@ -60,10 +61,11 @@ func (t *run) parse(l *line, r *rank) (call, error) {
 	case trace.ClassComplete:
 		t.parseWait(&c, &a)
 	case trace.ClassCollective:
-		if c.kind, c.starts, c.share.foreign = trace.Collective, c.NonBlocking, true; c.shape != nil {
-			c.share = c.shape(&a)
+		c.kind, c.starts, c.args.notWorld = trace.Collective, c.NonBlocking, true
+		if c.readArgs != nil {
+			c.args = c.readArgs(&a)
 		}
-		c.bytes, c.share.foreign = c.share.bytes, c.share.foreign || c.share.root < 0 || c.share.root >= t.size
+		c.bytes, c.args.notWorld = c.args.bytes, c.args.notWorld || c.args.root < 0 || c.args.root >= t.size
 	case trace.ClassOneSided:
 		c.peer, c.bytes = a.destination(0), a.bytes(a.optional(2), 3)
 	default:
@@ -85,7 +87,8 @@ func (t *run) parseMessage(c *call, a *arguments) {
 	peer, countAt := a.destination, 2
 	c.kind, c.starts = trace.Send, c.NonBlocking
 	if c.Class == trace.ClassRecv {
-		if c.kind, peer = trace.Recv, a.source; c.NonBlocking {
+		c.kind, peer = trace.Recv, a.source
+		if c.NonBlocking {
 			c.kind = trace.Post
 		}
 	}
@@ -94,7 +97,8 @@ func (t *run) parseMessage(c *call, a *arguments) {
 		c.peer, c.tag = peer(0), a.tag(1)
 	case len(a.words) == 1 || c.kind != trace.Send && len(a.words) == 2 && a.number(0) >= t.size:
 		// The old tracer leaves out a negative peer.
-		if c.peer, countAt = trace.AnyPeer, 0; c.kind == trace.Send {
+		c.peer, countAt = trace.AnyPeer, 0
+		if c.kind == trace.Send {
 			c.peer = trace.NullPeer
 		}
 	default:
@@ -109,7 +113,8 @@ func (t *run) parseMessage(c *call, a *arguments) {
 func (t *run) parseWait(c *call, a *arguments) {
 	switch {
 	case !namesRequest(c.action):
-		if c.requests = math.MaxInt; len(a.words) > 0 {
+		c.requests = math.MaxInt
+		if len(a.words) > 0 {
 			c.requests = a.number(0)
 		}
 	case t.old:

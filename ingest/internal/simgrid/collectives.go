@@ -2,71 +2,71 @@ package simgrid
 
 import "slices"
 
-// share is one rank's part in a collective.
-type share struct {
+// collectiveArgs is what one rank's line says about a collective.
+type collectiveArgs struct {
 	root  int
 	bytes int64
-	// uniform means that all members have the same bytes, and foreign that they are not the world.
-	uniform, foreign bool
+	// uniform means that all members have the same bytes. notWorld means that the members cannot be all ranks.
+	uniform, notWorld bool
 }
 
-// shapes read the arguments of each collective.
-var shapes = map[string]func(*arguments) share{
-	"barrier": func(*arguments) share { return share{} },
-	"bcast": func(a *arguments) share {
-		return share{root: a.optional(1), bytes: a.bytes(a.number(0), 2), uniform: true}
+// collectiveReaders read the arguments of each collective.
+var collectiveReaders = map[string]func(*arguments) collectiveArgs{
+	"barrier": func(*arguments) collectiveArgs { return collectiveArgs{} },
+	"bcast": func(a *arguments) collectiveArgs {
+		return collectiveArgs{root: a.optional(1), bytes: a.bytes(a.number(0), 2), uniform: true}
 	},
-	"reduce": func(a *arguments) share {
-		return share{root: a.optional(2), bytes: a.bytes(a.number(0), 3), uniform: true}
+	"reduce": func(a *arguments) collectiveArgs {
+		return collectiveArgs{root: a.optional(2), bytes: a.bytes(a.number(0), 3), uniform: true}
 	},
 	"allreduce": reduction, "scan": reduction, "exscan": reduction,
 	// SimGrid leaves out a receive count of zero, and what follows moves up.
-	"gather": func(a *arguments) share {
+	"gather": func(a *arguments) collectiveArgs {
 		if len(a.words) == 4 {
-			return share{root: a.number(1), bytes: a.bytes(a.number(0), 2)}
+			return collectiveArgs{root: a.number(1), bytes: a.bytes(a.number(0), 2)}
 		}
-		return share{root: a.optional(2), bytes: a.bytes(a.number(0), 3)}
+		return collectiveArgs{root: a.optional(2), bytes: a.bytes(a.number(0), 3)}
 	},
-	"scatter": func(a *arguments) share {
+	"scatter": func(a *arguments) collectiveArgs {
 		if len(a.words) == 4 {
-			return share{root: a.number(1)}
+			return collectiveArgs{root: a.number(1)}
 		}
-		return share{root: a.optional(2), bytes: a.bytes(a.number(1), 4)}
+		return collectiveArgs{root: a.optional(2), bytes: a.bytes(a.number(1), 4)}
 	},
-	"allgather": func(a *arguments) share { return share{bytes: a.toEach()} },
-	"alltoall": func(a *arguments) share {
-		return share{bytes: min(a.toEach(), maxCount/int64(a.worldSize)) * int64(a.worldSize)}
+	"allgather": func(a *arguments) collectiveArgs { return collectiveArgs{bytes: a.toEach()} },
+	"alltoall": func(a *arguments) collectiveArgs {
+		return collectiveArgs{bytes: min(a.toEach(), maxCount/int64(a.worldSize)) * int64(a.worldSize)}
 	},
-	"gatherv": func(a *arguments) share {
+	"gatherv": func(a *arguments) collectiveArgs {
 		if n := a.worldSize; a.spansWorld(n+4, n+1, n+2) {
-			return share{root: a.optional(n + 1), bytes: a.bytes(a.number(0), n+2)}
+			return collectiveArgs{root: a.optional(n + 1), bytes: a.bytes(a.number(0), n+2)}
 		}
-		return share{foreign: true}
+		return collectiveArgs{notWorld: true}
 	},
-	"scatterv": func(a *arguments) share {
+	"scatterv": func(a *arguments) collectiveArgs {
 		if n := a.worldSize; a.spansWorld(n+4, n+1, n+2) {
-			return share{root: a.optional(n + 1), bytes: a.bytes(a.number(n), n+3)}
+			return collectiveArgs{root: a.optional(n + 1), bytes: a.bytes(a.number(n), n+3)}
 		}
-		return share{foreign: true}
+		return collectiveArgs{notWorld: true}
 	},
-	"allgatherv": func(a *arguments) share {
+	"allgatherv": func(a *arguments) collectiveArgs {
 		if n := a.worldSize; a.spansWorld(n+3, n+1, 2*n+3) {
-			return share{bytes: a.bytes(a.number(0), n+1)}
+			return collectiveArgs{bytes: a.bytes(a.number(0), n+1)}
 		}
-		return share{foreign: true}
+		return collectiveArgs{notWorld: true}
 	},
-	"alltoallv": func(a *arguments) share {
+	"alltoallv": func(a *arguments) collectiveArgs {
 		if n := a.worldSize; a.spansWorld(2*n+4, 2*n+2) {
-			return share{bytes: a.bytes(a.sum(1, n), 2*n+2)}
+			return collectiveArgs{bytes: a.bytes(a.sum(1, n), 2*n+2)}
 		}
-		return share{foreign: true}
+		return collectiveArgs{notWorld: true}
 	},
-	"reduce_scatter": func(a *arguments) share {
+	"reduce_scatter": func(a *arguments) collectiveArgs {
 		if n := a.worldSize; a.spansWorld(n+2, n+1) {
-			return share{bytes: a.bytes(a.sum(0, n), n+1)}
+			return collectiveArgs{bytes: a.bytes(a.sum(0, n), n+1)}
 		}
 		// MPI_Reduce_scatter_block is written with any number of zeros.
-		return share{foreign: a.sum(0, len(a.words)-1) > 0}
+		return collectiveArgs{notWorld: a.sum(0, len(a.words)-1) > 0}
 	},
 }
 
@@ -83,7 +83,9 @@ func (a *arguments) spansWorld(traced int, typed ...int) bool {
 	return len(a.words) == traced || !a.complete && slices.Contains(typed, len(a.words))
 }
 
-func reduction(a *arguments) share { return share{bytes: a.bytes(a.number(0), 2), uniform: true} }
+func reduction(a *arguments) collectiveArgs {
+	return collectiveArgs{bytes: a.bytes(a.number(0), 2), uniform: true}
+}
 
 func (a *arguments) sum(from, n int) (total int) {
 	for i := range n {
@@ -93,7 +95,7 @@ func (a *arguments) sum(from, n int) (total int) {
 }
 
 // signature is a hash of what all members of a collective have in common.
-func (s share) signature(a *action) uint32 {
+func (s collectiveArgs) signature(a *action) uint32 {
 	const spread = 0x9E3779B97F4A7C15
 	hash := (uint64(a.number)<<32 | uint64(s.root)) * spread
 	if s.uniform {
@@ -105,7 +107,7 @@ func (s share) signature(a *action) uint32 {
 // worldCollectives says which collectives are taken to be of all ranks. The
 // format marks no communicator, so only those on which the ranks agree can be.
 type worldCollectives struct {
-	// uneven has the signatures that ranks have in different numbers.
+	// uneven has the signatures that occur more often on some ranks than on others.
 	uneven map[uint32]bool
 	// agreed is how many of the others come in the same order on all ranks.
 	agreed int
@@ -115,7 +117,7 @@ func alignCollectives(ranks []*rank) worldCollectives {
 	if agreed, all := agreement(ranks, nil); all {
 		return worldCollectives{agreed: agreed}
 	}
-	// A rank that ends early says nothing about numbers, unless all do.
+	// A rank that ends early has too few collectives to compare, so it is left out unless all ranks do.
 	finished := slices.DeleteFunc(slices.Clone(ranks), func(r *rank) bool { return !r.finalized })
 	if len(finished) == 0 {
 		finished = ranks

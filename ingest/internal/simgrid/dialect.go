@@ -18,8 +18,8 @@ type dialect struct {
 	shifted bool
 }
 
-// evidence is what a file says about the dialect.
-type evidence struct {
+// dialectEvidence is what a file says about the dialect.
+type dialectEvidence struct {
 	// oldAt and newAt name a line that only the one dialect can have.
 	oldAt, newAt         *place
 	oldSpelling, shifted bool
@@ -31,8 +31,8 @@ type place struct {
 }
 
 // survey finds a file's ranks and dialect.
-func (f *file) survey(ctx context.Context) (evidence, error) {
-	var e evidence
+func (f *file) survey(ctx context.Context) (dialectEvidence, error) {
+	var e dialectEvidence
 	f.ranks = map[int]*rank{}
 	err := f.each(ctx, func(l *line) error {
 		if f.ranks[l.rank] == nil {
@@ -66,10 +66,10 @@ func (f *file) survey(ctx context.Context) (evidence, error) {
 
 func namesRequest(a *action) bool { return a.Name == "MPI_Wait" || a.Name == "MPI_Test" }
 
-func decideDialect(files []evidence) (dialect, error) {
-	var all evidence
+func decideDialect(files []dialectEvidence) (dialect, error) {
+	var all dialectEvidence
 	for _, e := range slices.Backward(files) {
-		all = evidence{cmp.Or(e.oldAt, all.oldAt), cmp.Or(e.newAt, all.newAt), all.oldSpelling || e.oldSpelling, all.shifted || e.shifted}
+		all = dialectEvidence{cmp.Or(e.oldAt, all.oldAt), cmp.Or(e.newAt, all.newAt), all.oldSpelling || e.oldSpelling, all.shifted || e.shifted}
 	}
 	if all.oldAt != nil && all.newAt != nil {
 		cause := fmt.Errorf("this line lacks arguments, or is of SimGrid 3.19 while %s: line %d is of a later version", all.newAt.file, all.newAt.line)

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
-	"github.com/tracecomp/tracecomp/ingest/internal/tickets"
+	"github.com/tracecomp/tracecomp/internal/requestid"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -16,7 +16,7 @@ type translator struct {
 	out  *trace.RankBuilder
 	log  *remarks.Log
 
-	tickets tickets.Pool
+	requestIDs requestid.Pool
 	// byEnvelope has the requests that a wait or test will name. The rest are left to the calls on arrays.
 	byEnvelope       map[envelope][]trace.Request
 	receives, others []trace.Request
@@ -63,7 +63,8 @@ func (t *translator) translate(l *line) error {
 	if c.starts {
 		e.Request = t.begin(&c)
 	}
-	if t.add(e); c.Class == trace.ClassSendrecv {
+	t.add(e)
+	if c.Class == trace.ClassSendrecv {
 		e = t.event
 		e.Kind, e.Peer = trace.Recv, c.source
 		t.add(e)
@@ -88,9 +89,9 @@ func (t *translator) add(e trace.Event) {
 
 // place puts a collective on the world, or else on a communicator that no other rank has.
 func (t *translator) place(c *call, e *trace.Event) {
-	if !c.share.foreign && !t.world.uneven[c.share.signature(c.action)] && t.grouped < t.world.agreed {
+	if !c.args.notWorld && !t.world.uneven[c.args.signature(c.action)] && t.grouped < t.world.agreed {
 		t.grouped++
-		e.Peer = c.share.root
+		e.Peer = c.args.root
 		return
 	}
 	e.Comm = t.rank.privateComm
@@ -98,8 +99,9 @@ func (t *translator) place(c *call, e *trace.Event) {
 }
 
 func (t *translator) begin(c *call) trace.Request {
-	request := t.tickets.Take()
-	switch t.requests++; {
+	request := t.requestIDs.Take()
+	t.requests++
+	switch {
 	case t.rank.named.has(t.requests - 1):
 		t.byEnvelope[c.envelope] = append(t.byEnvelope[c.envelope], request)
 	case c.kind == trace.Post:
@@ -179,10 +181,11 @@ func (t *translator) finish(request trace.Request, source int) {
 	e := t.event
 	e.Request = request
 	if origin, _ := t.out.Started(request); origin.Kind == trace.Post {
-		if e.Kind, e.Peer, e.Tag = trace.Recv, origin.Peer, origin.Tag; source >= 0 {
+		e.Kind, e.Peer, e.Tag = trace.Recv, origin.Peer, origin.Tag
+		if source >= 0 {
 			e.Peer = source
 		}
 	}
 	t.add(e)
-	t.tickets.Release(request)
+	t.requestIDs.Release(request)
 }

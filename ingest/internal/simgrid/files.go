@@ -27,7 +27,8 @@ const maxProbes = 64
 func contentLines(head []byte) []string {
 	var lines []string
 	for line := range strings.FieldsFuncSeq(string(head), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && len(lines) < maxProbes {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && len(lines) < maxProbes {
 			lines = append(lines, line)
 		}
 	}
@@ -129,7 +130,8 @@ func readList(list string, text io.Reader) (paths []string, missing int, err err
 			seen[path] = true
 			switch info, err := os.Stat(path); {
 			case errors.Is(err, fs.ErrNotExist):
-				if missing++; missing == 1 {
+				missing++
+				if missing == 1 {
 					firstMissing = entry
 				}
 			case err != nil:
@@ -157,7 +159,8 @@ func spool(ctx context.Context, in *source.Input) (path string, err error) {
 		return "", err
 	}
 	for err == nil {
-		if _, err = io.CopyN(file, in.Text, 1<<20); err == nil {
+		_, err = io.CopyN(file, in.Text, 1<<20)
+		if err == nil {
 			err = ctx.Err()
 		}
 	}

@@ -43,11 +43,13 @@ func (l *line) split(text []byte) error {
 		}
 		l.scratch = append(l.scratch, word)
 	}
-	if l.name, l.action = nil, nil; len(l.scratch) == 0 {
+	l.name, l.action = nil, nil
+	if len(l.scratch) == 0 {
 		return nil
 	}
 	var err error
-	if l.rank, err = strconv.Atoi(string(l.scratch[0])); err != nil || l.rank < 0 || l.rank >= trace.MaxRanks {
+	l.rank, err = strconv.Atoi(string(l.scratch[0]))
+	if err != nil || l.rank < 0 || l.rank >= trace.MaxRanks {
 		return fmt.Errorf("%.40q is not a rank from 0 to %d, which an action starts with", l.scratch[0], trace.MaxRanks-1)
 	}
 	if len(l.scratch) == 1 {
@@ -107,7 +109,8 @@ func (f *file) each(ctx context.Context, visit func(*line) error) error {
 		}
 		if l.number%linesBetweenChecks == 0 {
 			progress.From(ctx).Add(text.Consumed() - counted)
-			if counted = text.Consumed(); ctx.Err() != nil {
+			counted = text.Consumed()
+			if ctx.Err() != nil {
 				return ctx.Err()
 			}
 		}
@@ -124,7 +127,8 @@ func (f *file) each(ctx context.Context, visit func(*line) error) error {
 	return nil
 }
 
-// mayBeCut tells a last line that lacks digits from one that a person did not end.
+// mayBeCut reports whether a last line without a newline may have been cut off. In a file
+// that a person typed, such a line is complete.
 func (f *file) mayBeCut(l *line) bool {
 	return l.action == nil || f.traced && l.action.Class != trace.ClassFinalize
 }
@@ -132,7 +136,8 @@ func (f *file) mayBeCut(l *line) bool {
 // scan splits at any of the three line endings.
 func (l *line) scan(data []byte, atEOF bool) (advance int, text []byte, err error) {
 	end := bytes.IndexAny(data, "\r\n")
-	switch l.open = false; {
+	l.open = false
+	switch {
 	case end < 0 && atEOF && len(data) > 0:
 		l.open = true
 		return len(data), data, nil

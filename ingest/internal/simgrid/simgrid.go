@@ -38,7 +38,7 @@ type run struct {
 
 // rank is what the passes learn about one.
 type rank struct {
-	outlook
+	lookahead
 	number      int
 	file        *file
 	usualSize   int64
@@ -74,7 +74,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	if err := b.SetWorldSize(t.size); err != nil {
 		return source.Describe(in.Path, err)
 	}
-	if err := pool.Each(ctx, len(t.files), func(i int) error { return t.lookAhead(ctx, t.files[i]) }); err != nil {
+	if err := pool.Each(ctx, len(t.files), func(i int) error { return t.buildLookahead(ctx, t.files[i]) }); err != nil {
 		return err
 	}
 	t.world = alignCollectives(t.ranks)
@@ -90,7 +90,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 }
 
 func (t *run) survey(ctx context.Context, missing int) error {
-	found := make([]evidence, len(t.files))
+	found := make([]dialectEvidence, len(t.files))
 	err := pool.Each(ctx, len(t.files), func(i int) (err error) {
 		found[i], err = t.files[i].survey(ctx)
 		return err
@@ -119,10 +119,10 @@ func (t *run) survey(ctx context.Context, missing int) error {
 
 var errChanged = errors.New("the file has changed while it was read")
 
-func (t *run) lookAhead(ctx context.Context, f *file) error {
-	ahead := map[int]*foresight{}
+func (t *run) buildLookahead(ctx context.Context, f *file) error {
+	ahead := map[int]*lookaheadBuilder{}
 	for number, r := range f.ranks {
-		ahead[number], r.usualSize = &foresight{}, 1
+		ahead[number], r.usualSize = &lookaheadBuilder{}, 1
 	}
 	err := f.each(ctx, func(l *line) error {
 		r := f.ranks[l.rank]
@@ -137,13 +137,13 @@ func (t *run) lookAhead(ctx context.Context, f *file) error {
 		}
 		ahead[l.rank].observe(&c, t.dialect)
 		r.finalized = r.finalized || c.Class == trace.ClassFinalize
-		if c.kind == trace.Collective && !c.share.foreign {
-			r.collectives = append(r.collectives, c.share.signature(c.action))
+		if c.kind == trace.Collective && !c.args.notWorld {
+			r.collectives = append(r.collectives, c.args.signature(c.action))
 		}
 		return nil
 	})
 	for number, r := range f.ranks {
-		r.outlook, r.usualSize = ahead[number].outlook, 1
+		r.lookahead, r.usualSize = ahead[number].lookahead, 1
 	}
 	return err
 }

@@ -74,7 +74,8 @@ func NewText(name string, r io.Reader) (*Text, error) {
 	text := transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop))
 	var head bytes.Buffer
 	// The transformer repeats its error, so a cut shows when reading gets there.
-	if _, err = io.CopyN(&head, text, headSize); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+	_, err = io.CopyN(&head, text, headSize)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Close()
 		return nil, Describe(name, err)
 	}
@@ -147,7 +148,8 @@ func (b *boundedReader) Read(p []byte) (int, error) {
 		return 0, b.failure
 	}
 	n, err := b.Reader.Read(p)
-	if b.unpacked += int64(n); b.unpacked > max(freeExpansion, MaxExpansion*b.packed.n.Load()) {
+	b.unpacked += int64(n)
+	if b.unpacked > max(freeExpansion, MaxExpansion*b.packed.n.Load()) {
 		err = fmt.Errorf("it unpacks to over %d times its size, the limit; if it is a trace, unpack it first", MaxExpansion)
 	} else if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		err = fmt.Errorf("compressed data, before byte %d: %w", b.packed.n.Load(), err)

@@ -6,8 +6,8 @@ import (
 	"github.com/tracecomp/tracecomp/internal/inputerr"
 )
 
-// seams joins the blocks in file order, and passes on only what it has confirmed.
-type seams struct {
+// blockJoiner joins the blocks in file order, and passes on only what it has confirmed.
+type blockJoiner struct {
 	parser
 	graph   *assembler
 	carry   []byte // what is not parsed yet; it starts between two elements
@@ -16,13 +16,13 @@ type seams struct {
 	ended   bool   // carry is what follows the graph
 }
 
-func newSeams(h *header, graph *assembler) *seams {
-	s := &seams{graph: graph, line: h.line, ended: h.empty}
+func newBlockJoiner(h *header, graph *assembler) *blockJoiner {
+	s := &blockJoiner{graph: graph, line: h.line, ended: h.empty}
 	s.header = h
 	return s
 }
 
-func (s *seams) join(k *block) error {
+func (s *blockJoiner) join(k *block) error {
 	if k.failed != nil {
 		return k.failed
 	}
@@ -38,7 +38,7 @@ func (s *seams) join(k *block) error {
 	return s.accept(&k.parser, guessed, k.lines-newlines(k.text[:k.start])-newlines(guessed[k.consumed:]))
 }
 
-func (s *seams) parseCarry(last bool) error {
+func (s *blockJoiner) parseCarry(last bool) error {
 	if !s.ended && (last || len(s.carry) >= min(s.retryAt, maxElement)) {
 		s.parse(s.carry)
 		if err := s.accept(&s.parser, s.carry, newlines(s.carry[:s.consumed])); err != nil {
@@ -56,7 +56,7 @@ func (s *seams) parseCarry(last bool) error {
 }
 
 // accept takes what p made of text, which starts where the confirmed part of the file ends.
-func (s *seams) accept(p *parser, text []byte, lines int) error {
+func (s *blockJoiner) accept(p *parser, text []byte, lines int) error {
 	at, err := s.graph.add(&p.batch, p.consumed)
 	if err == nil {
 		at, err = p.errorAt, p.err
@@ -69,7 +69,7 @@ func (s *seams) accept(p *parser, text []byte, lines int) error {
 	return nil
 }
 
-func (s *seams) finish() error {
+func (s *blockJoiner) finish() error {
 	if err := s.parseCarry(true); err != nil {
 		return err
 	}

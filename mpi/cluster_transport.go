@@ -14,44 +14,44 @@ import (
 	"github.com/tracecomp/tracecomp/internal/wire"
 )
 
-// station is one process's end of a run on a Cluster. MPI knows only
-// processes, so envelopes travel as packets and are matched here. Whichever
-// rank waits moves the traffic of all.
-type station struct {
+// clusterTransport carries the messages of one process's ranks on a Cluster. The real
+// MPI knows only processes, so envelopes travel as packets and are matched here. Any
+// rank that waits also makes progress for the other ranks of its process.
+type clusterTransport struct {
 	world *world
 	start time.Time
 
-	mu        sync.Mutex
-	link      wire.Link
-	mailboxes map[int]*mailbox
-	pending   int
-	reports   []*report // by process, once it has ended
-	partings  map[int][]byte
+	mu           sync.Mutex
+	channel      wire.Channel
+	mailboxes    map[int]*mailbox
+	pending      int
+	reports      []*report      // by process, once it has ended
+	reportPieces map[int][]byte // by process, the pieces of its report so far
 }
 
 // The first byte of a packet.
 const (
-	packetMessage  = iota // an envelope, and eager data
-	packetReport          // a piece of the sender's report
-	packetFarewell        // the last piece, and the sender's last packet
+	packetMessage    = iota // an envelope, and eager data
+	packetReport            // a piece of the sender's report
+	packetLastReport        // the last piece, and the sender's last packet
 )
 
-// stationRank is the transport of one rank.
-type stationRank struct {
-	*station
+// clusterRank is the transport of one rank.
+type clusterRank struct {
+	*clusterTransport
 	mailbox *mailbox
 }
 
-func (s *station) now() time.Duration { return time.Since(s.start) }
+func (s *clusterTransport) now() time.Duration { return time.Since(s.start) }
 
-func (s *station) compute(d time.Duration) {
-	const nap = 10 * time.Millisecond
+func (s *clusterTransport) compute(d time.Duration) {
+	const sleepTime = 10 * time.Millisecond
 	for end := time.Now().Add(d); time.Now().Before(end) && !s.world.failed.Load(); {
-		time.Sleep(min(nap, time.Until(end)))
+		time.Sleep(min(sleepTime, time.Until(end)))
 	}
 }
 
-func (s *station) send(r *Request, to int, mode sendMode) {
+func (s *clusterTransport) send(r *Request, to int, mode sendMode) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if mode == signal {
@@ -59,19 +59,19 @@ func (s *station) send(r *Request, to int, mode sendMode) {
 		r.finishAt(0)
 		return
 	}
-	process, data, ticket := int(s.world.processOf[to]), r.buffer, 0
+	process, data, offerTag := int(s.world.processOf[to]), r.buffer, 0
 	if mode == rendezvous || len(data) > wire.MaxPacket/2 {
-		data, ticket = nil, s.link.Offer(data, process, func() { r.finishAt(0) })
+		data, offerTag = nil, s.channel.Offer(data, process, func() { r.finishAt(0) })
 	}
 	packet := append(make([]byte, 0, headerBytes+len(data)), packetMessage)
-	for _, n := range [headerFields]int{int(r.context), r.source, r.tag, len(r.buffer), r.event, ticket, to} {
+	for _, n := range [headerFields]int{int(r.context), r.source, r.tag, len(r.buffer), r.event, offerTag, to} {
 		packet = binary.LittleEndian.AppendUint64(packet, uint64(n))
 	}
-	s.link.Post(append(packet, data...), process)
-	if ticket == 0 {
+	s.channel.Post(append(packet, data...), process)
+	if offerTag == 0 {
 		r.finishAt(0)
 	}
-	_, s.pending = s.link.Progress()
+	_, s.pending = s.channel.Progress()
 }
 
 const (
@@ -81,16 +81,17 @@ const (
 
 var errForeignPacket = errors.New("a process sent what this one cannot read; do all run the same build and config?")
 
-func (s *station) handle(packet []byte, from int) {
+func (s *clusterTransport) handle(packet []byte, from int) {
 	switch {
 	case len(packet) >= headerBytes && packet[0] == packetMessage:
 		field := func(i int) int { return int(binary.LittleEndian.Uint64(packet[1+8*i:])) }
 		s.deliver(&envelope{
 			address: address{uint64(field(0)), field(1), field(2)}, size: field(3), event: field(4),
-			ticket: ticket{int32(from), int32(field(5))}, data: packet[headerBytes:],
+			offer: offer{int32(from), int32(field(5))}, data: packet[headerBytes:],
 		}, field(6))
-	case len(packet) > 0 && (packet[0] == packetReport || packet[0] == packetFarewell):
-		if s.partings[from] = append(s.partings[from], packet[1:]...); packet[0] == packetFarewell {
+	case len(packet) > 0 && (packet[0] == packetReport || packet[0] == packetLastReport):
+		s.reportPieces[from] = append(s.reportPieces[from], packet[1:]...)
+		if packet[0] == packetLastReport {
 			s.takeReport(from)
 		}
 	default:
@@ -98,18 +99,19 @@ func (s *station) handle(packet []byte, from int) {
 	}
 }
 
-func (s *station) takeReport(from int) {
+func (s *clusterTransport) takeReport(from int) {
 	p := new(report)
-	if err := gob.NewDecoder(bytes.NewReader(s.partings[from])).Decode(p); err != nil {
+	if err := gob.NewDecoder(bytes.NewReader(s.reportPieces[from])).Decode(p); err != nil {
 		p = &report{Cause: fmt.Sprintf("the report of process %d: %v", from, err)}
 	}
-	delete(s.partings, from)
-	if s.reports[from] = p; p.Cause != "" {
+	delete(s.reportPieces, from)
+	s.reports[from] = p
+	if p.Cause != "" {
 		s.world.fail(errors.New(p.Cause))
 	}
 }
 
-func (s *station) deliver(m *envelope, to int) {
+func (s *clusterTransport) deliver(m *envelope, to int) {
 	box := s.mailboxes[to]
 	if box == nil {
 		s.world.fail(errForeignPacket)
@@ -118,7 +120,7 @@ func (s *station) deliver(m *envelope, to int) {
 	}
 }
 
-func (t stationRank) receive(r *Request) {
+func (t clusterRank) receive(r *Request) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if m := t.mailbox.post(r); m != nil {
@@ -126,9 +128,9 @@ func (t stationRank) receive(r *Request) {
 	}
 }
 
-func (s *station) transfer(m *envelope, r *Request) {
+func (s *clusterTransport) transfer(m *envelope, r *Request) {
 	r.accept(m)
-	if m.ticket.tag == 0 {
+	if m.offer.tag == 0 {
 		copy(r.buffer, m.data)
 		r.finishAt(0)
 		return
@@ -137,31 +139,31 @@ func (s *station) transfer(m *envelope, r *Request) {
 	if m.size > len(into) {
 		into = make([]byte, m.size) // the run will fail, but not inside MPI
 	}
-	s.link.Fetch(into[:m.size], int(m.ticket.process), int(m.ticket.tag), func() { r.finishAt(0) })
+	s.channel.Fetch(into[:m.size], int(m.offer.process), int(m.offer.tag), func() { r.finishAt(0) })
 }
 
 // progress reports whether anything happened.
-func (s *station) progress() bool {
+func (s *clusterTransport) progress() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	const batch = 64 // then the caller looks at what it waits for
 	packets := 0
 	for ; packets < batch; packets++ {
-		packet, from := s.link.Collect()
+		packet, from := s.channel.Collect()
 		if packet == nil {
 			break
 		}
 		s.handle(packet, from)
 	}
 	var ended int
-	ended, s.pending = s.link.Progress()
+	ended, s.pending = s.channel.Progress()
 	return packets+ended > 0
 }
 
-// until moves traffic until a condition holds. It spins at first, and then leaves the core to others.
-func (s *station) until(condition func() bool) {
+// progressUntil makes progress until a condition holds. It spins at first, and then leaves the core to others.
+func (s *clusterTransport) progressUntil(condition func() bool) {
 	// The shortest sleep takes about a millisecond, so it pays only after a longer wait.
-	const spin, nap = 2 * time.Millisecond, time.Millisecond
+	const spin, sleepTime = 2 * time.Millisecond, time.Millisecond
 	var idleSince time.Time
 	for !condition() {
 		switch {
@@ -172,28 +174,28 @@ func (s *station) until(condition func() bool) {
 		case time.Since(idleSince) < spin:
 			runtime.Gosched()
 		default:
-			time.Sleep(nap)
+			time.Sleep(sleepTime)
 		}
 	}
 }
 
-func (s *station) await(requests []*Request) (done bool) {
-	s.until(func() bool {
+func (s *clusterTransport) await(requests []*Request) (done bool) {
+	s.progressUntil(func() bool {
 		done = slices.ContainsFunc(requests, func(r *Request) bool { return r.doneAt() != never })
 		return done || s.world.failed.Load()
 	})
 	return done
 }
 
-func (s *station) poll() bool {
+func (s *clusterTransport) poll() bool {
 	if !s.progress() {
 		runtime.Gosched()
 	}
 	return !s.world.failed.Load()
 }
 
-func (t stationRank) probe(want address, wait bool) (status Status, found bool) {
-	t.until(func() bool {
+func (t clusterRank) probe(want address, wait bool) (status Status, found bool) {
+	t.progressUntil(func() bool {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if m := t.mailbox.unexpected.find(want); m != nil {
@@ -204,9 +206,9 @@ func (t stationRank) probe(want address, wait bool) (status Status, found bool) 
 	return status, found
 }
 
-// part swaps reports with every process, once this one's ranks have ended.
-// Packets keep their order, so after the last report none is on its way.
-func (s *station) part(self int) []*report {
+// exchangeReports swaps reports with every process, once this one's ranks have ended.
+// Packets keep their order, so no packet is in flight after the last report has arrived.
+func (s *clusterTransport) exchangeReports(self int) []*report {
 	own := s.world.report()
 	summary := *own
 	summary.Logs, summary.Comms = nil, nil
@@ -217,7 +219,7 @@ func (s *station) part(self int) []*report {
 			s.postReport(&summary, process)
 		}
 	}
-	s.until(func() bool { return !slices.Contains(s.reports, nil) })
+	s.progressUntil(func() bool { return !slices.Contains(s.reports, nil) })
 	s.reports[self] = own
 
 	for _, box := range s.mailboxes {
@@ -226,19 +228,19 @@ func (s *station) part(self int) []*report {
 		}
 	}
 	s.progress()
-	s.until(func() bool { return s.pending == 0 })
-	s.link.Close()
+	s.progressUntil(func() bool { return s.pending == 0 })
+	s.channel.Close()
 	return s.reports
 }
 
-func (s *station) postReport(p *report, to int) {
+func (s *clusterTransport) postReport(p *report, to int) {
 	var data bytes.Buffer
 	_ = gob.NewEncoder(&data).Encode(p) // the receiver reports one that is cut short
-	for kind := byte(packetReport); kind != packetFarewell; {
+	for kind := byte(packetReport); kind != packetLastReport; {
 		piece := data.Next(wire.MaxPacket - 1)
 		if data.Len() == 0 {
-			kind = packetFarewell
+			kind = packetLastReport
 		}
-		s.link.Post(append([]byte{kind}, piece...), to)
+		s.channel.Post(append([]byte{kind}, piece...), to)
 	}
 }

@@ -1,8 +1,8 @@
-// Package tickets numbers the requests of a format that has no small numbers for them.
+// Package requestid gives small numbers to the requests of one rank.
 //
-// Each takes the lowest number that is free, so every pass of a program's loop
-// uses the same ones, and a trace stays small and packs well.
-package tickets
+// A request takes the lowest number that is free. Every pass of a program's loop
+// thus uses the same numbers, which keeps a trace small and lets it pack well.
+package requestid
 
 import (
 	"math/bits"

@@ -2,33 +2,33 @@ package otf2
 
 import "context"
 
-// outlook is how a rank's non-blocking operations will end, in the order of their starts.
-type outlook struct {
-	// completed has a bit for each send and post.
+// lookahead says how each of a rank's non-blocking operations will end, in the order in which they start.
+type lookahead struct {
+	// completed has a bit for each send and post, which is set if it completes.
 	completed []uint64
-	// collectives has, for each, its place in completions counted from 1, or zero.
+	// collectives has each collective's place in completions, counted from 1, or zero if it never completes.
 	collectives []uint32
 	completions []operation
 }
 
-func (o *outlook) completes(start int) bool {
+func (o *lookahead) completes(start int) bool {
 	return start/64 < len(o.completed) && o.completed[start/64]&(1<<(start%64)) != 0
 }
 
-func (o *outlook) completion(collective int) *operation {
+func (o *lookahead) completion(collective int) *operation {
 	if collective >= len(o.collectives) || o.collectives[collective] == 0 {
 		return nil
 	}
 	return &o.completions[o.collectives[collective]-1]
 }
 
-func (a *archive) lookAhead(ctx context.Context, rank int) (*outlook, error) {
+func (a *archive) buildLookahead(ctx context.Context, rank int) (*lookahead, error) {
 	type start struct {
 		kind  byte
 		index int
 	}
 	var (
-		ahead    outlook
+		ahead    lookahead
 		starts   int
 		live     = map[uint64]start{}
 		distinct = map[operation]uint32{}
@@ -36,7 +36,8 @@ func (a *archive) lookAhead(ctx context.Context, rank int) (*outlook, error) {
 	return &ahead, a.eachOperation(ctx, rank, func(c *call, o *operation) {
 		switch s := live[o.request]; {
 		case o.kind == evIsend || o.kind == evIrecvRequest:
-			if live[o.request] = (start{o.kind, starts}); starts%64 == 0 {
+			live[o.request] = (start{o.kind, starts})
+			if starts%64 == 0 {
 				ahead.completed = append(ahead.completed, 0)
 			}
 			starts++
@@ -46,7 +47,8 @@ func (a *archive) lookAhead(ctx context.Context, rank int) (*outlook, error) {
 		case o.kind == evCollectiveComplete && s.kind == evCollectiveRequest:
 			delete(live, o.request)
 			alike := *o
-			if alike.request = 0; distinct[alike] == 0 {
+			alike.request = 0
+			if distinct[alike] == 0 {
 				ahead.completions = append(ahead.completions, alike)
 				distinct[alike] = uint32(len(ahead.completions))
 			}
