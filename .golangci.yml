@@ -6,6 +6,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errorlint
     - gocritic
     - intrange
@@ -16,6 +17,90 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    # The import table of docs/architecture.md. Each rule lists what of this module a folder may import.
+    depguard:
+      rules:
+        nobody-imports-the-program-or-test-helpers:
+          files: ["$all", "!$test", "!${base-path}/cmd/**", "!${base-path}/bench/**", "!${base-path}/internal/testkit/**"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/tracecomp/tracecomp/cmd
+            - pkg: github.com/tracecomp/tracecomp/internal/testkit
+        trace:
+          files: ["${base-path}/trace/**", "!$test"]
+          list-mode: lax
+          deny: &module
+            - pkg: github.com/tracecomp/tracecomp/
+              desc: the import table in docs/architecture.md does not allow it
+          allow:
+            - github.com/tracecomp/tracecomp/internal/
+        internal:
+          files: ["${base-path}/internal/**", "!${base-path}/internal/testkit/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/tracecomp/tracecomp/internal/
+            - github.com/tracecomp/tracecomp/trace
+        archive:
+          files: ["${base-path}/archive/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/tracecomp/tracecomp/internal/
+            - github.com/tracecomp/tracecomp/trace
+            - github.com/tracecomp/tracecomp/archive/
+        mpi:
+          files: ["${base-path}/mpi/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/tracecomp/tracecomp/internal/
+            - github.com/tracecomp/tracecomp/trace
+            - github.com/tracecomp/tracecomp/mpi/
+        ingest:
+          files: ["${base-path}/ingest/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/tracecomp/tracecomp/internal/
+            - github.com/tracecomp/tracecomp/trace
+            - github.com/tracecomp/tracecomp/ingest/
+            - github.com/tracecomp/tracecomp/archive
+        graph:
+          files: ["${base-path}/graph/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/tracecomp/tracecomp/internal/
+            - github.com/tracecomp/tracecomp/trace
+        compress:
+          files: ["${base-path}/compress/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/tracecomp/tracecomp/internal/
+            - github.com/tracecomp/tracecomp/trace
+            - github.com/tracecomp/tracecomp/graph
+        analyze:
+          files: ["${base-path}/analyze/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/tracecomp/tracecomp/internal/
+            - github.com/tracecomp/tracecomp/trace
+            - github.com/tracecomp/tracecomp/graph
+            - github.com/tracecomp/tracecomp/compress
+        export:
+          files: ["${base-path}/export/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/tracecomp/tracecomp/internal/
+            - github.com/tracecomp/tracecomp/trace
+            - github.com/tracecomp/tracecomp/graph
+            - github.com/tracecomp/tracecomp/compress
+            - github.com/tracecomp/tracecomp/analyze
+            - github.com/tracecomp/tracecomp/export
     misspell:
       ignore-rules: [cancelled]
     revive:

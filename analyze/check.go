@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
@@ -16,8 +16,8 @@ import (
 
 // Report is what is wrong with a run.
 type Report struct {
-	// Problems has the likely roots first: missing ranks, deadlocks and
-	// blocked calls. Many with one cause are one, with a count.
+	// Problems lists first those that probably caused others: missing ranks, deadlocks and blocked
+	// calls. Many problems with the same cause are merged into one, whose Count says how many.
 	Problems []graph.Problem `json:"problems"`
 	// Remarks are worth knowing and no fault of the run: what the tracer left out, unknown functions, and clocks that disagree.
 	Remarks []string `json:"remarks"`
@@ -61,7 +61,7 @@ func Check(ctx context.Context, g *graph.Graph) (*Report, error) {
 // for cycles among calls that did return, which only a damaged or made-up trace has.
 func Survey(ctx context.Context, g *graph.Graph) (*Report, error) { return report(ctx, g, nil) }
 
-func report(ctx context.Context, g *graph.Graph, cycles []graph.Problem) (*Report, error) {
+func report(ctx context.Context, g *graph.Graph, cycles []problem) (*Report, error) {
 	t := g.Trace()
 	calls := make([][]*blockedCall, len(t.Ranks()))
 	err := pool.Each(ctx, len(calls), func(i int) error {
@@ -71,14 +71,12 @@ func report(ctx context.Context, g *graph.Graph, cycles []graph.Problem) (*Repor
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Problems: mergeAlike(slices.Concat(cycles, explainHang(g, slices.Concat(calls...)), g.Problems())), Remarks: []string{}}
-	for _, n := range t.Notes() {
-		if n.Kind == trace.NoteOmitted {
-			r.Remarks = append(r.Remarks, n.Text)
-		}
-	}
+	r := &Report{Problems: mergeAlike(slices.Concat(cycles, explainHang(g, slices.Concat(calls...)), matchingProblems(g))), Remarks: diagnose.Remarks(t)}
 	if names := unknownFunctions(t); names != "" {
 		r.Remarks = append(r.Remarks, "not an MPI function that tracecomp knows, so each call is a node of its own: "+names)
+	}
+	if dataOf(g).SizesOverflow() {
+		r.Remarks = append(r.Remarks, "the sizes add up to more than 2^63 bytes, so some are probably wrong; totals stop at that limit")
 	}
 	return r, nil
 }
@@ -103,8 +101,33 @@ var kindOrder = []graph.ProblemKind{
 // mostOfACause problems with one cause are listed one by one; more become one.
 const mostOfACause = 16
 
-func mergeAlike(problems []graph.Problem) []graph.Problem {
-	slices.SortStableFunc(problems, func(a, b graph.Problem) int {
+// problem is a graph.Problem with its ranks as values. They become text only in the report.
+type problem struct {
+	graph.Problem
+	ranks trace.RankSet
+}
+
+func (p problem) public() graph.Problem {
+	if p.ranks.Len() > 1 {
+		p.Ranks = p.ranks.String()
+	}
+	return p.Problem
+}
+
+func matchingProblems(g *graph.Graph) []problem {
+	var problems []problem
+	for _, p := range g.Problems() {
+		last := p.Rank
+		if p.Kind == graph.MissingRank {
+			last += p.Count - 1
+		}
+		problems = append(problems, problem{p, trace.RankRange(p.Rank, last)})
+	}
+	return problems
+}
+
+func mergeAlike(problems []problem) []graph.Problem {
+	slices.SortStableFunc(problems, func(a, b problem) int {
 		return cmp.Or(slices.Index(kindOrder, a.Kind)-slices.Index(kindOrder, b.Kind), cmp.Compare(a.Cause, b.Cause))
 	})
 	merged := []graph.Problem{}
@@ -114,58 +137,55 @@ func mergeAlike(problems []graph.Problem) []graph.Problem {
 			n++
 		}
 		if n <= mostOfACause {
-			merged = append(merged, problems[:n]...)
+			for _, p := range problems[:n] {
+				merged = append(merged, p.public())
+			}
 		} else {
-			merged = append(merged, mergeAll(problems[:n]))
+			merged = append(merged, mergeAll(problems[:n]).public())
 		}
 		problems = problems[n:]
 	}
 	return merged
 }
 
-func mergeAll(problems []graph.Problem) graph.Problem {
-	all, ranks := problems[0], make([]string, len(problems))
+func mergeAll(problems []problem) problem {
+	all, sets := problems[0], make([]trace.RankSet, len(problems))
 	all.Count = 0
 	for i, p := range problems {
 		all.Count += p.Count
-		ranks[i] = cmp.Or(p.Ranks, strconv.Itoa(p.Rank))
+		sets[i] = p.ranks
 	}
-	if set, err := trace.ParseRankSet(strings.Join(ranks, ",")); err == nil && set.Len() > 1 {
-		all.Ranks = set.String()
-	}
+	all.ranks = all.ranks.Union(sets...)
 	return all
 }
 
-func problemAt(kind graph.ProblemKind, cause string, r *trace.Rank, event int, ranks trace.RankSet) graph.Problem {
-	p := graph.Problem{Kind: kind, Cause: cause, Rank: r.Number(), Event: r.Offset() + event, Site: r.Site(event), Count: 1}
-	if ranks.Len() > 1 {
-		p.Ranks = ranks.String()
-	}
-	return p
+func problemAt(kind graph.ProblemKind, cause string, r *trace.Rank, event int, ranks trace.RankSet) problem {
+	return problem{graph.Problem{Kind: kind, Cause: cause, Rank: r.Number(), Event: r.Offset() + event, Site: r.Site(event), Count: 1}, ranks}
 }
 
-// link is one call in a cycle of calls that wait for each other.
-type link struct {
+// eventRef is an event of a rank.
+type eventRef struct {
 	rank  *trace.Rank
 	event int
 }
 
 // describeCycle reports calls of which each waits for the next, and the last for the first.
-func describeCycle(cause string, cycle []link) graph.Problem {
-	const mostLinks = 8
+func describeCycle(cause string, cycle []eventRef) problem {
+	const mostCalls = 8
 	lowest, ranks := 0, make([]int, len(cycle))
 	for i, l := range cycle {
-		if ranks[i] = l.rank.Number(); ranks[i] < ranks[lowest] {
+		ranks[i] = l.rank.Number()
+		if ranks[i] < ranks[lowest] {
 			lowest = i
 		}
 	}
 	cycle = slices.Concat(cycle[lowest:], cycle[:lowest])
 	var steps []string
 	for i, l := range cycle {
-		if i == mostLinks-1 && len(cycle) > mostLinks {
-			steps = append(steps, fmt.Sprintf("and so on through %s", words.Count(len(cycle)-mostLinks, "more rank")))
+		if i == mostCalls-1 && len(cycle) > mostCalls {
+			steps = append(steps, fmt.Sprintf("and so on through %s", words.Count(len(cycle)-mostCalls, "more rank")))
 		}
-		if i < mostLinks-1 || i == len(cycle)-1 {
+		if i < mostCalls-1 || i == len(cycle)-1 {
 			steps = append(steps, fmt.Sprintf("rank %d waits in %s for rank %d", l.rank.Number(), l.rank.Function(l.event).Name, cycle[(i+1)%len(cycle)].rank.Number()))
 		}
 	}

@@ -3,17 +3,16 @@ package analyze
 import (
 	"slices"
 
-	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // deadlocks returns cycles of blocked calls that nothing else could release. No two share a call.
-func (h *hang) deadlocks() []graph.Problem {
-	s := &cycleSearch{hang: h, stuck: map[int]bool{}, hopeless: map[*need]bool{}, place: map[*blockedCall]int{}, tried: map[*need]int{}}
+func (h *hang) deadlocks() []problem {
+	s := &cycleSearch{hang: h, stuck: map[int]bool{}, unsatisfiable: map[*need]bool{}, place: map[*blockedCall]int{}, tried: map[*need]int{}}
 	for number, calls := range h.callsOf {
 		s.stuck[number] = countThreads(calls[0].rank) <= len(calls)
 	}
-	var problems []graph.Problem
+	var problems []problem
 	for _, start := range h.calls {
 		if s.place[start] != unseen {
 			continue
@@ -41,13 +40,13 @@ const (
 // cycleSearch is a depth-first search of who waits for whom.
 type cycleSearch struct {
 	*hang
-	stuck    map[int]bool // every thread of the rank is blocked
-	hopeless map[*need]bool
-	place    map[*blockedCall]int // unseen, finished, or one more than its place on the path
-	tried    map[*need]int        // how many of a need's ranks lead nowhere
+	stuck         map[int]bool // every thread of the rank is blocked
+	unsatisfiable map[*need]bool
+	place         map[*blockedCall]int // unseen, finished, or one more than its place on the path
+	tried         map[*need]int        // how many of a need's ranks lead nowhere
 }
 
-func (s *cycleSearch) from(start *blockedCall) (cycles [][]link) {
+func (s *cycleSearch) from(start *blockedCall) (cycles [][]eventRef) {
 	path := []*blockedCall{start}
 	s.place[start] = 1
 	needs := map[*blockedCall][]*need{start: s.binding(start)}
@@ -62,9 +61,9 @@ func (s *cycleSearch) from(start *blockedCall) (cycles [][]link) {
 		}
 		if next != nil {
 			from = s.place[next] - 1
-			var cycle []link
+			var cycle []eventRef
 			for _, c := range path[from:] {
-				cycle = append(cycle, link{c.rank, c.events[0]})
+				cycle = append(cycle, eventRef{c.rank, c.events[0]})
 			}
 			cycles = append(cycles, cycle)
 		}
@@ -103,17 +102,17 @@ func (s *cycleSearch) binding(call *blockedCall) []*need {
 	if f.Class == trace.ClassFinalize {
 		return nil
 	}
-	if f.Chooses && (len(call.needs) < len(call.events) || slices.ContainsFunc(call.needs, func(n *need) bool { return !s.isHopeless(n) })) {
+	if f.Chooses && (len(call.needs) < len(call.events) || slices.ContainsFunc(call.needs, func(n *need) bool { return !s.isUnsatisfiable(n) })) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(call.needs), func(n *need) bool { return n.any && !s.isHopeless(n) })
+	return slices.DeleteFunc(slices.Clone(call.needs), func(n *need) bool { return n.any && !s.isUnsatisfiable(n) })
 }
 
-func (s *cycleSearch) isHopeless(n *need) bool {
-	hopeless, known := s.hopeless[n]
+func (s *cycleSearch) isUnsatisfiable(n *need) bool {
+	unsatisfiable, known := s.unsatisfiable[n]
 	if !known {
-		hopeless = !slices.ContainsFunc(n.ranks, func(rank int) bool { return !s.stuck[rank] && !hasFinished(s.graph.Trace().Rank(rank)) })
-		s.hopeless[n] = hopeless
+		unsatisfiable = !slices.ContainsFunc(n.ranks, func(rank int) bool { return !s.stuck[rank] && !hasFinished(s.graph.Trace().Rank(rank)) })
+		s.unsatisfiable[n] = unsatisfiable
 	}
-	return hopeless
+	return unsatisfiable
 }

@@ -108,7 +108,7 @@ func Diff(ctx context.Context, a, b *graph.Graph) (*Difference, error) {
 		}
 	}
 	d.Identical = len(d.Ranks) == 0 && d.WorldSizes[0] == d.WorldSizes[1]
-	d.Distance, d.Sites = share(sites.total, a.Len()+b.Len()), sites.ranked()
+	d.Distance, d.Sites = fraction(sites.total, a.Len()+b.Len()), sites.ranked()
 	if d.Origins, err = d.findOrigins(ctx); err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func (c *rankComparer) compare(d *Difference, rank int, sites *siteTally) *RankD
 		}
 	}
 	sites.add(own, 1)
-	first.Distance = share(alone, len(a)+len(b))
+	first.Distance = fraction(alone, len(a)+len(b))
 	first.B, first.A = first.stepOf(d.runs[1]), first.stepOf(d.runs[0])
 	start, end := d.runs[0].OnRank(rank)
 	markDiffering(d.differs[start:end], inA, inB)
@@ -183,4 +183,4 @@ func markDiffering(differs, inA, inB []bool) {
 	}
 }
 
-func share(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
+func fraction(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }

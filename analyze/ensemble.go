@@ -135,5 +135,5 @@ func (e *Ensemble) distance(ctx context.Context, a, b Group, count func(map[call
 		}
 		return nil
 	})
-	return share(int(alone.Load()), pair[0].vertices+pair[1].vertices), err
+	return fraction(int(alone.Load()), pair[0].vertices+pair[1].vertices), err
 }

@@ -41,7 +41,7 @@ func blockedCalls(r *trace.Rank) []*blockedCall {
 const maxThreads = 256
 
 // explainHang reports the deadlocks among the blocked calls, and then all of them by function and site.
-func explainHang(g *graph.Graph, calls []*blockedCall) []graph.Problem {
+func explainHang(g *graph.Graph, calls []*blockedCall) []problem {
 	if len(calls) == 0 {
 		return nil
 	}
@@ -63,13 +63,14 @@ func explainHang(g *graph.Graph, calls []*blockedCall) []graph.Problem {
 	return problems
 }
 
-func (h *hang) describeBlocked(function string, calls []*blockedCall) graph.Problem {
+func (h *hang) describeBlocked(function string, calls []*blockedCall) problem {
 	var ranks []int
 	awaited, seen, anySource := map[int]bool{}, map[*need]bool{}, false
 	for _, c := range calls {
 		ranks = append(ranks, c.rank.Number())
 		for _, n := range c.needs {
-			if anySource = anySource || n.any; !seen[n] && !n.any {
+			anySource = anySource || n.any
+			if !seen[n] && !n.any {
 				seen[n] = true
 				for _, rank := range n.ranks {
 					awaited[rank] = true
@@ -93,7 +94,7 @@ func (h *hang) describeBlocked(function string, calls []*blockedCall) graph.Prob
 // whereAre says what became of ranks that others wait for.
 func (h *hang) whereAre(ranks trace.RankSet) string {
 	const mostStates = 4
-	byState, order := map[string][]int{}, []string{}
+	byState, order := map[rankState][]int{}, []rankState{}
 	for number := range ranks.All() {
 		state := h.stateOf(number)
 		if byState[state] == nil {
@@ -102,29 +103,35 @@ func (h *hang) whereAre(ranks trace.RankSet) string {
 		byState[state] = append(byState[state], number)
 	}
 	// Ranks that are not blocked themselves are the likely cause, and so come first.
-	slices.SortStableFunc(order, func(a, b string) int {
-		return strings.Count(a, "blocked in ") - strings.Count(b, "blocked in ")
-	})
+	isBlocked := func(state rankState) bool { return state.blocked }
+	isFree := func(state rankState) bool { return !state.blocked }
+	order = slices.Concat(slices.DeleteFunc(slices.Clone(order), isBlocked), slices.DeleteFunc(order, isFree))
 	var parts []string
 	for _, state := range order[:min(len(order), mostStates)] {
-		parts = append(parts, words.Ranks(trace.NewRankSet(byState[state]...))+": "+state)
+		parts = append(parts, words.Ranks(trace.NewRankSet(byState[state]...))+": "+state.text)
 	}
 	return " (" + strings.Join(parts, "; ") + ")"
 }
 
-func (h *hang) stateOf(number int) string {
+// rankState is what became of a rank.
+type rankState struct {
+	blocked bool
+	text    string
+}
+
+func (h *hang) stateOf(number int) rankState {
 	r := h.graph.Trace().Rank(number)
 	switch {
 	case r == nil:
-		return "no events"
+		return rankState{text: "no events"}
 	case r.Len() == 0:
-		return "not selected"
+		return rankState{text: "not selected"}
 	case len(h.callsOf[number]) > 0:
-		return "blocked in " + r.Function(h.callsOf[number][0].events[0]).Name
+		return rankState{blocked: true, text: "blocked in " + r.Function(h.callsOf[number][0].events[0]).Name}
 	case hasFinished(r):
-		return "finished"
+		return rankState{text: "finished"}
 	}
-	return "outside MPI since " + r.Function(r.Len()-1).Name
+	return rankState{text: "outside MPI since " + r.Function(r.Len()-1).Name}
 }
 
 func hasFinished(r *trace.Rank) bool {

@@ -94,7 +94,7 @@ func opennessOf(g *graph.Graph, s *Step) (o openness) {
 	r, i := g.Locate(s.Vertex)
 	f := r.Function(i)
 	o.chooses, o.polled = f.Chooses, f.Class == trace.ClassComplete && f.NonBlocking
-	o.silent = g.Trace().IsGraph() || g.Trace().Format() == "OTF2" || r.Origin(i) < 0
+	o.silent = g.Trace().IsGraph() || g.Trace().HidesWildcards() || r.Origin(i) < 0
 	isOpen := func(event int) bool {
 		e := r.Event(event)
 		return e.Wildcard&trace.WildSource != 0 || e.Peer == trace.AnyPeer

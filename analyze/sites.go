@@ -49,7 +49,7 @@ func (t *siteTally) add(counts map[callSite]int, weight int) {
 func (t *siteTally) ranked() []SiteShare {
 	shares := make([]SiteShare, 0, len(t.counts))
 	for s, n := range t.counts {
-		shares = append(shares, SiteShare{s.site, s.function, n, share(n, t.total)})
+		shares = append(shares, SiteShare{s.site, s.function, n, fraction(n, t.total)})
 	}
 	slices.SortFunc(shares, func(a, b SiteShare) int {
 		return cmp.Or(b.Vertices-a.Vertices, cmp.Compare(a.Site, b.Site), cmp.Compare(a.Function, b.Function))

@@ -4,96 +4,45 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/causal"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// influence follows the differences of one run along its true dependencies. Each vertex is visited once.
+// influence follows the differences of one run from each call to the returns that depend on it.
+// It reads the table of package causal backwards. Each vertex is visited once.
+//
+// An index is a vertex's place among its rank's.
 type influence struct {
-	*graph.Graph
-	from     map[int]int // by rank: its first vertex that differs or depends on one that does, by index
-	reached  map[int]int // likewise, but only through another vertex's message or collective
-	pending  [][2]int    // ranges of vertex IDs
-	joins    map[int]*join
-	joinedBy func(vertex int) int
+	*graphdata.Graph
+	from    map[int]int // by rank: the index of its first vertex that differs or depends on one that does
+	reached map[int]int // likewise, but only through another vertex's message or collective
+	pending []vertexRange
+	// servedFrom has, by group, the first place from which a difference has reached the members through it.
+	servedFrom map[int]int
+	// postsMatter means that some send depends on the post of its receive.
+	postsMatter bool
 }
 
-// join is a collective, through which the entry of some members bears on the exit of others.
-type join struct {
-	members []int // those that nothing has reached through it yet, by rank
-	flow    trace.Flow
-	root    int // a rank
-}
+type vertexRange struct{ first, end int }
 
 // spread returns, for each rank that a difference reaches from outside, the index of the first vertex that it does.
 func spread(g *graph.Graph, firsts []RankDifference) map[int]int {
-	s := &influence{Graph: g, from: map[int]int{}, reached: map[int]int{}, joins: map[int]*join{}}
-	if g.Trace().IsGraph() {
-		s.joinByEdges()
-	} else {
-		s.joinByCollectives()
-	}
+	s := &influence{Graph: dataOf(g), from: map[int]int{}, reached: map[int]int{}, servedFrom: map[int]int{}}
+	s.postsMatter = slices.ContainsFunc(g.Trace().Functions(), func(f trace.Function) bool {
+		return causal.TargetOf(trace.Send, &f, causal.Data) == causal.Post
+	})
 	for _, first := range firsts {
 		s.extend(first.Rank, first.index)
 	}
 	for len(s.pending) > 0 {
 		stretch := s.pending[len(s.pending)-1]
 		s.pending = s.pending[:len(s.pending)-1]
-		for v := stretch[0]; v < stretch[1]; v++ {
+		for v := stretch.first; v < stretch.end; v++ {
 			s.passOn(v)
 		}
 	}
 	return s.reached
-}
-
-func (s *influence) joinByCollectives() {
-	for c := range s.Collectives() {
-		r, event := s.Locate(c.Members[0])
-		s.joins[c.ID] = &join{c.Members, r.Function(event).Flow, c.Root}
-	}
-	s.joinedBy = func(vertex int) int {
-		id, _ := s.CollectiveID(vertex)
-		return id
-	}
-}
-
-// joinByEdges takes a graph file's collectives from their stars and cliques, each known by its centre.
-func (s *influence) joinByEdges() {
-	centreOf := map[int]int{}
-	var edges []graph.Edge
-	for v := range s.Len() {
-		if s.Kind(v) != trace.Collective {
-			continue
-		}
-		edges = slices.DeleteFunc(s.AppendEdgesInto(edges[:0], v), func(e graph.Edge) bool { return e.Kind != graph.CollectiveEdge })
-		r, event := s.Locate(v)
-		centre, flow := v, r.Function(event).Flow
-		for _, e := range edges {
-			if flow == trace.FlowFromRoot || flow != trace.FlowToRoot && e.From < centre {
-				centre = e.From
-			}
-		}
-		if s.joins[centre] == nil {
-			s.joins[centre] = &join{flow: flow, root: s.rankOf(centre)}
-		}
-		for _, e := range edges {
-			for _, member := range []int{e.From, v} {
-				if _, known := centreOf[member]; !known {
-					centreOf[member], s.joins[centre].members = centre, append(s.joins[centre].members, member)
-				}
-			}
-		}
-	}
-	s.joinedBy = func(vertex int) int {
-		if centre, known := centreOf[vertex]; known {
-			return centre
-		}
-		return -1
-	}
-}
-
-func (s *influence) rankOf(vertex int) int {
-	r, _ := s.Locate(vertex)
-	return r.Number()
 }
 
 func (s *influence) extend(rank, index int) {
@@ -102,52 +51,87 @@ func (s *influence) extend(rank, index int) {
 		end = first + old
 	}
 	if first+index < end {
-		s.from[rank], s.pending = index, append(s.pending, [2]int{first + index, end})
+		s.from[rank] = index
+		s.pending = append(s.pending, vertexRange{first + index, end})
 	}
 }
 
-// reach says that a vertex, or what lies some places after it, depends on a difference.
-func (s *influence) reach(vertex, after int) {
-	rank := s.rankOf(vertex)
-	first, _ := s.OnRank(rank)
-	index := vertex - first + after
-	if old, known := s.reached[rank]; !known || index < old {
-		s.reached[rank] = index
-		s.extend(rank, index)
+// reach says that a vertex of a rank depends on a difference. The vertex may be the rank's end.
+func (s *influence) reach(r *trace.Rank, vertex int) {
+	first, _ := s.OnRank(r.Number())
+	index := vertex - first
+	if old, known := s.reached[r.Number()]; !known || index < old {
+		s.reached[r.Number()] = index
+		s.extend(r.Number(), index)
 	}
+}
+
+// reachReturn says that what follows the end of a send or collective depends on a difference.
+func (s *influence) reachReturn(operation int) {
+	r, event := s.Locate(operation)
+	if r.Function(event).NonBlocking {
+		completion, completed := r.Completion(event)
+		if !completed {
+			return
+		}
+		event = completion
+	}
+	next, _ := s.VertexFrom(s.CallOf(operation).Rank, event+1)
+	s.reach(r, next)
 }
 
 func (s *influence) passOn(v int) {
-	partner, matched := s.Partner(v)
-	switch kind := s.Kind(v); {
-	case matched && kind == trace.Send:
-		s.reach(partner, 0)
-	case matched:
-		// A synchronous send returns only once a receive has taken it.
-		receiver, receive := s.Locate(v)
-		sender, send := s.Locate(partner)
-		if f := sender.Function(send); f.Synchronous && !f.NonBlocking && receiver.Origin(receive) == receive {
-			s.reach(partner, 1)
+	if receive, matched := s.Partner(v); matched && s.Kind(v) == trace.Send {
+		receiver, _ := s.Locate(receive)
+		s.reach(receiver, receive)
+	}
+	if m, isMember := s.MembershipOf(v); isMember {
+		s.passThrough(m)
+	}
+	if s.postsMatter {
+		s.passToSenders(v)
+	}
+}
+
+// passToSenders follows the receives that are posted from a vertex up to the next one.
+func (s *influence) passToSenders(v int) {
+	r, _ := s.Locate(v)
+	call := s.CallOf(v)
+	for i := call.Event; i < r.Len(); i++ {
+		receive, isVertex := s.VertexFrom(call.Rank, i)
+		if isVertex && receive != v {
+			return
 		}
-	case kind == trace.Collective:
-		if j := s.joins[s.joinedBy(v)]; j != nil {
-			s.passThrough(j, v)
+		if r.Kind(i) == trace.Post {
+			completion, completed := r.Completion(i)
+			receive, isVertex = s.VertexFrom(call.Rank, completion)
+			isVertex = isVertex && completed
+		}
+		if !isVertex || s.Kind(receive) != trace.Recv || r.Origin(s.Event(receive)) != i {
+			continue
+		}
+		send, matched := s.Partner(receive)
+		if matched && causal.TargetOf(trace.Send, s.Function(send), causal.Data) == causal.Post {
+			s.reachReturn(send)
 		}
 	}
 }
 
-func (s *influence) passThrough(j *join, entered int) {
-	keep := 0
-	switch {
-	case j.flow == trace.FlowFromRoot && s.rankOf(entered) != j.root:
+// passThrough reaches the members of a collective that depend on one member's entry.
+func (s *influence) passThrough(m graphdata.Membership) {
+	// Where the communicator's order is unknown, that of the world is the best guess.
+	m.Ordered = true
+	target := causal.TargetOf(trace.Collective, s.Function(int(m.Members[0])), causal.Data)
+	first, end := m.Awaiting(target, m.Place)
+	// All such ranges of one collective have the same end.
+	if served, known := s.servedFrom[m.Index]; known {
+		end = served
+	}
+	if first >= end {
 		return
-	case j.flow == trace.FlowToRoot:
-		j.members = slices.DeleteFunc(j.members, func(v int) bool { return s.rankOf(v) != j.root })
-	case j.flow == trace.FlowPrefix:
-		keep, _ = slices.BinarySearch(j.members, entered)
 	}
-	for _, v := range j.members[keep:] {
-		s.reach(v, 1)
+	s.servedFrom[m.Index] = first
+	for _, member := range m.Members[first:end] {
+		s.reachReturn(int(member))
 	}
-	j.members = j.members[:keep]
 }

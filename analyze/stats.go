@@ -12,6 +12,7 @@ import (
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -101,7 +102,7 @@ func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
 		s.add(timing)
 		for f, add := range own {
 			sum := functions[f.Name]
-			functions[f.Name] = FunctionStats{f.Name, sum.Calls + add.Calls, sum.Bytes + add.Bytes, sum.Time + add.Time}
+			functions[f.Name] = FunctionStats{f.Name, sum.Calls + add.Calls, saturate.Add(sum.Bytes, add.Bytes), sum.Time + add.Time}
 		}
 		return nil
 	})
@@ -110,8 +111,8 @@ func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
 	}
 	for i, own := range pairs {
 		for _, p := range own {
-			s.Messages, s.MessageBytes = s.Messages+p.Messages, s.MessageBytes+p.Bytes
-			s.PerRank[i].SentBytes += p.Bytes
+			s.Messages, s.MessageBytes = s.Messages+p.Messages, saturate.Add(s.MessageBytes, p.Bytes)
+			s.PerRank[i].SentBytes = saturate.Add(s.PerRank[i].SentBytes, p.Bytes)
 			if p.Dest >= 0 {
 				s.Pairs = append(s.Pairs, p)
 			}
@@ -129,7 +130,7 @@ func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
 // Total returns the sums over all functions.
 func (s *Stats) Total() (total FunctionStats) {
 	for _, f := range s.Functions {
-		total.Calls, total.Bytes, total.Time = total.Calls+f.Calls, total.Bytes+f.Bytes, total.Time+f.Time
+		total.Calls, total.Bytes, total.Time = total.Calls+f.Calls, saturate.Add(total.Bytes, f.Bytes), total.Time+f.Time
 	}
 	return total
 }
@@ -185,7 +186,8 @@ func countCalls(g *graph.Graph, r *trace.Rank, total *RankStats) map[*trace.Func
 	first, end := g.OnRank(r.Number())
 	for v := first; v < end; v++ {
 		if kind := g.Kind(v); kind == trace.Send || kind == trace.Recv || kind == trace.Collective {
-			of(r.Function(g.EventIndex(v))).Bytes += g.Bytes(v)
+			stats := of(r.Function(g.EventIndex(v)))
+			stats.Bytes = saturate.Add(stats.Bytes, g.Bytes(v))
 		}
 	}
 	return byFunction
@@ -203,7 +205,7 @@ func countSends(g *graph.Graph, r *trace.Rank) []Pair {
 			p = &Pair{Source: r.Number(), Dest: g.Peer(v)}
 			byDest[p.Dest] = p
 		}
-		p.Messages, p.Bytes = p.Messages+1, p.Bytes+g.Bytes(v)
+		p.Messages, p.Bytes = p.Messages+1, saturate.Add(p.Bytes, g.Bytes(v))
 	}
 	pairs := make([]Pair, 0, len(byDest))
 	for _, dest := range slices.Sorted(maps.Keys(byDest)) {

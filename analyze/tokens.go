@@ -46,18 +46,12 @@ func (t *tokenizer) appendTokens(tokens []uint64, g *graph.Graph, rank int) []ui
 		if g.Kind(v) == trace.Collective {
 			token |= align.SyncPoint
 		}
-		if !hasEdge(g, v) || g.Peer(v) < 0 {
+		if !dataOf(g).HasKnownEnd(v) || g.Peer(v) < 0 {
 			token |= traceOnlyFlag
 		}
 		tokens = append(tokens, token)
 	}
 	return tokens
-}
-
-// hasEdge reports whether the whole run's graph joins a send or receive to its other end. An uncertain match has no edge.
-func hasEdge(g *graph.Graph, v int) bool {
-	_, joined := g.Partner(v)
-	return joined || g.Trace().Partial() && g.Matched(v)
 }
 
 func (t *tokenizer) hash(f *trace.Function) uint64 {

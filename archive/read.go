@@ -3,12 +3,13 @@ package archive
 import (
 	"context"
 	"io"
+	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
-	"github.com/tracecomp/tracecomp/internal/share"
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -16,6 +17,15 @@ import (
 // If the Builder's Selection names ranks, it reads no more of the others than matching needs.
 // An error names the place in the archive; most wrap [ErrDamaged] or [ErrVersion].
 func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder) error {
+	return read(ctx, file, size, b, partition.Partition{})
+}
+
+// ReadPartition is Read for one of count stretches of the ranks, which have about the same number of events.
+func ReadPartition(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, index, count int) error {
+	return read(ctx, file, size, b, partition.Partition{Index: index, Count: count})
+}
+
+func read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, part partition.Partition) error {
 	r, err := open(file, size)
 	if err != nil {
 		return err
@@ -24,7 +34,7 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder) e
 		return damaged(int64(headSize), "its description of the run: %v", err)
 	}
 	selection := b.Selection()
-	r.ranks = share.Of(ctx, r.ranks, func(rank rankEntry) int64 { return int64(rank.events) })
+	r.ranks = partition.Of(part, r.ranks, func(rank rankEntry) int64 { return int64(rank.events) })
 	var unfolded []rankEntry
 	events := 0
 	for _, rank := range r.ranks {
@@ -40,7 +50,7 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder) e
 	for _, rank := range r.ranks {
 		summarised := false
 		if !selection.HasRank(rank.number) {
-			if summarised, err = r.readSummary(rank, b.Rank(rank.number)); err != nil {
+			if summarised, err = r.readSummary(rank, b); err != nil {
 				return err
 			}
 		}
@@ -48,12 +58,14 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder) e
 			unfolded = append(unfolded, rank)
 		}
 	}
-	if selection.Ranks.Len() == 0 && share.From(ctx) == nil {
+	if selection.Ranks.Len() == 0 && part.IsWhole() {
 		if err := r.checkSummaries(); err != nil {
 			return err
 		}
 	}
-	return r.eachRank(ctx, unfolded, selection.HasRank, func(number int, unfold unfolding) error {
+	// A window in time also decides which sizes of another rank's sends are kept.
+	needsTimes := func(number int) bool { return selection.HasRank(number) || selection.From != 0 || selection.Until != 0 }
+	return r.eachRank(ctx, unfolded, needsTimes, func(number int, unfold unfolding) error {
 		out := b.Rank(number)
 		defer out.Close()
 		return unfold(func(e *trace.Event) error { return out.Append(*e) })
@@ -71,17 +83,23 @@ func open(file io.ReaderAt, size int64) (*reader, error) {
 	return &reader{x, file}, err
 }
 
-// readSummary reports whether a rank has a summary, which then stands for its events.
-func (r *reader) readSummary(rank rankEntry, out *trace.RankBuilder) (bool, error) {
+// readSummary reports whether a rank's summary can stand for its events, and then gives it to the builder.
+// A summary has no sizes, and so cannot stand for a rank that sends to a selected one.
+func (r *reader) readSummary(rank rankEntry, b *trace.Builder) (bool, error) {
 	data, err := r.shelves[shelfSummaries].take(r.file, rank.summary)
 	if len(data) == 0 {
 		return false, err
 	}
-	cut := r.decodeSummary(data, rank)
-	if cut == nil {
+	omitted := r.decodeSummary(data, rank)
+	if omitted == nil {
 		return false, damaged(r.shelves[shelfSummaries].pageOf(rank.summary).offset, "the summary of rank %d makes no sense", rank.number)
 	}
-	*annex.Of(out) = cut
+	selection := b.Selection()
+	if slices.ContainsFunc(omitted.Ops, func(op store.OmittedOp) bool { return op.Role == store.Sends && selection.HasRank(op.Peer) }) {
+		return false, nil
+	}
+	out := b.Rank(rank.number)
+	store.Of(out).Omitted = omitted
 	out.Close()
 	return true, nil
 }

@@ -6,13 +6,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// eventsPerGhost is how much shorter than its rank a summary must be to be kept.
-const eventsPerGhost = 8
+// eventsPerOp is how much shorter than its rank a summary must be to be kept.
+const eventsPerOp = 8
 
 // summarise returns, for each rank, what matching needs of it when it is not selected. A rank
 // for which that is no saving has an empty summary, and a reader works it out from the structure.
@@ -30,45 +30,46 @@ func (x *index) summarise(ctx context.Context, t *trace.Trace) ([][]byte, error)
 			}
 		}
 		counter.Close()
-		cut := *annex.Of(counter)
-		if len(cut.Ghosts) < r.Len()/eventsPerGhost && !slices.ContainsFunc(cut.Ghosts, func(g annex.Ghost) bool { return g.Count < 0 }) {
-			summaries[i] = x.encodeSummary(cut, r.Number())
+		omitted := store.Of(counter).Omitted
+		if len(omitted.Ops) < r.Len()/eventsPerOp && !slices.ContainsFunc(omitted.Ops, func(op store.OmittedOp) bool { return op.Count < 0 }) {
+			summaries[i] = x.encodeSummary(omitted, r.Number())
 		}
-		*cut = annex.Cut{}
+		store.Of(counter).Omitted = nil // the builder would hold on to it
 		return nil
 	})
 }
 
-func (x *index) encodeSummary(cut *annex.Cut, rank int) writer {
+func (x *index) encodeSummary(omitted *store.Omitted, rank int) writer {
 	var w writer
-	w.counts(cut.Before.Vertices, cut.Before.AllVertices, len(cut.Ghosts))
+	w.counts(omitted.Before.Vertices, omitted.Before.AllVertices, len(omitted.Ops))
 	position := 0
-	for _, g := range cut.Ghosts {
-		w.counts(g.Position-position, int(g.Role), g.Tag-trace.AnyTag, x.nameNumber(cmp.Or(g.Comm, trace.World)), g.Count)
-		x.encodePeer(&w, g.Peer, rank, g.Role == annex.Collectives)
-		position = g.Position
+	for _, op := range omitted.Ops {
+		w.counts(op.Position-position, int(op.Role), op.Tag-trace.AnyTag, x.nameNumber(cmp.Or(op.Comm, trace.World)), op.Count)
+		x.encodePeer(&w, op.Peer, rank, op.Role == store.Collectives)
+		position = op.Position
 	}
 	return w
 }
 
 // decodeSummary returns nil if the data make no sense.
-func (x *index) decodeSummary(data []byte, r rankEntry) *annex.Cut {
+func (x *index) decodeSummary(data []byte, r rankEntry) *store.Omitted {
 	c := &cursor{data: data}
-	cut := &annex.Cut{Before: annex.Tally{Events: r.events, Vertices: c.atMost(r.events), AllVertices: c.atMost(r.events)}}
+	omitted := &store.Omitted{Before: store.Counts{Events: r.events, Vertices: c.atMost(r.events), AllVertices: c.atMost(r.events)}}
 	position := 0
 	for n := c.length(); n > 0 && !c.damaged; n-- {
 		position += c.atMost(r.events - 1 - position)
-		g := annex.Ghost{
-			Position: position, Role: annex.Role(c.atMost(int(annex.Collectives))),
+		op := store.OmittedOp{
+			Position: position, Role: store.Role(c.atMost(int(store.Collectives))),
 			Tag: c.atMost(math.MaxInt32-trace.AnyTag) + trace.AnyTag, Comm: pick(c, x.names), Count: c.atMost(r.events),
 		}
-		if g.Peer = x.decodePeer(c, r.number, g.Role == annex.Collectives); g.Comm == trace.World {
-			g.Comm = ""
+		op.Peer = x.decodePeer(c, r.number, op.Role == store.Collectives)
+		if op.Comm == trace.World {
+			op.Comm = ""
 		}
-		cut.Ghosts = append(cut.Ghosts, g)
+		omitted.Ops = append(omitted.Ops, op)
 	}
 	if !c.done() {
 		return nil
 	}
-	return cut
+	return omitted
 }

@@ -5,8 +5,10 @@ package compress
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -19,24 +21,25 @@ import (
 // It fails only if ctx ends.
 func Collapse(ctx context.Context, g *graph.Graph) (*Graph, error) {
 	ranks := g.Trace().Ranks()
-	c := &Graph{source: g, nodeOf: make([]int32, g.Len())}
-	lanes := make([][]node, len(ranks))
+	c := &Graph{source: g, nodeOf: make([]int32, g.Len()), remote: (*graphdata.Graph)(g).Remote()}
+	c.outEdges = sync.OnceValue(c.indexOutEdges)
+	byRank := make([][]node, len(ranks))
 	err := pool.EachWith(ctx, len(ranks), func(scratch *[]node, i int) error {
 		*scratch = collapseRank(g, ranks[i], (*scratch)[:0])
-		lanes[i] = slices.Clone(*scratch)
+		byRank[i] = slices.Clone(*scratch)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	first := make([]int, len(ranks)+1)
-	for i, lane := range lanes {
-		first[i+1] = first[i] + len(lane)
+	for i, nodes := range byRank {
+		first[i+1] = first[i] + len(nodes)
 	}
 	c.nodes = make([]node, first[len(ranks)])
 	err = pool.Each(ctx, len(ranks), func(i int) error {
-		copy(c.nodes[first[i]:], lanes[i])
-		lanes[i] = nil
+		copy(c.nodes[first[i]:], byRank[i])
+		byRank[i] = nil
 		for id := first[i]; id < first[i+1]; id++ {
 			for v := range c.Vertices(id) {
 				c.nodeOf[v] = int32(id)

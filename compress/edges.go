@@ -7,8 +7,7 @@ import (
 	dgraph "github.com/dominikbraun/graph"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/annex"
-	"github.com/tracecomp/tracecomp/internal/share"
+	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/view"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -51,25 +50,26 @@ func (c *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
 			}
 		}
 	}
-	if s := *annex.Of(c.source); s != nil {
-		edges = c.appendFarEdges(edges, s, id)
+	for _, e := range c.remote.EdgesInto(n.first, n.end) {
+		switch to := int(e.To); {
+		case c.NodeOf(to) != id:
+		case c.source.Kind(to) == trace.Collective:
+			edges = append(edges, Edge{From: e.FromNode, To: id, Kind: graph.CollectiveEdge})
+		default:
+			edges = append(edges, Edge{From: e.FromNode, To: id, Kind: graph.MessageEdge, Messages: 1, Bytes: c.source.Bytes(to)})
+		}
 	}
 	return edges[:start+len(mergeEdges(edges[start:]))]
 }
 
-// appendFarEdges appends the edges that a share of a run gets from other processes.
-func (c *Graph) appendFarEdges(edges []Edge, s *share.Share, id int) []Edge {
-	if c.source.Kind(int(c.nodes[id].first)) == trace.Collective {
-		for _, e := range s.CollectiveEdgesInto(id) {
-			edges = append(edges, Edge{From: e.From, To: id, Kind: graph.CollectiveEdge})
-		}
-	}
-	for v := range c.Vertices(id) {
-		if from, far := s.Sender(v); far {
-			edges = append(edges, Edge{From: from, To: id, Kind: graph.MessageEdge, Messages: 1, Bytes: c.source.Bytes(v)})
-		}
-	}
-	return edges
+// AppendEdgesFrom appends the edges that start at a node, ordered by To.
+// The first call indexes the whole graph, which takes 40 bytes an edge.
+func (c *Graph) AppendEdgesFrom(edges []Edge, id int) []Edge {
+	return append(edges, c.outEdges().From(id)...)
+}
+
+func (c *Graph) indexOutEdges() *view.OutEdges[Edge] {
+	return view.NewOutEdges(c.Len(), c.AppendEdgesInto, func(e Edge) int { return e.From })
 }
 
 // mergeEdges sorts edges, and makes one of those with the same ends.
@@ -108,7 +108,9 @@ func sortEdges(edges []Edge) {
 func compareEdges(a, b Edge) int { return (a.To-b.To)<<32 + a.From - b.From }
 
 func (e *Edge) absorb(other Edge) {
-	e.Kind, e.Messages, e.Bytes = min(e.Kind, other.Kind), e.Messages+other.Messages, e.Bytes+other.Bytes
+	e.Kind = min(e.Kind, other.Kind)
+	e.Messages += other.Messages
+	e.Bytes = saturate.Add(e.Bytes, other.Bytes)
 }
 
 // View returns the graph as a read-only dominikbraun/graph, keyed by ID, with

@@ -4,7 +4,8 @@ import (
 	"iter"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/view"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -12,9 +13,11 @@ import (
 // Graph is a condensed graph. Nodes have IDs from 0 to Len()-1, by rank and
 // then in program order. It is immutable and safe for concurrent use.
 type Graph struct {
-	source *graph.Graph
-	nodes  []node
-	nodeOf []int32
+	source   *graph.Graph
+	nodes    []node
+	nodeOf   []int32
+	remote   *graphdata.Remote
+	outEdges func() *view.OutEdges[Edge]
 }
 
 // node is a run of vertices, or a part of one.
@@ -55,12 +58,7 @@ func (c *Graph) Len() int { return len(c.nodes) }
 func (c *Graph) NodeOf(vertex int) int { return int(c.nodeOf[vertex]) }
 
 // Number returns the number by which exports name a node. It is the ID, unless the graph is one process's part of a run.
-func (c *Graph) Number(id int) int {
-	if s := *annex.Of(c.source); s != nil {
-		return s.FirstNode + id
-	}
-	return id
-}
+func (c *Graph) Number(id int) int { return c.remote.FirstNode + id }
 
 // OnRank returns the IDs of a rank's nodes, from first up to but without end.
 func (c *Graph) OnRank(rank int) (first, end int) {
@@ -83,7 +81,7 @@ func (c *Graph) Node(id int) Node {
 			n.Kind = trace.Recv
 		}
 		n.Count++
-		n.Bytes += g.Bytes(v)
+		n.Bytes = saturate.Add(n.Bytes, g.Bytes(v))
 	}
 	r, event := g.Locate(n.First)
 	n.Rank, n.Function = r.Number(), r.Function(event).Name
@@ -111,6 +109,35 @@ func (c *Graph) Peers(id int) []int {
 	var peers []int
 	for v := range c.Vertices(id) {
 		if peer := c.source.Peer(v); peer != trace.NoPeer {
+			peers = append(peers, peer)
+		}
+	}
+	return peers
+}
+
+// IsendSeq returns a node's isend_seq: the destinations of its non-blocking sends, in order.
+// It leaves out unmatched messages, and those to the node's own rank. Peers has them all.
+func (c *Graph) IsendSeq(id int) []int {
+	n := c.Node(id)
+	if r, event := c.source.Locate(n.First); n.Kind != trace.Send || !r.Function(event).NonBlocking {
+		return nil
+	}
+	return c.partners(n)
+}
+
+// RecvSeq returns a node's recv_seq: the sources of its receives, in order.
+// It leaves out the same messages as IsendSeq.
+func (c *Graph) RecvSeq(id int) []int {
+	if n := c.Node(id); n.Kind == trace.Recv {
+		return c.partners(n)
+	}
+	return nil
+}
+
+func (c *Graph) partners(n Node) []int {
+	var peers []int
+	for v := range c.Vertices(n.ID) {
+		if peer := c.source.Peer(v); peer >= 0 && peer != n.Rank && c.source.Matched(v) {
 			peers = append(peers, peer)
 		}
 	}

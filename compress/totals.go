@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -41,7 +41,7 @@ func (t *totals) size() int { return len(t.bytes) + len(t.edges) + len(t.tags) }
 
 func (t *totals) add(other totals) {
 	for i, n := range other.bytes {
-		t.bytes[i] += n
+		t.bytes[i] = saturate.Add(t.bytes[i], n)
 	}
 	t.edges = union(t.edges, other.edges, compareEdges, (*Edge).absorb)
 	t.tags = union(t.tags, other.tags, cmp.Compare, func(*leafTag, leafTag) {})
@@ -86,15 +86,17 @@ func (t *totals) tagsOf(leaf int) (tags []int) {
 
 // adder keeps the working memory of one rank for the next.
 type adder struct {
-	next  []int32 // for each condensed node, the one in its leaf's next pass
-	heads []int32 // for each leaf, its first
-	edges []Edge
-	tags  []leafTag
+	next    []int32 // for each condensed node, the one in its leaf's next pass
+	heads   []int32 // for each leaf, its first
+	edges   []Edge
+	tags    []leafTag
+	hasTags bool // the input gives them
 }
 
 // addUp returns the totals of the condensed nodes first to end, which are on one rank.
 func (a *adder) addUp(f *Folded, lane Lane, first, end int) totals {
 	const none, slack = -1, 256
+	a.hasTags = f.source.source.Known().Tags
 	a.next, a.heads = slices.Grow(a.next[:0], end-first)[:end-first], a.heads[:0]
 	for range lane.End - lane.First {
 		a.heads = append(a.heads, none)
@@ -107,7 +109,7 @@ func (a *adder) addUp(f *Folded, lane Lane, first, end int) totals {
 	for leaf, id := range a.heads {
 		a.edges, a.tags = a.edges[:0], a.tags[:0]
 		for merged := 0; id != none; id = a.next[int(id)-first] {
-			t.bytes[leaf] += a.addPass(f, int(id), leaf)
+			t.bytes[leaf] = saturate.Add(t.bytes[leaf], a.addPass(f, int(id), leaf))
 			if len(a.edges)+len(a.tags) > 2*merged+slack {
 				a.edges, a.tags = mergeEdges(a.edges), mergeTags(a.tags)
 				merged = len(a.edges) + len(a.tags)
@@ -130,10 +132,9 @@ func (a *adder) addPass(f *Folded, id, leaf int) (bytes int64) {
 	}
 	a.edges = a.edges[:kept]
 	g := f.source.source
-	given := *annex.Of(g.Trace())
 	for v := range f.source.Vertices(id) {
-		bytes += g.Bytes(v)
-		if kind := g.Kind(v); (kind == trace.Send || kind == trace.Recv) && (given == nil || given.HasTags) {
+		bytes = saturate.Add(bytes, g.Bytes(v))
+		if kind := g.Kind(v); (kind == trace.Send || kind == trace.Recv) && a.hasTags {
 			if r, event := g.Locate(v); r.Tag(event) != trace.AnyTag {
 				a.tags = append(a.tags, leafTag(leaf)<<32|leafTag(r.Tag(event)))
 			}

@@ -3,8 +3,8 @@ package graph
 import (
 	"iter"
 
+	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/internal/view"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 // EdgeKind says why two vertices are joined.
@@ -40,54 +40,14 @@ func (g *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
 
 // AppendEdgesIntoRange is AppendEdgesInto for each vertex from first up to but without end, and faster.
 func (g *Graph) AppendEdgesIntoRange(edges []Edge, first, end int) []Edge {
-	for first < end {
-		l := g.laneOf(first)
-		stop := min(end, int(l.end))
-		if g.given != nil {
-			edges = g.appendGivenEdges(edges, l, first, stop)
-		} else {
-			edges = g.appendMatchedEdges(edges, l, first, stop)
-		}
-		first = stop
-	}
-	return edges
+	return graphdata.AppendEdgesInto(g.data(), edges, first, end)
 }
 
-func (g *Graph) appendMatchedEdges(edges []Edge, l *lane, first, end int) []Edge {
-	for id := first; id < end; id++ {
-		if id > int(l.first) {
-			edges = append(edges, Edge{From: id - 1, To: id})
-		}
-		switch link := int(g.link[id]); {
-		case link < 0:
-		case g.kind[id] == trace.Recv:
-			edges = append(edges, Edge{From: link, To: id, Kind: MessageEdge, Bytes: g.Bytes(id)})
-		case g.kind[id] == trace.Collective && g.options.shape != NoEdges:
-			edges = g.appendCollectiveEdges(edges, id)
-		}
+// AppendEdgesFrom appends the edges that start at a vertex, ordered by To.
+// The first call indexes the whole graph, which takes 32 bytes an edge.
+func (g *Graph) AppendEdgesFrom(edges []Edge, id int) []Edge {
+	for _, e := range g.data().EdgesFrom(id) {
+		edges = append(edges, Edge{From: e.From, To: e.To, Kind: EdgeKind(e.Kind), Bytes: e.Bytes})
 	}
 	return edges
-}
-
-func (g *Graph) appendCollectiveEdges(edges []Edge, id int) []Edge {
-	for _, from := range g.collectiveSources(id, g.options.shape) {
-		// On an intercommunicator, the root's own group takes no part.
-		if (int(from) != id || g.options.shape == Clique && g.peer[id] < 0) && g.peer[from] != trace.NullPeer && g.peer[id] != trace.NullPeer {
-			edges = append(edges, Edge{From: int(from), To: id, Kind: CollectiveEdge})
-		}
-	}
-	return edges
-}
-
-// collectiveSources returns the members with an edge to a vertex, perhaps with the vertex itself.
-func (g *Graph) collectiveSources(id int, shape Shape) []int32 {
-	i := int(g.link[id])
-	op := &g.collectives.operations[i]
-	switch {
-	case op.flow == trace.FlowFromRoot && op.hub >= 0:
-		return []int32{op.hub}
-	case int(op.hub) == id, shape == Clique && op.flow == trace.FlowAllToAll && op.consistent && op.blocking:
-		return g.collectives.membersOf(i)
-	}
-	return nil
 }

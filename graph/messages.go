@@ -1,10 +1,6 @@
 package graph
 
-import (
-	"iter"
-
-	"github.com/tracecomp/tracecomp/trace"
-)
+import "iter"
 
 // Message is a send and the receive that it met.
 type Message struct {
@@ -22,7 +18,7 @@ func (g *Graph) Messages() iter.Seq[Message] {
 	return func(yield func(Message) bool) {
 		var edges []Edge
 		for id := range g.Len() {
-			if g.given == nil && g.kind[id] != trace.Recv {
+			if !g.data().MayReceive(id) {
 				continue
 			}
 			edges = g.AppendEdgesInto(edges[:0], id)
@@ -37,8 +33,9 @@ func (g *Graph) Messages() iter.Seq[Message] {
 
 func (g *Graph) message(e Edge) Message {
 	r, i := g.Locate(e.From)
+	dest, _ := g.Locate(e.To)
 	return Message{
-		Send: e.From, Recv: e.To, Source: r.Number(), Dest: g.laneOf(e.To).rank.Number(),
-		Tag: r.Tag(i), Comm: g.trace.Comms()[r.Comm(i)].Name, Bytes: e.Bytes,
+		Send: e.From, Recv: e.To, Source: r.Number(), Dest: dest.Number(),
+		Tag: r.Tag(i), Comm: g.Trace().Comms()[r.Comm(i)].Name, Bytes: e.Bytes,
 	}
 }

@@ -36,5 +36,14 @@ type Problem struct {
 }
 
 // Problems returns what did not match and what is missing from the trace, with
-// one entry for each cause, rank and peer. Do not modify the slice.
-func (g *Graph) Problems() []Problem { return g.problems() }
+// one entry for each cause, rank and peer.
+func (g *Graph) Problems() []Problem {
+	var problems []Problem
+	for _, p := range g.data().Problems() {
+		problems = append(problems, Problem{
+			Kind: ProblemKind(p.Kind), Rank: p.Rank, Event: p.Event, Site: p.Site,
+			Message: p.Message, Cause: p.Name, Count: p.Count, Ranks: p.Ranks,
+		})
+	}
+	return problems
+}

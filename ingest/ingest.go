@@ -13,17 +13,27 @@ import (
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-	"github.com/tracecomp/tracecomp/internal/share"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // Option changes how an input is read.
 type Option func(*options)
 
-type options struct{ selection trace.Selection }
+type options struct {
+	selection trace.Selection
+	partition partition.Partition
+}
 
 // Select keeps only a part of the run. The rest is counted and not stored.
 func Select(s trace.Selection) Option { return func(o *options) { o.selection = s } }
+
+// Partition reads only one of count stretches of the ranks, which have about the same size, so that several
+// processes can share a run. The index counts from 0. The other ranks are absent, as if they had left
+// no events. Only a CSV folder, OTF2 and an archive can be divided.
+func Partition(index, count int) Option {
+	return func(o *options) { o.partition = partition.Partition{Index: index, Count: count} }
+}
 
 // Open reads the file or folder at path, in any supported format.
 func Open(ctx context.Context, path string, opts ...Option) (*trace.Trace, error) {
@@ -47,17 +57,9 @@ func Read(ctx context.Context, r io.Reader, name string, opts ...Option) (*trace
 
 func read(ctx context.Context, in *source.Input, opts []Option) (*trace.Trace, error) {
 	defer in.Close()
-	var o options
-	for _, apply := range opts {
-		apply(&o)
-	}
-	format, err := recognise(in)
+	o, format, err := prepare(in, opts)
 	if err != nil {
 		return nil, err
-	}
-	divided := share.From(ctx) != nil
-	if divided && (!format.Divides || in.Stream) {
-		return nil, fmt.Errorf("%s: this %s input cannot be divided among processes; a CSV folder, OTF2 and archives can", in.Path, format.Name)
 	}
 	b, err := readEvents(ctx, format, in, o.selection)
 	if err != nil {
@@ -67,10 +69,28 @@ func read(ctx context.Context, in *source.Input, opts []Option) (*trace.Trace, e
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", in.Path, err)
 	}
-	if t.Len() == 0 && !divided {
+	if t.Len() == 0 && o.partition.IsWhole() {
 		return nil, inputerr.Errorf(in.Path, "this %s input holds no event", format.Name)
 	}
 	return t, nil
+}
+
+// prepare applies the options to an input, and finds its format.
+func prepare(in *source.Input, opts []Option) (options, source.Format, error) {
+	var o options
+	for _, apply := range opts {
+		apply(&o)
+	}
+	in.Partition = o.partition
+	format, err := recognise(in)
+	switch part := o.partition; {
+	case err != nil || part == partition.Partition{}:
+	case part.Index < 0 || part.Index >= part.Count:
+		err = fmt.Errorf("%s: there is no partition %d among %d", in.Path, part.Index, part.Count)
+	case !format.Divides || in.Stream:
+		err = fmt.Errorf("%s: this %s input cannot be divided among processes; a CSV folder, OTF2 and archives can", in.Path, format.Name)
+	}
+	return o, format, err
 }
 
 func readEvents(ctx context.Context, format source.Format, in *source.Input, selection trace.Selection) (*trace.Builder, error) {

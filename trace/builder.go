@@ -8,26 +8,28 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/intern"
+	"github.com/tracecomp/tracecomp/internal/store"
 )
 
 // Builder assembles a Trace. Its methods are safe for concurrent use, and
 // different ranks can be filled from different goroutines.
 type Builder struct {
-	givenSlot
+	traceHandle
 	selection Selection
 	trace     *Trace
+	consume   func(batch *Rank, last bool) error // nil unless the events are streamed
 
 	spellings intern.Table[*intern.Entry[Function]]
 	functions intern.Table[Function]
 	commNames intern.Table[struct{}]
 	sites     intern.Table[struct{}]
 
-	mu    sync.Mutex
-	ranks map[int]*RankBuilder
-	comms map[string]Comm
-	cuts  map[int]*annex.Cut // from the manifest of a stored part
+	mu       sync.Mutex
+	ranks    map[int]*RankBuilder
+	comms    map[string]Comm
+	omitted  map[int]*store.Omitted // from the manifest of a stored part
+	identity []int                  // 0, 1, 2 and so on: the commIndex of batches
 }
 
 // NewBuilder returns a Builder that keeps every event.
@@ -37,6 +39,8 @@ func NewBuilder() *Builder { return Selection{}.NewBuilder() }
 // still be given all of them, so that matching stays exact.
 func (s Selection) NewBuilder() *Builder {
 	b := &Builder{selection: s, trace: &Trace{}, ranks: map[int]*RankBuilder{}, comms: map[string]Comm{}}
+	b.traceHandle = store.NewHandle(&b.trace.data)
+	b.trace.traceHandle = b.traceHandle
 	b.selection.Between.Marker = Lookup(s.Between.Marker).Name
 	b.functions.Derive = Lookup
 	b.spellings.Derive = func(name string) *intern.Entry[Function] { return b.functions.Get(Lookup(name).Name) }
@@ -53,6 +57,13 @@ func (b *Builder) SetFormat(name string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.trace.format = name
+}
+
+// SetHidesWildcards states that the tracer does not record which receives were posted for any source.
+func (b *Builder) SetHidesWildcards() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.trace.hidesWildcards = true
 }
 
 // SetWorldSize states the number of ranks. Without it, the world ends at the
@@ -98,9 +109,12 @@ func (b *Builder) Rank(number int) *RankBuilder {
 	defer b.mu.Unlock()
 	r := b.ranks[number]
 	if r == nil {
-		r = &RankBuilder{builder: b, rank: &Rank{trace: b.trace, number: number}, unusable: checkRank("rank", number)}
-		r.window = newWindow(&b.selection, number, b.cuts[number])
-		r.position = r.window.offset()
+		r = &RankBuilder{builder: b, rank: newRank(number, &b.trace.names), unusable: checkRank("rank", number)}
+		r.rankHandle = r.rank.rankHandle
+		r.window = newWindow(&b.selection, number, b.omitted[number])
+		if r.window != nil {
+			r.position = r.window.omitted.Before.Events
+		}
 		b.ranks[number] = r
 	}
 	return r
@@ -108,62 +122,48 @@ func (b *Builder) Rank(number int) *RankBuilder {
 
 // Finish returns the trace. Neither the Builder nor its ranks may be used afterwards.
 func (b *Builder) Finish() (*Trace, error) {
-	for number := range b.cuts {
+	for number := range b.omitted {
 		b.Rank(number)
 	}
-	t, size, markers := b.trace, 0, 0
+	t := b.trace
+	var kept []*RankBuilder
+	size := 0
 	for _, number := range slices.Sorted(maps.Keys(b.ranks)) {
 		r := b.ranks[number]
 		r.Close()
-		cut := *annex.Of(r.rank)
-		if r.rank.Len() == 0 && cut == nil {
+		if r.consumerErr != nil {
+			return nil, r.consumerErr
+		}
+		omits := r.rank.data.Omitted != nil
+		if r.storedEnd == 0 && !omits {
 			continue
 		}
+		kept = append(kept, r)
 		t.ranks = append(t.ranks, r.rank)
-		t.partial = t.partial || cut != nil
+		t.partial = t.partial || omits
 		size = max(size, number+1)
 		if t.worldSize == 0 {
 			size = max(size, r.highestPeer+1)
 		}
-		markers = max(markers, r.markers)
 	}
 	t.worldSize = max(t.worldSize, size)
 	if t.Len() > MaxEvents {
 		return nil, errTooManyEvents
 	}
-	if err := b.selection.check(t, markers); err != nil {
+	if err := b.selection.check(t, kept); err != nil {
 		return nil, err
 	}
-	for _, e := range b.functions.Entries() {
-		t.functions = append(t.functions, e.Value)
-	}
-	for _, e := range b.sites.Entries() {
-		t.sites = append(t.sites, e.Name)
-	}
+	t.names = b.currentNames()
 	b.orderComms()
+	if doubt := b.selection.doubt(kept); doubt != "" {
+		t.notes = append(t.notes, Note{Kind: NoteRemark, Rank: AnyPeer, Text: doubt})
+	}
 	slices.SortFunc(t.notes, func(x, y Note) int {
 		return cmp.Or(cmp.Compare(x.Rank, y.Rank), cmp.Compare(x.Event, y.Event),
 			cmp.Compare(x.Kind, y.Kind), strings.Compare(x.Text, y.Text))
 	})
 	t.notes = slices.Compact(t.notes)
-	t.givenSlot = b.givenSlot
 	return t, nil
-}
-
-func (b *Builder) orderComms() {
-	t := b.trace
-	entries := slices.Clone(b.commNames.Entries())
-	// Shorter names come first, so that numbers are in their natural order.
-	slices.SortFunc(entries[1:], func(x, y *intern.Entry[struct{}]) int {
-		return cmp.Or(cmp.Compare(len(x.Name), len(y.Name)), strings.Compare(x.Name, y.Name))
-	})
-	t.commIndex = make([]int, len(entries))
-	for i, e := range entries {
-		c := b.comms[e.Name]
-		c.Name = e.Name
-		t.comms = append(t.comms, c)
-		t.commIndex[e.ID] = i
-	}
 }
 
 var errTooManyEvents = fmt.Errorf("more than %d events, the limit; select some ranks or a window", MaxEvents)

@@ -168,7 +168,7 @@ func usesFlags(mask int64) func(*Trace) bool {
 	return func(t *Trace) bool {
 		for _, r := range t.ranks {
 			for i := range r.Len() {
-				if r.events.At(i, fieldFlags)&mask != 0 {
+				if r.data.Events.At(i, fieldFlags)&mask != 0 {
 					return true
 				}
 			}

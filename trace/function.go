@@ -17,6 +17,8 @@ type Function struct {
 	NonBlocking bool
 	// Synchronous means that a send ends only once its receive is posted.
 	Synchronous bool
+	// Buffered means that a send ends without its receive, whatever its size.
+	Buffered bool
 	// Chooses means that the call completes whichever requests are ready first.
 	Chooses bool
 }

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
+	"github.com/tracecomp/tracecomp/internal/store"
 )
 
 // manifestVersion is the version of the CSV format, which trace.json states.
@@ -15,11 +16,13 @@ const manifestVersion = 1
 
 // manifest is the layout of trace.json.
 type manifest struct {
-	Version   int                     `json:"version"`
-	WorldSize int                     `json:"world_size"`
-	Comms     map[string]manifestComm `json:"communicators,omitempty"`
-	Notes     []manifestNote          `json:"notes,omitempty"`
-	Outside   map[int]*annex.Cut      `json:"outside,omitempty"`
+	Version        int                     `json:"version"`
+	WorldSize      int                     `json:"world_size"`
+	Began          int64                   `json:"began_unix_ns,omitempty"`
+	HidesWildcards bool                    `json:"hides_wildcards,omitempty"`
+	Comms          map[string]manifestComm `json:"communicators,omitempty"`
+	Notes          []manifestNote          `json:"notes,omitempty"`
+	Outside        map[int]*store.Omitted  `json:"outside,omitempty"`
 }
 
 type manifestComm struct {
@@ -37,7 +40,8 @@ type manifestNote struct {
 // Manifest returns, as the JSON of trace.json, all that the trace holds beside
 // its events: the world size, communicators, notes, and what a Selection left out.
 func (t *Trace) Manifest() ([]byte, error) {
-	m := manifest{Version: manifestVersion, WorldSize: t.worldSize, Comms: map[string]manifestComm{}, Outside: map[int]*annex.Cut{}}
+	m := manifest{Version: manifestVersion, WorldSize: t.worldSize, Began: t.began, HidesWildcards: t.hidesWildcards}
+	m.Comms, m.Outside = map[string]manifestComm{}, map[int]*store.Omitted{}
 	for _, c := range t.comms {
 		if c.Members != nil {
 			m.Comms[c.Name] = manifestComm{c.Members, c.Remote}
@@ -51,8 +55,8 @@ func (t *Trace) Manifest() ([]byte, error) {
 		m.Notes = append(m.Notes, note)
 	}
 	for _, r := range t.ranks {
-		if cut := *annex.Of(r); cut != nil {
-			m.Outside[r.number] = cut
+		if r.data.Omitted != nil {
+			m.Outside[r.number] = r.data.Omitted
 		}
 	}
 	return json.Marshal(m)
@@ -80,37 +84,42 @@ func (b *Builder) LoadManifest(data []byte) error {
 		}
 	}
 	for _, n := range m.Notes {
-		note := Note{Kind: n.Kind, Rank: AnyPeer, Event: n.Event, Text: n.Text}
+		kind := NoteKind(strings.ToLower(strings.TrimSpace(string(n.Kind))))
+		note := Note{Kind: kind, Rank: AnyPeer, Event: n.Event, Text: n.Text}
 		if n.Rank != nil {
 			note.Rank = *n.Rank
 		}
 		b.Note(note)
 	}
-	for rank, cut := range m.Outside {
-		if checkRank("rank", rank) != nil || !plausible(cut) {
+	for rank, omitted := range m.Outside {
+		if checkRank("rank", rank) != nil || !plausible(omitted) {
 			return fmt.Errorf(`"outside" is damaged at rank %d`, rank)
 		}
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.cuts = m.Outside
+	b.omitted = m.Outside
+	b.trace.began = m.Began
+	b.trace.hidesWildcards = b.trace.hidesWildcards || m.HidesWildcards
 	return nil
 }
 
-func plausible(cut *annex.Cut) bool {
+func plausible(o *store.Omitted) bool {
 	const most = 1 << 48
 	inRange := func(n int) bool { return n >= 0 && n < most }
-	tallies := func(t annex.Tally) bool { return inRange(t.Events) && inRange(t.Vertices) && inRange(t.AllVertices) }
-	if cut == nil || !tallies(cut.Before) || !tallies(cut.After) {
+	counts := func(c store.Counts) bool { return inRange(c.Events) && inRange(c.Vertices) && inRange(c.AllVertices) }
+	if o == nil || !counts(o.Before) || !counts(o.After) {
 		return false
 	}
-	for _, origin := range cut.Origins {
-		if origin < 0 || origin >= cut.Before.Events {
+	for _, origin := range o.Origins {
+		if origin < 0 || origin >= o.Before.Events {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(cut.Ghosts, func(g annex.Ghost) bool {
-		return !inRange(g.Position) || !inRange(g.Count) || g.Role > annex.Collectives || g.Peer < NoPeer || g.Peer >= MaxRanks
+	badRun := func(run store.SizeRun) bool { return !inRange(run.Count) || run.Bytes < store.UnknownSize }
+	return !slices.ContainsFunc(o.Ops, func(op store.OmittedOp) bool {
+		return !inRange(op.Position) || !inRange(op.Count) || op.Role > store.Collectives ||
+			op.Peer < NoPeer || op.Peer >= MaxRanks || slices.ContainsFunc(op.Sizes, badRun)
 	})
 }
 

@@ -2,10 +2,11 @@ package trace
 
 import (
 	"iter"
+	"sync"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/column"
+	"github.com/tracecomp/tracecomp/internal/store"
 )
 
 // The stored fields of an event. An absent value is stored as zero.
@@ -34,25 +35,35 @@ const (
 	statusShift   = 7
 )
 
-type cutSlot = annex.Slot[*annex.Cut]
+type rankHandle = store.Handle[store.Rank]
 
 // Rank is the events of one process, in program order. Its methods take an
 // event's index, from 0 to Len()-1. Those that return one field are several
 // times faster than Event.
 type Rank struct {
-	cutSlot
-	trace    *Trace
+	rankHandle
+	data     store.Rank
+	names    *names
 	number   int
-	events   column.Table
+	offset   int
 	vertices int
 	statuses uint8 // a bit for each that occurs
+
+	indexing    sync.Once
+	completions []int32 // for each event, the one that ends its operation, or 0
+}
+
+func newRank(number int, names *names) *Rank {
+	r := &Rank{number: number, names: names}
+	r.rankHandle = store.NewHandle(&r.data)
+	return r
 }
 
 // Number returns the rank in the world communicator.
 func (r *Rank) Number() int { return r.number }
 
 // Len returns the number of events.
-func (r *Rank) Len() int { return r.events.Len() }
+func (r *Rank) Len() int { return r.data.Events.Len() }
 
 // Vertices returns the number of events for which IsVertex holds.
 func (r *Rank) Vertices() int { return r.vertices }
@@ -62,12 +73,7 @@ func (r *Rank) HasStatus(s Status) bool { return r.statuses&(1<<s) != 0 }
 
 // Offset returns the number of earlier events that a Selection left out. An
 // event's position in the whole run is its index plus the offset.
-func (r *Rank) Offset() int {
-	if cut := *annex.Of(&r.cutSlot); cut != nil {
-		return cut.Before.Events
-	}
-	return 0
-}
+func (r *Rank) Offset() int { return r.offset }
 
 // Events yields each event with its index.
 func (r *Rank) Events() iter.Seq2[int, Event] {
@@ -84,10 +90,10 @@ func (r *Rank) Events() iter.Seq2[int, Event] {
 // name, Comm is not empty, and Repeat is at least 1.
 func (r *Rank) Event(i int) Event {
 	var row column.Row
-	r.events.Load(i, &row)
-	t, flags := r.trace, row[fieldFlags]
+	r.data.Events.Load(i, &row)
+	flags := row[fieldFlags]
 	return Event{
-		Function:  t.functions[row[fieldFunction]].Name,
+		Function:  r.names.functions[row[fieldFunction]].Name,
 		Kind:      Kind(flags & kindMask),
 		Status:    Status(flags >> statusShift),
 		Wildcard:  Wildcard(flags>>wildcardShift) & WildBoth,
@@ -95,63 +101,69 @@ func (r *Rank) Event(i int) Event {
 		Peer:      int(row[fieldPeer]) + NoPeer,
 		Tag:       int(row[fieldTag]),
 		Bytes:     row[fieldBytes],
-		Comm:      t.comms[t.commIndex[row[fieldComm]]].Name,
+		Comm:      r.names.comms[row[fieldComm]].Name,
 		Request:   Request(row[fieldRequest]),
 		Start:     time.Duration(row[fieldStart]),
 		End:       time.Duration(row[fieldStart] + row[fieldDuration]),
-		Site:      t.sites[row[fieldSite]],
+		Site:      r.names.sites[row[fieldSite]].Name,
 		Thread:    int(row[fieldThread]),
 		Repeat:    int(row[fieldRepeat]) + 1,
 	}
 }
 
 // Function returns the event's function. Within a trace, equal functions are equal pointers.
-func (r *Rank) Function(i int) *Function { return &r.trace.functions[r.events.At(i, fieldFunction)] }
+func (r *Rank) Function(i int) *Function {
+	return &r.names.functions[r.data.Events.At(i, fieldFunction)].Value
+}
 
 // Kind returns the event's Kind.
-func (r *Rank) Kind(i int) Kind { return Kind(r.events.At(i, fieldFlags) & kindMask) }
+func (r *Rank) Kind(i int) Kind { return Kind(r.data.Events.At(i, fieldFlags) & kindMask) }
 
 // Status returns the event's Status.
-func (r *Rank) Status(i int) Status { return Status(r.events.At(i, fieldFlags) >> statusShift) }
+func (r *Rank) Status(i int) Status { return Status(r.data.Events.At(i, fieldFlags) >> statusShift) }
 
 // Continues returns the event's Continues.
-func (r *Rank) Continues(i int) bool { return r.events.At(i, fieldFlags)&continuesFlag != 0 }
+func (r *Rank) Continues(i int) bool { return r.data.Events.At(i, fieldFlags)&continuesFlag != 0 }
 
 // IsVertex reports whether the event is a vertex of the default execution graph: a send, a
 // completed receive, a collective, MPI_Init, MPI_Finalize, or of kind Other.
-func (r *Rank) IsVertex(i int) bool { return r.events.At(i, fieldFlags)&vertexFlag != 0 }
+func (r *Rank) IsVertex(i int) bool { return r.data.Events.At(i, fieldFlags)&vertexFlag != 0 }
 
 // Peer returns the event's Peer.
-func (r *Rank) Peer(i int) int { return int(r.events.At(i, fieldPeer)) + NoPeer }
+func (r *Rank) Peer(i int) int { return int(r.data.Events.At(i, fieldPeer)) + NoPeer }
 
 // Tag returns the event's Tag.
-func (r *Rank) Tag(i int) int { return int(r.events.At(i, fieldTag)) }
+func (r *Rank) Tag(i int) int { return int(r.data.Events.At(i, fieldTag)) }
 
 // Bytes returns the event's Bytes.
-func (r *Rank) Bytes(i int) int64 { return r.events.At(i, fieldBytes) }
+func (r *Rank) Bytes(i int) int64 { return r.data.Events.At(i, fieldBytes) }
 
 // Comm returns the index of the event's communicator in the trace's Comms. World is 0.
-func (r *Rank) Comm(i int) int { return r.trace.commIndex[r.events.At(i, fieldComm)] }
+func (r *Rank) Comm(i int) int { return r.names.commIndex[r.data.Events.At(i, fieldComm)] }
 
 // Times returns the event's Start and End.
 func (r *Rank) Times(i int) (start, end time.Duration) {
-	start = time.Duration(r.events.At(i, fieldStart))
-	return start, start + time.Duration(r.events.At(i, fieldDuration))
+	start = time.Duration(r.data.Events.At(i, fieldStart))
+	return start, start + time.Duration(r.data.Events.At(i, fieldDuration))
 }
 
 // Site returns the event's Site.
-func (r *Rank) Site(i int) string { return r.trace.sites[r.events.At(i, fieldSite)] }
+func (r *Rank) Site(i int) string { return r.names.sites[r.data.Events.At(i, fieldSite)].Name }
 
 // Thread returns the event's Thread.
-func (r *Rank) Thread(i int) int { return int(r.events.At(i, fieldThread)) }
+func (r *Rank) Thread(i int) int { return int(r.data.Events.At(i, fieldThread)) }
 
 // Repeat returns the event's Repeat.
-func (r *Rank) Repeat(i int) int { return int(r.events.At(i, fieldRepeat)) + 1 }
+func (r *Rank) Repeat(i int) int { return int(r.data.Events.At(i, fieldRepeat)) + 1 }
 
 // Threaded reports whether any event is from a thread other than 0.
-func (r *Rank) Threaded() bool { return r.events.Used(fieldThread) }
+func (r *Rank) Threaded() bool { return r.data.Events.Used(fieldThread) }
 
 // Origin returns the index of the event that started the request which event i
 // completes, frees or is blocked on. For any other event it returns i. The
 // index is negative if a Selection left that event out.
-func (r *Rank) Origin(i int) int { return i - int(r.events.At(i, fieldOrigin)) }
+func (r *Rank) Origin(i int) int { return i - int(r.data.Events.At(i, fieldOrigin)) }
+
+func (r *Rank) hasTimes() bool {
+	return r.data.Events.Used(fieldStart) || r.data.Events.Used(fieldDuration)
+}

@@ -7,13 +7,12 @@ import (
 	"math"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/annex"
 	"github.com/tracecomp/tracecomp/internal/intern"
 )
 
 // RankBuilder takes the events of one rank, in program order, from one goroutine at a time.
 type RankBuilder struct {
-	cutSlot     // set by Close, or before it by a reader that knows the cut without the events
+	rankHandle
 	builder     *Builder
 	rank        *Rank
 	requests    requestTable
@@ -21,9 +20,12 @@ type RankBuilder struct {
 	window      *window                                // nil when every event is kept
 	spelling    *intern.Entry[*intern.Entry[Function]] // the last event's
 	position    int
+	storedEnd   int // the position after the last stored event, or 0
 	highestPeer int
 	markers     int
+	timed       bool // some stored event has a time
 	unusable    error
+	consumerErr error
 }
 
 // Append adds an event.
@@ -50,22 +52,37 @@ func (r *RankBuilder) Add(e *Event) error {
 	if err != nil {
 		return err
 	}
-	vertex := isVertex(e, &function.Value) || *annex.Of(r.builder) != nil
+	vertex := isVertex(e, &function.Value) || r.builder.trace.IsGraph()
 	r.highestPeer = max(r.highestPeer, e.Peer)
-	distance := 0
-	if origin != nil {
-		distance = r.position - origin.position
+	stored, start := true, r.position
+	if r.window != nil {
+		stored, start = r.window.admit(r, e, &function.Value, vertex, origin)
+	} else if origin != nil {
+		start = origin.position
 	}
-	if r.window == nil || r.window.admit(r, e, function.Name, vertex, origin, &distance) {
-		if r.rank.Len() == MaxEvents {
-			return errTooManyEvents
+	if stored {
+		if r.rank.Len() >= batchEvents {
+			if err := r.makeRoom(e); err != nil {
+				return err
+			}
 		}
-		r.store(e, function, vertex, distance)
+		r.store(e, function, vertex, r.position-start)
 	}
 	if e.Request != NoRequest {
 		r.track(e, &function.Value, origin)
 	}
 	r.position++
+	return nil
+}
+
+// makeRoom prepares a long rank for one more event. Batches end between calls.
+func (r *RankBuilder) makeRoom(e *Event) error {
+	switch {
+	case r.builder.consume != nil && !e.Continues:
+		return r.handOver(false)
+	case r.rank.Len() == MaxEvents:
+		return errTooManyEvents
+	}
 	return nil
 }
 
@@ -94,24 +111,34 @@ func (r *RankBuilder) Started(request Request) (Operation, bool) {
 // Enter says that the rank entered a user region, which a Selection may use as its marker.
 func (r *RankBuilder) Enter(region string) {
 	if r.window != nil {
-		r.window.enter(r, region)
+		r.window.enter(region)
 	}
 }
 
 // Close frees what only Append needs. Finish does it too, but later.
 func (r *RankBuilder) Close() {
+	if errors.Is(r.unusable, errClosed) {
+		return
+	}
+	data := &r.rank.data
 	if r.window != nil {
-		cut := annex.Of(&r.cutSlot)
-		if *cut == nil {
-			*cut = r.window.close(r)
-		}
-		if *annex.Of(r.rank) = *cut; *cut != nil {
-			for _, g := range (*cut).Ghosts {
-				r.builder.commNames.Get(cmp.Or(g.Comm, World))
-			}
+		r.markers = r.window.markers
+		// An archive can say what a rank omits without giving its events.
+		if data.Omitted == nil {
+			data.Omitted = r.window.close(r)
 		}
 	}
-	r.rank.events.Seal()
+	if data.Omitted != nil {
+		r.rank.offset = data.Omitted.Before.Events
+		for _, op := range data.Omitted.Ops {
+			r.builder.commNames.Get(cmp.Or(op.Comm, World))
+		}
+	}
+	if r.builder.consume != nil && r.storedEnd > 0 {
+		r.consumerErr = r.handOver(true)
+	}
+	data.Events.Seal()
+	r.timed = r.timed || r.rank.hasTimes()
 	r.requests, r.prepared, r.window, r.unusable = requestTable{}, nil, nil, errClosed
 }
 
@@ -154,7 +181,7 @@ func isVertex(e *Event, f *Function) bool {
 
 func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], vertex bool, origin int) {
 	flags := int64(e.Kind) | int64(e.Wildcard)<<wildcardShift | int64(e.Status)<<statusShift
-	if e.Continues && r.rank.Len() > 0 {
+	if e.Continues && r.storedEnd > 0 {
 		flags |= continuesFlag
 	}
 	if vertex {
@@ -162,7 +189,8 @@ func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], vertex b
 		r.rank.vertices++
 	}
 	r.rank.statuses |= 1 << e.Status
-	row := r.rank.events.Add()
+	r.storedEnd = r.position + 1
+	row := r.rank.data.Events.Add()
 	row[fieldFlags] = flags
 	row[fieldFunction] = int64(function.ID)
 	row[fieldPeer] = int64(e.Peer - NoPeer)

@@ -23,6 +23,23 @@ func NewRankSet(ranks ...int) RankSet {
 	return mergeRanges(ranges)
 }
 
+// RankRange returns the set of the ranks from first to last. It is empty if last is less.
+func RankRange(first, last int) RankSet {
+	if last < first {
+		return RankSet{}
+	}
+	return RankSet{[]rankRange{{first, last}}}
+}
+
+// Union returns the set of the ranks that are in s or in any of the others.
+func (s RankSet) Union(others ...RankSet) RankSet {
+	ranges := slices.Clone(s.ranges)
+	for _, other := range others {
+		ranges = append(ranges, other.ranges...)
+	}
+	return mergeRanges(ranges)
+}
+
 // ParseRankSet reads ranks and inclusive ranges, such as "0-7,12".
 func ParseRankSet(text string) (RankSet, error) {
 	var ranges []rankRange

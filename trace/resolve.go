@@ -1,10 +1,6 @@
 package trace
 
-import (
-	"fmt"
-
-	"github.com/tracecomp/tracecomp/internal/annex"
-)
+import "fmt"
 
 // resolve settles the event's kind and envelope. It returns the operation
 // that the event completes, frees or is blocked on, if there is one.
@@ -89,7 +85,7 @@ func (e *Event) inherit(from *started) {
 }
 
 func (r *RankBuilder) settlePeer(e *Event, f *Function) error {
-	if *annex.Of(r.builder) != nil {
+	if r.builder.trace.IsGraph() {
 		return nil // in a graph file, a send with no edge has no known destination
 	}
 	switch e.Kind {
@@ -130,7 +126,8 @@ func (r *RankBuilder) track(e *Event, f *Function, origin *started) {
 	case f.Class == ClassPrepareSend || f.Class == ClassPrepareRecv:
 		var s started
 		s.set(r.position, e)
-		if s.kind = Send; f.Class == ClassPrepareRecv {
+		s.kind = Send
+		if f.Class == ClassPrepareRecv {
 			s.kind = Post
 		}
 		if r.prepared == nil {

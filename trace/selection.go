@@ -1,8 +1,10 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -26,7 +28,8 @@ type Selection struct {
 //
 // If Marker is a function, the stretch includes both of its calls. If it is a
 // user region, the stretch runs from one entry to the other. A format that
-// does not record entries has one wherever the events' Site changes to Marker.
+// does not record entries has one wherever the events' Site changes to Marker,
+// or to an offset in a function of that name, such as "solve+0x4c".
 type Between struct {
 	Marker      string
 	First, Last int
@@ -40,11 +43,17 @@ func (s Selection) HasRank(number int) bool {
 func (s *Selection) timed() bool { return s.From != 0 || s.Until != 0 }
 
 // check refuses a selection that kept nothing, which is a mistake more often than not.
-func (s *Selection) check(t *Trace, markers int) error {
+func (s *Selection) check(t *Trace, ranks []*RankBuilder) error {
+	stored, timed, markers := false, false, 0
+	for _, r := range ranks {
+		stored = stored || r.storedEnd > 0
+		timed = timed || r.timed
+		markers = max(markers, r.markers)
+	}
 	switch {
-	case t.Len() > 0 && s.timed() && !t.HasTimes():
+	case stored && s.timed() && !timed:
 		return errors.New("the trace has no times to select by; select between markers instead")
-	case t.Len() > 0 || !t.partial:
+	case stored || !t.partial:
 		return nil
 	case len(s.Ranks.ranges) > 0 && s.Ranks.ranges[0].first >= t.worldSize:
 		return fmt.Errorf("ranks %s are not in this run of %d ranks", s.Ranks, t.worldSize)
@@ -52,4 +61,31 @@ func (s *Selection) check(t *Trace, markers int) error {
 		return fmt.Errorf("the marker %q occurs %d times on a rank at most, so the window never opens", s.Between.Marker, markers)
 	}
 	return errors.New("the selection holds no event")
+}
+
+// doubt returns a warning if the ranks' stretches between markers are not one stretch of the run.
+// That happens where ranks with different jobs call the marker on different communicators.
+func (s *Selection) doubt(ranks []*RankBuilder) string {
+	ranks = slices.DeleteFunc(slices.Clone(ranks), func(r *RankBuilder) bool { return r.rank.Len() == 0 })
+	if s.Between.Marker == "" || len(ranks) == 0 {
+		return ""
+	}
+	const advice = "each rank counts its own markers, so choose ranks with the same job, or another marker"
+	begins := func(r *RankBuilder) time.Duration { start, _ := r.rank.Times(0); return start }
+	ends := func(r *RankBuilder) time.Duration { _, end := r.rank.Times(r.rank.Len() - 1); return end }
+	latest := slices.MaxFunc(ranks, func(a, b *RankBuilder) int { return cmp.Compare(begins(a), begins(b)) })
+	earliest := slices.MinFunc(ranks, func(a, b *RankBuilder) int { return cmp.Compare(ends(a), ends(b)) })
+	most := slices.MaxFunc(ranks, func(a, b *RankBuilder) int { return a.markers - b.markers })
+	fewest := slices.MinFunc(ranks, func(a, b *RankBuilder) int { return a.markers - b.markers })
+	switch {
+	case most.markers == fewest.markers:
+		return ""
+	case ends(earliest) < begins(latest):
+		return fmt.Sprintf("the window is not one stretch of the run: it ends at %.3f s on rank %d, and begins at %.3f s on rank %d; %s",
+			ends(earliest).Seconds(), earliest.rank.number, begins(latest).Seconds(), latest.rank.number, advice)
+	case !most.timed && Lookup(s.Between.Marker).Class == ClassCollective:
+		return fmt.Sprintf("the window may not be one stretch of the run: rank %d calls %s %d times, and rank %d calls it %d times; %s",
+			most.rank.number, s.Between.Marker, most.markers, fewest.rank.number, fewest.markers, advice)
+	}
+	return ""
 }

@@ -3,8 +3,9 @@ package trace
 import (
 	"cmp"
 	"slices"
+	"sync"
 
-	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/internal/store"
 )
 
 // Limits on a trace. A Builder refuses what lies past them.
@@ -14,22 +15,24 @@ const (
 	MaxNameLength = 1 << 20   // the bytes of a function's, communicator's or site's name
 )
 
-type givenSlot = annex.Slot[*annex.Given]
+type traceHandle = store.Handle[store.Trace]
 
 // Trace is the events of one MPI run, or of a selected part of it.
 type Trace struct {
-	givenSlot
-	format    string
-	worldSize int
-	ranks     []*Rank
-	comms     []Comm
-	notes     []Note
-	partial   bool
+	traceHandle
+	data           store.Trace
+	names          names
+	format         string
+	worldSize      int
+	ranks          []*Rank
+	comms          []Comm
+	notes          []Note
+	partial        bool
+	hidesWildcards bool
+	began          int64 // in nanoseconds since 1970, or 0
 
-	// Events hold these by their number, which depends on scheduling and so must never show.
-	functions []Function
-	commIndex []int
-	sites     []string
+	findingUsers sync.Once
+	users        [][]int // by communicator: the ranks whose events use it
 }
 
 // Comm is a communicator.
@@ -63,6 +66,7 @@ const (
 	NoteOmitted   NoteKind = "omitted"   // the tracer left out or garbled something
 	NoteUncertain NoteKind = "uncertain" // the reader had to assume something that affects matching
 	NoteSkipped   NoteKind = "skipped"   // records that are not about MPI were passed over
+	NoteRemark    NoteKind = "remark"    // something else that the user should know
 )
 
 // Format names what the trace was read from, such as "DUMPI". It is empty for one built in memory.
@@ -101,14 +105,19 @@ func (t *Trace) Comms() []Comm { return t.comms }
 
 // Functions returns the functions that the run calls, ordered by name.
 func (t *Trace) Functions() []Function {
-	return slices.SortedFunc(slices.Values(t.functions), func(a, b Function) int { return cmp.Compare(a.Name, b.Name) })
+	var functions []Function
+	for _, entry := range t.names.functions {
+		functions = append(functions, entry.Value)
+	}
+	slices.SortFunc(functions, func(a, b Function) int { return cmp.Compare(a.Name, b.Name) })
+	return functions
 }
 
 // Notes returns what the reader noted, ordered by rank. Do not modify the slice.
 func (t *Trace) Notes() []Note { return t.notes }
 
 // HasTimes reports whether any event has a time.
-func (t *Trace) HasTimes() bool { return t.uses(fieldStart) || t.uses(fieldDuration) }
+func (t *Trace) HasTimes() bool { return slices.ContainsFunc(t.ranks, (*Rank).hasTimes) }
 
 // HasSites reports whether any event has a site.
 func (t *Trace) HasSites() bool { return t.uses(fieldSite) }
@@ -118,8 +127,12 @@ func (t *Trace) Partial() bool { return t.partial }
 
 // IsGraph reports whether the events are the vertices of a graph file. Its
 // edges are then given, and it lacks what a trace file must hold.
-func (t *Trace) IsGraph() bool { return *annex.Of(t) != nil }
+func (t *Trace) IsGraph() bool { return t.data.FileEdges != nil }
+
+// HidesWildcards reports whether the tracer records only where each message came
+// from, and not whether its receive was posted for any source.
+func (t *Trace) HidesWildcards() bool { return t.hidesWildcards }
 
 func (t *Trace) uses(field int) bool {
-	return slices.ContainsFunc(t.ranks, func(r *Rank) bool { return r.events.Used(field) })
+	return slices.ContainsFunc(t.ranks, func(r *Rank) bool { return r.data.Events.Used(field) })
 }

@@ -56,7 +56,7 @@ func checkDistributable(cmd *cobra.Command, out *output, path string) error {
 
 func newJob(cmd *cobra.Command, in *input, out *output, path string) distributed.Job {
 	return distributed.Job{
-		Input: path, Output: out.path, Options: in.graphOptions(), Shape: in.shape(), Export: writerOf[*compress.Graph](out),
+		Input: path, Output: out.path, AllEvents: in.events == "all", Shape: in.shape(), Export: writerOf[*compress.Graph](out),
 		Review: func(report *analyze.Report) error { return warnOf(cmd, path, report, in.strict) },
 	}
 }

@@ -151,8 +151,8 @@ func store(data []byte, rows []Row, field int, base int64, width int) {
 	}
 }
 
-// widenPlainly lowers lows and raises highs until they hold all the rows.
-func widenPlainly(rows []Row, lows, highs *Row) {
+// widen lowers lows and raises highs until they hold all the rows.
+func widen(rows []Row, lows, highs *Row) {
 	for f := range Fields {
 		low, high := lows[f], highs[f]
 		for i := range rows {

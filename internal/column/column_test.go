@@ -23,10 +23,5 @@ func TestRowsComeBackAtEveryWidth(t *testing.T) {
 				t.Fatalf("row %d of %d is %v, want %v", i, length, got, want)
 			}
 		}
-		got, want := [2]Row{rows[0], rows[0]}, [2]Row{rows[0], rows[0]}
-		widen(rows, &got[0], &got[1])
-		if widenPlainly(rows, &want[0], &want[1]); got != want {
-			t.Errorf("the bounds are %v, and by the plain twin %v", got, want)
-		}
 	}
 }

@@ -23,7 +23,7 @@ type sender struct {
 // inference matches receives of which some have no recorded source or tag.
 // It pairs two ends only where the counts leave no other way.
 type inference struct {
-	*Matcher
+	*leftovers
 	patterns map[Envelope]*pattern
 	ordered  []*pattern
 	senders  map[Envelope]*sender
@@ -32,8 +32,8 @@ type inference struct {
 func (e Envelope) anyTag() Envelope    { e.Tag = Any; return e }
 func (e Envelope) anySource() Envelope { e.Source = Any; return e }
 
-func newInference(m *Matcher) *inference {
-	in := &inference{Matcher: m, patterns: map[Envelope]*pattern{}, senders: map[Envelope]*sender{}}
+func newInference(m *leftovers) *inference {
+	in := &inference{leftovers: m, patterns: map[Envelope]*pattern{}, senders: map[Envelope]*sender{}}
 	for i, r := range m.receives {
 		if r.Source != Any && r.Tag != Any {
 			continue
@@ -124,7 +124,8 @@ func (in *inference) settleSources() (changed bool) {
 		c := &in.channels[only]
 		changed = true
 		in.senders[c.anyTag()].spare -= p.demand
-		if p.settled = c.Source; p.Tag != Any {
+		p.settled = c.Source
+		if p.Tag != Any {
 			p.settled, c.spare = only, c.spare-p.demand
 		}
 	}

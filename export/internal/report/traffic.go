@@ -1,6 +1,9 @@
 package report
 
-import "github.com/tracecomp/tracecomp/analyze"
+import (
+	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/internal/saturate"
+)
 
 // mostCells fit along a side of the heat map. With more ranks, a cell stands for several.
 const mostCells = 128
@@ -22,7 +25,7 @@ func binTraffic(s *analyze.Stats) traffic {
 		if p.Dest < s.Ranks {
 			cell := p.Source/t.Step*t.Side + p.Dest/t.Step
 			t.Messages[cell] += p.Messages
-			t.Bytes[cell] += p.Bytes
+			t.Bytes[cell] = saturate.Add(t.Bytes[cell], p.Bytes)
 		}
 	}
 	return t

@@ -18,9 +18,9 @@ import (
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/intern"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
-	"github.com/tracecomp/tracecomp/internal/share"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -81,11 +81,12 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		if err != nil {
 			return err
 		}
+		folder.Partition = in.Partition
 		in = folder
 	}
 	r := newRun(b)
 	if !in.IsFolder() {
-		if share.From(ctx) != nil {
+		if !in.Partition.IsWhole() {
 			return fmt.Errorf("%s: one CSV file cannot be divided among processes; tracecomp convert makes a file for each rank", in.Path)
 		}
 		if !in.Stream {
@@ -102,7 +103,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	names := slices.DeleteFunc(slices.Clone(in.Files), func(name string) bool {
 		return !tableName.MatchString(name) || strings.HasPrefix(name, "~$") // a spreadsheet's lock file
 	})
-	names = ownFiles(ctx, in, names)
+	names = ownFiles(in, names)
 	source.ExpectFiles(ctx, in, names)
 	return pool.EachWith(ctx, len(names), func(scratch *buffers, i int) error {
 		file, err := source.Open(in.Join(names[i]))
@@ -119,15 +120,15 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 }
 
 // ownFiles returns those that this process is to read.
-func ownFiles(ctx context.Context, in *source.Input, names []string) []string {
-	if share.From(ctx) != nil {
+func ownFiles(in *source.Input, names []string) []string {
+	if !in.Partition.IsWhole() {
 		ranks := map[string]int{}
 		for _, name := range names {
 			ranks[name] = rankInName(name)
 		}
 		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(ranks[a], ranks[b]) })
 	}
-	return share.Of(ctx, names, func(name string) int64 { return source.SizeOf(in.Join(name)) })
+	return partition.Of(in.Partition, names, func(name string) int64 { return source.SizeOf(in.Join(name)) })
 }
 
 func loadManifest(folder string, b *trace.Builder) error {

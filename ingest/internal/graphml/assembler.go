@@ -7,7 +7,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/annex"
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -17,7 +17,7 @@ type assembler struct {
 	// builder keeps every event in file order. The selection is applied at the end, when the program order is known.
 	builder   *trace.Builder
 	selection trace.Selection
-	given     *annex.Given
+	file      *store.FileEdges
 	index     index
 	timed     bool // the selection needs the events' times
 
@@ -34,7 +34,7 @@ type assembler struct {
 type indexEdge struct{ from, to int32 }
 
 func newAssembler(h *header, selection trace.Selection) *assembler {
-	a := &assembler{header: h, selection: selection, given: new(annex.Given)}
+	a := &assembler{header: h, selection: selection, file: new(store.FileEdges)}
 	a.timed = selection.From != 0 || selection.Until != 0
 	a.builder = a.newBuilder(trace.Selection{})
 	return a
@@ -43,7 +43,7 @@ func newAssembler(h *header, selection trace.Selection) *assembler {
 func (a *assembler) newBuilder(selection trace.Selection) *trace.Builder {
 	b := selection.NewBuilder()
 	b.SetFormat(formatName)
-	*annex.Of(b) = a.given
+	store.Of(b).FileEdges = a.file
 	if a.stated[runLength] {
 		b.Note(trace.Note{Kind: trace.NoteOmitted, Rank: trace.AnyPeer, Text: "this graph is condensed already: each node counts as one vertex, and its sequences are not read"})
 	}
@@ -98,7 +98,7 @@ func (a *assembler) addNode(n *node, node id) error {
 		a.rank = a.builder.Rank(int(rank))
 		a.interleaved = a.interleaved || last >= 0 && int64(a.ranks[last]) > rank
 	}
-	g := a.given
+	g := a.file
 	var e trace.Event
 	e.Function, e.Kind, e.Peer, e.Site = n.function.Value.Name, n.kind(), trace.NoPeer, n.stack.Name
 	if n.whole[peer] >= 0 {
@@ -139,10 +139,10 @@ func (a *assembler) addEdge(e edge) bool {
 
 // takeAsProgramEdge records an edge as program order if it is the first between two neighbours on a rank.
 func (a *assembler) takeAsProgramEdge(e indexEdge) bool {
-	if e.to != e.from+1 || a.given.Follows[e.to] || a.ranks[e.from] != a.ranks[e.to] {
+	if e.to != e.from+1 || a.file.Follows[e.to] || a.ranks[e.from] != a.ranks[e.to] {
 		return false
 	}
-	a.given.Follows[e.to] = true
+	a.file.Follows[e.to] = true
 	return true
 }
 
@@ -167,7 +167,7 @@ func (a *assembler) finish(ctx context.Context) (*trace.Builder, error) {
 	if a.pointsBack {
 		order = a.sortByEdges()
 	}
-	g := a.given
+	g := a.file
 	for _, e := range a.eventTypes.Entries() {
 		g.EventTypes = append(g.EventTypes, e.Name)
 	}

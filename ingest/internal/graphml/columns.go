@@ -4,7 +4,7 @@ import "math"
 
 // keepColumns appends the latest nodes' values to the columns. A column is allocated only when a node has a value for it.
 func (a *assembler) keepColumns(nodes []node) {
-	g := a.given
+	g := a.file
 	g.Follows = reserved(g.Follows, cap(a.ranks))[:len(a.ranks)]
 	keep(a, &g.EventType, nodes, 0, func(n *node) (uint16, bool) {
 		return uint16(n.eventType.ID), n.eventType.ID != 0 || a.stated[eventType]

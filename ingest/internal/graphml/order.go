@@ -23,7 +23,7 @@ func (a *assembler) sortByRank() {
 // The nodes must be grouped by rank. It returns the old index of each node, or nil if none moved.
 func (a *assembler) sortByEdges() []int32 {
 	var edges []indexEdge
-	for to, follows := range a.given.Follows {
+	for to, follows := range a.file.Follows {
 		if follows {
 			edges = append(edges, indexEdge{int32(to - 1), int32(to)})
 		}
@@ -42,7 +42,7 @@ func (a *assembler) sortByEdges() []int32 {
 	if slices.IsSorted(sorter.order) {
 		return nil
 	}
-	clear(a.given.Follows)
+	clear(a.file.Follows)
 	a.edges = edges
 	a.reorder(sorter.order)
 	return sorter.order
@@ -102,7 +102,7 @@ func (s *topologicalSorter) place(node int32) bool {
 
 // reorder moves the node at order[i] to i, in every column and edge.
 func (a *assembler) reorder(order []int32) {
-	g := a.given
+	g := a.file
 	if g.Number == nil {
 		g.Number = order
 	} else {

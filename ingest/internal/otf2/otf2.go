@@ -12,9 +12,9 @@ import (
 
 	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
-	"github.com/tracecomp/tracecomp/internal/share"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -47,9 +47,10 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	if err := a.surveyEZTrace(progress.With(ctx, nil)); err != nil {
 		return err
 	}
+	b.SetHidesWildcards()
 	a.expect(progress.From(ctx))
 	logs := make([]remarks.Log, len(a.threads))
-	ranks := share.Of(ctx, a.everyone, a.sizeOf)
+	ranks := partition.Of(in.Partition, a.everyone, a.sizeOf)
 	if err := pool.Each(ctx, len(ranks), func(i int) error { return a.readRank(ctx, ranks[i], b, &logs[i]) }); err != nil {
 		return err
 	}

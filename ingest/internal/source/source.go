@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/inputerr"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -25,7 +26,7 @@ type Format struct {
 	// ReadGraph takes the place of Read for a graph file. It makes its own builder,
 	// because only the edges, which may come last, give the order of the events.
 	ReadGraph func(ctx context.Context, in *Input, selection trace.Selection) (*trace.Builder, error)
-	// Divides means that Read takes only the ranks that share.Of gives it.
+	// Divides means that Read takes only the ranks of the input's Partition.
 	Divides bool
 }
 
@@ -39,6 +40,8 @@ type Input struct {
 	Text *Text
 	// Stream means that Text is all there is: Path cannot be opened again.
 	Stream bool
+	// Partition is the ranks that are to be read.
+	Partition partition.Partition
 }
 
 // Open looks at a file or folder. The caller must Close the result.

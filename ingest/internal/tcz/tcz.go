@@ -28,7 +28,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		}
 		file, size = bytes.NewReader(data), int64(len(data))
 	}
-	if err := archive.Read(ctx, file, size, b); err != nil {
+	if err := archive.ReadPartition(ctx, file, size, b, in.Partition.Index, in.Partition.Count); err != nil {
 		return source.Describe(in.Path, err)
 	}
 	return nil

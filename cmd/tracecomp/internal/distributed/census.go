@@ -6,16 +6,17 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // census is what every process knows of the whole run.
 type census struct {
-	ranks     []int // that have events
-	firsts    []int // the index in ranks of each process's first, and then their number
+	run       graphdata.Run
+	firsts    []int // the index in run.Ranks of each process's first, and then their number
 	comms     []trace.Comm
 	functions []string
-	// A communicator's index is its place in comms, and its local one that in the share's trace.
+	// A communicator's index is its place in comms, and its local one that in the partition's trace.
 	indexOf, localOf []int32
 }
 
@@ -45,12 +46,13 @@ func (p *process) takeCensus(t *trace.Trace) error {
 	names := trace.NewBuilder() // orders the communicators as one trace would
 	p.firsts = []int{0}
 	for _, r := range gatherAll(p, own) {
-		if len(p.ranks) > 0 && len(r.Ranks) > 0 && r.Ranks[0] <= p.ranks[len(p.ranks)-1] {
+		if len(p.run.Ranks) > 0 && len(r.Ranks) > 0 && r.Ranks[0] <= p.run.Ranks[len(p.run.Ranks)-1] {
 			return fmt.Errorf("%s: --distributed needs one file for each rank, named by its number; tracecomp convert writes such a folder", p.Input)
 		}
-		p.ranks = append(p.ranks, r.Ranks...)
-		p.firsts = append(p.firsts, len(p.ranks))
-		p.WorldSize, p.Times, p.Sites = max(p.WorldSize, r.WorldSize), p.Times || r.Times, p.Sites || r.Sites
+		p.run.Ranks = append(p.run.Ranks, r.Ranks...)
+		p.firsts = append(p.firsts, len(p.run.Ranks))
+		p.run.WorldSize = max(p.run.WorldSize, r.WorldSize)
+		p.run.Times, p.run.Sites = p.run.Times || r.Times, p.run.Sites || r.Sites
 		for _, name := range r.Functions {
 			p.functions = append(p.functions, string(name))
 		}
@@ -60,7 +62,7 @@ func (p *process) takeCensus(t *trace.Trace) error {
 			}
 		}
 	}
-	if len(p.ranks) == 0 {
+	if len(p.run.Ranks) == 0 {
 		return fmt.Errorf("%s: this %s input holds no event", p.Input, t.Format())
 	}
 	slices.Sort(p.functions)
@@ -93,11 +95,12 @@ func (c *census) indexComms(all, own []trace.Comm) {
 
 // owner returns the process that has a rank, or -1 if that left no events.
 func (c *census) owner(rank int) int {
-	i, found := rank, rank < len(c.ranks) && c.ranks[rank] == rank
+	if rank >= 0 && rank < len(c.run.Ranks) && c.run.Ranks[rank] == rank {
+		return sort.SearchInts(c.firsts, rank+1) - 1
+	}
+	i, found := slices.BinarySearch(c.run.Ranks, rank)
 	if !found {
-		if i, found = slices.BinarySearch(c.ranks, rank); !found {
-			return -1
-		}
+		return -1
 	}
 	return sort.SearchInts(c.firsts, i+1) - 1
 }

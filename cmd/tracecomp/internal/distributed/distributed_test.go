@@ -53,7 +53,11 @@ func countByKind(problems []graph.Problem) map[graph.ProblemKind]int {
 
 func checkEqualsOneProcess(t tracetest.T, processes int, job distributed.Job) {
 	t.Helper()
-	g := tracetest.Open(t, job.Input, append(job.Options, graph.CollectiveEdges(job.Shape))...)
+	options := []graph.Option{graph.CollectiveEdges(job.Shape)}
+	if job.AllEvents {
+		options = append(options, graph.AllEvents())
+	}
+	g := tracetest.Open(t, job.Input, options...)
 	var want bytes.Buffer
 	tracetest.Must(0, job.Export(ctx, &want, tracetest.Must(compress.Collapse(ctx, g))))
 	counts, err := runOn(processes, job)
@@ -114,7 +118,7 @@ func TestRandomRunsEqualOneProcess(t *testing.T) {
 			Export: export.GraphML[*compress.Graph], Shape: graph.Shape(rapid.IntRange(0, 2).Draw(t, "shape")),
 		}
 		if rapid.Bool().Draw(t, "as DOT with all events") {
-			job.Export, job.Options = export.DOT, []graph.Option{graph.AllEvents()}
+			job.Export, job.AllEvents = export.DOT, true
 		}
 		tracetest.Must(0, trace.WriteCSV(ctx, job.Input, tracetest.Must(tracetest.Build(trace.Selection{}, run.Events, run.Comms...))))
 		checkEqualsOneProcess(t, rapid.IntRange(1, 6).Draw(t, "processes"), job)

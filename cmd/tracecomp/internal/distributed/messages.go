@@ -1,49 +1,73 @@
 package distributed
 
 import (
-	"cmp"
-	"iter"
+	"context"
 	"slices"
-	"sort"
 
-	"github.com/tracecomp/tracecomp/internal/share"
-	"github.com/tracecomp/tracecomp/trace"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
 )
 
-// messages is those between this process and others. Its slices are by process.
+// messages is those between this process and others.
 type messages struct {
 	outward routes
-	sent    [][]int32      // the vertices that were handed over
-	arrived [][]share.Send // by destination, and then in the order of their vertices
-	// farEnd has, by vertex, the receive in its own share that a send met, or a receive's place among the arrivals; or else -1.
-	farEnd []int32
+	// sent and received have, by process and in the order of the sends, this process's vertex of each message.
+	// A receive is negative where the send met none.
+	sent, received [][]int32
+	// remoteReceive has, for each send to another process, the vertex there that it met.
+	remoteReceive []int32
 }
 
-func (p *process) Trade(sends iter.Seq[share.Send]) {
-	counts, outgoing := make([]int, p.Processes), make([][]share.Send, p.Processes)
-	for s := range sends {
+// matchMessages hands each send to the process of its destination, and learns what it met there.
+func (p *process) matchMessages(ctx context.Context) error {
+	arrivals := p.exchangeSends()
+	if err := p.partition.Match(ctx, arrivals); err != nil {
+		return err
+	}
+	p.received = make([][]int32, p.count)
+	for from, batch := range arrivals {
+		p.received[from] = each(batch, func(s *graphdata.RemoteSend) int32 { return s.Met })
+	}
+	p.remoteReceive = make([]int32, p.partition.Len())
+	for to, batch := range exchange(newRoutes(p, p.received), p.received) {
+		for i, met := range batch {
+			p.partition.Settle(p.sent[to][i], met)
+			p.remoteReceive[p.sent[to][i]] = met
+		}
+	}
+	return nil
+}
+
+// exchangeSends returns the sends that each process has for this one.
+func (p *process) exchangeSends() [][]graphdata.RemoteSend {
+	// Counting first keeps the batches from growing to twice their size.
+	counts := make([]int, p.count)
+	for s := range p.partition.RemoteSends() {
 		if to := p.owner(int(s.Dest)); to >= 0 {
 			counts[to]++
 		}
 	}
-	for s := range sends {
+	outgoing := make([][]graphdata.RemoteSend, p.count)
+	for to := range outgoing {
+		outgoing[to] = slices.Grow(outgoing[to], counts[to])
+	}
+	for s := range p.partition.RemoteSends() {
 		if to := p.owner(int(s.Dest)); to >= 0 {
 			s.Comm = p.indexOf[s.Comm]
-			outgoing[to] = append(slices.Grow(outgoing[to], counts[to]-len(outgoing[to])), s)
+			outgoing[to] = append(outgoing[to], s)
 		}
 	}
-	p.sent = make([][]int32, p.Processes)
+	p.sent = make([][]int32, p.count)
 	for to, batch := range outgoing {
-		slices.SortFunc(batch, func(a, b share.Send) int { return int(cmp.Or(a.Dest-b.Dest, a.Origin-b.Origin)) })
-		p.sent[to] = each(batch, func(s *share.Send) int32 { return s.Origin })
+		p.sent[to] = each(batch, func(s *graphdata.RemoteSend) int32 { return s.Vertex })
 	}
 	p.outward = newRoutes(p, outgoing)
-	p.arrived = exchange(p.outward, outgoing)
-	for _, batch := range p.arrived {
+	arrivals := exchange(p.outward, outgoing)
+	for _, batch := range arrivals {
 		for i := range batch {
 			batch[i].Comm = p.localOf[batch[i].Comm]
 		}
 	}
+	return arrivals
 }
 
 func each[T any](items []T, of func(*T) int32) []int32 {
@@ -54,74 +78,26 @@ func each[T any](items []T, of func(*T) int32) []int32 {
 	return values
 }
 
-func (p *process) Arrivals(rank int, lower bool) iter.Seq[*share.Send] {
-	batches := p.arrived[p.Process:]
-	if lower {
-		batches = p.arrived[:p.Process]
+// messageEdges tells each receive from another process which node sent its message.
+func (p *process) messageEdges() []graphdata.RemoteEdge {
+	nodes, arrivals := make([][]int32, p.count), 0
+	for other, sends := range p.sent {
+		nodes[other] = each(sends, func(v *int32) int32 { return int32(p.condensed.NodeOf(int(*v))) })
+		arrivals += len(p.received[other])
 	}
-	return func(yield func(*share.Send) bool) {
-		for _, batch := range batches {
-			for i := sort.Search(len(batch), func(i int) bool { return int(batch[i].Dest) >= rank }); i < len(batch) && int(batch[i].Dest) == rank; i++ {
-				if !yield(&batch[i]) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (p *process) Answer(vertices int, settle func(vertex, with int32)) {
-	p.farEnd = slices.Repeat([]int32{-1}, vertices)
-	answers := make([][]int32, p.Processes)
-	for from, batch := range p.arrived {
-		answers[from] = each(batch, func(s *share.Send) int32 { return s.With })
-		for i, with := range answers[from] {
-			if with >= 0 {
-				p.farEnd[with] = int32(i)
-			}
-		}
-	}
-	for to, batch := range exchange(newRoutes(p, answers), answers) {
-		for i, with := range batch {
-			settle(p.sent[to][i], with)
-			p.farEnd[p.sent[to][i]] = max(with, -1)
-		}
-	}
-}
-
-// tellNodes gives each arrival the node that sent it.
-func (p *process) tellNodes() {
-	nodes := make([][]int32, p.Processes)
-	for to, vertices := range p.sent {
-		nodes[to] = each(vertices, func(v *int32) int32 { return int32(p.condensed.NodeOf(int(*v))) })
-	}
-	p.sent = nil
+	edges := make([]graphdata.RemoteEdge, 0, arrivals)
 	for from, batch := range exchange(p.outward, nodes) {
 		for i, node := range batch {
-			p.arrived[from][i].Origin = node
+			if receive := p.received[from][i]; receive >= 0 {
+				edges = append(edges, p.remoteEdge(from, node, p.index, receive))
+			}
 		}
 	}
+	p.sent, p.received = nil, nil
+	return edges
 }
 
-// arrivalOf returns what a vertex received from another process, or nil, and that process.
-func (p *process) arrivalOf(vertex int) (*share.Send, int) {
-	if p.graph.Kind(vertex) != trace.Recv || p.farEnd[vertex] < 0 {
-		return nil, 0
-	}
-	from := p.owner(p.graph.Peer(vertex))
-	return &p.arrived[from][p.farEnd[vertex]], from
-}
-
-func (p *process) SentBytes(receive int) (int64, bool) {
-	if s, _ := p.arrivalOf(receive); s != nil {
-		return s.Bytes, true
-	}
-	return 0, false
-}
-
-func (p *process) Sender(receive int) (int, bool) {
-	if s, from := p.arrivalOf(receive); s != nil {
-		return p.firstNodes[from] + int(s.Origin) - p.FirstNode, true
-	}
-	return 0, false
+// remoteEdge returns the edge from a node of one process to a vertex of another.
+func (p *process) remoteEdge(from int, node int32, to int, vertex int32) graphdata.RemoteEdge {
+	return graphdata.RemoteEdge{FromNode: p.firstNodes[from] + int(node) - p.firstNodes[to], To: vertex}
 }

@@ -2,45 +2,32 @@ package distributed
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/trace"
+	"github.com/tracecomp/tracecomp/internal/diagnose"
 )
 
-// review brings together one problem of each kind, with the count of all.
-func (p *process) review(mismatches []graph.Problem) error {
-	// A share alone cannot tell what is missing or mismatched, and every process reads the notes on the whole run.
-	own := slices.DeleteFunc(slices.Clone(p.graph.Problems()), func(problem graph.Problem) bool {
-		return problem.Kind == graph.MissingRank || problem.Kind == graph.CollectiveMismatch || max(p.owner(problem.Rank), 0) != p.Process
+// review brings together one problem of each kind, with the count of all. It reports whether the run is whole.
+func (p *process) review(mismatches []graph.Problem) (complete bool, err error) {
+	// A partition alone cannot tell what is mismatched. What concerns no process's ranks is left to the first.
+	own := slices.DeleteFunc(p.draft.Problems(), func(problem graph.Problem) bool {
+		return problem.Kind == graph.CollectiveMismatch || max(p.owner(problem.Rank), 0) != p.index
 	})
-	report := analyze.Report{Problems: onePerKind(append(own, mismatches...))}
-	for _, n := range p.graph.Trace().Notes() {
-		if n.Kind == trace.NoteOmitted {
-			report.Remarks = append(report.Remarks, n.Text)
-		}
-	}
+	report := analyze.Report{Problems: onePerKind(append(own, mismatches...)), Remarks: diagnose.Remarks(p.draft.Trace())}
 	var all analyze.Report
-	if missing := p.WorldSize - len(p.ranks); missing > 0 {
-		rank := 0
-		for p.owner(rank) >= 0 {
-			rank++
-		}
-		all.Problems = []graph.Problem{{Kind: graph.MissingRank, Rank: rank, Count: missing, Message: fmt.Sprintf("rank %d of %d left no events", rank, p.WorldSize)}}
-	}
 	for _, r := range gatherAll(p, report) {
 		all.Problems, all.Remarks = append(all.Problems, r.Problems...), append(all.Remarks, r.Remarks...)
 	}
 	all.Problems, all.Remarks = onePerKind(all.Problems), slices.Compact(all.Remarks)
-	p.Complete = !slices.ContainsFunc(all.Problems, func(problem graph.Problem) bool {
+	complete = !slices.ContainsFunc(all.Problems, func(problem graph.Problem) bool {
 		return problem.Kind == graph.MissingRank || problem.Kind == graph.Truncated
 	})
-	if p.Process != 0 {
-		return nil
+	if p.index != 0 {
+		return complete, nil
 	}
-	return p.Review(&all)
+	return complete, p.Review(&all)
 }
 
 func onePerKind(problems []graph.Problem) (merged []graph.Problem) {

@@ -42,16 +42,16 @@ func (w *parts) Write(text []byte) (n int, err error) {
 	return n, err
 }
 
-// write formats the share twice: once to learn where its parts go, and once into a draft that process 0 makes.
+// write formats the partition twice: once to learn where its parts go, and once into a draft that process 0 makes.
 func (p *process) write(ctx context.Context) error {
-	w := &parts{first: p.Process == 0}
+	w := &parts{first: p.index == 0}
 	if err := p.Export(ctx, w, p.condensed); err != nil {
 		return err
 	}
 	w.section = head
 	for section, start := head, 0; section < sections; section++ {
 		offsets := p.offsets(w.at[section])
-		w.at[section], start = start+offsets[p.Process], start+offsets[p.Processes]
+		w.at[section], start = start+offsets[p.index], start+offsets[p.count]
 	}
 	fill := func(draft *os.File) error {
 		w.file = draft
@@ -69,7 +69,7 @@ func (p *process) write(ctx context.Context) error {
 	}
 	draft, err := os.OpenFile(string(gatherAll[[]byte](p, nil)[0]), os.O_WRONLY, 0)
 	if err != nil {
-		return fmt.Errorf("%s: process %d cannot write: %w; the output must be on a file system that all processes share", p.Output, p.Process, errors.Unwrap(err))
+		return fmt.Errorf("%s: process %d cannot write: %w; the output must be on a file system that all processes share", p.Output, p.index, errors.Unwrap(err))
 	}
 	if err := cmp.Or(fill(draft), draft.Close()); err != nil {
 		return fmt.Errorf("%s: cannot write: %w", p.Output, cmp.Or(errors.Unwrap(err), err))

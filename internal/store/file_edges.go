@@ -1,8 +1,8 @@
-package annex
+package store
 
-// Given is what a graph file states, and a trace leaves to be worked out.
-// Vertices are indexed by rank and then program order, before any selection.
-type Given struct {
+// FileEdges is what a graph file states, and a trace leaves to be worked out.
+// Its slices are indexed by vertex: by rank and then in program order, before any selection.
+type FileEdges struct {
 	Follows []bool // the vertex has a program edge from the one before it
 	// Sources[First[v]:First[v+1]] are the starts of v's other in-edges.
 	First, Sources []int32

@@ -1,0 +1,53 @@
+package causal
+
+// Call names a call by one of its events. Rank is an index into the trace's Ranks.
+type Call struct{ Rank, Event int }
+
+// Wait is the entries that one return waits for: none, that of one call, or those of a collective's first members.
+type Wait struct {
+	// Calls is how many there are.
+	Calls int
+	// Call is the call, unless Shared.
+	Call Call
+	// Shared means that the calls are the first members of Group, and that Waiters returns wait for some of those.
+	Shared         bool
+	Group, Waiters int
+}
+
+// For returns the wait for one call.
+func For(call Call) Wait { return Wait{Calls: 1, Call: call} }
+
+// Group is a collective's members, which have places from 0 to Size-1.
+type Group struct {
+	Size int
+	// Root is the place of the root, or negative.
+	Root int
+	// Ordered means that the places follow the communicator's order. Otherwise that is unknown.
+	Ordered bool
+}
+
+// Awaited returns the places, from first up to but without end, of the members that one member waits for.
+func (g Group) Awaited(t Target, place int) (first, end int) {
+	switch {
+	case t == Root && g.Root >= 0:
+		return g.Root, g.Root + 1
+	case t == Members, t == MembersAtRoot && place == g.Root:
+		return 0, g.Size
+	case t == EarlierMembers && g.Ordered:
+		return 0, place
+	}
+	return 0, 0
+}
+
+// Awaiting is the reverse of Awaited: it returns the places of the members that wait for one member.
+func (g Group) Awaiting(t Target, place int) (first, end int) {
+	switch {
+	case t == Members, t == Root && place == g.Root:
+		return 0, g.Size
+	case t == MembersAtRoot && g.Root >= 0:
+		return g.Root, g.Root + 1
+	case t == EarlierMembers && g.Ordered:
+		return place + 1, g.Size
+	}
+	return 0, 0
+}

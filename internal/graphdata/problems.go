@@ -1,0 +1,25 @@
+package graphdata
+
+import "github.com/tracecomp/tracecomp/internal/diagnose"
+
+// Problems returns what did not match, and what is missing from the trace. Do not modify the slice.
+func (g *Graph) Problems() []diagnose.Problem { return g.problems() }
+
+func (g *Graph) diagnose() []diagnose.Problem {
+	return diagnose.Explain(diagnose.Facts{
+		Trace: g.trace, WorldSize: g.run.WorldSize, Ranks: g.run.Ranks, EdgesListed: g.stated.edges != nil,
+		Findings: g.findings, LooseEnds: g.looseEnds,
+	})
+}
+
+func (g *Graph) looseEnds(yield func(diagnose.LooseEnd) bool) {
+	for v, link := range g.link {
+		if link >= 0 || !g.IsMessageEnd(v) || link != unmatched && link != uncertain && link != abandoned {
+			continue
+		}
+		end := diagnose.LooseEnd{Call: g.callOf(int32(v)), Kind: g.kind[v], Peer: g.Peer(v), Uncertain: link == uncertain, Abandoned: link == abandoned}
+		if !yield(end) {
+			return
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package match
+
+// Ranks make calls at different rates: a master may make a hundred for each of a worker's.
+// If all read equally many, the workers' sends would pile up at the master. So the size
+// of each inbox decides who reads in the next round.
+
+// pace is what decides whether a rank reads in a round.
+type pace struct {
+	ended bool
+	// tolerated is the waiting sends that reading did not remove. They may never be received.
+	tolerated int
+	// backlog is the waiting sends when the rank last read to catch up, or 0.
+	backlog int
+}
+
+// roundEvents returns how many events all ranks together read in a round. Few enough stay
+// in the processor's cache, but each rank must get enough to be worth its turn.
+func (m *matcher) roundEvents() int {
+	const fewest, most, goodTurn, leastTurn = 1 << 15, 1 << 20, 128, 8
+	return max(fewest, min(goodTurn*len(m.ranks), most), leastTurn*len(m.ranks))
+}
+
+// eventsEach returns how many events each of the ranks that are due reads.
+func (m *matcher) eventsEach(due int) int {
+	const longTurn = 1 << 13
+	return min(m.roundEvents()/due, max(longTurn, len(m.ranks)))
+}
+
+// appendDue appends the ranks that read in the next round: those that are behind their
+// senders if there are any, else those that are not ahead of theirs, else all.
+func (m *matcher) appendDue(due []int) []int {
+	slack := m.roundEvents() / max(len(m.ranks), 1)
+	for i := range m.ranks {
+		r := &m.ranks[i]
+		if r.backlog > 0 && r.inbox.sends >= r.backlog {
+			r.tolerated = 2 * r.inbox.sends
+		}
+		r.tolerated = min(r.tolerated, 2*r.inbox.sends)
+		r.backlog = 0
+		if !r.ended && r.inbox.sends > slack+r.tolerated {
+			r.backlog = r.inbox.sends
+			due = append(due, i)
+		}
+	}
+	for _, mayBeAhead := range []bool{false, true} {
+		if len(due) > 0 {
+			break
+		}
+		for i := range m.ranks {
+			if r := &m.ranks[i]; !r.ended && (mayBeAhead || r.inbox.receives <= slack) {
+				due = append(due, i)
+			}
+		}
+	}
+	return due
+}

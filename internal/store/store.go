@@ -1,0 +1,33 @@
+// Package store is the plain data of a trace: its events in columns, what a
+// selection left out, and the edges of a graph file.
+//
+// Package trace wraps this data in a read-only API. Of gives the data itself to
+// the readers, which fill it, and to the packages that build a graph from it.
+package store
+
+import "github.com/tracecomp/tracecomp/internal/column"
+
+// Trace is the data that belongs to no single rank.
+type Trace struct {
+	// FileEdges is nil unless the events are the vertices of a graph file.
+	FileEdges *FileEdges
+}
+
+// Rank is the data of one rank.
+type Rank struct {
+	Events column.Table
+	// Omitted is nil if every event of the rank is stored.
+	Omitted *Omitted
+}
+
+// Handle leads from a public type to its data. The type embeds it under an
+// unexported name, which keeps the data out of the public API.
+type Handle[T any] struct{ data *T }
+
+// NewHandle returns the handle of some data.
+func NewHandle[T any](data *T) Handle[T] { return Handle[T]{data} }
+
+func (h Handle[T]) open() *T { return h.data }
+
+// Of returns the data of a trace, a rank, or the builder of either.
+func Of[T any](public interface{ open() *T }) *T { return public.open() }
