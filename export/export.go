@@ -21,7 +21,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 )
 
-// Graph is any graph that can be exported: execution, condensed, folded, or condensed with differences marked.
+// Graph is any graph that can be exported: execution, condensed, folded, condensed with differences marked, or an outline.
 type Graph interface {
-	*graph.Graph | *compress.Graph | *compress.Folded | *analyze.Marked
+	*graph.Graph | *compress.Graph | *compress.Folded | *analyze.Marked | *compress.Outlined
 }

@@ -38,6 +38,7 @@ Exit status: 0 done; 1 check or diff found something, or run deadlocked;
 	root.PersistentFlags().UintVarP(&jobs, "jobs", "j", 0, "work on at most `N` goroutines (default one for each core)")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, "%v", err) })
 	root.AddCommand(
+		newOutline(),
 		newCompress(),
 		newGraph(),
 		newStats(),

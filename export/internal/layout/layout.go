@@ -76,7 +76,10 @@ func Of(t *table.Table) *Picture {
 			causes = append(causes, row.Edges...)
 		}
 	}
-	p.placeAcross()
+	if t.CountsEdges {
+		p.keepOutlineEdges(t)
+	}
+	p.placeAcross(t.CountsEdges)
 	p.placeDown(causes)
 	p.Edges = slices.DeleteFunc(p.Edges, func(e compress.Edge) bool {
 		tied := e.Kind == graph.CollectiveEdge && p.Nodes[e.From].Y == p.Nodes[e.To].Y
@@ -85,10 +88,25 @@ func Of(t *table.Table) *Picture {
 	return p
 }
 
+// keepOutlineEdges drops the edges that the boxes and the order of the columns already show.
+func (p *Picture) keepOutlineEdges(t *table.Table) {
+	beginsLane := map[int]bool{}
+	for _, lane := range p.Lanes {
+		beginsLane[lane.First] = true
+	}
+	p.Edges = slices.DeleteFunc(p.Edges, func(e compress.Edge) bool {
+		return e.Kind == graph.ProgramEdge && (e.To != e.From+1 || beginsLane[e.To]) || e.Kind == graph.CollectiveEdge && e.From == e.To
+	})
+	for i := range p.Edges {
+		p.Edges[i].Messages = t.MessagesOn(&p.Edges[i])
+	}
+}
+
 func textWidth(text string) int { return int(charWidth * float64(utf8.RuneCountInString(text))) }
 
 // placeAcross centres each node in its lane, with room beside it for the loops around it.
-func (p *Picture) placeAcross() {
+// A short title must end before the line down the middle.
+func (p *Picture) placeAcross(longTitles bool) {
 	loops := p.Loops
 	for i := range p.Lanes {
 		lane := &p.Lanes[i]
@@ -97,7 +115,11 @@ func (p *Picture) placeAcross() {
 			widest = max(widest, p.Nodes[id].Width)
 		}
 		for ; own < len(loops) && loops[own].First < lane.End; own++ {
-			deepest, widest = max(deepest, loops[own].Depth), max(widest, 2*textWidth(loops[own].Title)+boxPadding)
+			room := textWidth(loops[own].Title)
+			if !longTitles {
+				room *= 2
+			}
+			deepest, widest = max(deepest, loops[own].Depth), max(widest, room+boxPadding)
 		}
 		lane.X, lane.Width = p.Width, max(widest+2*boxPadding*deepest, textWidth(lane.Title))+2*boxPadding
 		for id := lane.First; id < lane.End; id++ {

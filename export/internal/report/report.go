@@ -33,6 +33,7 @@ type report struct {
 	condensed *compress.Graph
 	folded    *compress.Folded
 	marked    *analyze.Marked
+	outline   *compress.Outlined
 }
 
 // Write reports on one of the types of export.Graph.
@@ -61,6 +62,9 @@ func (r *report) gather(ctx context.Context, g any) (err error) {
 		r.condensed = g
 	case *compress.Folded:
 		r.condensed, r.folded = g.Condensed(), g
+	case *compress.Outlined:
+		r.outline = g
+		r.condensed, err = compress.Collapse(ctx, g.Execution())
 	case *analyze.Marked:
 		r.condensed, r.marked, r.Difference = g.Condensed(), g, g.Difference()
 	}

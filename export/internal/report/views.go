@@ -51,8 +51,11 @@ func (r *report) drawViews(ctx context.Context, asked any) error {
 	if g, ok := asked.(*graph.Graph); ok {
 		r.Views = slices.Insert(r.Views, 0, view{table: table.Of(g), nodeOf: func(v int) int { return v }})
 	}
+	if r.outline != nil {
+		r.Views = append(r.Views, view{table: table.Of(r.outline), nodeOf: r.stepOf})
+	}
 	opening := 0
-	if _, folded := asked.(*compress.Folded); folded || r.Views[0].table.Len > foldedAbove {
+	if _, folded := asked.(*compress.Folded); folded || r.outline != nil || r.Views[0].table.Len > foldedAbove {
 		opening = len(r.Views) - 1
 	}
 	r.Views[opening].Opens = true
@@ -69,6 +72,12 @@ func (r *report) drawViews(ctx context.Context, asked any) error {
 		v.Picture, v.Details, v.Places = pack(pictureOf(v.table, p)), pack(detailsOf(v.table)), r.places(v)
 		return nil
 	})
+}
+
+func (r *report) stepOf(vertex int) int {
+	rank, event := r.execution.Locate(vertex)
+	step, _ := r.outline.StepOf(rank.Number(), event)
+	return step
 }
 
 func (r *report) markFolded(p *layout.Picture) {
@@ -135,7 +144,7 @@ func pictureOf(t *table.Table, p *layout.Picture) map[string]any {
 		}),
 		"from": column(edges, func(e *compress.Edge) int { return e.From }), "to": column(edges, func(e *compress.Edge) int { return e.To }),
 		"edgeKind": column(edges, func(e *compress.Edge) int { return int(e.Kind) }),
-		"messages": column(edges, func(e *compress.Edge) int { return e.Messages }), "bytes": column(edges, func(e *compress.Edge) int { return int(e.Bytes) }),
+		"messages": column(edges, t.MessagesOn), "bytes": column(edges, func(e *compress.Edge) int { return int(e.Bytes) }),
 	}
 	picture["labels"] = labels
 	return picture

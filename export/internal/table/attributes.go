@@ -30,10 +30,17 @@ const (
 	CommRole
 	Diff
 	DiffOther
+	Site
+	Peers
+	Calls
+	TimeNanos
+	WaitNanos
+	ComputeNanos
 
 	EdgeKind
 	EdgeMessages
 	EdgeBytes
+	EdgeCount
 
 	GraphForm
 	WorldSize
@@ -67,7 +74,9 @@ var attributes = [AttributeCount]struct {
 	Peer: {"peer", Int}, Tag: {"tag", Int}, Ranks: {"ranks", String}, Loop: {"loop", String},
 	Trips: {"trips", Long}, Vertices: {"vertices", Long}, Tags: {"tags", String}, CommRole: {"comm_role", Int},
 	Diff: {"diff", String}, DiffOther: {"diff_other", String},
-	EdgeKind: {"kind", String}, EdgeMessages: {"messages", Long}, EdgeBytes: {"bytes", Long},
+	Site: {"site", String}, Peers: {"peers", String}, Calls: {"calls", Long},
+	TimeNanos: {"time_ns", Long}, WaitNanos: {"wait_ns", Long}, ComputeNanos: {"compute_ns", Long},
+	EdgeKind: {"kind", String}, EdgeMessages: {"messages", Long}, EdgeBytes: {"bytes", Long}, EdgeCount: {"count", Long},
 	GraphForm: {"form", String}, WorldSize: {"world_size", Int}, Complete: {"complete", Boolean},
 }
 

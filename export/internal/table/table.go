@@ -24,6 +24,8 @@ type Table struct {
 	Attributes     []Attribute
 	HasBytes       bool
 	CountsMessages bool
+	// CountsEdges is set for an outline, in which the Messages of an edge of any kind is its count.
+	CountsEdges bool
 	// Order lists the IDs by ascending name. It is nil if they are in that order.
 	Order []int32
 	// FirstPassInto, in a folded graph, is EdgesInto without the edges that only later passes have, which make cycles.
@@ -69,6 +71,8 @@ func Of(g any) *Table {
 		return ofCondensed(g)
 	case *analyze.Marked:
 		return ofMarked(g)
+	case *compress.Outlined:
+		return ofOutline(g)
 	default:
 		return ofFolded(g.(*compress.Folded))
 	}
@@ -95,14 +99,27 @@ func (t *Table) EdgeRow(row *Row, e *compress.Edge) {
 	if t.CountsMessages {
 		row.addInt(EdgeMessages, int64(e.Messages))
 	}
+	if t.CountsEdges {
+		row.addInt(EdgeCount, int64(e.Messages))
+		row.addInt(EdgeMessages, int64(t.MessagesOn(e)))
+	}
 	if t.HasBytes {
 		row.addInt(EdgeBytes, e.Bytes)
 	}
 }
 
+// MessagesOn returns the number of messages that an edge stands for.
+func (t *Table) MessagesOn(e *compress.Edge) int {
+	if t.CountsEdges && e.Kind != graph.MessageEdge {
+		return 0
+	}
+	return e.Messages
+}
+
 // EdgeAttributes returns the attributes that every edge has.
 func (t *Table) EdgeAttributes() []Attribute {
-	return slices.Concat([]Attribute{EdgeKind}, onlyIf(t.CountsMessages, EdgeMessages), onlyIf(t.HasBytes, EdgeBytes))
+	return slices.Concat([]Attribute{EdgeKind}, onlyIf(t.CountsEdges, EdgeCount),
+		onlyIf(t.CountsMessages || t.CountsEdges, EdgeMessages), onlyIf(t.HasBytes, EdgeBytes))
 }
 
 // HasMoreEdges reports whether the graph has more edges than limit. It stops counting at the limit.

@@ -1,0 +1,171 @@
+package compress
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/tracecomp/tracecomp/internal/outline"
+	"github.com/tracecomp/tracecomp/internal/structure"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// PartKind says what a Part is.
+type PartKind uint8
+
+// The kinds of part.
+const (
+	StepPart   PartKind = iota
+	LoopPart            // its body repeats
+	BranchPart          // its body is taken on some passes only, or by some ranks only
+)
+
+// Part is a step, a loop or a branch of an outline.
+type Part struct {
+	Kind PartKind
+	// Unordered means that the parts of a loop come in no fixed order, so that its passes say little.
+	Unordered bool
+	// Its steps have the IDs from First up to but without End.
+	First, End int
+	// Body is empty for a step.
+	Body []Part
+	// Ranks are those that come here.
+	Ranks trace.RankSet
+	// MinPasses and MaxPasses bound a loop's passes each time that it is entered.
+	MinPasses, MaxPasses int
+	// Taken counts the passes of the enclosing loop on which a branch is taken, and Of all
+	// its passes, both summed over Ranks. Every is n if that is every nth pass, and otherwise zero.
+	Taken, Of, Every int
+
+	title string
+}
+
+// String returns a loop's passes or a branch's condition in words, such as
+// "loop ×250" or "every 20th pass". It is empty for a step.
+func (p Part) String() string { return p.title }
+
+// Sum returns the totals of the steps from first up to but without end, such as those of a part.
+func (o *Outlined) Sum(first, end int) (sum Totals) {
+	for id := first; id < end; id++ {
+		sum.add(o.steps[id].Totals)
+	}
+	return sum
+}
+
+// partBuilder turns the parts that package structure found into those of an outline.
+type partBuilder struct {
+	o *Outlined
+	// ranks is indexed by sequence. Parts with the same sequences share a set.
+	ranks [][]int
+	sets  map[string]trace.RankSet
+	key   []byte
+	// around is the ranks of the enclosing part.
+	around trace.RankSet
+}
+
+func newPartBuilder(o *Outlined, program *outline.Program) *partBuilder {
+	b := &partBuilder{o: o, ranks: program.Ranks(), sets: map[string]trace.RankSet{}}
+	var all []int32
+	for _, p := range program.Parts() {
+		if len(p.Sequences) > len(all) {
+			all = p.Sequences
+		}
+	}
+	b.around = b.rankSet(all)
+	return b
+}
+
+func (b *partBuilder) rankSet(sequences []int32) trace.RankSet {
+	b.key = b.key[:0]
+	for _, k := range sequences {
+		b.key = binary.AppendUvarint(b.key, uint64(k))
+	}
+	set, found := b.sets[string(b.key)]
+	if !found {
+		var ranks []int
+		for _, k := range sequences {
+			ranks = append(ranks, b.ranks[k]...)
+		}
+		set = trace.NewRankSet(ranks...)
+		b.sets[string(b.key)] = set
+	}
+	return set
+}
+
+// body also gives each step its ranks.
+func (b *partBuilder) body(found []structure.Part) []Part {
+	parts, around := make([]Part, len(found)), b.around
+	for i, f := range found {
+		p := &parts[i]
+		*p = Part{First: f.First, End: f.End, Ranks: b.rankSet(f.Sequences)}
+		switch f.Kind {
+		case structure.Step:
+			b.o.steps[f.First].Ranks = p.Ranks
+			continue
+		case structure.Loop:
+			p.Kind, p.Unordered = LoopPart, f.Orderless
+			p.MinPasses, p.MaxPasses = f.Passes.Min, f.Passes.Max
+			p.title = loopTitle(p)
+		case structure.Branch:
+			p.Kind = BranchPart
+			p.Taken, p.Of, p.Every = f.Taken, f.Of, f.Every
+			p.title = branchTitle(p, f.Detail, around)
+		}
+		b.around = p.Ranks
+		p.Body = b.body(f.Body)
+	}
+	return parts
+}
+
+func loopTitle(p *Part) string {
+	if p.Unordered {
+		return "loop, in varying order"
+	}
+	if p.MinPasses == p.MaxPasses {
+		return "loop ×" + words.Number(p.MaxPasses)
+	}
+	return "loop ×" + words.Number(p.MinPasses) + "-" + words.Number(p.MaxPasses)
+}
+
+func branchTitle(p *Part, d *structure.Detail, around trace.RankSet) string {
+	when := passesInWords(d, p.Ranks.Len())
+	if p.Ranks.Len() < around.Len() || when == "" {
+		if when == "" {
+			return words.Ranks(p.Ranks)
+		}
+		return words.Ranks(p.Ranks) + ", " + when
+	}
+	if d.Else {
+		return "else, " + when
+	}
+	return when
+}
+
+// passesInWords says when a branch is taken. It is empty if its ranks always take it.
+func passesInWords(d *structure.Detail, ranks int) string {
+	switch {
+	case d.Taken == d.Of:
+		return ""
+	case d.Taken == d.Entries && d.OnFirst == d.Taken:
+		return "on the first pass"
+	case d.Taken == d.Entries && d.OnLast == d.Taken:
+		return "on the last pass"
+	case d.Taken == d.Of-d.Entries && d.OnFirst == 0:
+		return "on all passes but the first"
+	case d.Taken == d.Of-d.Entries && d.OnLast == 0:
+		return "on all passes but the last"
+	case d.Every > 0:
+		return "on every " + ordinal(d.Every) + " pass"
+	case d.Taken%ranks == 0 && d.Of%ranks == 0:
+		return fmt.Sprintf("on %s of %s passes", words.Number(d.Taken/ranks), words.Number(d.Of/ranks))
+	}
+	return fmt.Sprintf("on %d%% of passes", min(99, max(1, (100*d.Taken+d.Of/2)/d.Of)))
+}
+
+func ordinal(n int) string {
+	suffix := "th"
+	if last := n % 10; last >= 1 && last <= 3 && n%100/10 != 1 {
+		suffix = [...]string{"st", "nd", "rd"}[last-1]
+	}
+	return words.Number(n) + suffix
+}

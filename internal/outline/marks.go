@@ -1,0 +1,161 @@
+package outline
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+const (
+	// mostClasses bounds the tags, and the communicators, that tell places apart.
+	mostClasses = 48
+	// fewestCounted is the least number of short-lived values that are taken for a counter.
+	fewestCounted = 4
+)
+
+// usage is how the run uses one tag or communicator.
+type usage struct {
+	calls, ranks int
+	// lasting means that some thread returns to it over a good part of its run.
+	lasting bool
+
+	// Where the thread at hand uses it.
+	thread      *thread
+	first, last int
+}
+
+// classes maps each value of a mark to the one that stands for it. A value that is absent says nothing.
+type classes map[int32]int32
+
+func (c classes) of(value int32) int32 {
+	if class, found := c[value]; found {
+		return class
+	}
+	return other
+}
+
+// usages returns how the threads use the values of a mark.
+func (c *calls) usages(mark func(*place) int32) map[int32]*usage {
+	usages, byPlace := map[int32]*usage{}, make([]*usage, len(c.places))
+	for i := range c.places {
+		value := mark(&c.places[i])
+		if usages[value] == nil {
+			usages[value] = new(usage)
+		}
+		byPlace[i] = usages[value]
+	}
+	delete(usages, other)
+	if len(usages) < 2 {
+		return nil
+	}
+	for k := range c.threads {
+		t := &c.threads[k]
+		for i := range t.len() {
+			if p := t.labels[t.event(i)]; p >= 0 {
+				byPlace[p].add(t, i)
+			}
+		}
+	}
+	return usages
+}
+
+func (u *usage) add(t *thread, position int) {
+	if u.thread != t {
+		u.thread, u.first = t, position
+		u.ranks++
+	}
+	u.calls++
+	u.last = position
+	u.lasting = u.lasting || 4*(u.last-u.first) >= t.len()
+}
+
+// telling returns the values that stand for places in the program. It leaves
+// out counters, which each last a short while, and numbers of ranks.
+func (c *calls) telling(usages map[int32]*usage) classes {
+	brief := 0
+	for _, u := range usages {
+		if !u.lasting {
+			brief++
+		}
+	}
+	counted := brief >= fewestCounted && 3*brief > 2*len(usages)
+	kept := classes{}
+	for value, u := range usages {
+		private := u.ranks <= 2 && 2*u.ranks < len(c.threads)
+		if (u.lasting || !counted) && !private {
+			kept[value] = value
+		}
+	}
+	return kept
+}
+
+func (c *calls) commClasses() classes {
+	return c.telling(c.usages(func(p *place) int32 { return p.comm })).ifFew()
+}
+
+// tagClasses joins tags that one function mostly takes in a row: they number the neighbours of one exchange.
+func (c *calls) tagClasses() classes {
+	kept := c.telling(c.usages(func(p *place) int32 { return p.tag }))
+	if len(kept) < 2 {
+		return kept
+	}
+	root := func(tag int32) int32 {
+		for kept[tag] != tag {
+			tag = kept[tag]
+		}
+		return tag
+	}
+	for _, tags := range c.tagsInRows() {
+		if kept.of(tags[0]) != other && kept.of(tags[1]) != other {
+			a, b := root(tags[0]), root(tags[1])
+			kept[max(a, b)] = min(a, b)
+		}
+	}
+	for tag := range kept {
+		kept[tag] = root(tag)
+	}
+	return kept.ifFew()
+}
+
+// tagsInRows returns the pairs of tags of which the second often follows the first in calls of one function.
+func (c *calls) tagsInRows() (pairs [][2]int32) {
+	// The first calls of each thread are evidence enough.
+	const sample = 1 << 12
+	type use struct {
+		function *trace.Function
+		tag      int32
+	}
+	runs, follows := map[use]int{}, map[[2]use]int{}
+	for k := range c.threads {
+		t, last := &c.threads[k], use{}
+		for i := range min(t.len(), max(sample, t.len()/16)) {
+			label := t.labels[t.event(i)]
+			if label < 0 {
+				continue
+			}
+			p := &c.places[label]
+			this := use{p.function, p.tag}
+			if this != last && p.tag != other && p.function.Class != trace.ClassComplete {
+				runs[this]++
+				if this.function == last.function {
+					follows[[2]use{last, this}]++
+				}
+			}
+			last = this
+		}
+	}
+	for uses, n := range follows {
+		if 3*n >= max(runs[uses[0]], runs[uses[1]]) {
+			pairs = append(pairs, [2]int32{uses[0].tag, uses[1].tag})
+		}
+	}
+	return pairs
+}
+
+func (c classes) ifFew() classes {
+	if len(slices.Compact(slices.Sorted(maps.Values(c)))) > mostClasses {
+		return nil
+	}
+	return c
+}

@@ -1,0 +1,162 @@
+package outline
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/structure"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// alphabet says which places are taken to be the same.
+type alphabet struct {
+	// symbolOf is indexed by place, and symbols holds a place for each symbol.
+	symbolOf []int32
+	symbols  []place
+	// rowOf is equal for places that share the symbol of the first when they are called in a row. It may be nil.
+	rowOf []int32
+}
+
+// newAlphabet takes places to be the same if they agree in function, site, and the marks that keep returns.
+func newAlphabet(places []place, keep func(marks) marks) *alphabet {
+	a := &alphabet{symbolOf: make([]int32, len(places))}
+	index := make(map[place]int32, len(places))
+	for i, p := range places {
+		p.marks = keep(p.marks)
+		symbol, found := index[p]
+		if !found {
+			symbol = int32(len(a.symbols))
+			index[p] = symbol
+			a.symbols = append(a.symbols, p)
+		}
+		a.symbolOf[i] = symbol
+	}
+	return a
+}
+
+// runs follows a thread's calls, and visits each with its symbol and whether that begins a run.
+func (a *alphabet) runs(t *thread, visit func(event int, symbol int32, begins bool)) {
+	symbol, previous := int32(NoStep), int32(NoStep)
+	for i := range t.len() {
+		event := t.event(i)
+		label := t.labels[event]
+		if label < 0 {
+			continue
+		}
+		inRow := a.rowOf != nil && previous >= 0 && a.rowOf[label] == a.rowOf[previous]
+		begins := a.symbolOf[label] != symbol && !inRow
+		if begins {
+			symbol = a.symbolOf[label]
+		}
+		previous = label
+		visit(event, symbol, begins)
+	}
+}
+
+// reading is the threads as sequences of one alphabet, and the program that they follow.
+type reading struct {
+	*alphabet
+	sequences []structure.Sequence
+	// sequenceOf is indexed by thread, and example by sequence.
+	sequenceOf, example []int32
+
+	program *structure.Program
+	parts   []structure.Part
+}
+
+// spell returns the distinct sequences of the threads.
+func (c *calls) spell(ctx context.Context, a *alphabet) (*reading, error) {
+	type spelling struct {
+		structure.Sequence
+		hash uint64
+	}
+	r := &reading{alphabet: a, sequenceOf: make([]int32, len(c.threads))}
+	byHash := map[uint64]int32{}
+	// A batch at a time, so that only the distinct sequences take memory.
+	batch := make([]spelling, min(len(c.threads), max(4*pool.Jobs(ctx), len(c.threads)/64)))
+	for first := 0; first < len(c.threads); first += len(batch) {
+		n := min(len(batch), len(c.threads)-first)
+		err := pool.Each(ctx, n, func(i int) error {
+			batch[i].hash = c.spellThread(a, &c.threads[first+i], &batch[i].Sequence)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i := range batch[:n] {
+			s := &batch[i]
+			k, found := byHash[s.hash]
+			if !found || !sameCalls(&r.sequences[k], &s.Sequence) {
+				k = int32(len(r.sequences))
+				byHash[s.hash] = k
+				r.sequences = append(r.sequences, s.Sequence)
+				r.example = append(r.example, int32(first+i))
+				s.Sequence = structure.Sequence{}
+			}
+			r.sequences[k].Ranks++
+			r.sequenceOf[first+i] = k
+		}
+	}
+	return r, nil
+}
+
+func sameCalls(a, b *structure.Sequence) bool {
+	return slices.Equal(a.Symbols, b.Symbols) && slices.Equal(a.Counts, b.Counts)
+}
+
+// spellThread fills in a sequence, whose memory it reuses, and returns its hash.
+func (c *calls) spellThread(a *alphabet, t *thread, s *structure.Sequence) (hash uint64) {
+	symbols, counts := s.Symbols[:0], s.Counts[:0]
+	polls := t.rank.HasStatus(trace.Failed)
+	a.runs(t, func(event int, symbol int32, begins bool) {
+		if begins {
+			symbols, counts = append(symbols, symbol), append(counts, 0)
+		}
+		calls := 1
+		if polls {
+			calls = t.rank.Repeat(event)
+		}
+		last := len(counts) - 1
+		counts[last] = int32(min(int(counts[last])+calls, math.MaxInt32))
+		hash = (hash ^ uint64(symbol) ^ uint64(calls)<<32) * 0x100000001b3
+	})
+	*s = structure.Sequence{Symbols: symbols, Counts: counts}
+	if len(symbols) > 0 {
+		initializes := a.symbols[symbols[0]].function.Class == trace.ClassInit
+		finalizes := a.symbols[symbols[len(symbols)-1]].function.Class == trace.ClassFinalize
+		s.OpenStart = t.rank.Offset() > 0 && !initializes
+		s.OpenEnd = !finalizes && (initializes || c.trace.Partial())
+	}
+	return hash
+}
+
+// traits looks at the first calls of one thread of each sequence.
+func (c *calls) traits(r *reading) []structure.Trait {
+	const sample = 1 << 14
+	type lastRun struct{ thread, peer int32 }
+	traits, last := make([]structure.Trait, len(r.symbols)), make([]lastRun, len(r.symbols))
+	for symbol, p := range r.symbols {
+		traits[symbol].Global = p.function.Class == trace.ClassCollective
+	}
+	for _, k := range r.example {
+		t := c.threads[k]
+		if t.events != nil {
+			t.events = t.events[:min(len(t.events), sample)]
+		} else {
+			t.labels = t.labels[:min(len(t.labels), sample)]
+		}
+		r.runs(&t, func(event int, symbol int32, begins bool) {
+			if !begins || traits[symbol].Global || r.symbols[symbol].function.Chooses {
+				return
+			}
+			this := lastRun{k + 1, int32(t.rank.Peer(event))}
+			if last[symbol].thread == this.thread && last[symbol].peer != this.peer {
+				traits[symbol].Roving = true
+			}
+			last[symbol] = this
+		})
+	}
+	return traits
+}

@@ -1,0 +1,95 @@
+package structure
+
+import "slices"
+
+// Trait is what is known of a symbol beyond its place in the sequences.
+type Trait struct {
+	// Global means that it involves a whole group of ranks, as reports and checks do.
+	Global bool
+	// Roving means that its peers change from one run to the next, as in a loop over neighbours.
+	Roving bool
+}
+
+// flatten removes the loops that say nothing, and reports whether there were any.
+//
+// The sequences alone cannot tell "5 times: 50 time steps, then a report" from
+// "250 time steps, with a report on every 50th". The second is how programs are
+// written, unless the inner loop is one over neighbours or that of a solver.
+func (p *Program) flatten(body []*node, s *scope, traits []Trait) (_ []*node, changed bool) {
+	flat := make([]*node, 0, len(body))
+	for i, n := range body {
+		if n.isStep() {
+			flat = append(flat, n)
+			continue
+		}
+		inner, innerChanged := s.items[i].inner, false
+		n.body, innerChanged = p.flatten(n.body, inner, traits)
+		changed = changed || innerChanged
+		if inner.passes.Max <= 1 || s.item != nil && len(body) == 1 || !innerChanged && p.countsOn(inner, traits) {
+			flat, changed = append(flat, n.body...), true
+		} else {
+			flat = append(flat, n)
+		}
+	}
+	return flat, changed
+}
+
+// countsOn reports whether a loop's entries are better read as one loop that is interrupted at fixed intervals.
+func (p *Program) countsOn(s *scope, traits []Trait) bool {
+	outer, period := s.item.parent, s.passes.Max
+	if outer.item == nil || outer.orderless || s.orderless || period < 4 {
+		return false
+	}
+	if l := s.lengths; l.broken || l.seen > 0 && l.edge > l.usual {
+		return false
+	}
+	isGlobal := func(t Trait) bool { return t.Global }
+	isLocal := func(t Trait) bool { return !t.Global }
+	reports, others := true, 0
+	for i := range outer.items {
+		if it := &outer.items[i]; it != s.item {
+			reports = reports && !p.anyStep(it, traits, isLocal)
+			others += it.visits()
+		}
+	}
+	hasRare := slices.ContainsFunc(s.items, func(it item) bool { return it.isRare() })
+	if hasRare {
+		return reports || period >= 10 && 10*others < s.item.visits()
+	}
+	nested := slices.ContainsFunc(s.items, func(it item) bool { return it.inner != nil })
+	if !nested && p.anyStep(s.item, traits, func(t Trait) bool { return t.Roving }) {
+		return false
+	}
+	// A loop that ends early on the last entry was not counting for itself.
+	ragged := s.lengths.seen > 0 && s.passes.Min < period && outer.passes.Min > 3
+	return reports && (ragged || !p.anyStep(s.item, traits, isGlobal))
+}
+
+// isRare reports whether the ranks that take an item do so on few passes.
+func (it *item) isRare() bool {
+	return it.rhythm.period != 1 && 4*it.taken <= it.parent.total && len(it.sequences) == len(it.parent.sequences)
+}
+
+// visits returns how often the steps of an item were reached.
+func (it *item) visits() int {
+	if it.inner == nil {
+		return it.taken
+	}
+	visits := 0
+	for i := range it.inner.items {
+		visits += it.inner.items[i].visits()
+	}
+	return visits
+}
+
+func (p *Program) anyStep(it *item, traits []Trait, test func(Trait) bool) bool {
+	if it.inner == nil {
+		return test(traits[p.Symbols[it.step]])
+	}
+	for i := range it.inner.items {
+		if p.anyStep(&it.inner.items[i], traits, test) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,165 @@
+package structure
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	noBlock = -1
+	// mostCandidates bounds the blocks that are tried as the pivot of an outer loop.
+	mostCandidates = 12
+)
+
+// pivot returns a block that the outermost loop passes once each time round,
+// or noBlock if nothing repeats.
+func (b *blocks) pivot() int32 {
+	inner := b.busiest()
+	if inner == noBlock {
+		return noBlock
+	}
+	var rarer []int32
+	for u, count := range b.count {
+		if b.most[u] > 1 && 3*count <= 2*b.count[inner] {
+			rarer = append(rarer, int32(u))
+		}
+	}
+	slices.SortStableFunc(rarer, func(u, v int32) int { return cmp.Compare(b.count[u], b.count[v]) })
+	if len(rarer) == 0 {
+		return inner
+	}
+	for _, u := range b.interleaved(rarer, inner) {
+		if b.encloses(u, inner) {
+			return u
+		}
+	}
+	return inner
+}
+
+// busiest returns the repeated block that is passed most often in its usual
+// surroundings. A helper that several parts of a pass call has a higher count
+// than the pass, but each of its uses has other neighbours.
+func (b *blocks) busiest() int32 {
+	before, after := make([]arc, b.len()), make([]arc, b.len())
+	for _, a := range b.arcs {
+		if a.count > before[a.to].count {
+			before[a.to] = a
+		}
+		if a.count > after[a.from].count {
+			after[a.from] = a
+		}
+	}
+	usual := slices.Clone(b.count)
+	for _, w := range b.words {
+		for i := 1; i+1 < len(w.ids); i++ {
+			if u := w.ids[i]; w.ids[i-1] != before[u].from && w.ids[i+1] != after[u].to {
+				usual[u] -= w.weight
+			}
+		}
+	}
+	best := int32(noBlock)
+	for u := range int32(b.len()) {
+		// The usual neighbours on the two sides may belong to different uses.
+		if ceiling := max(before[u].count, after[u].count); usual[u] >= 2*ceiling {
+			usual[u] = ceiling
+		}
+		if b.most[u] < 2 {
+			continue
+		}
+		if best == noBlock || cmp.Or(usual[u]-usual[best], b.count[best]-b.count[u], b.size[u]-b.size[best]) > 0 {
+			best = u
+		}
+	}
+	return best
+}
+
+// interleaved returns the first few candidates that mostly have inner between their occurrences.
+func (b *blocks) interleaved(candidates []int32, inner int32) (kept []int32) {
+	gaps, filled := make([]int, b.len()), make([]int, b.len())
+	last := make([]int, b.len()) // positions count through all words, from 1
+	position := 0
+	for _, w := range b.words {
+		start := position
+		for _, u := range w.ids {
+			position++
+			if last[u] > start {
+				gaps[u] += w.weight
+				if last[inner] > last[u] {
+					filled[u] += w.weight
+				}
+			}
+			last[u] = position
+		}
+	}
+	for _, u := range candidates {
+		if 4*filled[u] >= 3*gaps[u] && len(kept) < mostCandidates {
+			kept = append(kept, u)
+		}
+	}
+	return kept
+}
+
+// encloses reports whether outer belongs to a loop around that of inner, and
+// not to a branch within it. The inner loop must then start afresh after each
+// outer, and must not lie both before the first and after the last.
+func (b *blocks) encloses(outer, inner int32) bool {
+	isCore := func(u int32) bool { return u != outer && 3*b.count[u] > 2*b.count[inner] }
+	var resumed, afresh, whole, straddled, withInner, withBoth int
+	for _, w := range b.words {
+		if !slices.Contains(w.ids, inner) {
+			continue
+		}
+		withInner += w.weight
+		first := slices.Index(w.ids, outer)
+		if first < 0 {
+			continue
+		}
+		withBoth += w.weight
+		entry, last, waiting := w.ids[slices.IndexFunc(w.ids, isCore)], first, false
+		for i, u := range w.ids {
+			if u == outer {
+				last, waiting = i, true
+			} else if waiting && isCore(u) && !w.openStart {
+				waiting = false
+				resumed += w.weight
+				if u == entry {
+					afresh += w.weight
+				}
+			}
+		}
+		if !w.openStart && !w.openEnd {
+			whole += w.weight
+			if b.straddles(w.ids[:first], w.ids[last+1:], isCore) {
+				straddled += w.weight
+			}
+		}
+	}
+	if 2*withBoth <= withInner {
+		return false
+	}
+	if resumed+whole == 0 {
+		return b.sizeNear(outer) > b.sizeNear(inner)
+	}
+	return 4*afresh >= 3*resumed && 8*straddled <= whole
+}
+
+// straddles reports whether a block of the inner loop is in both the head and the tail of a word.
+func (b *blocks) straddles(head, tail []int32, isCore func(int32) bool) bool {
+	inHead := map[int32]bool{}
+	for _, u := range head {
+		if isCore(u) {
+			inHead[u] = true
+		}
+	}
+	return slices.ContainsFunc(tail, func(u int32) bool { return inHead[u] })
+}
+
+// sizeNear returns the number of symbols that are passed about as often as u.
+func (b *blocks) sizeNear(u int32) (size int) {
+	for v, count := range b.count {
+		if 3*count > 2*b.count[u] && 2*count < 3*b.count[u] {
+			size += b.size[v]
+		}
+	}
+	return size
+}

@@ -1,0 +1,110 @@
+package structure
+
+import (
+	"cmp"
+	"slices"
+)
+
+// mostHeaders bounds the elements that are taken out of one cycle in search of the loops within it.
+const mostHeaders = 24
+
+// makeTangle makes a tangle of a component that has no steps yet.
+func (in *inference) makeTangle(set *stretches, c *component) {
+	first := in.tangle(c)
+	words, _ := in.words(set)
+	for k, w := range words {
+		for i, u := range w.ids {
+			set.distinct[k].steps[i] = first + u
+		}
+	}
+}
+
+// tangle gives a component one new step for each symbol, in their order, and returns the first.
+func (in *inference) tangle(c *component) (first int32) {
+	first = int32(len(in.symbolOf))
+	steps := make([]*node, len(c.symbols))
+	for u, symbol := range c.symbols {
+		steps[u] = in.newStep(symbol)
+	}
+	c.tangled = true
+	*c.node = *cycle(c.flow, steps)
+	return first
+}
+
+// cycle returns a loop for a strongly connected flow graph. As in Havlak's
+// loop nesting, the inner loops are the cycles that remain once the arcs to a
+// header are gone. A remainder that is most of the graph is no loop of its
+// own: it loses a further header, and its elements stay at this level.
+func cycle(f *flow, steps []*node) *node {
+	loop := &node{loop: true}
+	whole := f.len()
+	var tail []*node
+	for headers := 1; f != nil; headers++ {
+		open := f.withoutArcsTo(f.header())
+		members := steps
+		var before, after []*node
+		f = nil
+		for _, group := range open.components() {
+			part := members[group[0]]
+			if len(group) > 1 {
+				inner, innerSteps := open.subgraph(group), pick(members, group)
+				if 2*len(group) > whole && len(group) > 3 {
+					f, steps = inner, innerSteps
+					continue
+				}
+				part = cycle(inner, innerSteps)
+			}
+			if f == nil {
+				before = append(before, part)
+			} else {
+				after = append(after, part)
+			}
+		}
+		loop.body, tail = append(loop.body, before...), append(after, tail...)
+		loop.orderless = headers > 1
+		if f != nil && headers == mostHeaders {
+			loop.body, f = append(loop.body, steps...), nil
+		}
+	}
+	loop.body = append(loop.body, tail...)
+	return loop
+}
+
+func pick(steps []*node, group []int32) []*node {
+	picked := make([]*node, len(group))
+	for i, u := range group {
+		picked[i] = steps[u]
+	}
+	return picked
+}
+
+// header returns the element at which the graph is entered most often.
+func (f *flow) header() int32 {
+	entered := slices.Clone(f.count)
+	for _, a := range f.arcs {
+		entered[a.to] -= a.count
+	}
+	return int32(slices.Index(entered, slices.Max(entered)))
+}
+
+func (f *flow) withoutArcsTo(header int32) *flow {
+	open := &flow{count: f.count, entries: []int32{header}}
+	open.arcs = slices.DeleteFunc(slices.Clone(f.arcs), func(a arc) bool { return a.to == header })
+	open.indexArcs()
+	return open
+}
+
+// subgraph returns the graph of some elements, given in ascending order, and numbers them from 0.
+func (f *flow) subgraph(members []int32) *flow {
+	sub := &flow{count: make([]int, len(members))}
+	for i, u := range members {
+		sub.count[i] = f.count[u]
+		for _, a := range f.out(u) {
+			if j, found := slices.BinarySearchFunc(members, a.to, cmp.Compare); found {
+				sub.arcs = append(sub.arcs, arc{int32(i), int32(j), a.count})
+			}
+		}
+	}
+	sub.indexArcs()
+	return sub
+}

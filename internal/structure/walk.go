@@ -1,0 +1,256 @@
+package structure
+
+import (
+	"context"
+	"slices"
+)
+
+// mostPatterns bounds the kinds of pass that a loop remembers. One with more gets no branches.
+const mostPatterns = 1 << 12
+
+// Range is the least and the greatest of some counts.
+type Range struct{ Min, Max int }
+
+func (r *Range) add(n int) {
+	if r.Max == 0 || n < r.Min {
+		r.Min = n
+	}
+	r.Max = max(r.Max, n)
+}
+
+// item is a step or a loop, with what the sequences did there. Counts are over all ranks.
+type item struct {
+	parent *scope
+	inner  *scope // nil for a step
+	index  int32  // among the parent's items
+	step   int32
+	// taken counts the parent's passes that came here, and first and last those that began or ended its entry.
+	taken, first, last int
+	runs               Range // of a step
+	rhythm             rhythm
+	sequences          []int32
+}
+
+// scope is a loop, or the whole program as a loop of one pass.
+type scope struct {
+	item      *item // nil for the whole program
+	items     []item
+	depth     int
+	orderless bool
+
+	total  int
+	passes Range
+	// lengths notes whether the entries have one length, but for each sequence's first and last.
+	lengths   regularity
+	patterns  []pattern
+	patternOf map[uint64]int
+	overflow  bool
+	sequences []sequencePasses
+
+	// The state of the walk: the items of this pass, and its number in the entry and in the sequence.
+	current             []int32
+	pass, passOfAll     int
+	entries             int // in the sequence
+	lastPattern, walker int
+}
+
+// pattern is the items that some passes took.
+type pattern struct {
+	items  []int32
+	passes int
+}
+
+type sequencePasses struct {
+	sequence        int32
+	passes, entries int // on each of its ranks
+}
+
+// regularity finds out whether some numbers are all the same, but for a smaller first and last in each sequence.
+type regularity struct {
+	usual, seen     int
+	held, inTheSame int
+	broken          bool
+	edge            int // the greatest first or last
+}
+
+func (r *regularity) add(n int) {
+	r.inTheSame++
+	switch {
+	case r.inTheSame == 2:
+		r.edge = max(r.edge, r.held)
+	case r.inTheSame > 2:
+		r.broken = r.broken || r.seen > 0 && r.held != r.usual
+		r.usual = r.held
+		r.seen++
+	}
+	r.held = n
+}
+
+func (r *regularity) endSequence() {
+	r.edge = max(r.edge, r.held)
+	r.held, r.inTheSame = 0, 0
+}
+
+// rhythm finds out whether an item is taken on every nth pass. The last gap of
+// a sequence may be shorter, since programs also report on their last step.
+type rhythm struct {
+	lastPass, period int32
+	short, broken    bool
+}
+
+func (r *rhythm) add(pass int32) {
+	gap := pass - r.lastPass
+	switch {
+	case r.lastPass == 0:
+	case r.period == 0:
+		r.period = gap
+	case r.short || gap > r.period:
+		r.broken = true
+	case gap < r.period:
+		r.short = true
+	}
+	r.lastPass = pass
+}
+
+// walker follows sequences through a tree.
+type walker struct {
+	root  *scope
+	steps []*item
+	// The sequence at hand, and its number of ranks.
+	sequence int32
+	weight   int
+	entered  []*scope
+}
+
+func (w *walker) newScope(body []*node, owner *item, depth int) *scope {
+	s := &scope{item: owner, items: make([]item, len(body)), depth: depth, walker: -1}
+	for i, n := range body {
+		it := &s.items[i]
+		it.parent, it.index, it.step = s, int32(i), n.step
+		if n.isStep() {
+			w.steps[n.step] = it
+			continue
+		}
+		it.inner = w.newScope(n.body, it, depth+1)
+		it.inner.orderless = n.orderless
+	}
+	return s
+}
+
+// walk follows every sequence, and returns the whole program's scope.
+func (p *Program) walk(ctx context.Context) (*scope, error) {
+	w := &walker{steps: make([]*item, len(p.Symbols))}
+	w.root = w.newScope(p.body, nil, 0)
+	for k, s := range p.sequences {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if len(s.Symbols) > 0 {
+			w.sequence, w.weight = int32(k), s.Ranks
+			w.follow(p.Steps[k], s.Counts)
+		}
+	}
+	return w.root, nil
+}
+
+func (w *walker) follow(steps, counts []int32) {
+	w.entered = w.entered[:0]
+	w.enter(w.root)
+	at := w.root
+	for i, step := range steps {
+		to := w.steps[step]
+		to.runs.add(int(counts[i]))
+		common := to.parent
+		for common != at {
+			if at.depth >= common.depth {
+				w.leave(at)
+				at = at.item.parent
+			} else {
+				common = common.item.parent
+			}
+		}
+		if i > 0 && step <= steps[i-1] {
+			w.endPass(common)
+		}
+		w.descend(common, to)
+		at = to.parent
+	}
+	for ; at.item != nil; at = at.item.parent {
+		w.leave(at)
+	}
+	w.leave(w.root)
+	for _, s := range w.entered {
+		s.lengths.endSequence()
+		s.sequences = append(s.sequences, sequencePasses{w.sequence, s.passOfAll - 1, s.entries})
+	}
+}
+
+// descend takes an item, and enters the loops between it and a scope around it.
+func (w *walker) descend(from *scope, to *item) {
+	s := to.parent
+	if s != from {
+		w.descend(from, s.item)
+		w.enter(s)
+	}
+	s.current = append(s.current, to.index)
+	to.taken += w.weight
+	if s.pass == 1 {
+		to.first += w.weight
+	}
+	if n := len(to.sequences); n == 0 || to.sequences[n-1] != w.sequence {
+		to.sequences = append(to.sequences, w.sequence)
+		to.rhythm.lastPass, to.rhythm.short = 0, false
+	}
+	to.rhythm.add(int32(s.passOfAll))
+}
+
+func (w *walker) enter(s *scope) {
+	if s.walker != int(w.sequence) {
+		s.walker, s.passOfAll, s.entries = int(w.sequence), 1, 0
+		w.entered = append(w.entered, s)
+	}
+	s.pass = 1
+	s.entries++
+}
+
+func (w *walker) leave(s *scope) {
+	for _, i := range s.current {
+		s.items[i].last += w.weight
+	}
+	s.passes.add(s.pass)
+	s.lengths.add(s.pass)
+	w.endPass(s)
+}
+
+func (w *walker) endPass(s *scope) {
+	s.total += w.weight
+	s.pass++
+	s.passOfAll++
+	if !s.overflow {
+		s.countPattern(w.weight)
+	}
+	s.current = s.current[:0]
+}
+
+func (s *scope) countPattern(weight int) {
+	if len(s.patterns) > 0 && slices.Equal(s.patterns[s.lastPattern].items, s.current) {
+		s.patterns[s.lastPattern].passes += weight
+		return
+	}
+	hash := uint64(len(s.current))
+	for _, i := range s.current {
+		hash = (hash ^ uint64(i)) * 0x100000001b3
+	}
+	if i, found := s.patternOf[hash]; found && slices.Equal(s.patterns[i].items, s.current) {
+		s.lastPattern = i
+		s.patterns[i].passes += weight
+		return
+	}
+	if s.patternOf == nil {
+		s.patternOf = map[uint64]int{}
+	}
+	s.lastPattern = len(s.patterns)
+	s.patternOf[hash] = s.lastPattern
+	s.patterns = append(s.patterns, pattern{slices.Clone(s.current), weight})
+	s.overflow = len(s.patterns) > mostPatterns
+}
