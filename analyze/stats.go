@@ -33,6 +33,9 @@ type Stats struct {
 	CondensedNodes    int    `json:"condensed_nodes"`
 	FoldedNodes       int    `json:"folded_nodes"`
 	Lanes             int    `json:"lanes"`
+	OutlineSteps      int    `json:"outline_steps"`
+	// Topology is inferred from the traffic.
+	Topology compress.Topology `json:"topology"`
 	// Functions are ordered by time and then calls, the most first.
 	Functions []FunctionStats `json:"functions"`
 	// PerRank has the ranks with events, in order.
@@ -121,6 +124,10 @@ func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
 	s.PerRank = slices.DeleteFunc(s.PerRank, func(r RankStats) bool { return r.Calls == 0 })
 	s.listFunctions(functions)
 	if s.FoldedNodes, s.Lanes, err = compress.FoldedSize(ctx, c); err != nil {
+		return nil, err
+	}
+	s.OutlineSteps, s.Topology, err = compress.OutlineSize(ctx, g)
+	if err != nil {
 		return nil, err
 	}
 	s.countUnmatched(g.Problems())
