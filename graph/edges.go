@@ -39,6 +39,8 @@ func (g *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
 }
 
 // AppendEdgesIntoRange is AppendEdgesInto for each vertex from first up to but without end, and faster.
+//
+//go:noinline // inlined into another package, the generic call would move the caller's slice to the heap
 func (g *Graph) AppendEdgesIntoRange(edges []Edge, first, end int) []Edge {
 	return graphdata.AppendEdgesInto(g.data(), edges, first, end)
 }

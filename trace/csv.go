@@ -16,6 +16,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/decimal"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/store"
 )
 
 // ErrNotATrace is returned when a graph file is to be stored as a trace.
@@ -65,23 +66,23 @@ type csvColumn struct {
 }
 
 var csvColumns = []csvColumn{
-	{"call", usesFlags(continuesFlag), func(b []byte, r *csvRow) []byte { return appendCount(b, false, r.call) }},
+	{"call", usesFlags(store.ContinuesFlag), func(b []byte, r *csvRow) []byte { return appendCount(b, false, r.call) }},
 	{"function", always, func(b []byte, r *csvRow) []byte { return csvtext.Append(b, r.Function) }},
 	{"kind", always, func(b []byte, r *csvRow) []byte { return append(b, unless(r.Kind == Other, r.Kind.String())...) }},
-	{"peer", usesField(fieldPeer), appendPeer},
-	{"tag", usesField(fieldTag), appendTag},
-	{"bytes", usesField(fieldBytes), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Bytes == 0 && r.Peer == NoPeer, r.Bytes) }},
-	{"wildcard", usesFlags(int64(WildBoth) << wildcardShift), func(b []byte, r *csvRow) []byte { return append(b, r.Wildcard.String()...) }},
-	{"status", usesFlags(-1 << statusShift), func(b []byte, r *csvRow) []byte { return append(b, r.Status.String()...) }},
-	{"comm", usesField(fieldComm), func(b []byte, r *csvRow) []byte {
+	{"peer", usesField(store.FieldPeer), appendPeer},
+	{"tag", usesField(store.FieldTag), appendTag},
+	{"bytes", usesField(store.FieldBytes), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Bytes == 0 && r.Peer == NoPeer, r.Bytes) }},
+	{"wildcard", usesFlags(int64(WildBoth) << store.WildcardShift), func(b []byte, r *csvRow) []byte { return append(b, r.Wildcard.String()...) }},
+	{"status", usesFlags(-1 << store.StatusShift), func(b []byte, r *csvRow) []byte { return append(b, r.Status.String()...) }},
+	{"comm", usesField(store.FieldComm), func(b []byte, r *csvRow) []byte {
 		return csvtext.Append(b, unless(r.Comm == World && r.isBare(), r.Comm))
 	}},
-	{"request", usesField(fieldRequest), appendRequest},
+	{"request", usesField(store.FieldRequest), appendRequest},
 	{"start", (*Trace).HasTimes, func(b []byte, r *csvRow) []byte { return decimal.AppendSeconds(b, r.Start) }},
 	{"end", (*Trace).HasTimes, func(b []byte, r *csvRow) []byte { return decimal.AppendSeconds(b, r.End) }},
-	{"site", usesField(fieldSite), func(b []byte, r *csvRow) []byte { return csvtext.Append(b, r.Site) }},
-	{"thread", usesField(fieldThread), func(b []byte, r *csvRow) []byte { return appendCount(b, false, r.Thread) }},
-	{"repeat", usesField(fieldRepeat), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Repeat == 1, r.Repeat) }},
+	{"site", usesField(store.FieldSite), func(b []byte, r *csvRow) []byte { return csvtext.Append(b, r.Site) }},
+	{"thread", usesField(store.FieldThread), func(b []byte, r *csvRow) []byte { return appendCount(b, false, r.Thread) }},
+	{"repeat", usesField(store.FieldRepeat), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Repeat == 1, r.Repeat) }},
 }
 
 func writeRank(ctx context.Context, w io.Writer, r *Rank, columns []csvColumn) error {
@@ -168,7 +169,7 @@ func usesFlags(mask int64) func(*Trace) bool {
 	return func(t *Trace) bool {
 		for _, r := range t.ranks {
 			for i := range r.Len() {
-				if r.data.Events.At(i, fieldFlags)&mask != 0 {
+				if r.data.Events.At(i, store.FieldFlags)&mask != 0 {
 					return true
 				}
 			}

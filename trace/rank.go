@@ -9,32 +9,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/store"
 )
 
-// The stored fields of an event. An absent value is stored as zero.
-const (
-	fieldFlags = iota
-	fieldFunction
-	fieldPeer
-	fieldTag
-	fieldComm
-	fieldBytes
-	fieldRequest
-	fieldOrigin // the distance back to the event that started the request
-	fieldStart
-	fieldDuration
-	fieldSite
-	fieldThread
-	fieldRepeat // less one
-)
-
-// The layout of fieldFlags. The usual flags fit in its first byte.
-const (
-	kindMask      = 0b111
-	continuesFlag = 1 << 3
-	vertexFlag    = 1 << 4
-	wildcardShift = 5
-	statusShift   = 7
-)
-
 type rankHandle = store.Handle[store.Rank]
 
 // Rank is the events of one process, in program order. Its methods take an
@@ -91,79 +65,85 @@ func (r *Rank) Events() iter.Seq2[int, Event] {
 func (r *Rank) Event(i int) Event {
 	var row column.Row
 	r.data.Events.Load(i, &row)
-	flags := row[fieldFlags]
+	flags := row[store.FieldFlags]
 	return Event{
-		Function:  r.names.functions[row[fieldFunction]].Name,
-		Kind:      Kind(flags & kindMask),
-		Status:    Status(flags >> statusShift),
-		Wildcard:  Wildcard(flags>>wildcardShift) & WildBoth,
-		Continues: flags&continuesFlag != 0,
-		Peer:      int(row[fieldPeer]) + NoPeer,
-		Tag:       int(row[fieldTag]),
-		Bytes:     row[fieldBytes],
-		Comm:      r.names.comms[row[fieldComm]].Name,
-		Request:   Request(row[fieldRequest]),
-		Start:     time.Duration(row[fieldStart]),
-		End:       time.Duration(row[fieldStart] + row[fieldDuration]),
-		Site:      r.names.sites[row[fieldSite]].Name,
-		Thread:    int(row[fieldThread]),
-		Repeat:    int(row[fieldRepeat]) + 1,
+		Function:  r.names.functions[row[store.FieldFunction]].Name,
+		Kind:      Kind(flags & store.KindMask),
+		Status:    Status(flags >> store.StatusShift),
+		Wildcard:  Wildcard(flags>>store.WildcardShift) & WildBoth,
+		Continues: flags&store.ContinuesFlag != 0,
+		Peer:      int(row[store.FieldPeer]) + NoPeer,
+		Tag:       int(row[store.FieldTag]),
+		Bytes:     row[store.FieldBytes],
+		Comm:      r.names.comms[row[store.FieldComm]].Name,
+		Request:   Request(row[store.FieldRequest]),
+		Start:     time.Duration(row[store.FieldStart]),
+		End:       time.Duration(row[store.FieldStart] + row[store.FieldDuration]),
+		Site:      r.names.sites[row[store.FieldSite]].Name,
+		Thread:    int(row[store.FieldThread]),
+		Repeat:    int(row[store.FieldRepeat]) + 1,
 	}
 }
 
 // Function returns the event's function. Within a trace, equal functions are equal pointers.
 func (r *Rank) Function(i int) *Function {
-	return &r.names.functions[r.data.Events.At(i, fieldFunction)].Value
+	return &r.names.functions[r.data.Events.At(i, store.FieldFunction)].Value
 }
 
 // Kind returns the event's Kind.
-func (r *Rank) Kind(i int) Kind { return Kind(r.data.Events.At(i, fieldFlags) & kindMask) }
+func (r *Rank) Kind(i int) Kind { return Kind(r.data.Events.At(i, store.FieldFlags) & store.KindMask) }
 
 // Status returns the event's Status.
-func (r *Rank) Status(i int) Status { return Status(r.data.Events.At(i, fieldFlags) >> statusShift) }
+func (r *Rank) Status(i int) Status {
+	return Status(r.data.Events.At(i, store.FieldFlags) >> store.StatusShift)
+}
 
 // Continues returns the event's Continues.
-func (r *Rank) Continues(i int) bool { return r.data.Events.At(i, fieldFlags)&continuesFlag != 0 }
+func (r *Rank) Continues(i int) bool {
+	return r.data.Events.At(i, store.FieldFlags)&store.ContinuesFlag != 0
+}
 
 // IsVertex reports whether the event is a vertex of the default execution graph: a send, a
 // completed receive, a collective, MPI_Init, MPI_Finalize, or of kind Other.
-func (r *Rank) IsVertex(i int) bool { return r.data.Events.At(i, fieldFlags)&vertexFlag != 0 }
+func (r *Rank) IsVertex(i int) bool {
+	return r.data.Events.At(i, store.FieldFlags)&store.VertexFlag != 0
+}
 
 // Peer returns the event's Peer.
-func (r *Rank) Peer(i int) int { return int(r.data.Events.At(i, fieldPeer)) + NoPeer }
+func (r *Rank) Peer(i int) int { return int(r.data.Events.At(i, store.FieldPeer)) + NoPeer }
 
 // Tag returns the event's Tag.
-func (r *Rank) Tag(i int) int { return int(r.data.Events.At(i, fieldTag)) }
+func (r *Rank) Tag(i int) int { return int(r.data.Events.At(i, store.FieldTag)) }
 
 // Bytes returns the event's Bytes.
-func (r *Rank) Bytes(i int) int64 { return r.data.Events.At(i, fieldBytes) }
+func (r *Rank) Bytes(i int) int64 { return r.data.Events.At(i, store.FieldBytes) }
 
 // Comm returns the index of the event's communicator in the trace's Comms. World is 0.
-func (r *Rank) Comm(i int) int { return r.names.commIndex[r.data.Events.At(i, fieldComm)] }
+func (r *Rank) Comm(i int) int { return r.names.commIndex[r.data.Events.At(i, store.FieldComm)] }
 
 // Times returns the event's Start and End.
 func (r *Rank) Times(i int) (start, end time.Duration) {
-	start = time.Duration(r.data.Events.At(i, fieldStart))
-	return start, start + time.Duration(r.data.Events.At(i, fieldDuration))
+	start = time.Duration(r.data.Events.At(i, store.FieldStart))
+	return start, start + time.Duration(r.data.Events.At(i, store.FieldDuration))
 }
 
 // Site returns the event's Site.
-func (r *Rank) Site(i int) string { return r.names.sites[r.data.Events.At(i, fieldSite)].Name }
+func (r *Rank) Site(i int) string { return r.names.sites[r.data.Events.At(i, store.FieldSite)].Name }
 
 // Thread returns the event's Thread.
-func (r *Rank) Thread(i int) int { return int(r.data.Events.At(i, fieldThread)) }
+func (r *Rank) Thread(i int) int { return int(r.data.Events.At(i, store.FieldThread)) }
 
 // Repeat returns the event's Repeat.
-func (r *Rank) Repeat(i int) int { return int(r.data.Events.At(i, fieldRepeat)) + 1 }
+func (r *Rank) Repeat(i int) int { return int(r.data.Events.At(i, store.FieldRepeat)) + 1 }
 
 // Threaded reports whether any event is from a thread other than 0.
-func (r *Rank) Threaded() bool { return r.data.Events.Used(fieldThread) }
+func (r *Rank) Threaded() bool { return r.data.Events.Used(store.FieldThread) }
 
 // Origin returns the index of the event that started the request which event i
 // completes, frees or is blocked on. For any other event it returns i. The
 // index is negative if a Selection left that event out.
-func (r *Rank) Origin(i int) int { return i - int(r.data.Events.At(i, fieldOrigin)) }
+func (r *Rank) Origin(i int) int { return i - int(r.data.Events.At(i, store.FieldOrigin)) }
 
 func (r *Rank) hasTimes() bool {
-	return r.data.Events.Used(fieldStart) || r.data.Events.Used(fieldDuration)
+	return r.data.Events.Used(store.FieldStart) || r.data.Events.Used(store.FieldDuration)
 }

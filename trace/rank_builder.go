@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/intern"
+	"github.com/tracecomp/tracecomp/internal/store"
 )
 
 // RankBuilder takes the events of one rank, in program order, from one goroutine at a time.
@@ -180,33 +181,33 @@ func isVertex(e *Event, f *Function) bool {
 }
 
 func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], vertex bool, origin int) {
-	flags := int64(e.Kind) | int64(e.Wildcard)<<wildcardShift | int64(e.Status)<<statusShift
+	flags := int64(e.Kind) | int64(e.Wildcard)<<store.WildcardShift | int64(e.Status)<<store.StatusShift
 	if e.Continues && r.storedEnd > 0 {
-		flags |= continuesFlag
+		flags |= store.ContinuesFlag
 	}
 	if vertex {
-		flags |= vertexFlag
+		flags |= store.VertexFlag
 		r.rank.vertices++
 	}
 	r.rank.statuses |= 1 << e.Status
 	r.storedEnd = r.position + 1
 	row := r.rank.data.Events.Add()
-	row[fieldFlags] = flags
-	row[fieldFunction] = int64(function.ID)
-	row[fieldPeer] = int64(e.Peer - NoPeer)
-	row[fieldTag] = int64(e.Tag)
-	row[fieldBytes] = e.Bytes
-	row[fieldRequest] = int64(e.Request)
-	row[fieldOrigin] = int64(origin)
-	row[fieldStart] = int64(e.Start)
-	row[fieldDuration] = int64(e.End - e.Start)
-	row[fieldThread] = int64(e.Thread)
-	row[fieldRepeat] = int64(max(e.Repeat, 1) - 1)
-	row[fieldComm], row[fieldSite] = 0, 0
+	row[store.FieldFlags] = flags
+	row[store.FieldFunction] = int64(function.ID)
+	row[store.FieldPeer] = int64(e.Peer - NoPeer)
+	row[store.FieldTag] = int64(e.Tag)
+	row[store.FieldBytes] = e.Bytes
+	row[store.FieldRequest] = int64(e.Request)
+	row[store.FieldOrigin] = int64(origin)
+	row[store.FieldStart] = int64(e.Start)
+	row[store.FieldDuration] = int64(e.End - e.Start)
+	row[store.FieldThread] = int64(e.Thread)
+	row[store.FieldRepeat] = int64(max(e.Repeat, 1) - 1)
+	row[store.FieldComm], row[store.FieldSite] = 0, 0
 	if e.Comm != "" {
-		row[fieldComm] = int64(r.builder.commNames.Get(e.Comm).ID)
+		row[store.FieldComm] = int64(r.builder.commNames.Get(e.Comm).ID)
 	}
 	if e.Site != "" {
-		row[fieldSite] = int64(r.builder.sites.Get(e.Site).ID)
+		row[store.FieldSite] = int64(r.builder.sites.Get(e.Site).ID)
 	}
 }

@@ -120,7 +120,7 @@ func (t *Trace) Notes() []Note { return t.notes }
 func (t *Trace) HasTimes() bool { return slices.ContainsFunc(t.ranks, (*Rank).hasTimes) }
 
 // HasSites reports whether any event has a site.
-func (t *Trace) HasSites() bool { return t.uses(fieldSite) }
+func (t *Trace) HasSites() bool { return t.uses(store.FieldSite) }
 
 // Partial reports whether a Selection left events out.
 func (t *Trace) Partial() bool { return t.partial }

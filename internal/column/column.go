@@ -89,6 +89,34 @@ func (t *Table) At(row, field int) int64 {
 	return b.fields[field].load(b.data, row&(blockRows-1))
 }
 
+// Run has room for what one Read returns.
+type Run [blockRows]int64
+
+// Read returns one field of the rows from first on. It stops before end, or earlier at the end of a block.
+// For each value it is several times faster than At.
+func (t *Table) Read(field, first, end int, room *Run) []int64 {
+	b := &t.blocks[first>>blockShift]
+	f, row := b.fields[field], first&(blockRows-1)
+	values := room[:min(end-first, blockRows-row)]
+	data := b.data[int(f.offset)+row*int(f.width):]
+	switch width := int(f.width); width {
+	case 0:
+		for i := range values {
+			values[i] = f.base
+		}
+	case 1:
+		for i, value := range data[:len(values)] {
+			values[i] = f.base + int64(value)
+		}
+	default:
+		mask := masks[width&15]
+		for i := range values {
+			values[i] = f.base + int64(binary.LittleEndian.Uint64(data[i*width:])&mask)
+		}
+	}
+	return values
+}
+
 // Load copies a whole row.
 func (t *Table) Load(row int, into *Row) {
 	b := &t.blocks[row>>blockShift]

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/column"
 	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/store"
@@ -96,11 +97,14 @@ func placeVertices(ctx context.Context, t *trace.Trace, options Options, run Run
 func markVertices(events *trace.Rank, allEvents bool) rankVertices {
 	words := events.Len()/64 + 1
 	r := rankVertices{events: events, marks: make([]uint64, words), counts: make([]int32, words)}
+	var room column.Run
 	for word := range words {
 		var marks uint64
-		for i := word * 64; i < min(word*64+64, events.Len()); i++ {
-			if events.IsVertex(i) || allEvents && opensBareCall(events, i) {
-				marks |= 1 << (uint(i) % 64)
+		if first := word * 64; first < events.Len() {
+			for i, flags := range store.Of(events).Events.Read(store.FieldFlags, first, min(first+64, events.Len()), &room) {
+				if flags&store.VertexFlag != 0 || allEvents && opensBareCall(events, first+i) {
+					marks |= 1 << (uint(i) % 64)
+				}
 			}
 		}
 		r.marks[word], r.counts[word] = marks, r.end
@@ -147,17 +151,25 @@ func timeOrigin(events *trace.Rank) time.Duration {
 }
 
 func (b *builder) fillRank(r *rankVertices) {
-	events, v := r.events, r.first
+	table, v := &store.Of(r.events).Events, r.first
+	var room [3]column.Run
 	for word, marks := range r.marks {
+		if marks == 0 {
+			continue
+		}
+		first, end := word*64, min(word*64+64, r.events.Len())
+		flags := table.Read(store.FieldFlags, first, end, &room[0])
+		peers := table.Read(store.FieldPeer, first, end, &room[1])
+		sizes := table.Read(store.FieldBytes, first, end, &room[2])
 		for ; marks != 0; marks &= marks - 1 {
-			i := word*64 + bits.TrailingZeros64(marks)
-			kind := events.Kind(i)
-			if b.options.AllEvents && !events.IsVertex(i) && kind != trace.Post {
+			i := bits.TrailingZeros64(marks)
+			kind := trace.Kind(flags[i] & store.KindMask)
+			if flags[i]&store.VertexFlag == 0 && kind != trace.Post {
 				kind = trace.Local
 			}
-			b.event[v], b.kind[v], b.peer[v], b.link[v] = int32(i), kind, int32(events.Peer(i)), unmatched
+			b.event[v], b.kind[v], b.peer[v], b.link[v] = int32(first+i), kind, int32(peers[i])+trace.NoPeer, unmatched
 			if b.sizes != nil {
-				b.setSize(v, events.Bytes(i))
+				b.setSize(v, sizes[i])
 			}
 			v++
 		}

@@ -1,6 +1,10 @@
 package stream
 
-import "github.com/tracecomp/tracecomp/trace"
+import (
+	"github.com/tracecomp/tracecomp/internal/column"
+	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/trace"
+)
 
 // Resolver is a filter on a cursor. It follows each request from its start to its end, and
 // gives the operations that matching needs. It holds only those that queue must.
@@ -8,6 +12,7 @@ type Resolver struct {
 	cursor    *Cursor
 	commIndex map[string]int32
 	begun     bool
+	hasComms  bool // the batch at hand uses other communicators than the world
 
 	sends, receives queue
 	collectives     []Op
@@ -41,23 +46,43 @@ func (r *Resolver) Next(limit int) (ops Ops, more bool) {
 	return Ops{r.sends.release(), r.receives.release(), r.collectives}, true
 }
 
+// event is the fields of one event that every operation needs.
+type event struct {
+	rank      *trace.Rank
+	index     int
+	flags     int64
+	peer, tag int32
+}
+
+func (e *event) isVertex() bool       { return e.flags&store.VertexFlag != 0 }
+func (e *event) status() trace.Status { return trace.Status(e.flags >> store.StatusShift) }
+
 func (r *Resolver) add(b Batch) {
-	events := b.Events
+	events, table := b.Events, &store.Of(b.Events).Events
 	// Usually only a receive's completion matters, and that has a kind of its own.
 	otherEndings := r.cursor.mayCancel || r.cursor.omitted != nil || events.HasStatus(trace.Freed)
-	for i := b.From; i < b.To; i++ {
-		switch kind := events.Kind(i); {
-		case kind == trace.Send:
-			r.addSend(events, i)
-		case kind == trace.Post:
-			r.addPost(events, i)
-		case kind == trace.Recv:
-			r.addReceive(events, i)
-		case kind == trace.Collective:
-			describe(grow(&r.collectives), events, i)
-		case otherEndings && events.Origin(i) != i && events.Status(i) != trace.Blocked:
-			r.endRequest(events.Offset()+events.Origin(i), events.Status(i))
+	r.hasComms = table.Used(store.FieldComm)
+	var room [3]column.Run
+	for first := b.From; first < b.To; {
+		flags := table.Read(store.FieldFlags, first, b.To, &room[0])
+		peers := table.Read(store.FieldPeer, first, b.To, &room[1])
+		tags := table.Read(store.FieldTag, first, b.To, &room[2])
+		for j := range flags {
+			e := event{events, first + j, flags[j], int32(peers[j]) + trace.NoPeer, int32(tags[j])}
+			switch kind := trace.Kind(e.flags & store.KindMask); {
+			case kind == trace.Send:
+				r.addSend(&e)
+			case kind == trace.Post:
+				r.addPost(&e)
+			case kind == trace.Recv:
+				r.addReceive(&e)
+			case kind == trace.Collective:
+				r.describe(grow(&r.collectives), &e)
+			case otherEndings && events.Origin(e.index) != e.index && e.status() != trace.Blocked:
+				r.endRequest(events.Offset()+events.Origin(e.index), e.status())
+			}
 		}
+		first += len(flags)
 	}
 }
 
@@ -66,44 +91,48 @@ func grow(ops *[]Op) *Op {
 	return &(*ops)[len(*ops)-1]
 }
 
-// describe makes op the operation that event i is by itself.
-func describe(op *Op, events *trace.Rank, i int) {
-	op.Start = events.Offset() + i
+// describe makes op the operation that an event is by itself.
+func (r *Resolver) describe(op *Op, e *event) {
+	op.Start = e.rank.Offset() + e.index
 	op.Event = op.Start
-	op.Peer, op.Comm, op.Tag = int32(events.Peer(i)), int32(events.Comm(i)), int32(events.Tag(i))
+	op.Peer, op.Comm, op.Tag = e.peer, 0, e.tag
 	op.State, op.Count = Stored, 1
+	if r.hasComms {
+		op.Comm = int32(e.rank.Comm(e.index))
+	}
 }
 
-func (r *Resolver) addSend(events *trace.Rank, i int) {
-	if !events.IsVertex(i) {
+func (r *Resolver) addSend(e *event) {
+	if !e.isVertex() {
 		return
 	}
 	op := grow(&r.sends.ops)
-	describe(op, events, i)
-	op.Bytes = events.Bytes(i)
+	r.describe(op, e)
+	op.Bytes = e.rank.Bytes(e.index)
 	if !r.cursor.mayCancel {
 		return
 	}
-	switch f := events.Function(i); {
-	case events.Status(i) == trace.Cancelled:
+	switch f := e.rank.Function(e.index); {
+	case e.status() == trace.Cancelled:
 		op.State, op.Count = Cancelled, 0
 	case f.NonBlocking || f.Class == trace.ClassUnknown:
 		op.State = open
 	}
 }
 
-func (r *Resolver) addPost(events *trace.Rank, i int) {
-	if status := events.Status(i); status != trace.Cancelled && status != trace.Failed {
+func (r *Resolver) addPost(e *event) {
+	if e.status() != trace.Cancelled && e.status() != trace.Failed {
 		op := grow(&r.receives.ops)
-		describe(op, events, i)
+		r.describe(op, e)
 		op.State = open
 	}
 }
 
-func (r *Resolver) addReceive(events *trace.Rank, i int) {
-	start := events.Offset() + events.Origin(i)
+func (r *Resolver) addReceive(e *event) {
+	origin := e.rank.Origin(e.index)
+	start := e.rank.Offset() + origin
 	var op *Op
-	if start == events.Offset()+i {
+	if origin == e.index {
 		op = grow(&r.receives.ops)
 	} else {
 		op = r.receives.findOpen(start)
@@ -112,16 +141,16 @@ func (r *Resolver) addReceive(events *trace.Rank, i int) {
 		return
 	}
 	switch postStored := op.Count > 0; {
-	case events.IsVertex(i):
-		describe(op, events, i)
-	case events.Status(i) == trace.Freed && postStored:
+	case e.isVertex():
+		r.describe(op, e)
+	case e.status() == trace.Freed && postStored:
 		op.endWithoutMessage(Outside)
-	case events.Status(i) != trace.Blocked:
+	case e.status() != trace.Blocked:
 		op.State, op.Count = Void, 0
 	case postStored:
 		// The post stays open, and is pending at the end.
 	default:
-		describe(op, events, i)
+		r.describe(op, e)
 		op.endWithoutMessage(Blocked)
 	}
 	op.Start = start

@@ -1,0 +1,27 @@
+package store
+
+// The stored fields of an event. An absent value is stored as zero.
+const (
+	FieldFlags = iota
+	FieldFunction
+	FieldPeer // less trace.NoPeer
+	FieldTag
+	FieldComm
+	FieldBytes
+	FieldRequest
+	FieldOrigin // the distance back to the event that started the request
+	FieldStart
+	FieldDuration
+	FieldSite
+	FieldThread
+	FieldRepeat // less one
+)
+
+// The layout of FieldFlags. The usual flags fit in its first byte.
+const (
+	KindMask      = 0b111
+	ContinuesFlag = 1 << 3
+	VertexFlag    = 1 << 4
+	WildcardShift = 5
+	StatusShift   = 7
+)
