@@ -3,8 +3,6 @@ package export_test
 import (
 	"context"
 	"io"
-	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"github.com/tracecomp/tracecomp/compress"
@@ -20,14 +18,7 @@ func BenchmarkLAMMPS(b *testing.B) {
 }
 
 // BenchmarkHalo exports the graphs of a synthetic halo exchange, in which every iteration is the same.
-func BenchmarkHalo(b *testing.B) {
-	folder := filepath.Join(b.TempDir(), "halo")
-	generator := exec.CommandContext(b.Context(), sharedtest.Path(b, "tools/halo_trace"), "64", "130", "6", folder)
-	if output, err := generator.CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
-	benchmarkRun(b, folder)
-}
+func BenchmarkHalo(b *testing.B) { benchmarkRun(b, sharedtest.HaloFolder(b)) }
 
 func benchmarkRun(b *testing.B, path string) {
 	g := tracetest.Open(b, path)
