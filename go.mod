@@ -6,6 +6,7 @@ require (
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
 	github.com/dominikbraun/graph v0.23.0
+	github.com/dustin/go-humanize v1.1.0
 	github.com/goccy/go-graphviz v0.2.10
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
 	github.com/klauspost/compress v1.20.5

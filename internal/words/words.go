@@ -8,16 +8,12 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Number returns n with commas between its thousands.
-func Number[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
+func Number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
 // Count returns n with its noun, in the plural where that is due.
 func Count[N int | int64](n N, noun string) string {
@@ -33,7 +29,7 @@ func Count[N int | int64](n N, noun string) string {
 	return Number(n) + " " + noun
 }
 
-// Bytes returns a size in decimal units.
+// Bytes returns a size in decimal units, with one decimal place. (humanize.Bytes drops that from 10 units up.)
 func Bytes(n int64) string {
 	size, unit := float64(n), 0
 	for ; size >= 999.95; unit++ {
