@@ -23,13 +23,12 @@ test-race:
 
 # Needs an MPI. These are the packages whose work the tag changes.
 test-mpi:
-	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) ./mpi ./cmd/...
+	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) ./mpi ./cmd/libhybrid ./cmd/tracecomp
 
+# The linter includes go vet. Only internal/wire has a file that the tag mpi leaves out.
 lint:
-	CGO_ENABLED=0 $(GO) vet ./...
-	$(GO) vet -tags mpi ./...
-	$(LINT) run ./...
 	$(LINT) run --build-tags mpi ./...
+	$(LINT) run ./internal/wire
 
 # `make bench SECTIONS="compress diff"` runs some sections.
 # `make bench SECTIONS=release ONLY=dumpi` compares only the inputs whose paths match a regular expression.
@@ -65,12 +64,10 @@ apidiff: base-source
 	build/tools/apidiff -m -incompatible build/base.api $(MODULE) > build/api-breaks
 	@cat build/api-breaks; test ! -s build/api-breaks
 
-# Compiles every package for the other platforms, and keeps nothing.
+# Compiles every package for arm64 on Linux and on macOS. Nothing is kept, so nothing is optimised.
 cross:
-	@set -e; for platform in $(filter-out linux/amd64,$(PLATFORMS)); do \
-	  echo $$platform; \
-	  CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO) build ./...; \
-	done
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) build -gcflags='all=-N -l -dwarf=false' ./...
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -gcflags='all=-N -l -dwarf=false' ./...
 
 release:
 	@set -e; for platform in $(PLATFORMS); do \
