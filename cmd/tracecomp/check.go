@@ -20,11 +20,13 @@ func newCheck() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check INPUT",
 		Short: "Say what is wrong with a run",
-		Long: `Say what is wrong with a run: messages with one end, requests left open,
-collectives that differ, deadlocks, blocked, missing and cut-off ranks, and
-matches that the trace does not settle. Likely roots come first.
+		Long: `Say what is wrong with a run. check looks for unmatched sends and receives,
+requests that never complete, collectives whose members disagree, deadlocks,
+and ranks that are blocked, missing or cut off. It also reports receives whose
+sender the trace leaves uncertain.
 
-It exits with 1 if it finds a problem.`,
+Problems that probably caused others are listed first. The exit status is 1 if
+there is a problem.`,
 		Example: `  tracecomp check run/
   tracecomp check traces.otf2 --json`,
 		Args: oneInput,

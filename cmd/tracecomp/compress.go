@@ -21,10 +21,12 @@ func newCompress() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compress INPUT",
 		Short: "Write the condensed graph",
-		Long: `Write the condensed graph: on each rank, a run of calls of one point-to-point
-function becomes one node with its peers in order, and every collective stays.
+		Long: `Write the condensed graph. On each rank, consecutive calls of one point-to-point
+function become one node, which lists their peers in order. Every collective
+keeps a node of its own.
 
-With --fold, loops are rolled up too, and ranks that do the same share a lane.`,
+With --fold, each loop is written once with its number of passes, and ranks that
+make the same calls are merged into one lane.`,
 		Example: `  tracecomp compress run/ -o run.graphml
   tracecomp compress traces.otf2 --fold -o run.svg
   tracecomp compress run/ --between MPI_Allreduce:10:11 --ranks 0-7 -o step.png
@@ -52,7 +54,7 @@ With --fold, loops are rolled up too, and ranks that do the same share a lane.`,
 	}
 	in.addGraphFlags(cmd)
 	out.addFlags(cmd, outputUsage)
-	cmd.Flags().BoolVar(&folding, "fold", false, "roll up loops, and merge ranks that do the same")
+	cmd.Flags().BoolVar(&folding, "fold", false, "roll up loops, and merge ranks that make the same calls")
 	cmd.Flags().BoolVar(&divided, "distributed", false, "divide the ranks among the processes of mpirun; needs a build with the tag mpi")
 	return cmd
 }

@@ -18,7 +18,7 @@ func newConvert() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "convert INPUT -o DIR",
 		Short: "Write any trace in the CSV format",
-		Long:  "Write any trace, an archive included, in the CSV format: one file a rank, and trace.json.",
+		Long:  "Write any trace, an archive included, in the CSV format: a folder with one file\nfor each rank, and trace.json.",
 		Example: `  tracecomp convert traces.otf2 -o run/
   tracecomp convert run.tcz --between MPI_Barrier:3:4 -o step/`,
 		Args: oneInput,

@@ -24,14 +24,16 @@ type diffCommand struct {
 func newDiff() *cobra.Command {
 	d := &diffCommand{Command: &cobra.Command{
 		Use:   "diff A B [C ...]",
-		Short: "Say where and why two runs part",
-		Long: `Align each rank's functions and peers in two runs, in any formats, and report
-the origins (the first differences that no other precedes), each rank's first
-difference, how much differs, and the call sites that it comes from.
+		Short: "Say where and why two runs differ",
+		Long: `Compare the functions and peers of each rank's calls in two runs, which may be in
+different formats. The report starts with the origins: the differences that no
+other difference precedes. It then gives each rank's first difference, how much
+of the runs differs, and the call sites that the differences come from.
 
-Of more runs, group the identical ones and rank the sites over all.
+Given more than two runs, diff groups the identical ones, and ranks the call
+sites by their share of all differences.
 
-It exits with 1 if the runs differ.`,
+The exit status is 1 if the runs differ.`,
 		Example: `  tracecomp diff good/ bad/
   tracecomp diff good/ bad/ -o diff.html
   tracecomp diff runs/*/ --matrix > distances.csv`,

@@ -14,8 +14,9 @@ func newGraph() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "graph INPUT",
 		Short: "Write the execution graph",
-		Long: `Write the execution graph: a vertex for each send, completed receive and
-collective, joined by program order and by messages. ANACIN-X reads its GraphML.`,
+		Long: `Write the execution graph. It has a vertex for each send, completed receive and
+collective, and edges for program order and for messages. ANACIN-X can read it
+as GraphML.`,
 		Example: `  tracecomp graph run/ -o events.graphml
   tracecomp graph run/ --collective-edges clique -o anacin.graphml
   tracecomp graph run/ --events all --time 1.5:1.6 -o window.svg`,

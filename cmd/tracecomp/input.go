@@ -35,7 +35,7 @@ func (in *input) addFlags(cmd *cobra.Command) {
 		s.Between, err = parseBetween(text)
 		return err
 	})
-	cmd.Flags().BoolVar(&in.strict, "strict", false, "exit with 2 if check would find a problem")
+	cmd.Flags().BoolVar(&in.strict, "strict", false, "exit with status 2 if check would find a problem")
 }
 
 // addGraphFlags adds, beside those, the flags that shape the graph.

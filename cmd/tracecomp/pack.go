@@ -25,7 +25,7 @@ func newPack() *cobra.Command {
 		Short: "Store a trace in a small, lossless archive",
 		Long: `Store a trace in an archive, which every command reads like any other trace.
 It keeps every event and field, and times to the nanosecond. The archive is read
-back and compared before it appears, and the input is left as it is.`,
+back and compared with the trace before it gets its name. The input is not changed.`,
 		Example: `  tracecomp pack run/ -o run.tcz
   tracecomp pack traces.otf2 --drop-times -o structure.tcz`,
 		Args: oneInput,
@@ -49,7 +49,7 @@ back and compared before it appears, and the input is left as it is.`,
 	}
 	in.addFlags(cmd)
 	cmd.Flags().StringVarP(&path, "output", "o", "", "write the archive to `FILE`")
-	cmd.Flags().BoolVar(&dropTimes, "drop-times", false, "keep the structure alone")
+	cmd.Flags().BoolVar(&dropTimes, "drop-times", false, "leave out the times, and keep everything else")
 	return cmd
 }
 

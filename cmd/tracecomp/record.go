@@ -28,8 +28,8 @@ func newRecord() *cobra.Command {
 		Long: `Trace a C, C++ or Fortran MPI program, with no relinking. A small library is
 compiled once for the MPI that the program links, and preloaded into its ranks.
 
-The trace can be read after any end of the job, and while it still hangs. The
-program's output and exit status stay its own.`,
+The trace can be read however the job ends, and even while the job still hangs.
+The program's output and exit status are passed on unchanged.`,
 		Example: `  tracecomp record -o run/ -- mpirun -n 8 ./app input.dat
   tracecomp record -o run/ --mpicc mpicc.mpich -- ./job.sh
   eval "$(tracecomp record -o run/ --print-env -- ./app)"; srun ./app`,
@@ -63,7 +63,7 @@ program's output and exit status stay its own.`,
 	f := cmd.Flags()
 	f.SetInterspersed(false) // what follows the command's name is the command's
 	f.StringVarP(&folder, "output", "o", "", "write the trace into `DIR`, which must be new or empty")
-	f.StringVar(&options.Compiler, "mpicc", "", "compile the recorder with this `COMPILER` (default that of the program's MPI)")
+	f.StringVar(&options.Compiler, "mpicc", "", "compile the recorder with this `COMPILER` (default the mpicc of the program's MPI)")
 	f.StringVar(&options.Cache, "cache", "", "keep the recorder in `DIR`, which every node must see (default ~/.cache/tracecomp)")
 	f.BoolVar(&printEnv, "print-env", false, "run nothing, and print the variables that a batch script must set")
 	return cmd

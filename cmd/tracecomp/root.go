@@ -17,13 +17,14 @@ func newRoot() *cobra.Command {
 		Use:   "tracecomp",
 		Short: "Condense the traces of an MPI run into a small graph",
 		Long: `tracecomp condenses the traces of an MPI run into a small graph that keeps its
-communication structure, and says what is wrong with a run or how two differ.
+communication structure. It also says what is wrong with a run, and how two
+runs differ.
 
 An INPUT is a file or folder in CSV, DUMPI, OTF2, SimGrid, GraphML or .tcz
-format, recognised by its content, or "-" for standard input.
+format. The format is recognised by the content. "-" means standard input.
 
-Exit status: 0 done; 1 check or diff found something, or run deadlocked;
-2 bad usage or unreadable input.`,
+The exit status is 0 on success, 1 if check or diff found something or run
+deadlocked, and 2 for bad usage or unreadable input.`,
 		Example: `  tracecomp compress run/ -o run.graphml
   tracecomp compress run/ --fold -o run.svg
   tracecomp check run/`,
@@ -35,7 +36,7 @@ Exit status: 0 done; 1 check or diff found something, or run deadlocked;
 		RunE:               func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		PersistentPreRun:   func(cmd *cobra.Command, _ []string) { cmd.SetContext(trace.WithJobs(cmd.Context(), int(jobs))) },
 	}
-	root.PersistentFlags().UintVarP(&jobs, "jobs", "j", 0, "work on at most `N` goroutines (default one for each core)")
+	root.PersistentFlags().UintVarP(&jobs, "jobs", "j", 0, "run at most `N` tasks in parallel (default one for each core)")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, "%v", err) })
 	root.AddCommand(
 		newOutline(),

@@ -39,8 +39,11 @@ func newRun() *cobra.Command {
 		Use:   "run PROGRAM [-n N] [-o DIR]",
 		Short: "Run a built-in program on the reference runtime, and trace it",
 		Long: `Run a built-in MPI program on the reference runtime, check its result, and
-trace it. Time is virtual: one seed gives one trace. A deadlock exits with 1.
-Under mpirun, a build with the tag mpi runs the same code on the real MPI.
+trace it. Time is simulated, so the same seed always gives the same trace. The
+exit status is 1 if the program deadlocks.
+
+If tracecomp was built with the tag mpi and is started by mpirun, it runs the
+same code on the real MPI.
 
 ` + listPrograms(),
 		Example: `  tracecomp run halo -n 16 -o halo/
@@ -76,32 +79,32 @@ Under mpirun, a build with the tag mpi runs the same code on the real MPI.
 func (r *runRequest) addFlags(cmd *cobra.Command) {
 	f, network := cmd.Flags(), &r.config.Network
 	f.SortFlags = false
-	f.IntVarP(&r.config.Ranks, "ranks", "n", 8, "run `N` ranks; under mpirun, by default as many as its processes hold")
+	f.IntVarP(&r.config.Ranks, "ranks", "n", 8, "run `N` ranks; under mpirun, the default is as many as its processes hold")
 	f.StringVarP(&r.folder, "output", "o", "", "write the trace into `DIR`, which must be new or empty (default no trace)")
-	f.Uint64Var(&r.config.Seed, "seed", 0, "draw the jitter, which decides races, from seed `S`")
+	f.Uint64Var(&r.config.Seed, "seed", 0, "use seed `S` for the random jitter, which decides races")
 	f.BoolVar(&r.internals, "internals", false, "trace a collective as the messages that it is made of")
-	f.StringVar(&r.Algorithm, "algorithm", "", "follow the algorithm `NAME` (default the program's first)")
-	f.IntVar(&r.Count, "count", 0, "`N` float64 elements in a buffer, or float32 for hybrid (default by program)")
-	f.IntVar(&r.Iterations, "iterations", 0, "repeat `N` times (default by program)")
+	f.StringVar(&r.Algorithm, "algorithm", "", "use the algorithm `NAME` (default the program's first)")
+	f.IntVar(&r.Count, "count", 0, "use buffers of `N` float64 elements, or float32 for hybrid (default depends on the program)")
+	f.IntVar(&r.Iterations, "iterations", 0, "repeat `N` times (default depends on the program)")
 	f.IntVar(&r.Root, "root", 0, "reduce, race: the `RANK` that collects")
 	f.StringVar(&r.Op, "op", "sum", "reductions: the operation `OP`: sum, min or max")
 	f.IntVar(&r.SegmentBytes, "segment-bytes", 8192, "ntsl: `N` bytes in a segment")
-	f.IntSliceVar(&r.config.RanksPerProcess, "ranks-per-process", nil, "endpoints: the `LIST` of ranks in each process, whose last value repeats (default 2)")
+	f.IntSliceVar(&r.config.RanksPerProcess, "ranks-per-process", nil, "endpoints: a `LIST` of how many ranks each process has; its last value repeats (default 2)")
 	f.IntVar(&r.Chunk, "chunk", 4096, "endpoints: `N` elements in the shared buffer")
-	f.Float64Var(&r.Bound, "bound", codec.DefaultBound, "hybrid: the largest `ERROR` in the result")
-	f.IntVar(&r.Threshold, "threshold", codec.DefaultThreshold, "hybrid: be lossy from `N` elements; 1 is always")
+	f.Float64Var(&r.Bound, "bound", codec.DefaultBound, "hybrid: the largest `ERROR` allowed in the result")
+	f.IntVar(&r.Threshold, "threshold", codec.DefaultThreshold, "hybrid: compress buffers of `N` elements or more; 1 compresses all")
 	f.StringVar(&r.Data, "data", "smooth", "hybrid: reduce this `KIND` of values: smooth, noisy or uniform")
 	f.IntVar(&r.MaxSends, "max-sends", 0, "sparse: keep at most `N` sends in flight (default no limit)")
 	f.BoolVar(&r.ShowTable, "show-table", false, "sparse: list who sends to whom")
-	f.DurationVar(&network.Latency, "latency", network.Latency, "the `TIME` that an empty message travels")
-	f.DurationVar(&network.Jitter, "jitter", network.Jitter, "the most `TIME` that is added to it at random")
+	f.DurationVar(&network.Latency, "latency", network.Latency, "the `TIME` that an empty message takes to arrive")
+	f.DurationVar(&network.Jitter, "jitter", network.Jitter, "the most `TIME` that is added to the latency at random")
 	f.Float64Var(&network.Bandwidth, "bandwidth", network.Bandwidth, "the `BYTES` that a rank sends in a second; 0 is no limit")
-	f.IntVar(&network.EagerLimit, "eager-limit", network.EagerLimit, "a send of more `BYTES` waits for its receive")
-	addChoice(cmd, &r.transport, "transport", "the network; auto is mpi under a launcher", "auto", "virtual", "mpi")
+	f.IntVar(&network.EagerLimit, "eager-limit", network.EagerLimit, "a send of more than `BYTES` waits for its receive")
+	addChoice(cmd, &r.transport, "transport", "which network to use; auto means mpi under mpirun or srun, and else virtual", "auto", "virtual", "mpi")
 }
 
 func listPrograms() string {
-	text := "Programs, with their default --count and --iterations, and algorithms:"
+	text := "Programs, each with its default --count, default --iterations and algorithms:"
 	for _, p := range programs.All {
 		text += fmt.Sprintf("\n  %-15s %5d %3d  %s", p.Name, p.Count, p.Iterations, p.Summary)
 		if p.Algorithms != nil {

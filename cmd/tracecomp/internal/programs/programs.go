@@ -30,8 +30,8 @@ var All = []Program{
 	{"reduce", "MPI_Reduce", []string{"binomial", "ntsl", "endpoints"}, 5000, 1, []string{"root", "op"}, reduce},
 	{"allreduce", "MPI_Allreduce", []string{"recursive-doubling", "ring", "binomial", "endpoints", "hybrid"}, 32768, 1, []string{"op"}, allreduce},
 	{"reduce-scatter", "MPI_Reduce_scatter", []string{"ring", "binomial", "endpoints"}, 5000, 1, []string{"op"}, reduceScatter},
-	{"sparse", "each rank sends to a few that do not know it", []string{"allgather", "probe"}, 100, 1, []string{"max-sends", "show-table"}, sparse},
-	{"deadlock", "a ring in which all ranks end by receiving first", nil, 1, 1, nil, deadlock},
+	{"sparse", "each rank sends to a few ranks that do not expect it", []string{"allgather", "probe"}, 100, 1, []string{"max-sends", "show-table"}, sparse},
+	{"deadlock", "a ring in whose last round all ranks receive first", nil, 1, 1, nil, deadlock},
 }
 
 // Find returns the program of a name.
