@@ -39,7 +39,9 @@ func (c *cachedCall) store(call *table.Call, text []byte) {
 	if len(call.Peers) > mostCachedPeers {
 		return
 	}
-	peers, partners := append(c.Peers[:0], call.Peers...), append(c.Partners[:0], call.Partners...)
+	peers, partners := c.Peers[:0], c.Partners[:0] // the call's own slices are reused by its row
 	c.Call = *call
-	c.Peers, c.Partners, c.text = peers, partners, append(c.text[:0], text...)
+	c.Peers = slices.Insert(peers, 0, call.Peers...)
+	c.Partners = slices.Insert(partners, 0, call.Partners...)
+	c.text = append(c.text[:0], text...)
 }

@@ -34,7 +34,8 @@ func newConvert() *cobra.Command {
 			if t.IsGraph() {
 				return fmt.Errorf("%s: %w", inputName(args[0]), trace.ErrNotATrace)
 			}
-			if err = step(cmd, "writing", func(ctx context.Context) error { return trace.WriteCSV(ctx, folder, t) }); err == nil {
+			err = step(cmd, "writing", func(ctx context.Context) error { return trace.WriteCSV(ctx, folder, t) })
+			if err == nil {
 				say(cmd, "%s: %s → %s", describeInput(args[0], t), words.Count(t.Len(), "event"), folder)
 			}
 			return err

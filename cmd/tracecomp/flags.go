@@ -29,7 +29,8 @@ func (c choice) String() string { return *c.value }
 func (c choice) Type() string   { return strings.Join(c.words, "|") }
 
 func (c choice) Set(text string) error {
-	if *c.value = strings.ToLower(text); !slices.Contains(c.words, *c.value) {
+	*c.value = strings.ToLower(text)
+	if !slices.Contains(c.words, *c.value) {
 		return fmt.Errorf("choose from %s", strings.Join(c.words, ", "))
 	}
 	return nil
@@ -51,7 +52,8 @@ func parseWindow(text string) (from, until time.Duration, err error) {
 
 // parseTime reads seconds, or a time with a unit.
 func parseTime(text string) (time.Duration, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return 0, nil
 	}
 	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
@@ -72,7 +74,8 @@ func parseBetween(text string) (trace.Between, error) {
 	}
 	b := trace.Between{Marker: strings.Join(parts[:n], ":")}
 	var errFirst, errLast error
-	if b.First, errFirst = strconv.Atoi(parts[n]); parts[n+1] != "" {
+	b.First, errFirst = strconv.Atoi(parts[n])
+	if parts[n+1] != "" {
 		b.Last, errLast = strconv.Atoi(parts[n+1])
 	}
 	if errFirst != nil || errLast != nil || b.First < 1 || parts[n+1] != "" && b.Last < b.First {

@@ -29,7 +29,8 @@ as GraphML.`,
 			if err != nil {
 				return err
 			}
-			if err = writeGraph(cmd, &out, g); err == nil {
+			err = writeGraph(cmd, &out, g)
+			if err == nil {
 				say(cmd, "%s: %s → %s", describeInput(args[0], g.Trace()), words.Count(g.Trace().Len(), "event"), words.Count(g.Len(), "vertex"))
 			}
 			return err

@@ -31,7 +31,7 @@ func (in *input) addFlags(cmd *cobra.Command) {
 		s.From, s.Until, err = parseWindow(text)
 		return err
 	})
-	cmd.Flags().Func("between", "keep only `MARKER:N:M`, from the Nth to the Mth call of a collective or entry to a region", func(text string) (err error) {
+	cmd.Flags().Func("between", "keep only the window `MARKER:N:M`, from the Nth to the Mth call of a function or entry to a region", func(text string) (err error) {
 		s.Between, err = parseBetween(text)
 		return err
 	})

@@ -23,7 +23,8 @@ func (p *page) table(rows [][]string) {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows[1:] {
 		for i, cell := range row {
-			if row[i] = words.Plain(cell); cell != "" {
+			row[i] = words.Plain(cell)
+			if cell != "" {
 				widths[i] = max(widths[i], utf8.RuneCountInString(row[i]), utf8.RuneCountInString(rows[0][i]))
 			}
 		}

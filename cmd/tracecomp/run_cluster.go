@@ -66,7 +66,8 @@ func (r *runRequest) onCluster(cmd *cobra.Command) error {
 func (r *runRequest) spreadOver(processes int) {
 	perProcess := r.config.RanksPerProcess
 	if len(perProcess) == 0 {
-		if perProcess = []int{1}; r.Algorithm == "endpoints" {
+		perProcess = []int{1}
+		if r.Algorithm == "endpoints" {
 			perProcess[0] = 2
 		}
 	}

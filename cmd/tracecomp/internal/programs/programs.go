@@ -31,14 +31,15 @@ var All = []Program{
 	{"allreduce", "MPI_Allreduce", []string{"recursive-doubling", "ring", "binomial", "endpoints", "hybrid"}, 32768, 1, []string{"op"}, allreduce},
 	{"reduce-scatter", "MPI_Reduce_scatter", []string{"ring", "binomial", "endpoints"}, 5000, 1, []string{"op"}, reduceScatter},
 	{"sparse", "each rank sends to a few ranks that do not expect it", []string{"allgather", "probe"}, 100, 1, []string{"max-sends", "show-table"}, sparse},
-	{"deadlock", "a ring in whose last round all ranks receive first", nil, 1, 1, nil, deadlock},
+	{"deadlock", "a ring in which every rank ends up waiting to receive", nil, 1, 1, nil, deadlock},
 }
 
 // Find returns the program of a name.
 func Find(name string) (*Program, error) {
 	names := make([]string, len(All))
 	for i := range All {
-		if names[i] = All[i].Name; names[i] == name {
+		names[i] = All[i].Name
+		if names[i] == name {
 			return &All[i], nil
 		}
 	}

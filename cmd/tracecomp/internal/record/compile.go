@@ -126,7 +126,8 @@ func compile(ctx context.Context, compiler, main string, write func(folder strin
 		return draft{}, err
 	}
 	d := draft{filepath.Join(folder, "recorder.so")}
-	if err = write(folder); err == nil {
+	err = write(folder)
+	if err == nil {
 		arguments := slices.Concat(compilerFlags, []string{"-o", d.path, filepath.Join(folder, main), "-ldl"})
 		var output []byte
 		if output, err = exec.CommandContext(ctx, compiler, arguments...).CombinedOutput(); err != nil {

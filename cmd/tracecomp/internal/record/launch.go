@@ -62,7 +62,8 @@ func (l *Library) adapt(command []string, folder string) (words, environment []s
 		} else if follows(1, forwardedList) {
 			word += forwarded
 		}
-		if words = append(words, word); i == 0 || word == ":" {
+		words = append(words, word)
+		if i == 0 || word == ":" {
 			words = append(words, options...)
 		}
 	}
