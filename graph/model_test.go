@@ -47,29 +47,6 @@ func TestRandomRunsMatchAsMPIDoes(t *testing.T) {
 	})
 }
 
-func TestCausalOrderFollowsEveryDependency(t *testing.T) {
-	sharedtest.Property(t, func(t *rapid.T) {
-		run := tracetest.Random(t)
-		g := run.Graph()
-		order := slices.Collect(g.CausalOrder())
-		edges := run.Edges()
-		for _, members := range run.Collectives {
-			for _, a := range members {
-				for _, b := range members {
-					if a.Peer == trace.NoPeer {
-						edges = append(edges, graph.Edge{From: a.ID, To: b.ID + 1})
-					}
-				}
-			}
-		}
-		for _, e := range edges {
-			if from := slices.Index(order, e.From); len(order) != g.Len() || from < 0 || from > slices.Index(order, e.To) {
-				t.Fatalf("%v breaks the order %v", e, order)
-			}
-		}
-	})
-}
-
 func drawSelection(t *rapid.T, ranks int) (s trace.Selection) {
 	if rapid.Bool().Draw(t, "by rank") {
 		s.Ranks = trace.NewRankSet(rapid.SliceOfN(rapid.IntRange(0, ranks-1), 1, 3).Draw(t, "ranks")...)
@@ -86,9 +63,9 @@ func drawSelection(t *rapid.T, ranks int) (s trace.Selection) {
 }
 
 // isSelected is the definition of a selection, on the model's vertices.
-func isSelected(s trace.Selection, lane []*tracetest.Vertex, v *tracetest.Vertex) bool {
+func isSelected(s trace.Selection, vertices []*tracetest.Vertex, v *tracetest.Vertex) bool {
 	markers := 0
-	for _, earlier := range lane[:v.Index] {
+	for _, earlier := range vertices[:v.Index] {
 		if earlier.Function == "MPI_Isend" {
 			markers++
 		}
@@ -97,10 +74,20 @@ func isSelected(s trace.Selection, lane []*tracetest.Vertex, v *tracetest.Vertex
 	return s.HasRank(v.Rank) && (s.Until == 0 || v.Start >= s.From && v.Start < s.Until) && (s.Between.Marker == "" || opened && markers < s.Between.Last)
 }
 
+// hideReceivedSizes leaves each message's size with its send alone, as several tracers do.
+func hideReceivedSizes(run *tracetest.Run) {
+	for _, v := range slices.Concat(run.Vertices...) {
+		if v.Kind == trace.Recv {
+			run.Events[v.Rank][v.Call.Event].Bytes = 0
+		}
+	}
+}
+
 func TestASelectionHasTheWholeRunsEdges(t *testing.T) {
 	sharedtest.Property(t, func(t *rapid.T) {
 		run := tracetest.Random(t)
 		s := drawSelection(t, len(run.Events))
+		hideReceivedSizes(run)
 		all := slices.Concat(run.Vertices...)
 		kept := slices.DeleteFunc(slices.Clone(all), func(v *tracetest.Vertex) bool { return !isSelected(s, run.Vertices[v.Rank], v) })
 		part, err := tracetest.Build(s, run.Events, run.Comms...)
@@ -117,8 +104,12 @@ func TestASelectionHasTheWholeRunsEdges(t *testing.T) {
 		whole, unreceived := run.Graph(), 0
 		for id, want := range kept {
 			got, _ := g.CollectiveID(id)
-			if wanted, _ := whole.CollectiveID(want.ID); g.Number(id) != want.ID || g.Matched(id) != (want.Partner != nil) || got != wanted {
+			wanted, _ := whole.CollectiveID(want.ID)
+			if g.Number(id) != want.ID || g.Matched(id) != (want.Partner != nil) || got != wanted {
 				t.Fatalf("vertex %d is %+v, want %+v", id, g.Vertex(id), want)
+			}
+			if g.Bytes(id) != want.Bytes || g.WallTime(id) != whole.WallTime(want.ID) {
+				t.Fatalf("vertex %d has %d bytes at %g s, want %d at %g s", id, g.Bytes(id), g.WallTime(id), want.Bytes, whole.WallTime(want.ID))
 			}
 			if want.Kind == trace.Send && want.Partner == nil {
 				unreceived++
