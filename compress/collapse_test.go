@@ -120,3 +120,38 @@ func TestARankMayEndInsideARunAndCallAnything(t *testing.T) {
 		t.Errorf("runs of %v, want %v", counts, want)
 	}
 }
+
+func TestOutEdgesAndSequencesAgreeWithTheModel(t *testing.T) {
+	sharedtest.Property(t, func(t *rapid.T) {
+		run := tracetest.Random(t)
+		c, vertices := collapse(run.Graph()), slices.Concat(run.Vertices...)
+		edges := slices.Collect(c.Edges())
+		for id := range c.Len() {
+			want := slices.DeleteFunc(slices.Clone(edges), func(e compress.Edge) bool { return e.From != id })
+			if got := c.AppendEdgesFrom(nil, id); !slices.Equal(got, want) {
+				t.Fatalf("node %d has the edges %v, want %v", id, got, want)
+			}
+			var isends, receives []int
+			for v := range c.Vertices(id) {
+				switch v := vertices[v]; {
+				case v.Peer == v.Rank:
+				case v.Kind == trace.Recv:
+					receives = append(receives, v.Peer)
+				case v.Kind == trace.Send && v.Request != trace.NoRequest && v.Partner != nil:
+					isends = append(isends, v.Peer)
+				}
+			}
+			if !slices.Equal(c.IsendSeq(id), isends) || !slices.Equal(c.RecvSeq(id), receives) {
+				t.Fatalf("node %d has the sequences %v and %v, want %v and %v", id, c.IsendSeq(id), c.RecvSeq(id), isends, receives)
+			}
+		}
+	})
+}
+
+func TestListingEdgesAllocatesNothing(t *testing.T) {
+	c := collapse(tracetest.Open(t, "../testdata/halo"))
+	edges := make([]compress.Edge, 0, 100)
+	if allocations := testing.AllocsPerRun(10, func() { c.AppendEdgesInto(edges, 2) }); allocations > 0 {
+		t.Errorf("%v allocations for one node", allocations)
+	}
+}

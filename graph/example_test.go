@@ -77,3 +77,24 @@ func ExampleGraph_View() {
 	fmt.Println(dgraph.ShortestPath(g.View(), from, 0))
 	// Output: [5 2 3 0] <nil>
 }
+
+// Which calls rank 1's broadcast cannot return without.
+func ExampleGraph_Dependencies() {
+	g := relay()
+	for call := range g.Dependencies(graph.Call{Rank: 1, Event: 2}) {
+		id, _ := g.VertexAt(call.Rank, call.Event)
+		fmt.Println(g.Vertex(id).Function, "on rank", call.Rank)
+	}
+	// Output: MPI_Bcast on rank 0
+}
+
+func ExampleGraph_AppendEdgesFrom() {
+	g := relay()
+	send, _ := g.OnRank(2)
+	for _, e := range g.AppendEdgesFrom(nil, send) {
+		fmt.Println(e.Kind, "edge to", g.Vertex(e.To).Function, "on rank", g.Vertex(e.To).Rank)
+	}
+	// Output:
+	// message edge to MPI_Recv on rank 1
+	// program edge to MPI_Bcast on rank 2
+}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"log"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/trace"
@@ -49,4 +51,36 @@ func ExampleParseError() {
 	// file: typed.csv
 	// line: 3
 	// cause: peer "one" is not a number
+}
+
+// The bytes that a run sends, counted without holding its trace.
+func ExampleScan() {
+	var sent atomic.Int64
+	summary, err := ingest.Scan(context.Background(), "../testdata/halo", func(_ int, events iter.Seq2[int, trace.Event]) error {
+		for _, e := range events {
+			if e.Kind == trace.Send {
+				sent.Add(e.Bytes)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(summary.WorldSize, "ranks sent", sent.Load(), "bytes")
+	// Output: 6 ranks sent 73728 bytes
+}
+
+// The second of three processes reads its share of the ranks.
+func ExamplePartition() {
+	t, err := ingest.Open(context.Background(), "../testdata/halo", ingest.Partition(1, 3))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, r := range t.Ranks() {
+		fmt.Println("rank", r.Number())
+	}
+	// Output:
+	// rank 2
+	// rank 3
 }

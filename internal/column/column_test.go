@@ -22,6 +22,12 @@ func TestRowsComeBackAtEveryWidth(t *testing.T) {
 			if table.Load(i, &got); got != want || table.At(i, i%Fields) != want[i%Fields] {
 				t.Fatalf("row %d of %d is %v, want %v", i, length, got, want)
 			}
+			var room Run
+			for j, value := range table.Read(i%Fields, i, length, &room) {
+				if value != rows[i+j][i%Fields] {
+					t.Fatalf("Read from row %d of %d differs at row %d", i, length, i+j)
+				}
+			}
 		}
 	}
 }
