@@ -105,13 +105,13 @@ func (f *Folded) renumber(ctx context.Context) error {
 const shortestStretch, passesInStretch = 2048, 16
 
 func (f *Folded) addUp(ctx context.Context) error {
-	locks, piles := make([]sync.Mutex, len(f.lanes)), make([]pile, len(f.lanes))
+	locks, sums := make([]sync.Mutex, len(f.lanes)), make([]partialSums, len(f.lanes))
 	err := eachRank(ctx, f, func(a *adder, lane, first, end int) {
 		stretch := max(shortestStretch, passesInStretch*(f.lanes[lane].End-f.lanes[lane].First))
 		for from := first; from < end; from += stretch {
 			part := a.addUp(f, f.lanes[lane], from, min(from+stretch, end))
 			locks[lane].Lock()
-			piles[lane].push(part)
+			sums[lane].push(part)
 			locks[lane].Unlock()
 		}
 	})
@@ -119,7 +119,7 @@ func (f *Folded) addUp(ctx context.Context) error {
 		return err
 	}
 	return pool.Each(ctx, len(f.lanes), func(lane int) error {
-		f.details[lane].totals = piles[lane].sum()
+		f.details[lane].totals = sums[lane].sum()
 		return nil
 	})
 }

@@ -18,19 +18,19 @@ type totals struct {
 // leafTag is a leaf in its high half and a tag in its low one.
 type leafTag uint64
 
-// pile is the totals of a lane's ranks so far, each much smaller than the one
-// below it. So a rank's edges are merged only a few times, however many ranks follow.
-type pile []totals
+// partialSums is the totals of a lane's ranks so far, each much smaller than the one
+// before it. So a rank's edges are merged only a few times, however many ranks follow.
+type partialSums []totals
 
-func (p *pile) push(t totals) {
-	for ; len(*p) > 0 && (*p)[len(*p)-1].size() <= 2*t.size(); *p = (*p)[:len(*p)-1] {
-		t.add((*p)[len(*p)-1])
-		(*p)[len(*p)-1] = totals{}
+func (p *partialSums) push(t totals) {
+	for last := len(*p) - 1; last >= 0 && (*p)[last].size() <= 2*t.size(); last-- {
+		t.add((*p)[last])
+		*p = slices.Delete(*p, last, last+1)
 	}
 	*p = append(*p, t)
 }
 
-func (p pile) sum() totals {
+func (p partialSums) sum() totals {
 	for _, t := range slices.Backward(p[:len(p)-1]) {
 		p[len(p)-1].add(t)
 	}

@@ -65,7 +65,7 @@ func TestScanSeesWhatOpenHoldsInEveryFormat(t *testing.T) {
 	for _, path := range slices.Concat(
 		sharedtest.Glob(t, "traces/dumpi/generated/hard_cases*"), sharedtest.Glob(t, "traces/otf2/generated/*-4*"),
 		sharedtest.Glob(t, "traces/otf2/public/motiv-*"), sharedtest.Glob(t, "traces/simgrid/lulesh-8"),
-		sharedtest.Glob(t, "traces/recorded/lammps-melt-8.tcz"), sharedtest.Glob(t, "graphs/hard_cases.graphml.zst"),
+		sharedtest.Glob(t, "traces/recorded/lammps-melt-8.tcz"), sharedtest.Glob(t, "graphs/lulesh*.graphml.zst"),
 	) {
 		checkScanEqualsOpen(t, path)
 	}
