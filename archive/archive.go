@@ -10,8 +10,8 @@ import "errors"
 // Signature is the first bytes of an archive of any version.
 const Signature = "\x89TCZ\r\n\x1a\n"
 
-// version is the one that is written, and the last that is read.
-const version = 1
+// lastVersion is the last that is read. A trace is written in the earliest version that can hold it.
+const lastVersion = 2
 
 // The reasons for which an archive is refused. Errors wrap them.
 var (

@@ -97,6 +97,10 @@ var events = rapid.Custom(func(t *rapid.T) trace.Event {
 	e.Tag, e.Bytes, e.Thread = int(number("tag", math.MaxInt32)), number("bytes", math.MaxInt64), int(number("thread", 1))
 	e.Request = trace.Request(rapid.OneOf(rapid.Uint64Range(0, 3), rapid.Uint64()).Draw(t, "request"))
 	e.Comm, e.Site = rapid.SampledFrom([]string{"", "rows", trace.Self}).Draw(t, "comm"), rapid.SampledFrom([]string{"", "main", "a,\"b\"\n"}).Draw(t, "site")
+	if rapid.IntRange(0, 9).Draw(t, "version") == 9 {
+		e.Capacity, e.Offset = number("capacity", math.MaxInt64), number("offset", math.MaxInt64)
+		e.Arguments = rapid.SampledFrom([]string{"", "type=int op=sum", "to=1:8/2:0"}).Draw(t, "arguments")
+	}
 	if e.Function == "Irecv" && rapid.Bool().Draw(t, "open") {
 		e.Peer, e.Tag = trace.AnyPeer, trace.AnyTag
 	}
@@ -114,6 +118,9 @@ func loopy(t *rapid.T, depth int) (all []trace.Event) {
 		for pass := range rapid.IntRange(2, 9).Draw(t, "passes") {
 			for _, e := range body {
 				e.Bytes ^= int64(pass * (varies & 1))
+				if e.Offset > 0 {
+					e.Offset, e.Capacity = e.Offset^int64(pass*varies), e.Bytes
+				}
 				if e.Tag >= 0 {
 					e.Tag ^= pass * (varies & 2)
 				}
@@ -356,5 +363,28 @@ func TestVersion1StillReads(t *testing.T) {
 	checkSame(t, must(ingest.Open(t.Context(), filepath.Join(samples, "hard_cases-v1.tcz"))), must(ingest.Open(t.Context(), filepath.Join(samples, "dumpi"))))
 	for _, s := range []trace.Selection{{}, {Ranks: trace.NewRankSet(1)}} {
 		checkSame(t, must(ingest.Open(t.Context(), "testdata/ring-v1.tcz", ingest.Select(s))), must(ring(3, 50, 10.015).build(s)))
+	}
+}
+
+func TestVersion2StillReads(t *testing.T) {
+	samples := filepath.Join(sharedtest.Root(), "testdata")
+	original := must(ingest.Open(t.Context(), filepath.Join(samples, "csv-v2")))
+	checkSame(t, must(ingest.Open(t.Context(), filepath.Join(samples, "sample-v2.tcz"))), original)
+	again := filepath.Join(t.TempDir(), "again")
+	if err := trace.WriteCSV(t.Context(), again, original); err != nil {
+		t.Fatal(err)
+	}
+	checkSame(t, must(ingest.Open(t.Context(), again)), original)
+	r := original.Rank(1)
+	if r.Event(10).Offset != 464 || r.Capacity(12) != 120 || r.Arguments(6).Op != "sum" || original.Comms()[r.Comm(10)].Path != "field 1.dat" {
+		t.Errorf("rank 1 has %+v, %+v and %+v", r.Event(6), r.Event(10), r.Event(12))
+	}
+}
+
+func TestATraceIsStoredInTheEarliestVersionThatHoldsIt(t *testing.T) {
+	for e, want := range map[trace.Event]byte{{Function: "Recv"}: 1, {Function: "Recv", Capacity: 8}: 2} {
+		if got := pack(t, run{0: {e}}.whole())[len(archive.Signature)]; got != want {
+			t.Errorf("%+v is stored in version %d, want %d", e, got, want)
+		}
 	}
 }

@@ -39,8 +39,8 @@ func (u *unfolder) decode(x *index, data []byte, rank, events int) bool {
 		u.shapes, u.events = append(u.shapes, s), append(u.events, s.event())
 	}
 	for n := c.atMost(events); n > 0 && !c.damaged; n-- {
-		r := row{shape: int32(c.atMost(len(u.shapes) - 1)), varying: uint8(c.atMost(1<<len(numbers{}) - 1))}
-		for n := range r.constant {
+		r := row{shape: int32(c.atMost(len(u.shapes) - 1)), varying: uint8(c.atMost(1<<x.numberCount() - 1))}
+		for n := range x.numberCount() {
 			if r.varying>>n&1 == 0 {
 				r.constant[n] = c.signed()
 			}
@@ -96,7 +96,7 @@ func (u *unfolder) decodeColumns(c *cursor) {
 				if pass <= last {
 					stored = c.signed()
 				}
-				value = value*int64(bit(n == numberTag)) + stored
+				value = value*int64(bit(isDifference(n))) + stored
 				u.values = append(u.values, value)
 			}
 		}
@@ -131,6 +131,10 @@ func (u *unfolder) fill(e *trace.Event, r *rowState, timed bool) {
 	}
 	*e = u.events[r.shape]
 	e.Tag, e.Bytes, e.Repeat = int(r.constant[numberTag]), r.constant[numberBytes], int(r.constant[numberRepeat])+1
+	e.Capacity, e.Offset = r.constant[numberCapacity], r.constant[numberOffset]
+	if e.Capacity == fullCapacity {
+		e.Capacity = e.Bytes
+	}
 	flags := u.shapes[r.shape].flags
 	if flags&flagRequest != 0 {
 		e.Request = u.requests.decode(r.constant[numberPlace], r.constant[numberDistance])

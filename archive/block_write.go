@@ -38,7 +38,7 @@ type analyser struct {
 	tree  writer
 }
 
-func (a *analyser) analyse(b *block, timed bool) {
+func (a *analyser) analyse(x *index, b *block, timed bool) {
 	a.classify(b, timed)
 	nodes := a.finder.Find(a.symbols)
 	a.varying = append(a.varying[:0], make([]uint8, len(a.symbols))...)
@@ -55,7 +55,7 @@ func (a *analyser) analyse(b *block, timed bool) {
 	b.body.counts(len(a.rows))
 	for _, r := range a.rows {
 		b.body.counts(int(r.shape), int(r.varying))
-		for n, value := range r.constant {
+		for n, value := range r.constant[:x.numberCount()] {
 			if r.varying>>n&1 == 0 {
 				b.body.signed(value)
 			}
@@ -79,7 +79,10 @@ func (a *analyser) classify(b *block, timed bool) {
 			symbol = int32(len(b.shapes))
 			known[s], b.shapes = symbol, append(b.shapes, s)
 		}
-		n := numbers{numberTag: int64(e.Tag), numberBytes: e.Bytes, numberRepeat: int64(e.Repeat - 1)}
+		n := numbers{numberTag: int64(e.Tag), numberBytes: e.Bytes, numberRepeat: int64(e.Repeat - 1), numberCapacity: e.Capacity, numberOffset: e.Offset}
+		if e.Capacity == e.Bytes && e.Bytes > 0 {
+			n[numberCapacity] = fullCapacity
+		}
 		if e.Request != trace.NoRequest {
 			n[numberPlace], n[numberDistance] = requests.encode(e.Request)
 		}
@@ -122,11 +125,11 @@ func (a *analyser) encodeLoops(nodes []loops.Node) {
 	}
 }
 
-// encodeColumns puts each row's varying numbers together, where their patterns show. Tags often count passes, so they are differences.
+// encodeColumns puts each row's varying numbers together, where their patterns show.
 func (a *analyser) encodeColumns(w *writer, nodes []loops.Node) {
 	type columns struct {
-		of      [len(numbers{})][]int64
-		lastTag int64
+		of   [len(numbers{})][]int64
+		last numbers
 	}
 	all, i := make([]*columns, len(a.rows)), -1
 	for leaf := range loops.Expand(nodes) {
@@ -137,12 +140,15 @@ func (a *analyser) encodeColumns(w *writer, nodes []loops.Node) {
 			all[a.rowAt[leaf.At]] = new(columns)
 		}
 		c, values := all[a.rowAt[leaf.At]], a.numbers[i]
-		values[numberTag], c.lastTag = values[numberTag]-c.lastTag, values[numberTag]
 		for n, value := range values {
+			if isDifference(n) {
+				value -= c.last[n]
+			}
 			if a.varying[leaf.At]>>n&1 != 0 {
 				c.of[n] = append(c.of[n], value)
 			}
 		}
+		c.last = values
 	}
 	for n := range len(numbers{}) {
 		for _, c := range all {

@@ -24,6 +24,7 @@ func sample(tb testing.TB, passes, step int) *trace.Trace {
 			for i, function := range []string{"Irecv", "Send", "Wait", "Bcast"} {
 				at := time.Duration(1000 * (40*pass + i*i + pass*pass%7))
 				e := trace.Event{Function: function, Peer: 1 - rank, Tag: pass * step, Bytes: int64(pass % 3), Request: trace.Request(pass + 1), Start: at, End: at + 1000}
+				e.Offset = int64(pass)
 				err = errors.Join(err, b.Rank(rank).Append(e))
 			}
 		}
@@ -57,9 +58,11 @@ func FuzzRead(f *testing.F) {
 			pages.encode(&plain)
 			body = append(body, slices.Concat(contents...)...)
 		}
-		head, _ := seal(plain)
-		for _, ranks := range []trace.RankSet{{}, trace.NewRankSet(1)} {
-			checkAnyArchive(ctx, t, slices.Concat(head, body), ranks)
+		for version := byte(1); version <= lastVersion; version++ {
+			head, _ := seal(plain, version)
+			for _, ranks := range []trace.RankSet{{}, trace.NewRankSet(1)} {
+				checkAnyArchive(ctx, t, slices.Concat(head, body), ranks)
+			}
 		}
 	})
 }
@@ -100,7 +103,7 @@ func TestVerifyFindsADifference(t *testing.T) {
 func TestTooManyEventsAreRefusedBeforeAnyIsRead(t *testing.T) {
 	x := &index{manifest: []byte("{}"), worldSize: 1, ranks: []rankEntry{{events: 1 << 32}}}
 	x.shelves = [shelves]shelf{{{pieces: 1, size: 1}}, {{pieces: x.ranks[0].blocks(), size: 1}}}
-	head, _ := seal(x.encode())
+	head, _ := seal(x.encode(), 1)
 	err := Read(t.Context(), bytes.NewReader(append(head, 0, 0)), int64(len(head)+2), trace.NewBuilder())
 	if err == nil || !strings.Contains(err.Error(), "the limit") {
 		t.Errorf("got %v", err)

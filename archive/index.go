@@ -17,8 +17,9 @@ const headSize = len(Signature) + 1 + 4 + 4
 
 // index is what all ranks share, and where each one's pieces are.
 type index struct {
+	version  byte
 	manifest []byte
-	names    []string // of functions, communicators and sites, sorted
+	names    []string // of functions, communicators, sites and arguments, sorted
 	// worldSize is what peers are counted modulo.
 	worldSize int
 	ranks     []rankEntry
@@ -68,7 +69,7 @@ func bit(set bool) int {
 }
 
 // seal returns the start of a file: its head and its index.
-func seal(plain []byte) ([]byte, error) {
+func seal(plain []byte, version byte) ([]byte, error) {
 	if len(plain) > maxPage {
 		return nil, fmt.Errorf("the names and communicators take %d bytes, and an archive's limit is %d", len(plain), maxPage)
 	}
@@ -77,32 +78,32 @@ func seal(plain []byte) ([]byte, error) {
 	return append(binary.LittleEndian.AppendUint32(head, crc32.ChecksumIEEE(packed)), packed...), nil
 }
 
-// indexPage checks a file's head, and returns the page that this announces.
-func indexPage(file io.ReaderAt, size int64) (*page, error) {
+// indexPage checks a file's head, and returns the page that this announces, and the version.
+func indexPage(file io.ReaderAt, size int64) (*page, byte, error) {
 	head := make([]byte, max(0, min(size, int64(headSize))))
 	if _, err := io.ReadFull(io.NewSectionReader(file, 0, size), head); err != nil {
-		return nil, fmt.Errorf("byte 0: %w", err)
+		return nil, 0, fmt.Errorf("byte 0: %w", err)
 	}
 	rest, signed := strings.CutPrefix(string(head), Signature)
 	switch {
 	case !signed && !strings.HasPrefix(Signature, rest):
-		return nil, damaged(0, "it lacks the signature, as after a transfer in text mode")
-	case signed && rest != "" && rest[0] > version:
-		return nil, inputerr.AtByte(len(Signature), "%w, %d, and this tracecomp reads up to %d", ErrVersion, rest[0], version)
+		return nil, 0, damaged(0, "it lacks the signature, as after a transfer in text mode")
+	case signed && rest != "" && rest[0] > lastVersion:
+		return nil, 0, inputerr.AtByte(len(Signature), "%w, %d, and this tracecomp reads up to %d", ErrVersion, rest[0], lastVersion)
 	case len(head) < headSize:
-		return nil, damaged(size, "it is cut off")
-	case rest[0] != version:
-		return nil, damaged(int64(len(Signature)), "there is no version %d", rest[0])
+		return nil, 0, damaged(size, "it is cut off")
+	case rest[0] == 0:
+		return nil, 0, damaged(int64(len(Signature)), "there is no version %d", rest[0])
 	}
 	packed := int64(binary.LittleEndian.Uint32(head[headSize-8:]))
 	if packed > size-int64(headSize) {
-		return nil, damaged(size, "it is cut off in its index")
+		return nil, 0, damaged(size, "it is cut off in its index")
 	}
-	return &page{offset: int64(headSize), size: int(packed), compressed: true, checksum: binary.LittleEndian.Uint32(head[headSize-4:])}, nil
+	return &page{offset: int64(headSize), size: int(packed), compressed: true, checksum: binary.LittleEndian.Uint32(head[headSize-4:])}, rest[0], nil
 }
 
 func readIndex(file io.ReaderAt, size int64) (*index, error) {
-	p, err := indexPage(file, size)
+	p, version, err := indexPage(file, size)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +113,7 @@ func readIndex(file io.ReaderAt, size int64) (*index, error) {
 	}
 	c := &cursor{data: data}
 	x, end := decodeIndex(c, p.offset+int64(p.size))
+	x.version = version
 	switch {
 	case !c.done():
 		return nil, damaged(p.offset, "its index makes no sense")

@@ -12,9 +12,9 @@ const blockEvents = 1 << 18
 
 // shape is what an event has in common with its like in the other passes of a loop.
 type shape struct {
-	function, comm, site string
-	peer, thread         int
-	flags                int
+	function, comm, site, arguments string
+	peer, thread                    int
+	flags                           int
 }
 
 // The layout of a shape's flags, above its kind.
@@ -28,7 +28,7 @@ const (
 )
 
 // numbers are the fields of an event that may vary from pass to pass.
-type numbers [5]int64
+type numbers [7]int64
 
 const (
 	numberTag = iota
@@ -36,12 +36,28 @@ const (
 	numberPlace // these two are the request; see recentRequests
 	numberDistance
 	numberRepeat
+	numberCapacity // version 2 adds this one and the next
+	numberOffset
 )
+
+// fullCapacity is stored for a receive whose capacity is its size.
+const fullCapacity = -1
+
+// numberCount returns how many of the numbers the archive's version has.
+func (x *index) numberCount() int {
+	if x.version == 1 {
+		return numberCapacity
+	}
+	return len(numbers{})
+}
+
+// isDifference reports whether a column holds differences. Tags often count passes, and offsets advance in equal steps.
+func isDifference(number int) bool { return number == numberTag || number == numberOffset }
 
 func shapeOf(e *trace.Event, sameTimes bool) shape {
 	flags := int(e.Kind) | int(e.Status)<<statusShift | int(e.Wildcard)<<wildcardShift |
 		bit(e.Continues)*flagContinues | bit(e.Request != trace.NoRequest)*flagRequest | bit(sameTimes)*flagSameTimes
-	return shape{e.Function, e.Comm, e.Site, e.Peer, e.Thread, flags}
+	return shape{e.Function, e.Comm, e.Site, e.Arguments, e.Peer, e.Thread, flags}
 }
 
 func (s *shape) kind() trace.Kind { return trace.Kind(s.flags % flagContinues) }
@@ -49,7 +65,7 @@ func (s *shape) kind() trace.Kind { return trace.Kind(s.flags % flagContinues) }
 // event returns one with the shape's fields, and no others.
 func (s *shape) event() trace.Event {
 	return trace.Event{
-		Function: s.function, Comm: s.comm, Site: s.site, Peer: s.peer, Thread: s.thread, Kind: s.kind(),
+		Function: s.function, Comm: s.comm, Site: s.site, Arguments: s.arguments, Peer: s.peer, Thread: s.thread, Kind: s.kind(),
 		Status: trace.Status(s.flags % (1 << wildcardShift) >> statusShift), Wildcard: trace.Wildcard(s.flags >> wildcardShift),
 		Continues: s.flags&flagContinues != 0,
 	}
@@ -63,11 +79,18 @@ func (x *index) nameNumber(name string) int {
 func (x *index) encodeShape(w *writer, s *shape, rank int) {
 	w.counts(x.nameNumber(s.function), s.flags, x.nameNumber(s.comm), x.nameNumber(s.site), s.thread)
 	x.encodePeer(w, s.peer, rank, s.kind() == trace.Collective)
+	if x.version > 1 {
+		w.counts(x.nameNumber(s.arguments))
+	}
 }
 
 func (x *index) decodeShape(c *cursor, rank int) shape {
 	s := shape{function: pick(c, x.names), flags: c.atMost(allFlags), comm: pick(c, x.names), site: pick(c, x.names), thread: c.atMost(math.MaxInt)}
-	if s.peer = x.decodePeer(c, rank, s.kind() == trace.Collective); s.kind() == trace.Auto {
+	s.peer = x.decodePeer(c, rank, s.kind() == trace.Collective)
+	if x.version > 1 {
+		s.arguments = pick(c, x.names)
+	}
+	if s.kind() == trace.Auto {
 		c.fail()
 	}
 	return s

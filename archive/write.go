@@ -34,7 +34,7 @@ func Write(ctx context.Context, w io.Writer, t *trace.Trace, opts ...Option) err
 		}
 		pages = append(pages, contents...)
 	}
-	start, err := seal(x.encode())
+	start, err := seal(x.encode(), x.version)
 	for _, part := range slices.Insert(pages, 0, start) {
 		if err == nil {
 			_, err = w.Write(part)
@@ -76,21 +76,21 @@ func keepsTimes(t *trace.Trace, opts []Option) bool {
 
 // encode returns the pieces of each shelf, and the index but for its pages.
 func encode(ctx context.Context, t *trace.Trace, timed bool) (x *index, pieces [shelves][][]byte, err error) {
-	x = &index{worldSize: t.WorldSize()}
+	x = &index{version: byte(t.Version()), worldSize: t.WorldSize()}
 	if x.manifest, err = t.Manifest(); err != nil {
 		return nil, pieces, err
 	}
 	blocks := x.cutIntoBlocks(t)
 	progress.From(ctx).Expect(int64(len(blocks)))
 	err = pool.EachWith(ctx, len(blocks), func(a *analyser, i int) error {
-		a.analyse(blocks[i], timed)
+		a.analyse(x, blocks[i], timed)
 		progress.From(ctx).Add(1)
 		return nil
 	})
 	if err != nil {
 		return nil, pieces, err
 	}
-	x.names = namesIn(blocks)
+	x.names = x.namesIn(blocks)
 	for _, b := range blocks {
 		pieces[shelfStructures] = append(pieces[shelfStructures], b.structure(x))
 		b.shapes, b.body = nil, nil
@@ -113,11 +113,14 @@ func (x *index) cutIntoBlocks(t *trace.Trace) (blocks []*block) {
 	return blocks
 }
 
-func namesIn(blocks []*block) []string {
+func (x *index) namesIn(blocks []*block) []string {
 	names := map[string]bool{trace.World: true}
 	for _, b := range blocks {
 		for _, s := range b.shapes {
 			names[s.function], names[s.comm], names[s.site] = true, true, true
+			if x.version > 1 {
+				names[s.arguments] = true
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(names))

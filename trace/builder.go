@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +25,9 @@ type Builder struct {
 	functions intern.Table[Function]
 	commNames intern.Table[struct{}]
 	sites     intern.Table[struct{}]
+	arguments intern.Table[parsedArguments]
+
+	sitesMu sync.RWMutex // guards the trace's frames
 
 	mu       sync.Mutex
 	ranks    map[int]*RankBuilder
@@ -46,6 +50,8 @@ func (s Selection) NewBuilder() *Builder {
 	b.spellings.Derive = func(name string) *intern.Entry[Function] { return b.functions.Get(Lookup(name).Name) }
 	b.commNames.Get(World)
 	b.sites.Get("")
+	b.arguments.Derive = parseOnce
+	b.arguments.Get("")
 	return b
 }
 
@@ -78,12 +84,15 @@ func (b *Builder) SetWorldSize(size int) error {
 	return nil
 }
 
-// DefineComm states a communicator's members. World and Self need no definition, and ignore one.
+// DefineComm states the members of a communicator, window or file. World and Self need no definition, and ignore one.
 func (b *Builder) DefineComm(c Comm) error {
 	for _, member := range slices.Concat(c.Members, c.Remote) {
 		if err := checkRank("member", member); err != nil {
 			return fmt.Errorf("communicator %q: %w", c.Name, err)
 		}
+	}
+	if err := c.checkShape(); err != nil {
+		return fmt.Errorf("communicator %q: %w", c.Name, err)
 	}
 	if c.Name == "" || c.Name == World || c.Name == Self {
 		return nil
@@ -91,7 +100,23 @@ func (b *Builder) DefineComm(c Comm) error {
 	b.commNames.Get(c.Name)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.comms[c.Name] = Comm{Name: c.Name, Members: slices.Clone(c.Members), Remote: slices.Clone(c.Remote)}
+	c.Members, c.Remote = slices.Clone(c.Members), slices.Clone(c.Remote)
+	c.Dims, c.Periodic = slices.Clone(c.Dims), slices.Clone(c.Periodic)
+	b.comms[c.Name] = c
+	return nil
+}
+
+func (c *Comm) checkShape() error {
+	if c.Object > ObjectFile {
+		return errors.New("it is neither a communicator, a window nor a file")
+	}
+	size := 1
+	for _, length := range c.Dims {
+		size = min(size*max(0, min(length, MaxRanks+1)), MaxRanks+1)
+	}
+	if len(c.Periodic) != len(c.Dims) || len(c.Dims) > 0 && (size == 0 || size != len(c.Members)) {
+		return fmt.Errorf("the dims %v, periodic %v, do not fit its %d members", c.Dims, c.Periodic, len(c.Members))
+	}
 	return nil
 }
 
@@ -111,7 +136,7 @@ func (b *Builder) Rank(number int) *RankBuilder {
 	if r == nil {
 		r = &RankBuilder{builder: b, rank: newRank(number, &b.trace.names), unusable: checkRank("rank", number)}
 		r.rankHandle = r.rank.rankHandle
-		r.window = newWindow(&b.selection, number, b.omitted[number])
+		r.window = newWindow(b, number, b.omitted[number])
 		if r.window != nil {
 			r.position = r.window.omitted.Before.Events
 		}

@@ -83,6 +83,9 @@ var csvColumns = []csvColumn{
 	{"site", usesField(store.FieldSite), func(b []byte, r *csvRow) []byte { return csvtext.Append(b, r.Site) }},
 	{"thread", usesField(store.FieldThread), func(b []byte, r *csvRow) []byte { return appendCount(b, false, r.Thread) }},
 	{"repeat", usesField(store.FieldRepeat), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Repeat == 1, r.Repeat) }},
+	{"recv_capacity", usesField(store.FieldCapacity), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Capacity == 0, r.Capacity) }},
+	{"file_offset", usesField(store.FieldOffset), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Offset == 0, r.Offset) }},
+	{"mpi_arguments", usesField(store.FieldArguments), appendArguments},
 }
 
 func writeRank(ctx context.Context, w io.Writer, r *Rank, columns []csvColumn) error {
@@ -136,6 +139,8 @@ func appendRequest(b []byte, r *csvRow) []byte {
 	}
 	return strconv.AppendUint(b, uint64(r.Request-1), 10)
 }
+
+func appendArguments(b []byte, r *csvRow) []byte { return csvtext.Append(b, r.Arguments) }
 
 func appendTag(b []byte, r *csvRow) []byte {
 	if r.Tag == AnyTag {

@@ -15,14 +15,14 @@ type Event struct {
 	Wildcard Wildcard
 	// Continues marks a further event of the call of this thread's previous event.
 	Continues bool
-	// Peer is the world rank of the destination, source or root, or else
+	// Peer is the world rank of the destination, source, root or one-sided target, or else
 	// AnyPeer, NullPeer or NoPeer.
 	Peer int
 	// Tag is the message's tag, or AnyTag.
 	Tag int
-	// Bytes is the size of the message, or of this rank's share of a collective.
+	// Bytes is the size of the message, of this rank's share of a collective, or of a one-sided or file access.
 	Bytes int64
-	// Comm names the communicator, the same on all members. Empty means World.
+	// Comm names the communicator, window or file, the same on all members. Empty means World.
 	Comm string
 	// Request ties a non-blocking operation to the event that completes it.
 	Request Request
@@ -34,6 +34,12 @@ type Event struct {
 	Thread int
 	// Repeat is the number of identical failed polls that the event stands for. Zero means one.
 	Repeat int
+	// Capacity is the bytes that a receive had room for. Zero means that this is not known.
+	Capacity int64
+	// Offset is the byte at which a file call reads or writes. It is zero for the shared file pointer.
+	Offset int64
+	// Arguments is what else is known of the call, as the text of an Arguments.
+	Arguments string
 }
 
 // Values of Peer and Tag that name no rank or tag.

@@ -61,3 +61,29 @@ func ExampleParseRankSet() {
 	fmt.Println(set, set.Len(), set.Contains(8))
 	// Output: 0-7,12 9 false
 }
+
+func ExampleTrace_SiteText() {
+	b := trace.NewBuilder()
+	b.DefineSite("app+0x12ab", []trace.Frame{{Function: "Grid::exchange", File: "/src/grid.cpp", Line: 31}})
+	_ = b.Rank(0).Append(trace.Event{Function: "MPI_Barrier", Site: "app+0x12ab"})
+	t, _ := b.Finish()
+	fmt.Println(t.SiteText(t.Rank(0).Site(0)))
+	// Output: Grid::exchange, grid.cpp:31
+}
+
+func ExampleArguments() {
+	arguments := trace.Arguments{Type: "double", To: []trace.Partner{{Rank: 1, Bytes: 64}}}
+	b := trace.NewBuilder()
+	_ = b.Rank(0).Append(trace.Event{Function: "MPI_Neighbor_alltoall", Arguments: arguments.String()})
+	t, _ := b.Finish()
+	fmt.Println(t.Rank(0).Event(0).Arguments)
+	fmt.Println(t.Rank(0).Arguments(0).To[0].Bytes)
+	// Output:
+	// type=double to=1:64
+	// 64
+}
+
+func ExampleTypesAgree() {
+	fmt.Println(trace.TypesAgree("int", "float", 4), trace.TypesAgree("int", "int:8+double:8", 8))
+	// Output: false true
+}

@@ -21,7 +21,39 @@ type Function struct {
 	Buffered bool
 	// Chooses means that the call completes whichever requests are ready first.
 	Chooses bool
+	// Peeks means that the call tests requests and leaves them alive, as MPI_Request_get_status does.
+	// An event of kind Recv in such a call completes the receive all the same.
+	Peeks bool
+
+	// On says what the Comm of the call's event is.
+	On Object
+	// Joint means that all members of the event's Comm must make the call, in the same order,
+	// although it is not of ClassCollective and has no vertex by default.
+	Joint bool
+	// Makes means that the call makes a communicator, window or file, which its Arguments name.
+	// Frees means that it frees its event's Comm.
+	Makes, Frees bool
+	// Reads and Writes say which way data moves between the caller and a window or file.
+	Reads, Writes bool
+	// Epoch is the call's part in one-sided synchronisation.
+	Epoch Epoch
 }
+
+// Epoch is a call's part in one-sided synchronisation.
+type Epoch uint8
+
+// The parts.
+const (
+	EpochNone     Epoch = iota
+	EpochFence          // ends one epoch of all members, and begins the next
+	EpochLock           // MPI_Win_lock and MPI_Win_lock_all
+	EpochUnlock         // MPI_Win_unlock and MPI_Win_unlock_all
+	EpochFlush          // completes accesses within a lock's epoch
+	EpochStart          // opens access to the Group of its Arguments
+	EpochComplete       // ends what EpochStart began
+	EpochPost           // exposes the window to the Group of its Arguments
+	EpochWait           // ends what EpochPost began: MPI_Win_wait, or an MPI_Win_test that did not fail
+)
 
 // Class groups functions by what they do.
 type Class uint8
@@ -62,6 +94,12 @@ const (
 
 // Rooted reports whether the function is a collective with a root.
 func (f Function) Rooted() bool { return f.Flow == FlowFromRoot || f.Flow == FlowToRoot }
+
+// HasTarget reports whether the function accesses, locks or flushes the window of one rank, which is its event's Peer.
+func (f Function) HasTarget() bool {
+	passive := f.Epoch == EpochLock || f.Epoch == EpochUnlock || f.Epoch == EpochFlush
+	return f.Class == ClassOneSided || passive && !strings.HasSuffix(f.Name, "_all")
+}
 
 // PointToPoint reports whether the function starts, looks for or completes messages.
 func (f Function) PointToPoint() bool { return f.Class >= ClassSend && f.Class <= ClassFree }

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,8 +12,9 @@ import (
 	"github.com/tracecomp/tracecomp/internal/store"
 )
 
-// manifestVersion is the version of the CSV format, which trace.json states.
-const manifestVersion = 1
+// manifestVersion is the last version of the CSV format, which trace.json states.
+// Version 2 adds the table of sites, windows and files, and three columns.
+const manifestVersion = 2
 
 // manifest is the layout of trace.json.
 type manifest struct {
@@ -21,13 +23,35 @@ type manifest struct {
 	Began          int64                   `json:"began_unix_ns,omitempty"`
 	HidesWildcards bool                    `json:"hides_wildcards,omitempty"`
 	Comms          map[string]manifestComm `json:"communicators,omitempty"`
+	Sites          map[string]manifestSite `json:"sites,omitempty"`
 	Notes          []manifestNote          `json:"notes,omitempty"`
 	Outside        map[int]*store.Omitted  `json:"outside,omitempty"`
 }
 
 type manifestComm struct {
-	Members []int `json:"members"`
-	Remote  []int `json:"remote,omitempty"`
+	Members  []int  `json:"members"`
+	Remote   []int  `json:"remote,omitempty"`
+	Object   string `json:"object,omitempty"`
+	Parent   string `json:"parent,omitempty"`
+	Path     string `json:"path,omitempty"`
+	Dims     []int  `json:"dims,omitempty"`
+	Periodic []bool `json:"periodic,omitempty"`
+}
+
+type manifestSite struct {
+	Frame
+	Callers []Frame `json:"callers,omitempty"`
+}
+
+// Version returns the earliest version of the CSV format and the archive that can hold the
+// trace. It is stored in that one, so that older releases read whatever they can.
+func (t *Trace) Version() int {
+	described := func(c Comm) bool { return c.Object != ObjectComm || c.Parent != "" || c.Path != "" || len(c.Dims) > 0 }
+	if len(t.frames) > 0 || slices.ContainsFunc(t.comms, described) ||
+		t.uses(store.FieldArguments) || t.uses(store.FieldCapacity) || t.uses(store.FieldOffset) {
+		return 2
+	}
+	return 1
 }
 
 type manifestNote struct {
@@ -38,14 +62,18 @@ type manifestNote struct {
 }
 
 // Manifest returns, as the JSON of trace.json, all that the trace holds beside
-// its events: the world size, communicators, notes, and what a Selection left out.
+// its events: the world size, communicators, sites, notes, and what a Selection left out.
 func (t *Trace) Manifest() ([]byte, error) {
-	m := manifest{Version: manifestVersion, WorldSize: t.worldSize, Began: t.began, HidesWildcards: t.hidesWildcards}
+	m := manifest{Version: t.Version(), WorldSize: t.worldSize, Began: t.began, HidesWildcards: t.hidesWildcards}
 	m.Comms, m.Outside = map[string]manifestComm{}, map[int]*store.Omitted{}
 	for _, c := range t.comms {
-		if c.Members != nil {
-			m.Comms[c.Name] = manifestComm{c.Members, c.Remote}
+		if c.Members != nil || c.Object != ObjectComm || c.Parent != "" || c.Path != "" {
+			m.Comms[c.Name] = manifestComm{c.Members, c.Remote, unless(c.Object == ObjectComm, c.Object.String()), c.Parent, c.Path, c.Dims, c.Periodic}
 		}
+	}
+	m.Sites = map[string]manifestSite{}
+	for site, frames := range t.frames {
+		m.Sites[site] = manifestSite{frames[0], frames[1:]}
 	}
 	for _, n := range t.notes {
 		note := manifestNote{Kind: n.Kind, Event: n.Event, Text: n.Text}
@@ -79,9 +107,13 @@ func (b *Builder) LoadManifest(data []byte) error {
 		return err
 	}
 	for name, c := range m.Comms {
-		if err := b.DefineComm(Comm{Name: name, Members: c.Members, Remote: c.Remote}); err != nil {
+		object := Object(slices.Index(objectNames, cmp.Or(c.Object, ObjectComm.String()))) // DefineComm refuses an unknown one
+		if err := b.DefineComm(Comm{name, c.Members, c.Remote, object, c.Parent, c.Path, c.Dims, c.Periodic}); err != nil {
 			return err
 		}
+	}
+	for site, s := range m.Sites {
+		b.DefineSite(site, append([]Frame{s.Frame}, s.Callers...))
 	}
 	for _, n := range m.Notes {
 		kind := NoteKind(strings.ToLower(strings.TrimSpace(string(n.Kind))))

@@ -13,12 +13,13 @@ type names struct {
 	functions []*intern.Entry[Function]
 	sites     []*intern.Entry[struct{}]
 	comms     []*intern.Entry[struct{}]
+	arguments []*intern.Entry[parsedArguments]
 	commIndex []int // the place of each in the trace's Comms
 }
 
 // currentNames returns the names so far, without commIndex.
 func (b *Builder) currentNames() names {
-	return names{functions: b.functions.Entries(), sites: b.sites.Entries(), comms: b.commNames.Entries()}
+	return names{functions: b.functions.Entries(), sites: b.sites.Entries(), comms: b.commNames.Entries(), arguments: b.arguments.Entries()}
 }
 
 // orderComms lists the trace's communicators, World first.

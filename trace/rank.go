@@ -82,6 +82,9 @@ func (r *Rank) Event(i int) Event {
 		Site:      r.names.sites[row[store.FieldSite]].Name,
 		Thread:    int(row[store.FieldThread]),
 		Repeat:    int(row[store.FieldRepeat]) + 1,
+		Capacity:  row[store.FieldCapacity],
+		Offset:    row[store.FieldOffset],
+		Arguments: r.names.arguments[row[store.FieldArguments]].Name,
 	}
 }
 
@@ -135,6 +138,18 @@ func (r *Rank) Thread(i int) int { return int(r.data.Events.At(i, store.FieldThr
 
 // Repeat returns the event's Repeat.
 func (r *Rank) Repeat(i int) int { return int(r.data.Events.At(i, store.FieldRepeat)) + 1 }
+
+// Capacity returns the event's Capacity.
+func (r *Rank) Capacity(i int) int64 { return r.data.Events.At(i, store.FieldCapacity) }
+
+// Arguments returns the event's Arguments, parsed. It is never nil, and within a
+// trace equal texts give equal pointers. Do not modify the result.
+func (r *Rank) Arguments(i int) *Arguments {
+	return &r.names.arguments[r.data.Events.At(i, store.FieldArguments)].Value.Arguments
+}
+
+// HasArguments reports whether any event has Arguments.
+func (r *Rank) HasArguments() bool { return r.data.Events.Used(store.FieldArguments) }
 
 // Threaded reports whether any event is from a thread other than 0.
 func (r *Rank) Threaded() bool { return r.data.Events.Used(store.FieldThread) }

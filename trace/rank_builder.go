@@ -49,6 +49,10 @@ func (r *RankBuilder) Add(e *Event) error {
 		r.spelling = r.builder.spellings.Get(e.Function)
 	}
 	function := r.spelling.Value
+	arguments, err := r.numberOf(e.Arguments)
+	if err != nil {
+		return err
+	}
 	origin, err := r.resolve(e, &function.Value)
 	if err != nil {
 		return err
@@ -67,13 +71,22 @@ func (r *RankBuilder) Add(e *Event) error {
 				return err
 			}
 		}
-		r.store(e, function, vertex, r.position-start)
+		r.store(e, function, arguments, vertex, r.position-start)
 	}
 	if e.Request != NoRequest {
 		r.track(e, &function.Value, origin)
 	}
 	r.position++
 	return nil
+}
+
+// numberOf returns the number under which some arguments are stored.
+func (r *RankBuilder) numberOf(arguments string) (int, error) {
+	if arguments == "" {
+		return 0, nil
+	}
+	entry := r.builder.arguments.Get(arguments)
+	return entry.ID, entry.Value.err
 }
 
 // makeRoom prepares a long rank for one more event. Batches end between calls.
@@ -151,7 +164,7 @@ func (e *Event) validate() error {
 	switch {
 	case e.Function == "":
 		return errors.New("the event has no function")
-	case max(len(e.Function), len(e.Comm), len(e.Site)) > MaxNameLength:
+	case max(len(e.Function), len(e.Comm), len(e.Site), len(e.Arguments)) > MaxNameLength:
 		return fmt.Errorf("a name is longer than the limit of %d bytes", MaxNameLength)
 	case e.Kind > Other || e.Status > Freed || e.Wildcard > WildBoth:
 		return errors.New("the event's kind, status or wildcard is not a defined one")
@@ -161,6 +174,8 @@ func (e *Event) validate() error {
 		return fmt.Errorf("tag %d is outside 0 to %d", e.Tag, math.MaxInt32)
 	case e.Bytes < 0 || e.Thread < 0 || e.Repeat < 0:
 		return fmt.Errorf("bytes (%d), thread (%d) and repeat (%d) must not be negative", e.Bytes, e.Thread, e.Repeat)
+	case e.Capacity < 0 || e.Offset < 0:
+		return fmt.Errorf("capacity (%d) and offset (%d) must not be negative", e.Capacity, e.Offset)
 	case max(e.Start, e.End) > maxTime || min(e.Start, e.End) < -maxTime:
 		return errors.New("a time is past the limit of 146 years; times are in seconds")
 	}
@@ -180,7 +195,7 @@ func isVertex(e *Event, f *Function) bool {
 	}
 }
 
-func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], vertex bool, origin int) {
+func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], arguments int, vertex bool, origin int) {
 	flags := int64(e.Kind) | int64(e.Wildcard)<<store.WildcardShift | int64(e.Status)<<store.StatusShift
 	if e.Continues && r.storedEnd > 0 {
 		flags |= store.ContinuesFlag
@@ -203,6 +218,9 @@ func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], vertex b
 	row[store.FieldDuration] = int64(e.End - e.Start)
 	row[store.FieldThread] = int64(e.Thread)
 	row[store.FieldRepeat] = int64(max(e.Repeat, 1) - 1)
+	row[store.FieldArguments] = int64(arguments)
+	row[store.FieldCapacity] = e.Capacity
+	row[store.FieldOffset] = e.Offset
 	row[store.FieldComm], row[store.FieldSite] = 0, 0
 	if e.Comm != "" {
 		row[store.FieldComm] = int64(r.builder.commNames.Get(e.Comm).ID)

@@ -34,7 +34,8 @@ func mayComplete(e *Event, f *Function) bool {
 		return false
 	}
 	return f.Class == ClassComplete || f.Class == ClassFree ||
-		e.Status == Cancelled || e.Status == Freed || e.Kind == Recv && f.Class == ClassUnknown
+		e.Status == Cancelled || e.Status == Freed || e.Kind == Recv && f.Class == ClassUnknown ||
+		f.Peeks && (e.Kind == Recv || e.Status == Blocked)
 }
 
 func (r *RankBuilder) inferKind(e *Event, f *Function, origin *started) error {
@@ -105,7 +106,7 @@ func (r *RankBuilder) settlePeer(e *Event, f *Function) error {
 			e.Peer = NoPeer
 		}
 	case Local:
-		if f.Class != ClassProbe && f.Class != ClassOneSided && f.Class != ClassPrepareSend && f.Class != ClassPrepareRecv {
+		if f.Class != ClassProbe && !f.HasTarget() && f.Class != ClassPrepareSend && f.Class != ClassPrepareRecv {
 			e.Peer = NoPeer
 		}
 	case Other:

@@ -29,7 +29,8 @@ type Selection struct {
 // If Marker is a function, the stretch includes both of its calls. If it is a
 // user region, the stretch runs from one entry to the other. A format that
 // does not record entries has one wherever the events' Site changes to Marker,
-// or to an offset in a function of that name, such as "solve+0x4c".
+// or to a place in a function of that name, such as "solve+0x4c". A function's name
+// needs no namespace or class, and may be that of any of a site's Frames.
 type Between struct {
 	Marker      string
 	First, Last int

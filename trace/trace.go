@@ -12,7 +12,7 @@ import (
 const (
 	MaxRanks      = 1 << 24   // the size of the world
 	MaxEvents     = 1<<31 - 8 // the stored events of all ranks together
-	MaxNameLength = 1 << 20   // the bytes of a function's, communicator's or site's name
+	MaxNameLength = 1 << 20   // the bytes of a function's, communicator's or site's name, or of an event's arguments
 )
 
 type traceHandle = store.Handle[store.Trace]
@@ -31,11 +31,15 @@ type Trace struct {
 	hidesWildcards bool
 	began          int64 // in nanoseconds since 1970, or 0
 
+	frames        map[string][]Frame // by site
+	spellingSites sync.Once
+	siteTexts     map[string]string
+
 	findingUsers sync.Once
 	users        [][]int // by communicator: the ranks whose events use it
 }
 
-// Comm is a communicator.
+// Comm is a communicator, or a window or file, which has members and collective calls as a communicator does.
 type Comm struct {
 	Name string
 	// Members are world ranks, in the communicator's order. They are nil for
@@ -44,7 +48,31 @@ type Comm struct {
 	Members []int
 	// Remote is the other group of an intercommunicator.
 	Remote []int
+	// Object says which of the three it is.
+	Object Object
+	// Parent names the communicator that it was made from, if that is known.
+	Parent string
+	// Path is a file's name, as the program gave it.
+	Path string
+	// Dims and Periodic describe a Cartesian communicator, whose members lie in row-major order.
+	Dims     []int
+	Periodic []bool
 }
+
+// Object is a kind of thing that ranks make together.
+type Object uint8
+
+// The kinds of object.
+const (
+	ObjectComm Object = iota
+	ObjectWindow
+	ObjectFile
+)
+
+var objectNames = []string{"communicator", "window", "file"}
+
+// String returns "communicator", "window" or "file".
+func (o Object) String() string { return nameOf(o, objectNames...) }
 
 // Note is something that a reader knows about the run and that no event shows.
 type Note struct {
@@ -100,7 +128,7 @@ func (t *Trace) Len() int {
 	return total
 }
 
-// Comms returns World and then the other communicators, ordered by name. Do not modify the slice.
+// Comms returns World and then the other communicators, windows and files, ordered by name. Do not modify the slice.
 func (t *Trace) Comms() []Comm { return t.comms }
 
 // Functions returns the functions that the run calls, ordered by name.

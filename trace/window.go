@@ -21,25 +21,28 @@ const (
 // positions from first up to but without end. A rank that is not selected
 // stores none, but still goes through the phases.
 type window struct {
+	builder    *Builder
 	selection  *Selection
 	selected   bool
 	phase      phase
 	first, end int
 	omissions
 
-	markers    int    // how often the marker has occurred
-	pastLast   bool   // the marker that closes the stretch has occurred
-	site       string // that of the previous call
-	hasRegions bool   // the reader reports entries to regions, so sites need not stand in for them
+	markers     int             // how often the marker has occurred
+	pastLast    bool            // the marker that closes the stretch has occurred
+	site        string          // that of the previous call
+	markedSites map[string]bool // what inMarker has found
+	hasRegions  bool            // the reader reports entries to regions, so sites need not stand in for them
 }
 
 // newWindow returns nil if every event is to be kept. A stored part of a run brings what it omitted earlier.
-func newWindow(s *Selection, rank int, earlier *store.Omitted) *window {
+func newWindow(b *Builder, rank int, earlier *store.Omitted) *window {
+	s := &b.selection
 	selected := s.HasRank(rank)
 	if earlier == nil && selected && !s.timed() && s.Between.Marker == "" {
 		return nil
 	}
-	w := &window{selection: s, selected: selected}
+	w := &window{builder: b, selection: s, selected: selected}
 	w.resume(earlier)
 	return w
 }
@@ -56,10 +59,17 @@ func (w *window) countMarker() {
 	w.pastLast = w.pastLast || w.markers == w.selection.Between.Last
 }
 
-// inFunction reports whether a site is the name, or lies at some offset in the function of that name.
-func inFunction(site, name string) bool {
-	rest, found := strings.CutPrefix(site, name)
-	return found && (rest == "" || strings.HasPrefix(rest, "+0x"))
+// inMarker reports whether a site lies in the function that is the marker.
+func (w *window) inMarker(site string) bool {
+	inside, known := w.markedSites[site]
+	if !known {
+		inside = w.builder.siteIsIn(site, w.selection.Between.Marker)
+		if w.markedSites == nil {
+			w.markedSites = map[string]bool{}
+		}
+		w.markedSites[strings.Clone(site)] = inside
+	}
+	return inside
 }
 
 // advance moves the phase on at the start of a call.
@@ -68,7 +78,7 @@ func (w *window) advance(e *Event, function string, position int) {
 	marker := s.Between.Marker
 	isMarker := function == marker
 	if marker != "" && !w.hasRegions && !isMarker && e.Site != w.site {
-		if inFunction(e.Site, marker) && !inFunction(w.site, marker) {
+		if w.inMarker(e.Site) && !w.inMarker(w.site) {
 			w.countMarker()
 		}
 		w.site = e.Site

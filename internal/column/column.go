@@ -13,7 +13,7 @@ import (
 )
 
 // Fields is the number of values in a row.
-const Fields = 13
+const Fields = 16
 
 const (
 	blockShift = 8

@@ -15,6 +15,9 @@ const (
 	FieldSite
 	FieldThread
 	FieldRepeat // less one
+	FieldArguments
+	FieldCapacity
+	FieldOffset
 )
 
 // The layout of FieldFlags. The usual flags fit in its first byte.

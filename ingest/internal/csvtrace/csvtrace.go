@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/csvtext"
 	"github.com/tracecomp/tracecomp/internal/intern"
 	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
@@ -65,13 +66,15 @@ type run struct {
 	functions intern.Table[trace.Function]
 	comms     intern.Table[string]
 	sites     intern.Table[string]
+	arguments intern.Table[string]
 	mu        sync.Mutex
 	owners    map[int]string // the file of each rank
 }
 
 func newRun(b *trace.Builder) *run {
 	r := &run{builder: b, owners: map[int]string{}}
-	r.functions.Derive, r.comms.Derive, r.sites.Derive = functionNamed, commNamed, siteNamed
+	r.functions.Derive, r.comms.Derive = functionNamed, commNamed
+	r.sites.Derive, r.arguments.Derive = csvtext.Unguard, csvtext.Unguard
 	return r
 }
 

@@ -28,11 +28,15 @@ const (
 	colSite
 	colThread
 	colRepeat
+	colCapacity
+	colOffset
+	colArguments
 )
 
 var columnNames = []string{
 	"", "function", "rank", "peer", "tag", "bytes", "wildcard", "status", "comm",
 	"request", "kind", "call", "start", "end", "site", "thread", "repeat",
+	"recv_capacity", "file_offset", "mpi_arguments",
 }
 
 // columnSet has one bit for each column.

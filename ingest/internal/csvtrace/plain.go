@@ -27,7 +27,7 @@ func (f *file) plainRow(text []byte, r *row) int {
 	for i, c := range f.columns {
 		start := at
 		switch c {
-		case colRank, colPeer, colTag, colBytes, colRequest, colCall, colThread, colRepeat:
+		case colRank, colPeer, colTag, colBytes, colRequest, colCall, colThread, colRepeat, colCapacity, colOffset:
 			var n int64
 			n, at = decimal.Digits(text, at)
 			if at-start > decimal.MaxDigits {
@@ -41,7 +41,7 @@ func (f *file) plainRow(text []byte, r *row) int {
 		case colEnd:
 			r.End, at = plainSeconds(text, at)
 		default:
-			for at < len(text) && isNameByte[text[at]] {
+			for at < len(text) && (isNameByte[text[at]] || c == colArguments && isInnerSpace(text, start, at)) {
 				at++
 			}
 			if at > start && !f.plainName(c, view(text[start:at]), r) {
@@ -74,6 +74,11 @@ func (f *file) plainRow(text []byte, r *row) int {
 	return at
 }
 
+// isInnerSpace reports whether a cell has a space between two words at some place.
+func isInnerSpace(text []byte, start, at int) bool {
+	return text[at] == ' ' && at > start && at+1 < len(text) && isNameByte[text[at+1]]
+}
+
 func (f *file) plainName(c column, text string, r *row) bool {
 	switch c {
 	case ignored:
@@ -81,7 +86,7 @@ func (f *file) plainName(c column, text string, r *row) bool {
 	case colFunction:
 		f.setName(c, text, r)
 		return r.function.Class != trace.ClassUnknown
-	case colComm, colSite:
+	case colComm, colSite, colArguments:
 		f.setName(c, text, r)
 		return !isPlaceholder(c, text)
 	case colKind:

@@ -106,7 +106,7 @@ var errNotUTF8 = errors.New("is not UTF-8; save the file as UTF-8")
 
 func (f *file) parseCell(c column, text string, r *row) (err error) {
 	switch c {
-	case colFunction, colComm, colSite:
+	case colFunction, colComm, colSite, colArguments:
 		if !utf8.ValidString(text) {
 			return errNotUTF8
 		}
@@ -183,6 +183,8 @@ func (f *file) setName(c column, text string, r *row) {
 		r.Function = r.function.Name
 	case colComm:
 		r.Comm = f.comms.Get(text).Value
+	case colArguments:
+		r.Arguments = f.arguments.Get(text).Value
 	default:
 		r.Site = f.sites.Get(text).Value
 	}
@@ -204,6 +206,10 @@ func (r *row) setNumber(c column, n int64) {
 		r.call = uint64(n)
 	case colThread:
 		r.Thread = int(n)
+	case colCapacity:
+		r.Capacity = n
+	case colOffset:
+		r.Offset = n
 	default:
 		r.Repeat = int(n)
 	}
@@ -246,8 +252,6 @@ func parseID(text string, separator byte) (uint64, error) {
 }
 
 func functionNamed(cell string) trace.Function { return trace.Lookup(csvtext.Unguard(cell)) }
-
-func siteNamed(cell string) string { return csvtext.Unguard(cell) }
 
 func commNamed(cell string) string {
 	switch {
