@@ -47,6 +47,8 @@ type Step struct {
 	To, From, Root string
 	// Tag is that of all the step's messages. It is trace.AnyTag if they differ, or if there are none.
 	Tag int
+	// Blocked are the ranks that never returned from a call of the step.
+	Blocked trace.RankSet
 	Totals
 }
 
@@ -104,8 +106,26 @@ func Outline(ctx context.Context, g *graph.Graph) (*Outlined, error) {
 	if err := o.addUp(ctx, program); err != nil {
 		return nil, err
 	}
-	o.parts = newPartBuilder(o, program).body(program.Parts())
+	o.parts = o.buildParts(program)
+	o.findBlocked()
 	return o, nil
+}
+
+func (o *Outlined) findBlocked() {
+	blocked := map[int32][]int{}
+	for i, r := range o.execution.Trace().Ranks() {
+		if !r.HasStatus(trace.Blocked) {
+			continue
+		}
+		for event, step := range o.stepOf[i] {
+			if step != outline.NoStep && r.Status(event) == trace.Blocked {
+				blocked[step] = append(blocked[step], r.Number())
+			}
+		}
+	}
+	for step, ranks := range blocked {
+		o.steps[step].Blocked = trace.NewRankSet(ranks...)
+	}
 }
 
 // OutlineSize returns the number of steps and the topology that Outline would give, without the work of its totals.

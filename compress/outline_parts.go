@@ -59,20 +59,15 @@ type partBuilder struct {
 	ranks [][]int
 	sets  map[string]trace.RankSet
 	key   []byte
-	// around is the ranks of the enclosing part.
-	around trace.RankSet
 }
 
-func newPartBuilder(o *Outlined, program *outline.Program) *partBuilder {
+func (o *Outlined) buildParts(program *outline.Program) []Part {
 	b := &partBuilder{o: o, ranks: program.Ranks(), sets: map[string]trace.RankSet{}}
-	var all []int32
-	for _, p := range program.Parts() {
-		if len(p.Sequences) > len(all) {
-			all = p.Sequences
-		}
+	all := make([]int32, len(b.ranks))
+	for k := range all {
+		all[k] = int32(k)
 	}
-	b.around = b.rankSet(all)
-	return b
+	return b.body(program.Parts(), b.rankSet(all))
 }
 
 func (b *partBuilder) rankSet(sequences []int32) trace.RankSet {
@@ -93,26 +88,30 @@ func (b *partBuilder) rankSet(sequences []int32) trace.RankSet {
 }
 
 // body also gives each step its ranks.
-func (b *partBuilder) body(found []structure.Part) []Part {
-	parts, around := make([]Part, len(found)), b.around
-	for i, f := range found {
-		p := &parts[i]
-		*p = Part{First: f.First, End: f.End, Ranks: b.rankSet(f.Sequences)}
+func (b *partBuilder) body(found []structure.Part, around trace.RankSet) []Part {
+	parts := make([]Part, 0, len(found))
+	for _, f := range found {
+		p := Part{First: f.First, End: f.End, Ranks: b.rankSet(f.Sequences)}
+		if f.Kind != structure.Step {
+			p.Body = b.body(f.Body, p.Ranks)
+		}
 		switch f.Kind {
 		case structure.Step:
 			b.o.steps[f.First].Ranks = p.Ranks
-			continue
 		case structure.Loop:
 			p.Kind, p.Unordered = LoopPart, f.Orderless
 			p.MinPasses, p.MaxPasses = f.Passes.Min, f.Passes.Max
-			p.title = loopTitle(p)
+			p.title = loopTitle(&p)
 		case structure.Branch:
 			p.Kind = BranchPart
 			p.Taken, p.Of, p.Every = f.Taken, f.Of, f.Every
-			p.title = branchTitle(p, f.Detail, around)
+			p.title = branchTitle(&p, f.Detail, around)
+			if p.title == "" { // only some threads come here, but on all ranks
+				parts = append(parts, p.Body...)
+				continue
+			}
 		}
-		b.around = p.Ranks
-		p.Body = b.body(f.Body)
+		parts = append(parts, p)
 	}
 	return parts
 }
@@ -129,13 +128,12 @@ func loopTitle(p *Part) string {
 
 func branchTitle(p *Part, d *structure.Detail, around trace.RankSet) string {
 	when := passesInWords(d, p.Ranks.Len())
-	if p.Ranks.Len() < around.Len() || when == "" {
-		if when == "" {
-			return words.Ranks(p.Ranks)
-		}
+	switch some := p.Ranks.Len() < around.Len(); {
+	case some && when == "":
+		return words.Ranks(p.Ranks)
+	case some:
 		return words.Ranks(p.Ranks) + ", " + when
-	}
-	if d.Else {
+	case d.Else && when != "":
 		return "else, " + when
 	}
 	return when
@@ -143,21 +141,27 @@ func branchTitle(p *Part, d *structure.Detail, around trace.RankSet) string {
 
 // passesInWords says when a branch is taken. It is empty if its ranks always take it.
 func passesInWords(d *structure.Detail, ranks int) string {
-	switch {
-	case d.Taken == d.Of:
+	switch d.When() {
+	case structure.Always:
 		return ""
-	case d.Taken == d.Entries && d.OnFirst == d.Taken:
+	case structure.OnFirst:
 		return "on the first pass"
-	case d.Taken == d.Entries && d.OnLast == d.Taken:
+	case structure.OnLast:
 		return "on the last pass"
-	case d.Taken == d.Of-d.Entries && d.OnFirst == 0:
+	case structure.ButFirst:
 		return "on all passes but the first"
-	case d.Taken == d.Of-d.Entries && d.OnLast == 0:
+	case structure.ButLast:
 		return "on all passes but the last"
-	case d.Every > 0:
+	case structure.EveryNth:
 		return "on every " + ordinal(d.Every) + " pass"
-	case d.Taken%ranks == 0 && d.Of%ranks == 0:
-		return fmt.Sprintf("on %s of %s passes", words.Number(d.Taken/ranks), words.Number(d.Of/ranks))
+	}
+	// Counts read better than a share, but they are those of a whole run, and so need a loop that is entered once.
+	if d.Entries == ranks && d.Taken%ranks == 0 {
+		about := ""
+		if d.Of%ranks != 0 {
+			about = "about "
+		}
+		return fmt.Sprintf("on %s of %s%s passes", words.Number(d.Taken/ranks), about, words.Number((d.Of+ranks/2)/ranks))
 	}
 	return fmt.Sprintf("on %d%% of passes", min(99, max(1, (100*d.Taken+d.Of/2)/d.Of)))
 }

@@ -87,12 +87,14 @@ func (t *peerTally) add(step int32, event int, kind trace.Kind, peer int) {
 		}
 	case trace.Collective:
 		as = root
-	case trace.Recv, trace.Post:
+	case trace.Post:
 		t.addSource(h, event, peer)
+	case trace.Recv:
+		t.hearFrom(peer, t.addSource(h, event, peer))
 	default:
 		switch t.rank.Function(event).Class {
 		case trace.ClassProbe:
-			t.addSource(h, event, peer)
+			t.hearFrom(peer, t.addSource(h, event, peer))
 		case trace.ClassOneSided:
 			as = destination
 		default:
@@ -104,17 +106,27 @@ func (t *peerTally) add(step int32, event int, kind trace.Kind, peer int) {
 	}
 }
 
-func (t *peerTally) addSource(h *habit, event, peer int) {
+// addSource reports whether the event would have taken any source.
+func (t *peerTally) addSource(h *habit, event, peer int) (open bool) {
 	h.receives++
-	open := t.isOpen(h, event, peer)
+	open = t.isOpen(h, event, peer)
 	switch {
 	case open:
 		h.open++
 	case peer == t.lastSender:
 		h.sequels++
 	}
-	if peer >= 0 && (open || t.lastSender != trace.NoPeer) {
+	return open
+}
+
+// hearFrom notes a message that arrived. One from a named rank ends the exchange with whoever sent last.
+func (t *peerTally) hearFrom(peer int, open bool) {
+	switch {
+	case peer < 0:
+	case open:
 		t.lastSender = peer
+	case peer != t.lastSender:
+		t.lastSender = trace.NoPeer
 	}
 }
 

@@ -40,6 +40,16 @@ func (e *entry) expand() {
 	}
 }
 
+// repeatsInOrder reports whether the innermost loop around the entry's body has a fixed order.
+func (e *entry) repeatsInOrder() bool {
+	for ; e != nil; e = e.parent {
+		if e.Kind == compress.LoopPart {
+			return !e.Unordered
+		}
+	}
+	return false
+}
+
 // showAll opens everything, and returns the number of lines of the body.
 func (e *entry) showAll() (lines int) {
 	e.shown, e.open = true, len(e.Body) > 0
@@ -93,7 +103,11 @@ func fit(o *compress.Outlined, room int, cost func(first, end int) float64) *ent
 		}
 		lines += e.linesToShow()
 		e.shown, e.parent.open = true, true
-		offer(e, inherited*e.worth)
+		if e.repeatsInOrder() {
+			offer(e, inherited*e.worth)
+		} else {
+			offer(e, 0)
+		}
 	}
 	return root
 }

@@ -43,11 +43,17 @@ type outlinePage struct {
 	rows  []outlineRow
 	// shrunk means that some line stands for several steps.
 	shrunk bool
+	// oneSite means that all steps have the same site, which then says nothing.
+	oneSite bool
 }
 
 func outlineText(title string, o *compress.Outlined, all bool) string {
-	const otherLines = 5
+	const otherLines = 6
 	p := &outlinePage{o: o, all: all, total: o.Sum(0, o.Len())}
+	p.oneSite = o.Len() > 1
+	for s := range o.Steps() {
+		p.oneSite = p.oneSite && s.Site == o.Step(0).Site
+	}
 	root := &entry{Part: &compress.Part{Body: o.Parts()}}
 	if all {
 		root.showAll()
@@ -60,10 +66,19 @@ func outlineText(title string, o *compress.Outlined, all bool) string {
 	text.line("%s", title)
 	text.line("%s", p.headline())
 	p.writeRows(&text)
-	if p.shrunk {
-		text.line("Parts that cost little share a line; --all shows every step.")
+	if len(p.rows) > 0 {
+		text.line("")
+		text.line("%s", p.legend())
 	}
 	return text.String()
+}
+
+func (p *outlinePage) legend() string {
+	legend := "→ to, ← from. Figures are for all ranks together."
+	if p.shrunk {
+		legend += " Parts that cost little share a line; --all shows every step."
+	}
+	return legend
 }
 
 func (p *outlinePage) headline() string {
@@ -84,8 +99,11 @@ func (p *outlinePage) costs() func(first, end int) float64 {
 	for s := range p.o.Steps() {
 		shares := float64(s.Calls) / float64(p.total.Calls)
 		shares += float64(s.Bytes) / float64(max(p.total.Bytes, 1))
-		if s.ID > 0 && s.ID < p.o.Len()-1 {
+		if class := trace.Lookup(s.Function).Class; class != trace.ClassInit && class != trace.ClassFinalize {
 			shares += float64(s.Time+s.Compute) / float64(max(p.total.Time+p.total.Compute, 1))
+		}
+		if s.Blocked.Len() > 0 {
+			shares++ // where a run hung is always worth a line
 		}
 		upTo[s.ID+1] = upTo[s.ID] + shares
 	}
@@ -123,7 +141,11 @@ func (p *outlinePage) addEntry(e *entry, indent string) {
 		p.addRow(indent+strings.Join(append(titles, e.String()), ": "), p.o.Sum(e.First, e.End), "")
 		p.addBody(e, indent+"  ")
 	default:
-		p.addSummary(indent+strings.Join(append(titles, e.String()), ": ")+": ", e.First, e.End)
+		title := strings.Join(append(titles, e.String()), ": ")
+		if e.Kind == compress.BranchPart {
+			title += ", " + words.Count(e.End-e.First, "step")
+		}
+		p.addSummary(indent+title+": ", e.First, e.End)
 	}
 }
 
@@ -136,6 +158,9 @@ func (p *outlinePage) addStep(e *entry, indent string, titles []string) {
 		text = strings.TrimSpace(function + strings.TrimPrefix(titles[last], "loop") + " " + peers)
 		titles = titles[:last]
 	}
+	if s.Blocked.Len() > 0 {
+		text += " (" + words.Ranks(s.Blocked) + " never returned)"
+	}
 	site := p.site(s.Site)
 	if s.Tag != trace.AnyTag && s.Tag != 0 && !strings.Contains(s.Site, "+0x") {
 		site = strings.TrimPrefix(fmt.Sprintf("%s, tag %d", site, s.Tag), ", ")
@@ -144,6 +169,9 @@ func (p *outlinePage) addStep(e *entry, indent string, titles []string) {
 }
 
 func (p *outlinePage) site(site string) string {
+	if p.oneSite {
+		return ""
+	}
 	if p.all {
 		return strings.TrimSpace(demangle.Site(site))
 	}

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"context"
 	"math/bits"
 	"strings"
@@ -20,8 +21,6 @@ const (
 	mostPlaces = 1024
 	// other stands for the tags, or the communicators, that do not tell places apart.
 	other = -1 << 31
-	// largestScalars is the size up to which a message is a few values, whose number is written in the program.
-	largestScalars = 64
 )
 
 // place is all that a call shows of where in the program it was made.
@@ -35,7 +34,10 @@ type place struct {
 type marks struct {
 	// comm numbers a rank's communicators in the order in which it uses them. The world is 0.
 	tag, comm int32
-	size      int8
+	// size is the number of bits in the count of bytes.
+	size int8
+	// side is the sign of the peer's rank less the caller's.
+	side int8
 }
 
 // thread is the calls of one thread of one rank.
@@ -45,6 +47,22 @@ type thread struct {
 	labels []int32
 	// events are the thread's indexes in labels. They are nil if it has all.
 	events []int32
+	// cut means that the thread has further calls, which are left out.
+	cut bool
+}
+
+// first returns the thread's first n events.
+func (t thread) first(n int) thread {
+	switch {
+	case t.len() <= n:
+		return t
+	case t.events == nil:
+		t.labels = t.labels[:n]
+	default:
+		t.events = t.events[:n]
+	}
+	t.cut = true
+	return t
 }
 
 func (t *thread) len() int {
@@ -182,6 +200,8 @@ type rankReader struct {
 	comms  map[int]int32
 	// started holds the marks of the last operation that was started.
 	started marks
+	// borrowedUntil is the end of the posts that have borrowed them from the send that follows.
+	borrowedUntil int
 }
 
 func (r *rankReader) read() []int32 {
@@ -238,15 +258,40 @@ func (r *rankReader) marksOf(f *trace.Function, i int) marks {
 	}
 	switch {
 	case f.Class == trace.ClassCollective:
-		return marks{tag: other, comm: r.commOf(i), size: sizeClass(r.Bytes(i))}
-	case !f.PointToPoint():
+		return marks{tag: other, comm: r.commOf(i), size: sizeOf(r.Bytes(i))}
+	case !f.PointToPoint(), f.Class == trace.ClassProbe:
 		return marks{tag: other}
-	case f.Class == trace.ClassProbe:
-		return marks{tag: other}
-	case f.Class != trace.ClassComplete || r.ownMarks:
-		r.started = marks{tag: int32(r.Tag(i)), comm: r.commOf(i), size: sizeClass(r.Bytes(i))}
+	case f.Class == trace.ClassComplete && !r.ownMarks, i < r.borrowedUntil:
+	case r.isBlankPost(i):
+		r.borrowMarks(i)
+	default:
+		r.started = r.messageMarks(i)
 	}
 	return r.started
+}
+
+func (r *rankReader) messageMarks(i int) marks {
+	m := marks{tag: int32(r.Tag(i)), comm: r.commOf(i), size: sizeOf(r.Bytes(i))}
+	if peer := r.Peer(i); peer >= 0 {
+		m.side = int8(cmp.Compare(peer, r.Number()))
+	}
+	return m
+}
+
+// isBlankPost reports whether an event starts a receive of which the tracer wrote no details.
+func (r *rankReader) isBlankPost(i int) bool {
+	return r.Function(i).Class == trace.ClassRecv && r.Peer(i) == trace.NoPeer
+}
+
+// borrowMarks gives a row of blank posts the marks of the send that follows, since they are one exchange.
+func (r *rankReader) borrowMarks(i int) {
+	for i < r.Len() && (r.isBlankPost(i) || r.Function(i).Class == trace.ClassLocal) {
+		i++
+	}
+	r.borrowedUntil, r.started = i, marks{tag: other}
+	if i < r.Len() && r.Kind(i) == trace.Send {
+		r.started = r.messageMarks(i)
+	}
 }
 
 func (r *rankReader) commOf(i int) int32 {
@@ -263,7 +308,4 @@ func (r *rankReader) commOf(i int) int32 {
 	return r.comms[comm]
 }
 
-// sizeClass tells a few values, by their size, from an array, whose size depends on the input.
-func sizeClass(bytes int64) int8 {
-	return int8(bits.Len64(uint64(min(bytes, largestScalars+largestScalars))))
-}
+func sizeOf(bytes int64) int8 { return int8(bits.Len64(uint64(max(bytes, 0)))) }

@@ -2,25 +2,96 @@ package outline
 
 import (
 	"context"
+	"math"
 
 	"github.com/tracecomp/tracecomp/internal/structure"
 )
 
-// The number of steps that an outline may always have, with sites and without.
 const (
+	// The number of steps that an outline may always have, with sites and without.
 	stepsWithSites    = 40
 	stepsWithoutSites = 60
+	// Alphabets are compared on the first calls of a few threads, so that the choice takes a bounded time.
+	sampleThreads = 16
+	sampleCalls   = 1 << 14
+	// stepCost is the disorder, in bits a call, that a further step must remove to be worth reading.
+	stepCost = 0.006
 )
 
-// bestReading finds the program in each alphabet that is worth trying.
+// method is one way to read a run.
+type method struct {
+	*alphabet
+	insist bool
+}
+
+// bestReading finds the program by the method that shows most order.
 func (c *calls) bestReading(ctx context.Context, centre int) (*reading, error) {
-	plain := newAlphabet(c.places, func(marks) marks { return marks{} })
-	if namesCalls(plain.symbols) {
-		return c.read(ctx, plain, max(stepsWithSites, len(plain.symbols)*3/2), centre)
+	sizes := c.sizeClasses()
+	alphabets := []*alphabet{newAlphabet(c.places, func(marks) marks { return marks{} })}
+	if plain := alphabets[0]; namesCalls(plain.symbols) {
+		plain.limit = max(stepsWithSites, len(plain.symbols)*3/2)
+	} else {
+		alphabets = c.markedAlphabets(sizes)
 	}
+	var only *reading
+	if len(alphabets) == 1 {
+		r, err := c.read(ctx, method{alphabet: alphabets[0]}, centre)
+		if err != nil || !structure.HasOrderless(r.parts) {
+			return r, err
+		}
+		only = r
+	}
+	best, err := c.sample().bestMethod(ctx, alphabets, sizes, centre)
+	if err != nil || only != nil && !best.insist {
+		return only, err
+	}
+	return c.read(ctx, best, centre)
+}
+
+func (c *calls) bestMethod(ctx context.Context, alphabets []*alphabet, sizes *sizeClasses, centre int) (best method, err error) {
+	least := math.Inf(1)
+	for _, a := range alphabets {
+		for _, m := range []method{{a, false}, {a, true}} {
+			r, err := c.read(ctx, m, centre)
+			if err != nil {
+				return best, err
+			}
+			if cost := c.cost(r, sizes); cost < least {
+				best, least = m, cost
+			}
+			if !structure.HasOrderless(r.parts) {
+				break
+			}
+		}
+	}
+	return best, nil
+}
+
+// markedAlphabets tells places apart by tags and communicators, and then also by sizes, by sides, and by both.
+func (c *calls) markedAlphabets(sizes *sizeClasses) (alphabets []*alphabet) {
 	tags, comms := c.tagClasses(), c.commClasses()
-	tagged := newAlphabet(c.places, func(m marks) marks { return marks{tag: tags.of(m.tag), comm: comms.of(m.comm)} })
-	return c.read(ctx, tagged, max(stepsWithoutSites, 3*len(tagged.symbols)), centre)
+	for _, by := range []struct{ size, side bool }{{}, {size: true}, {side: true}, {size: true, side: true}} {
+		a := newAlphabet(c.places, func(m marks) marks {
+			kept := marks{tag: tags.of(m.tag), comm: comms.of(m.comm)}
+			if by.size {
+				kept.size = sizes[m.size]
+			}
+			if by.side {
+				kept.side = m.side
+			}
+			return kept
+		})
+		if len(alphabets) == 0 {
+			a.limit = max(stepsWithoutSites, len(a.symbols)*3/2)
+			alphabets = append(alphabets, a)
+			continue
+		}
+		a.limit = alphabets[0].limit
+		if len(a.symbols) > len(alphabets[0].symbols) && len(a.symbols) <= a.limit {
+			alphabets = append(alphabets, a)
+		}
+	}
+	return alphabets
 }
 
 // namesCalls reports whether nearly every site stands for one call, and not for a region with many.
@@ -34,16 +105,69 @@ func namesCalls(places []place) bool {
 	return 4*len(sites) >= 3*len(places)
 }
 
-func (c *calls) read(ctx context.Context, a *alphabet, limit, centre int) (*reading, error) {
-	r, err := c.spell(ctx, a)
+// sample returns the first calls of threads that are spread over the run.
+func (c *calls) sample() *calls {
+	sample := &calls{trace: c.trace, places: c.places}
+	n := min(len(c.threads), sampleThreads)
+	for i := range n {
+		sample.threads = append(sample.threads, c.threads[i*(len(c.threads)-1)/max(n-1, 1)].first(sampleCalls))
+	}
+	return sample
+}
+
+func (c *calls) read(ctx context.Context, m method, centre int) (*reading, error) {
+	r, err := c.spell(ctx, m.alphabet)
 	if err != nil {
 		return nil, err
 	}
-	c.assignJobs(r, centre)
-	r.program, err = structure.Infer(ctx, r.sequences, len(a.symbols), limit)
+	traits := c.traits(r)
+	r.separateJobs(c.assignJobs(r, centre))
+	for _, original := range r.copies {
+		traits = append(traits, traits[original])
+	}
+	r.program, err = structure.Infer(ctx, r.sequences, len(traits), structure.Options{Limit: m.limit, Insist: m.insist})
 	if err != nil {
 		return nil, err
 	}
-	r.parts, err = r.program.Walk(ctx, c.traits(r))
+	r.parts, err = r.program.Walk(ctx, traits)
 	return r, err
+}
+
+// cost is what a reading leaves unsaid, in bits a call: which way each pass
+// goes, and whether a step moves a few values or an array. Its length counts too.
+func (c *calls) cost(r *reading, sizes *sizeClasses) float64 {
+	bySize, calls := make([]map[int8]int, len(r.program.Symbols)), 0
+	for k := range c.threads {
+		t, steps, run := &c.threads[k], r.program.Steps[r.sequenceOf[k]], 0
+		r.runs(t, func(event int, _ int32, begins bool) {
+			calls++
+			if !begins {
+				return // the neighbours of one exchange may well get different sizes
+			}
+			if bySize[steps[run]] == nil {
+				bySize[steps[run]] = map[int8]int{}
+			}
+			bySize[steps[run]][sizes[c.places[t.labels[event]].size]]++
+			run++
+		})
+	}
+	bits := structure.Disorder(r.parts)
+	for _, counts := range bySize {
+		bits += entropy(counts)
+	}
+	return bits/float64(max(calls, 1)) + stepCost*float64(len(bySize))
+}
+
+// entropy returns the bits that it takes to say which size each call has.
+func entropy(counts map[int8]int) (bits float64) {
+	all := 0
+	for _, n := range counts {
+		all += n
+	}
+	for size := range int8(sizeBits) {
+		if n := counts[size]; n > 0 {
+			bits += float64(n) * math.Log2(float64(all)/float64(n))
+		}
+	}
+	return bits
 }

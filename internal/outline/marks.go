@@ -159,3 +159,33 @@ func (c classes) ifFew() classes {
 	}
 	return c
 }
+
+const (
+	sizeBits = 64
+	// scalarBits bounds the sizes of messages that hold a few values, whose number is written in the program.
+	scalarBits = 6
+	// leastGap is the number of unused powers of two that must lie between two kinds of array.
+	leastGap = 2
+)
+
+// sizeClasses maps each size to the one that stands for it.
+type sizeClasses [sizeBits]int8
+
+// sizeClasses keeps small sizes apart. The sizes of arrays depend on the input and the rank, so only a wide gap parts them.
+func (c *calls) sizeClasses() *sizeClasses {
+	var used [sizeBits]bool
+	for i := range c.places {
+		used[c.places[i].size] = true
+	}
+	classes, last := new(sizeClasses), 0
+	for size := range classes {
+		classes[size] = classes[last]
+		if last <= scalarBits || size-last > leastGap {
+			classes[size] = int8(size)
+		}
+		if used[size] {
+			last = size
+		}
+	}
+	return classes
+}

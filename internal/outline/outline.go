@@ -2,8 +2,8 @@
 //
 // It gives each call a symbol that stands for its place in the program, and
 // leaves the loops to package structure. A site that names one call is such a
-// place. Without those, it tries the function alone, then with communicators
-// and tags, then with sizes too, and keeps the reading that shows most order.
+// place. Without those, it takes the function with its tag and communicator,
+// tries sizes and the peer's side too, and keeps the reading that shows most order.
 package outline
 
 import (
@@ -46,7 +46,11 @@ func (p *Program) Len() int { return len(p.program.Symbols) }
 
 // Place returns the function and the site of a step.
 func (p *Program) Place(step int) (*trace.Function, string) {
-	place := &p.symbols[p.program.Symbols[step]]
+	symbol := p.program.Symbols[step]
+	if copied := int(symbol) - len(p.symbols); copied >= 0 {
+		symbol = p.copies[copied]
+	}
+	place := &p.symbols[symbol]
 	return place.function, place.site
 }
 

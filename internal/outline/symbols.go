@@ -15,8 +15,8 @@ type alphabet struct {
 	// symbolOf is indexed by place, and symbols holds a place for each symbol.
 	symbolOf []int32
 	symbols  []place
-	// rowOf is equal for places that share the symbol of the first when they are called in a row. It may be nil.
-	rowOf []int32
+	// limit is the number of steps that the program may have.
+	limit int
 }
 
 // newAlphabet takes places to be the same if they agree in function, site, and the marks that keep returns.
@@ -38,19 +38,15 @@ func newAlphabet(places []place, keep func(marks) marks) *alphabet {
 
 // runs follows a thread's calls, and visits each with its symbol and whether that begins a run.
 func (a *alphabet) runs(t *thread, visit func(event int, symbol int32, begins bool)) {
-	symbol, previous := int32(NoStep), int32(NoStep)
+	symbol := int32(NoStep)
 	for i := range t.len() {
 		event := t.event(i)
 		label := t.labels[event]
 		if label < 0 {
 			continue
 		}
-		inRow := a.rowOf != nil && previous >= 0 && a.rowOf[label] == a.rowOf[previous]
-		begins := a.symbolOf[label] != symbol && !inRow
-		if begins {
-			symbol = a.symbolOf[label]
-		}
-		previous = label
+		begins := a.symbolOf[label] != symbol
+		symbol = a.symbolOf[label]
 		visit(event, symbol, begins)
 	}
 }
@@ -61,6 +57,8 @@ type reading struct {
 	sequences []structure.Sequence
 	// sequenceOf is indexed by thread, and example by sequence.
 	sequenceOf, example []int32
+	// copies holds the original of each symbol past those of the alphabet.
+	copies []int32
 
 	program *structure.Program
 	parts   []structure.Part
@@ -127,26 +125,20 @@ func (c *calls) spellThread(a *alphabet, t *thread, s *structure.Sequence) (hash
 		initializes := a.symbols[symbols[0]].function.Class == trace.ClassInit
 		finalizes := a.symbols[symbols[len(symbols)-1]].function.Class == trace.ClassFinalize
 		s.OpenStart = t.rank.Offset() > 0 && !initializes
-		s.OpenEnd = !finalizes && (initializes || c.trace.Partial())
+		s.OpenEnd = !finalizes && (initializes || t.cut || c.trace.Partial())
 	}
 	return hash
 }
 
 // traits looks at the first calls of one thread of each sequence.
 func (c *calls) traits(r *reading) []structure.Trait {
-	const sample = 1 << 14
 	type lastRun struct{ thread, peer int32 }
 	traits, last := make([]structure.Trait, len(r.symbols)), make([]lastRun, len(r.symbols))
 	for symbol, p := range r.symbols {
 		traits[symbol].Global = p.function.Class == trace.ClassCollective
 	}
 	for _, k := range r.example {
-		t := c.threads[k]
-		if t.events != nil {
-			t.events = t.events[:min(len(t.events), sample)]
-		} else {
-			t.labels = t.labels[:min(len(t.labels), sample)]
-		}
+		t := c.threads[k].first(sampleCalls)
 		r.runs(&t, func(event int, symbol int32, begins bool) {
 			if !begins || traits[symbol].Global || r.symbols[symbol].function.Chooses {
 				return

@@ -7,6 +7,8 @@ type placing struct {
 	// inside counts the words in which the pivot recurs on both sides of the
 	// block, and skipped those in which the loop mostly goes straight past it.
 	inside, skipped int
+	// apart counts the words that have the block and never enter the loop.
+	apart int
 	// before and after add up the elements on each side.
 	before, after int
 }
@@ -24,6 +26,9 @@ func (b *blocks) anchor(pivot int32) int32 {
 	best := int32(noBlock)
 	for u := range int32(b.len()) {
 		p, count := placings[u], b.count[u]
+		if p.apart > 0 {
+			p.skipped = 0
+		}
 		if b.most[u] != 1 || 2*(p.inside+p.skipped) > count {
 			continue
 		}
@@ -62,10 +67,13 @@ func (b *blocks) place(w word, pivot int32, placings []placing) {
 			p := &placings[w.ids[i]]
 			p.before += i * w.weight
 			p.after += (len(w.ids) - 1 - i) * w.weight
-			if min(passed, pivots-passed) > 1 {
+			switch {
+			case min(passed, pivots-passed) > 1:
 				p.inside += w.weight
-			} else if skipped {
+			case skipped:
 				p.skipped += w.weight
+			case pivots == 0 && !w.openStart && !w.openEnd:
+				p.apart += w.weight
 			}
 		}
 	}

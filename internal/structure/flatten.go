@@ -25,7 +25,9 @@ func (p *Program) flatten(body []*node, s *scope, traits []Trait) (_ []*node, ch
 		inner, innerChanged := s.items[i].inner, false
 		n.body, innerChanged = p.flatten(n.body, inner, traits)
 		changed = changed || innerChanged
-		if inner.passes.Max <= 1 || s.item != nil && len(body) == 1 || !innerChanged && p.countsOn(inner, traits) {
+		alone := s.item != nil && len(body) == 1
+		chance := s.orderless && inner.passes.Max <= 2
+		if inner.passes.Max <= 1 || alone || chance || !innerChanged && p.countsOn(inner, traits) {
 			flat, changed = append(flat, n.body...), true
 		} else {
 			flat = append(flat, n)

@@ -17,8 +17,6 @@ type Sequence struct {
 	Symbols, Counts []int32
 	// Ranks is the number of ranks that did just this.
 	Ranks int
-	// Job is the same for sequences that do the same kind of work. It is less than 32.
-	Job int
 	// An end is open if the trace was cut there, and not where the program starts or ends.
 	OpenStart, OpenEnd bool
 }
@@ -45,7 +43,17 @@ type node struct {
 
 func (n *node) isStep() bool { return n.body == nil }
 
+// Options steer the inference.
+type Options struct {
+	// Limit is the most steps that a program may have, unless it has more symbols.
+	Limit int
+	// Insist looks for loops even among symbols that seem to come in any order,
+	// as they do where the ranks at the edges of a grid skip most calls.
+	Insist bool
+}
+
 type inference struct {
+	Options
 	ctx context.Context
 	// symbolOf and mergedInto are indexed by step, in the order in which steps are made.
 	symbolOf, mergedInto []int32
@@ -61,11 +69,10 @@ type depth struct {
 }
 
 // Infer finds the program of sequences whose symbols are less than alphabet.
-// It has at most limit steps, or one for each symbol if that is more. Infer
-// fails only if ctx ends.
-func Infer(ctx context.Context, sequences []Sequence, alphabet, limit int) (*Program, error) {
+// It fails only if ctx ends.
+func Infer(ctx context.Context, sequences []Sequence, alphabet int, options Options) (*Program, error) {
 	p := &Program{sequences: sequences, Steps: make([][]int32, len(sequences))}
-	in := &inference{ctx: ctx, local: make([]int32, alphabet)}
+	in := &inference{Options: options, ctx: ctx, local: make([]int32, alphabet)}
 	var all stretches
 	for i, s := range sequences {
 		p.Steps[i] = make([]int32, len(s.Symbols))
@@ -75,7 +82,7 @@ func Infer(ctx context.Context, sequences []Sequence, alphabet, limit int) (*Pro
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	in.shrink(limit)
+	in.shrink(options.Limit)
 	in.number(p, body)
 	return p, nil
 }
@@ -167,7 +174,7 @@ func (in *inference) component(set *stretches, b *blocks, f *flow, symbols []int
 		for _, part := range cutAround(set, b, anchor) {
 			n.body = append(n.body, in.sequence(part, d)...)
 		}
-	case d.levels < mostLevels && d.loops < mostLoops && pivot != noBlock && !b.orderless():
+	case d.levels < mostLevels && d.loops < mostLoops && pivot != noBlock && (in.Insist || !b.orderless()):
 		d.loops++
 		n.body, n.loop = in.sequence(cutIntoPasses(set, b, pivot), d), true
 	default:

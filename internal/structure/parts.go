@@ -32,6 +32,8 @@ type Detail struct {
 	Passes Range
 	// Orderless means that a loop's parts come in no fixed order.
 	Orderless bool
+	// Visits is how often the steps of an orderless loop were reached.
+	Visits int
 	// Taken counts, over all ranks, the passes of the enclosing loop that came
 	// here, and Of all passes of those ranks. Outside a loop, a rank has one.
 	Taken, Of int
@@ -74,6 +76,9 @@ func (a patternSet) has(i int32) bool {
 // parts returns the body of a scope.
 func (p *Program) parts(s *scope) []Part {
 	sets := make([]patternSet, len(s.items))
+	if s.item != nil {
+		s.dropCutPatterns()
+	}
 	if s.orderless || s.overflow || len(s.patterns) == 1 {
 		return p.branches(s, s.items, sets, nil)
 	}
@@ -91,6 +96,20 @@ func (p *Program) parts(s *scope) []Part {
 		}
 	}
 	return p.branches(s, s.items, sets, all)
+}
+
+// dropCutPatterns forgets the passes that differ from a whole one only because the trace was cut within them.
+func (s *scope) dropCutPatterns() {
+	const mostCompared = 64
+	var whole []patternSet
+	for _, p := range s.patterns {
+		if p.whole && len(whole) < mostCompared {
+			whole = append(whole, p.items)
+		}
+	}
+	s.patterns = slices.DeleteFunc(s.patterns, func(p pattern) bool {
+		return !p.whole && slices.ContainsFunc(whole, patternSet(p.items).within)
+	})
 }
 
 // branches groups items, given the patterns that take each and those that reach
@@ -132,6 +151,9 @@ func (p *Program) part(it *item) Part {
 	if it.inner != nil {
 		body, detail := p.parts(it.inner), p.detail(it)
 		detail.Passes, detail.Orderless = it.inner.passes, it.inner.orderless || it.inner.overflow
+		if detail.Orderless {
+			detail.Visits = it.visits()
+		}
 		return Part{Loop, body[0].First, body[len(body)-1].End, body, it.sequences, detail}
 	}
 	step := Part{Kind: Step, First: int(it.step), End: int(it.step) + 1, Sequences: it.sequences}
@@ -153,7 +175,9 @@ func (p *Program) detail(it *item) *Detail {
 		ranks += p.sequences[k].Ranks
 	}
 	// The rhythm must also account for the passes before the first and after the last.
-	if period := int(it.rhythm.period); period > 1 && !it.rhythm.broken && d.Of < (d.Taken+ranks)*period {
+	// Any two passes are some distance apart, so it takes three.
+	period := int(it.rhythm.period)
+	if period > 1 && !it.rhythm.broken && d.Taken > 2*ranks && d.Of < (d.Taken+ranks)*period {
 		d.Every = period
 	}
 	return d

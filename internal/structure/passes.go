@@ -175,6 +175,16 @@ func (r *rotation) passStarts(w word) (starts []int, has bool) {
 	r.eachGap(w, func(start int, gap []int32) {
 		starts = append(starts, start+bestCut(gap, r.sideOf, r.preferLate(gap)))
 	})
+	if has && w.openEnd {
+		// The trace may end in a pass that has not yet reached its pivot.
+		start := len(w.ids)
+		for w.ids[start-1] != r.pivot {
+			start--
+		}
+		if cut := start + bestCut(w.ids[start:], r.sideOf, r.preferLate(w.ids[start:])); cut < len(w.ids) {
+			starts = append(starts, cut)
+		}
+	}
 	for _, ids := range [][]int32{head, tail} {
 		for _, u := range ids {
 			r.own[u] = 0

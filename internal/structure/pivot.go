@@ -129,7 +129,7 @@ func (b *blocks) encloses(outer, inner int32) bool {
 		}
 		if !w.openStart && !w.openEnd {
 			whole += w.weight
-			if b.straddles(w.ids[:first], w.ids[last+1:], isCore) {
+			if slices.Contains(w.ids[:first], inner) && slices.Contains(w.ids[last+1:], inner) {
 				straddled += w.weight
 			}
 		}
@@ -141,17 +141,6 @@ func (b *blocks) encloses(outer, inner int32) bool {
 		return b.sizeNear(outer) > b.sizeNear(inner)
 	}
 	return 4*afresh >= 3*resumed && 8*straddled <= whole
-}
-
-// straddles reports whether a block of the inner loop is in both the head and the tail of a word.
-func (b *blocks) straddles(head, tail []int32, isCore func(int32) bool) bool {
-	inHead := map[int32]bool{}
-	for _, u := range head {
-		if isCore(u) {
-			inHead[u] = true
-		}
-	}
-	return slices.ContainsFunc(tail, func(u int32) bool { return inHead[u] })
 }
 
 // sizeNear returns the number of symbols that are passed about as often as u.

@@ -52,12 +52,14 @@ type scope struct {
 	pass, passOfAll     int
 	entries             int // in the sequence
 	lastPattern, walker int
+	cut                 bool // whether the trace begins within this pass
 }
 
 // pattern is the items that some passes took.
 type pattern struct {
-	items  []int32
-	passes int
+	items []int32
+	// whole is false if the trace begins or ends within each of those passes.
+	whole bool
 }
 
 type sequencePasses struct {
@@ -120,6 +122,8 @@ type walker struct {
 	sequence int32
 	weight   int
 	entered  []*scope
+	// cut is set while the walk is at an open end.
+	cut bool
 }
 
 func (w *walker) newScope(body []*node, owner *item, depth int) *scope {
@@ -147,19 +151,20 @@ func (p *Program) walk(ctx context.Context) (*scope, error) {
 		}
 		if len(s.Symbols) > 0 {
 			w.sequence, w.weight = int32(k), s.Ranks
-			w.follow(p.Steps[k], s.Counts)
+			w.follow(p.Steps[k], &s)
 		}
 	}
 	return w.root, nil
 }
 
-func (w *walker) follow(steps, counts []int32) {
+func (w *walker) follow(steps []int32, sequence *Sequence) {
+	w.cut = sequence.OpenStart
 	w.entered = w.entered[:0]
 	w.enter(w.root)
 	at := w.root
 	for i, step := range steps {
 		to := w.steps[step]
-		to.runs.add(int(counts[i]))
+		to.runs.add(int(sequence.Counts[i]))
 		common := to.parent
 		for common != at {
 			if at.depth >= common.depth {
@@ -174,7 +179,9 @@ func (w *walker) follow(steps, counts []int32) {
 		}
 		w.descend(common, to)
 		at = to.parent
+		w.cut = false
 	}
+	w.cut = sequence.OpenEnd
 	for ; at.item != nil; at = at.item.parent {
 		w.leave(at)
 	}
@@ -209,7 +216,7 @@ func (w *walker) enter(s *scope) {
 		s.walker, s.passOfAll, s.entries = int(w.sequence), 1, 0
 		w.entered = append(w.entered, s)
 	}
-	s.pass = 1
+	s.pass, s.cut = 1, w.cut
 	s.entries++
 }
 
@@ -227,14 +234,15 @@ func (w *walker) endPass(s *scope) {
 	s.pass++
 	s.passOfAll++
 	if !s.overflow {
-		s.countPattern(w.weight)
+		s.countPattern(!s.cut && !w.cut)
 	}
+	s.cut = false
 	s.current = s.current[:0]
 }
 
-func (s *scope) countPattern(weight int) {
+func (s *scope) countPattern(whole bool) {
 	if len(s.patterns) > 0 && slices.Equal(s.patterns[s.lastPattern].items, s.current) {
-		s.patterns[s.lastPattern].passes += weight
+		s.patterns[s.lastPattern].whole = s.patterns[s.lastPattern].whole || whole
 		return
 	}
 	hash := uint64(len(s.current))
@@ -243,7 +251,7 @@ func (s *scope) countPattern(weight int) {
 	}
 	if i, found := s.patternOf[hash]; found && slices.Equal(s.patterns[i].items, s.current) {
 		s.lastPattern = i
-		s.patterns[i].passes += weight
+		s.patterns[i].whole = s.patterns[i].whole || whole
 		return
 	}
 	if s.patternOf == nil {
@@ -251,6 +259,6 @@ func (s *scope) countPattern(weight int) {
 	}
 	s.lastPattern = len(s.patterns)
 	s.patternOf[hash] = s.lastPattern
-	s.patterns = append(s.patterns, pattern{slices.Clone(s.current), weight})
+	s.patterns = append(s.patterns, pattern{slices.Clone(s.current), whole})
 	s.overflow = len(s.patterns) > mostPatterns
 }

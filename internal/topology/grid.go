@@ -199,8 +199,11 @@ func (s Shape) allAreNeighbours() bool {
 
 // facesStandOut reports whether a face carries well more than an edge or a corner, as in a halo exchange.
 func (g *gridTraffic) facesStandOut(dims int) bool {
-	diagonal := g.diagonal.size() / float64(max(g.diagonalLinks, 1))
-	return !slices.ContainsFunc(g.axes[:dims], func(a axis) bool { return a.weight.size() < 2*diagonal*float64(a.links) })
+	diagonal := 2 * g.diagonal.size() / float64(max(g.diagonalLinks, 1))
+	if g.diagonal.bytes == 0 {
+		diagonal *= 0.75 // counts differ less than sizes do
+	}
+	return !slices.ContainsFunc(g.axes[:dims], func(a axis) bool { return a.weight.size() < diagonal*float64(a.links) })
 }
 
 // Periodic reports whether a grid wraps in every dimension in which the traffic can show that.

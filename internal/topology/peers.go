@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"fmt"
 	"maps"
 	"math/bits"
 	"slices"
@@ -30,10 +29,13 @@ func (s Shape) Name(pairs []Pair) string {
 		return "itself"
 	}
 	onePeer := !slices.ContainsFunc(pairs, func(p Pair) bool { return p.Peer != pairs[0].Peer })
-	if onePeer && (len(pairs) > 1 || s.Kind != Grid) {
+	if onePeer && (len(pairs) > 1 || s.Kind != Grid || s.Ranks == 2) {
 		return "rank " + strconv.Itoa(int(pairs[0].Peer))
 	}
-	for _, rule := range []func([]Pair) string{s.byDirection, s.byEveryone, s.byDistance, s.byLine} {
+	if s.Ranks == 2 && len(pairs) == 2 && pairs[0].Rank != pairs[1].Rank {
+		return "the other rank"
+	}
+	for _, rule := range []func([]Pair) string{s.byDirection, s.byEveryone, s.byLine, s.byDistance} {
 		if name := rule(pairs); name != "" {
 			return name
 		}
@@ -81,7 +83,7 @@ func (s Shape) byDirection(pairs []Pair) string {
 	}
 	name := s.nameFaces(directions)
 	if diagonal {
-		name = s.nameNeighbours(len(directions))
+		name = s.nameNeighbours(pairs, len(directions))
 	}
 	if itself {
 		name += ", itself"
@@ -110,15 +112,20 @@ func (s Shape) nameFaces(directions map[direction]bool) string {
 	return strings.Join(names, " ")
 }
 
-func (s Shape) nameNeighbours(used int) string {
+func (s Shape) nameNeighbours(pairs []Pair, used int) string {
 	around := 1
 	for range s.Dims {
 		around *= 3
 	}
-	if used == around-1 {
+	switch {
+	case used == around-1:
 		return "all neighbours"
+	case !slices.ContainsFunc(pairs, func(p Pair) bool { return p.Peer < p.Rank }):
+		return "higher neighbours"
+	case !slices.ContainsFunc(pairs, func(p Pair) bool { return p.Peer > p.Rank }):
+		return "lower neighbours"
 	}
-	return fmt.Sprintf("neighbours on %d of %d sides", used, around-1)
+	return "some neighbours"
 }
 
 func signs(up, down bool) string {
@@ -164,7 +171,8 @@ func (s Shape) byDistance(pairs []Pair) string {
 		return ""
 	}
 	usedByMost := func(distances map[int]bool) bool { return 2*len(pairs) > ranks*len(distances) }
-	if len(masks) < len(offsets) && len(masks) <= bits.Len(uint(s.Ranks)) && usedByMost(masks) {
+	opposite := len(offsets) == 1 && offsets[s.Ranks/2]
+	if (len(masks) < len(offsets) || opposite && len(masks) == 1) && len(masks) <= bits.Len(uint(s.Ranks)) && usedByMost(masks) {
 		return "xor " + trace.NewRankSet(slices.Collect(maps.Keys(masks))...).String()
 	}
 	if len(offsets) > mostOffsets || !usedByMost(offsets) {
@@ -178,7 +186,7 @@ func (s Shape) byDistance(pairs []Pair) string {
 	var names []string
 	for _, size := range slices.Compact(sizes) {
 		if size == 0 {
-			names = append(names, "itself")
+			names = append(names, "itself,")
 		} else {
 			names = append(names, signs(offsets[size], offsets[-size])+strconv.Itoa(size))
 		}
@@ -190,11 +198,20 @@ func (s Shape) byDistance(pairs []Pair) string {
 func (s Shape) byLine(pairs []Pair) string {
 	var along uint
 	for _, p := range pairs {
-		along |= moveBetween(s.Dims, int(p.Rank), int(p.Peer)).along
+		m := moveBetween(s.Dims, int(p.Rank), int(p.Peer))
+		if len(s.Dims) < 2 || bits.OnesCount(m.along) > 1 {
+			return ""
+		}
+		along |= m.along
 	}
-	if len(s.Dims) < 2 || bits.OnesCount(along) != 1 {
+	if along == 0 {
 		return ""
 	}
-	d := bits.TrailingZeros(along)
-	return "along " + axisNames[d:d+1]
+	var axes []string
+	for d := range s.Dims {
+		if along&(1<<d) != 0 {
+			axes = append(axes, axisNames[d:d+1])
+		}
+	}
+	return "along " + strings.Join(axes, " or ")
 }

@@ -72,6 +72,9 @@ func Infer(t Traffic) Shape {
 	for _, l := range t.Links {
 		total.add(l)
 	}
+	if grid, found := findRowsAndColumns(t, total); found {
+		return grid
+	}
 	if grid, found := findGrid(t, total); found {
 		return grid
 	}
