@@ -22,6 +22,7 @@ var sections = []section{
 	{"distributed", benchDistributed},
 	{"limits", benchLimits},
 	{"fold", benchFold},
+	{"outline", benchOutline},
 	{"diff", benchDiff},
 	{"report", benchReport},
 	{"otf2", benchOTF2},

@@ -67,7 +67,7 @@ func (o *Outlined) buildParts(program *outline.Program) []Part {
 	for k := range all {
 		all[k] = int32(k)
 	}
-	return b.body(program.Parts(), b.rankSet(all))
+	return b.body(program.Parts(), setting{ranks: b.rankSet(all)})
 }
 
 func (b *partBuilder) rankSet(sequences []int32) trace.RankSet {
@@ -87,13 +87,23 @@ func (b *partBuilder) rankSet(sequences []int32) trace.RankSet {
 	return set
 }
 
+// setting is what the parts around a body have already said of it.
+type setting struct {
+	ranks trace.RankSet
+	when  string
+}
+
 // body also gives each step its ranks.
-func (b *partBuilder) body(found []structure.Part, around trace.RankSet) []Part {
+func (b *partBuilder) body(found []structure.Part, around setting) []Part {
 	parts := make([]Part, 0, len(found))
 	for _, f := range found {
 		p := Part{First: f.First, End: f.End, Ranks: b.rankSet(f.Sequences)}
+		within := setting{ranks: p.Ranks}
+		if f.Kind == structure.Branch {
+			within.when = passesInWords(f.Detail, p.Ranks.Len())
+		}
 		if f.Kind != structure.Step {
-			p.Body = b.body(f.Body, p.Ranks)
+			p.Body = b.body(f.Body, within)
 		}
 		switch f.Kind {
 		case structure.Step:
@@ -105,7 +115,7 @@ func (b *partBuilder) body(found []structure.Part, around trace.RankSet) []Part 
 		case structure.Branch:
 			p.Kind = BranchPart
 			p.Taken, p.Of, p.Every = f.Taken, f.Of, f.Every
-			p.title = branchTitle(&p, f.Detail, around)
+			p.title = branchTitle(within, around, f.Else)
 			if p.title == "" { // only some threads come here, but on all ranks
 				parts = append(parts, p.Body...)
 				continue
@@ -126,17 +136,17 @@ func loopTitle(p *Part) string {
 	return "loop ×" + words.Number(p.MinPasses) + "-" + words.Number(p.MaxPasses)
 }
 
-func branchTitle(p *Part, d *structure.Detail, around trace.RankSet) string {
-	when := passesInWords(d, p.Ranks.Len())
-	switch some := p.Ranks.Len() < around.Len(); {
-	case some && when == "":
-		return words.Ranks(p.Ranks)
+func branchTitle(own, around setting, isElse bool) string {
+	some := own.ranks.Len() < around.ranks.Len()
+	switch {
+	case some && (own.when == "" || own.when == around.when):
+		return words.Ranks(own.ranks)
 	case some:
-		return words.Ranks(p.Ranks) + ", " + when
-	case d.Else && when != "":
-		return "else, " + when
+		return words.Ranks(own.ranks) + ", " + own.when
+	case isElse && own.when != "":
+		return "else, " + own.when
 	}
-	return when
+	return own.when
 }
 
 // passesInWords says when a branch is taken. It is empty if its ranks always take it.

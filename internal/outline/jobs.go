@@ -1,40 +1,47 @@
 package outline
 
-import (
-	"slices"
-
-	"github.com/tracecomp/tracecomp/internal/structure"
-)
+import "slices"
 
 const (
 	// mostJobs bounds the jobs that are told apart. Further ones join the nearest.
 	mostJobs = 8
-	// leastOverlap is the share of its calls that a sequence must have in common with another of its job.
+	// leastOverlap is the share of the shorter of two sequences that the other must also have, if they do one job.
 	leastOverlap = 0.2
 )
+
+// job is a kind of work that some sequences do.
+type job struct {
+	// counts is the most that each symbol occurs in one of them, and length the most that all do.
+	counts []int32
+	length int
+}
 
 // assignJobs gives sequences different jobs if they spend their calls on different places.
 // The centre of a star has its own, even though it sends and receives as the others do.
 func (c *calls) assignJobs(r *reading, centre int) (jobOf []int) {
 	jobOf = make([]int, len(r.sequences))
-	var jobs [][]float32 // the largest share of each symbol in the job's sequences
-	shares := make([]float32, len(r.symbols))
-	for k := range r.sequences {
-		s := &r.sequences[k]
+	if len(r.sequences) < 2 {
+		return jobOf
+	}
+	var jobs []job
+	counts := make([]int32, len(r.symbols))
+	for k, s := range r.sequences {
 		if c.threads[r.example[k]].rank.Number() == centre && s.Ranks == 1 {
 			jobOf[k] = mostJobs
 			continue
 		}
-		used := addShares(shares, s)
-		job, overlap := nearestJob(jobs, shares, used)
+		used := countSymbols(counts, s.Symbols)
+		nearest, overlap := nearestJob(jobs, counts, used, len(s.Symbols))
 		if overlap < leastOverlap && len(jobs) < mostJobs {
-			job = len(jobs)
-			jobs = append(jobs, make([]float32, len(r.symbols)))
+			nearest = len(jobs)
+			jobs = append(jobs, job{counts: make([]int32, len(r.symbols))})
 		}
-		jobOf[k] = job
+		jobOf[k] = nearest
+		j := &jobs[nearest]
+		j.length = max(j.length, len(s.Symbols))
 		for _, symbol := range used {
-			jobs[job][symbol] = max(jobs[job][symbol], shares[symbol])
-			shares[symbol] = 0
+			j.counts[symbol] = max(j.counts[symbol], counts[symbol])
+			counts[symbol] = 0
 		}
 	}
 	return jobOf
@@ -68,25 +75,25 @@ func (r *reading) separateJobs(jobOf []int) {
 	}
 }
 
-// addShares notes each symbol's share of a sequence, and returns the symbols that have one.
-func addShares(shares []float32, s *structure.Sequence) (used []int32) {
-	for _, symbol := range s.Symbols {
-		if shares[symbol] == 0 {
+// countSymbols also returns the symbols that occur.
+func countSymbols(counts, symbols []int32) (used []int32) {
+	for _, symbol := range symbols {
+		if counts[symbol] == 0 {
 			used = append(used, symbol)
 		}
-		shares[symbol] += 1 / float32(len(s.Symbols))
+		counts[symbol]++
 	}
 	return used
 }
 
-func nearestJob(jobs [][]float32, shares []float32, used []int32) (nearest int, most float32) {
-	for job, theirs := range jobs {
-		var overlap float32
+func nearestJob(jobs []job, counts, used []int32, length int) (nearest int, most float64) {
+	for i, j := range jobs {
+		common := 0
 		for _, symbol := range used {
-			overlap += min(shares[symbol], theirs[symbol])
+			common += int(min(counts[symbol], j.counts[symbol]))
 		}
-		if overlap > most {
-			nearest, most = job, overlap
+		if overlap := float64(common) / float64(max(1, min(length, j.length))); overlap > most {
+			nearest, most = i, overlap
 		}
 	}
 	return nearest, most

@@ -2,6 +2,9 @@ package structure
 
 import "slices"
 
+// mostWholePasses keeps a row that stands for very many polls from being walked one by one.
+const mostWholePasses = 1 << 20
+
 // Trait is what is known of a symbol beyond its place in the sequences.
 type Trait struct {
 	// Global means that it involves a whole group of ranks, as reports and checks do.
@@ -18,14 +21,19 @@ type Trait struct {
 func (p *Program) flatten(body []*node, s *scope, traits []Trait) (_ []*node, changed bool) {
 	flat := make([]*node, 0, len(body))
 	for i, n := range body {
+		// A part that repeats only on ranks which skip the rest of the loop is counting that loop's passes.
+		counts := s.item != nil && !s.items[i].repeatsAmongOthers
 		if n.isStep() {
+			if runs := s.items[i].runs.Max; counts && runs > 1 && runs <= mostWholePasses {
+				n.wholePass, changed = true, true
+			}
 			flat = append(flat, n)
 			continue
 		}
 		inner, innerChanged := s.items[i].inner, false
 		n.body, innerChanged = p.flatten(n.body, inner, traits)
 		changed = changed || innerChanged
-		alone := s.item != nil && len(body) == 1
+		alone := counts || s.item != nil && len(body) == 1
 		chance := s.orderless && inner.passes.Max <= 2
 		if inner.passes.Max <= 1 || alone || chance || !innerChanged && p.countsOn(inner, traits) {
 			flat, changed = append(flat, n.body...), true
@@ -39,10 +47,17 @@ func (p *Program) flatten(body []*node, s *scope, traits []Trait) (_ []*node, ch
 // countsOn reports whether a loop's entries are better read as one loop that is interrupted at fixed intervals.
 func (p *Program) countsOn(s *scope, traits []Trait) bool {
 	outer, period := s.item.parent, s.passes.Max
-	if outer.item == nil || outer.orderless || s.orderless || period < 4 {
+	if outer.item == nil || outer.orderless || s.orderless || period < 3 {
 		return false
 	}
 	if l := s.lengths; l.broken || l.seen > 0 && l.edge > l.usual {
+		return false
+	}
+	// A loop that counted for itself would not be cut short on its first entry.
+	if s.lengths.seen >= 2 && s.lengths.shortFirst {
+		return true
+	}
+	if period < 4 {
 		return false
 	}
 	isGlobal := func(t Trait) bool { return t.Global }

@@ -38,6 +38,8 @@ type node struct {
 	step      int32
 	loop      bool
 	orderless bool
+	// wholePass means that each call of a step begins a pass of the loop around it.
+	wholePass bool
 	component *component
 }
 

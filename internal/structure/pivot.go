@@ -79,6 +79,9 @@ func (b *blocks) interleaved(candidates []int32, inner int32) (kept []int32) {
 	last := make([]int, b.len()) // positions count through all words, from 1
 	position := 0
 	for _, w := range b.words {
+		if !slices.Contains(w.ids, inner) {
+			continue
+		}
 		start := position
 		for _, u := range w.ids {
 			position++

@@ -29,6 +29,10 @@ type item struct {
 	runs               Range // of a step
 	rhythm             rhythm
 	sequences          []int32
+	// wholePass means that each call of a run is a pass of the enclosing loop.
+	wholePass bool
+	// repeatsAmongOthers means that it has repeated in an entry of that loop which took something else too.
+	repeatsAmongOthers bool
 }
 
 // scope is a loop, or the whole program as a loop of one pass.
@@ -52,7 +56,8 @@ type scope struct {
 	pass, passOfAll     int
 	entries             int // in the sequence
 	lastPattern, walker int
-	cut                 bool // whether the trace begins within this pass
+	repeated            *item // the only item of this entry so far, if it repeated
+	cut                 bool  // whether the trace begins within this pass
 }
 
 // pattern is the items that some passes took.
@@ -69,17 +74,18 @@ type sequencePasses struct {
 
 // regularity finds out whether some numbers are all the same, but for a smaller first and last in each sequence.
 type regularity struct {
-	usual, seen     int
-	held, inTheSame int
-	broken          bool
-	edge            int // the greatest first or last
+	usual, seen        int
+	held, inTheSame    int
+	broken, shortFirst bool
+	edge               int // the greatest first or last
 }
 
-func (r *regularity) add(n int) {
+func (r *regularity) add(n int, openStart bool) {
 	r.inTheSame++
 	switch {
 	case r.inTheSame == 2:
 		r.edge = max(r.edge, r.held)
+		r.shortFirst = r.shortFirst || r.held < n && !openStart
 	case r.inTheSame > 2:
 		r.broken = r.broken || r.seen > 0 && r.held != r.usual
 		r.usual = r.held
@@ -119,9 +125,10 @@ type walker struct {
 	root  *scope
 	steps []*item
 	// The sequence at hand, and its number of ranks.
-	sequence int32
-	weight   int
-	entered  []*scope
+	sequence  int32
+	weight    int
+	openStart bool
+	entered   []*scope
 	// cut is set while the walk is at an open end.
 	cut bool
 }
@@ -130,7 +137,7 @@ func (w *walker) newScope(body []*node, owner *item, depth int) *scope {
 	s := &scope{item: owner, items: make([]item, len(body)), depth: depth, walker: -1}
 	for i, n := range body {
 		it := &s.items[i]
-		it.parent, it.index, it.step = s, int32(i), n.step
+		it.parent, it.index, it.step, it.wholePass = s, int32(i), n.step, n.wholePass
 		if n.isStep() {
 			w.steps[n.step] = it
 			continue
@@ -158,13 +165,12 @@ func (p *Program) walk(ctx context.Context) (*scope, error) {
 }
 
 func (w *walker) follow(steps []int32, sequence *Sequence) {
-	w.cut = sequence.OpenStart
+	w.openStart, w.cut = sequence.OpenStart, sequence.OpenStart
 	w.entered = w.entered[:0]
 	w.enter(w.root)
 	at := w.root
 	for i, step := range steps {
 		to := w.steps[step]
-		to.runs.add(int(sequence.Counts[i]))
 		common := to.parent
 		for common != at {
 			if at.depth >= common.depth {
@@ -178,6 +184,7 @@ func (w *walker) follow(steps []int32, sequence *Sequence) {
 			w.endPass(common)
 		}
 		w.descend(common, to)
+		w.repeat(to, int(sequence.Counts[i]))
 		at = to.parent
 		w.cut = false
 	}
@@ -192,6 +199,30 @@ func (w *walker) follow(steps []int32, sequence *Sequence) {
 	}
 }
 
+// repeat notes that a step was called so many times in a row.
+func (w *walker) repeat(step *item, count int) {
+	if !step.wholePass {
+		step.runs.add(count)
+		step.noteRepeats(count)
+		return
+	}
+	step.runs.add(1)
+	for range count - 1 {
+		w.endPass(step.parent)
+		w.descend(step.parent, step)
+	}
+}
+
+func (it *item) noteRepeats(count int) {
+	switch s := it.parent; {
+	case count == 1:
+	case s.pass > 1 || len(s.current) > 1:
+		it.repeatsAmongOthers = true
+	default:
+		s.repeated = it
+	}
+}
+
 // descend takes an item, and enters the loops between it and a scope around it.
 func (w *walker) descend(from *scope, to *item) {
 	s := to.parent
@@ -200,6 +231,9 @@ func (w *walker) descend(from *scope, to *item) {
 		w.enter(s)
 	}
 	s.current = append(s.current, to.index)
+	if s.repeated != nil {
+		s.repeated.repeatsAmongOthers, s.repeated = true, nil
+	}
 	to.taken += w.weight
 	if s.pass == 1 {
 		to.first += w.weight
@@ -216,7 +250,7 @@ func (w *walker) enter(s *scope) {
 		s.walker, s.passOfAll, s.entries = int(w.sequence), 1, 0
 		w.entered = append(w.entered, s)
 	}
-	s.pass, s.cut = 1, w.cut
+	s.pass, s.cut, s.repeated = 1, w.cut, nil
 	s.entries++
 }
 
@@ -224,8 +258,11 @@ func (w *walker) leave(s *scope) {
 	for _, i := range s.current {
 		s.items[i].last += w.weight
 	}
+	if s.item != nil {
+		s.item.noteRepeats(s.pass)
+	}
 	s.passes.add(s.pass)
-	s.lengths.add(s.pass)
+	s.lengths.add(s.pass, w.openStart)
 	w.endPass(s)
 }
 
