@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/outline"
+	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/topology"
 	"github.com/tracecomp/tracecomp/internal/view"
 	"github.com/tracecomp/tracecomp/internal/words"
@@ -57,7 +58,7 @@ type Totals struct {
 	Calls int
 	// Vertices are those of the execution graph.
 	Vertices int
-	// Bytes is what the calls sent, received or gave to collectives.
+	// Bytes is what the calls sent, received, gave to collectives, or moved to or from windows and files.
 	Bytes int64
 	// Time is spent in the calls, and Wait is the part of it before the ranks that they needed arrived.
 	// Compute lies between the calls and the steps before them.
@@ -67,7 +68,7 @@ type Totals struct {
 func (t *Totals) add(other Totals) {
 	t.Calls += other.Calls
 	t.Vertices += other.Vertices
-	t.Bytes += other.Bytes
+	t.Bytes = saturate.Add(t.Bytes, other.Bytes)
 	t.Time += other.Time
 	t.Wait += other.Wait
 	t.Compute += other.Compute

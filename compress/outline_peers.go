@@ -74,6 +74,9 @@ func (t *peerTally) compact() {
 }
 
 func (t *peerTally) add(step int32, event int, kind trace.Kind, peer int) {
+	if kind == trace.Collective {
+		t.addNeighbours(step, t.rank.Arguments(event))
+	}
 	if peer < 0 && peer != trace.AnyPeer {
 		return
 	}
@@ -92,10 +95,11 @@ func (t *peerTally) add(step int32, event int, kind trace.Kind, peer int) {
 	case trace.Recv:
 		t.hearFrom(peer, t.addSource(h, event, peer))
 	default:
-		switch t.rank.Function(event).Class {
-		case trace.ClassProbe:
+		switch f := t.rank.Function(event); {
+		case f.Class == trace.ClassProbe:
 			t.hearFrom(peer, t.addSource(h, event, peer))
-		case trace.ClassOneSided:
+		case f.HasTarget() && f.Reads && !f.Writes:
+		case f.HasTarget():
 			as = destination
 		default:
 			return
@@ -103,6 +107,17 @@ func (t *peerTally) add(step int32, event int, kind trace.Kind, peer int) {
 	}
 	if peer >= 0 {
 		t.remember(stepPeer{step, as, topology.Pair{Rank: int32(t.rank.Number()), Peer: int32(peer)}})
+	}
+}
+
+// addNeighbours notes the partners of a neighbourhood collective.
+func (t *peerTally) addNeighbours(step int32, a *trace.Arguments) {
+	for as, partners := range [...][]trace.Partner{destination: a.To, source: a.From} {
+		for _, p := range partners {
+			if p.Rank >= 0 {
+				t.remember(stepPeer{step, role(as), topology.Pair{Rank: int32(t.rank.Number()), Peer: int32(p.Rank)}})
+			}
+		}
 	}
 }
 

@@ -96,7 +96,11 @@ func checkTotals(t tracetest.T, g *graph.Graph, o *compress.Outlined) {
 		sums[s.Function] = compress.Totals{Calls: sum.Calls + s.Calls, Bytes: sum.Bytes + s.Bytes, Time: sum.Time + s.Time}
 	}
 	for _, f := range stats.Functions {
-		if sum, has := sums[f.Function]; has && sum != (compress.Totals{Calls: f.Calls, Bytes: f.Bytes, Time: f.Time}) {
+		sum, has := sums[f.Function]
+		if like := trace.Lookup(f.Function); f.Bytes == 0 && (like.Reads || like.Writes) {
+			sum.Bytes = 0
+		}
+		if has && sum != (compress.Totals{Calls: f.Calls, Bytes: f.Bytes, Time: f.Time}) {
 			t.Fatal("the steps add up to", sum, "and stats has", f)
 		}
 	}

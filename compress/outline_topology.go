@@ -51,17 +51,20 @@ type rankTraffic struct {
 	sent, exchanged int64
 	// The calls of collectives in which every member hears from all, and of those with a root.
 	rootless, rooted int
+	// untargeted counts the one-sided calls whose target the trace lacks.
+	untargeted int
 }
 
 // findShape also returns the rank in the middle, if the messages form a star, or else trace.NoPeer.
 func findShape(ctx context.Context, g *graph.Graph) (shape topology.Shape, centre int, err error) {
 	ranks := g.Trace().Ranks()
 	each := make([]rankTraffic, len(ranks))
+	oneSided := slices.ContainsFunc(g.Trace().Functions(), func(f trace.Function) bool { return f.Class == trace.ClassOneSided })
 	err = pool.EachWith(ctx, len(ranks), func(slots *[]int32, i int) error {
 		if *slots == nil {
 			*slots = make([]int32, 2*g.WorldSize())
 		}
-		each[i] = trafficOf(g, ranks[i], *slots)
+		each[i] = trafficOf(g, ranks[i], *slots, oneSided)
 		return nil
 	})
 	if err != nil {
@@ -77,9 +80,16 @@ func findShape(ctx context.Context, g *graph.Graph) (shape topology.Shape, centr
 		all.exchanged += own.exchanged
 		all.rootless += own.rootless
 		all.rooted += own.rooted
+		all.untargeted += own.untargeted
+	}
+	messages := 0
+	for _, link := range traffic.Links {
+		messages += link.Messages
 	}
 	shape = topology.Infer(traffic)
 	switch silent := len(traffic.Links) == 0; {
+	case all.untargeted > messages:
+		shape = topology.Shape{Kind: topology.Irregular, Ranks: shape.Ranks}
 	case all.exchanged > 2*all.sent, silent && all.rootless > 0:
 		shape = topology.Shape{Kind: topology.AllToAll, Ranks: shape.Ranks}
 	case silent && all.rooted > 0:
@@ -91,7 +101,7 @@ func findShape(ctx context.Context, g *graph.Graph) (shape topology.Shape, centr
 }
 
 // trafficOf uses slots, which is all zero before and after, to find the link to or from each rank.
-func trafficOf(g *graph.Graph, r *trace.Rank, slots []int32) (t rankTraffic) {
+func trafficOf(g *graph.Graph, r *trace.Rank, slots []int32, oneSided bool) (t rankTraffic) {
 	add := func(slot, source, dest int, bytes int64) {
 		if slots[slot] == 0 {
 			t.links = append(t.links, topology.Link{Source: source, Dest: dest})
@@ -102,18 +112,35 @@ func trafficOf(g *graph.Graph, r *trace.Rank, slots []int32) (t rankTraffic) {
 		link.Bytes += bytes
 	}
 	world, rank, partial := g.WorldSize(), r.Number(), !g.Complete()
+	send := func(peer int, bytes int64) {
+		if peer >= 0 && peer < world && peer != rank {
+			add(peer, rank, peer, bytes)
+			t.sent += bytes
+		}
+	}
 	first, end := g.OnRank(rank)
 	for v := first; v < end; v++ {
 		kind, peer := g.Kind(v), g.Peer(v)
 		switch {
 		case kind == trace.Collective:
 			t.addCollective(r.Function(g.EventIndex(v)), g.Bytes(v))
+			for _, to := range r.Arguments(g.EventIndex(v)).To {
+				send(to.Rank, to.Bytes)
+			}
 		case peer < 0 || peer >= world || peer == rank:
 		case kind == trace.Send:
-			add(peer, rank, peer, g.Bytes(v))
-			t.sent += g.Bytes(v)
+			send(peer, g.Bytes(v))
 		case kind == trace.Recv && partial && !hasEvents(g.Trace().Rank(peer)):
 			add(world+peer, peer, rank, g.Bytes(v))
+		}
+	}
+	for i := 0; oneSided && i < r.Len(); i++ {
+		if r.Function(i).Class != trace.ClassOneSided {
+			continue
+		}
+		send(r.Peer(i), r.Bytes(i))
+		if r.Peer(i) == trace.NoPeer {
+			t.untargeted++
 		}
 	}
 	for _, link := range t.links {

@@ -10,6 +10,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -157,6 +158,9 @@ func (s *stepTally) addCall(r *trace.Rank, event int, last *call) {
 	start, end := r.Times(event)
 	s.Calls += r.Repeat(event)
 	s.Time += end - start
+	if f := r.Function(event); f.Reads || f.Writes {
+		s.Bytes = saturate.Add(s.Bytes, r.Bytes(event))
+	}
 	if last.begun {
 		s.Compute += max(0, start-last.end)
 	}
@@ -167,7 +171,7 @@ func (t *tally) addVertex(vertex int, kind trace.Kind, step int32) {
 	g, s := t.o.execution, &t.steps[step]
 	s.Vertices++
 	if kind == trace.Send || kind == trace.Recv || kind == trace.Collective {
-		s.Bytes += g.Bytes(vertex)
+		s.Bytes = saturate.Add(s.Bytes, g.Bytes(vertex))
 	}
 	if !g.Trace().IsGraph() && kind != trace.Collective {
 		if send, matched := g.Partner(vertex); matched && kind == trace.Recv {
@@ -226,7 +230,7 @@ type edgeTally struct {
 }
 
 func newEdgeTally(steps int) edgeTally {
-	return edgeTally{first: make([]int32, steps), index: map[uint64]int32{}}
+	return edgeTally{edges: make([]StepEdge, 0, steps), first: make([]int32, steps), index: map[uint64]int32{}}
 }
 
 func (t *edgeTally) add(from, to int32, kind graph.EdgeKind, count int, bytes int64) {
@@ -246,7 +250,7 @@ func (t *edgeTally) add(from, to int32, kind graph.EdgeKind, count int, bytes in
 		}
 	}
 	t.edges[i-1].Count += count
-	t.edges[i-1].Bytes += bytes
+	t.edges[i-1].Bytes = saturate.Add(t.edges[i-1].Bytes, bytes)
 }
 
 func (t *edgeTally) newEdge(from, to int32, kind graph.EdgeKind) int32 {

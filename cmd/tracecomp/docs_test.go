@@ -52,6 +52,10 @@ func TestTheWalkthrough(t *testing.T) {
 	}
 }
 
+func TestTheOutlinePage(t *testing.T) {
+	followPage(t, "docs/outline.md", func(string) bool { return true })
+}
+
 func TestTheReadme(t *testing.T) {
 	folder := followPage(t, "README.md", func(command string) bool {
 		return strings.HasPrefix(command, "go run") || strings.HasPrefix(command, "tracecomp ") && !strings.Contains(command, "app")

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tracecomp/tracecomp/compress"
-	"github.com/tracecomp/tracecomp/internal/demangle"
+	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -18,7 +18,7 @@ const (
 	outlineLines = 60
 	// summaryWidth is the column at which a line that stands for several steps is cut.
 	summaryWidth = 58
-	siteWidth    = 40
+	siteWidth    = 56
 )
 
 // The columns of an outline.
@@ -99,7 +99,7 @@ func (p *outlinePage) costs() func(first, end int) float64 {
 	for s := range p.o.Steps() {
 		shares := float64(s.Calls) / float64(p.total.Calls)
 		shares += float64(s.Bytes) / float64(max(p.total.Bytes, 1))
-		if class := trace.Lookup(s.Function).Class; class != trace.ClassInit && class != trace.ClassFinalize {
+		if !startsOrEnds(s) {
 			shares += float64(s.Time+s.Compute) / float64(max(p.total.Time+p.total.Compute, 1))
 		}
 		if s.Blocked.Len() > 0 {
@@ -108,6 +108,14 @@ func (p *outlinePage) costs() func(first, end int) float64 {
 		upTo[s.ID+1] = upTo[s.ID] + shares
 	}
 	return func(first, end int) float64 { return (upTo[end] - upTo[first]) / upTo[p.o.Len()] }
+}
+
+func startsOrEnds(s compress.Step) bool {
+	if s.Kind != trace.Local {
+		return false
+	}
+	class := trace.Lookup(s.Function).Class
+	return class == trace.ClassInit || class == trace.ClassFinalize
 }
 
 func (p *outlinePage) addBody(e *entry, indent string) {
@@ -173,9 +181,9 @@ func (p *outlinePage) site(site string) string {
 		return ""
 	}
 	if p.all {
-		return strings.TrimSpace(demangle.Site(site))
+		return p.o.Execution().Trace().SiteText(site)
 	}
-	return words.Shorten(demangle.Short(site), siteWidth)
+	return words.Shorten(outline.Where(p.o.Execution().Trace(), site), siteWidth)
 }
 
 // addSummary adds one line for several steps: their functions, the most called first, and the site with most calls.

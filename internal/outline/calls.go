@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"math/bits"
-	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -22,23 +22,6 @@ const (
 	// other stands for the tags, or the communicators, that do not tell places apart.
 	other = -1 << 31
 )
-
-// place is all that a call shows of where in the program it was made.
-type place struct {
-	function *trace.Function
-	site     string
-	marks
-}
-
-// marks tell the calls of one function apart where sites do not.
-type marks struct {
-	// comm numbers a rank's communicators in the order in which it uses them. The world is 0.
-	tag, comm int32
-	// size is the number of bits in the count of bytes.
-	size int8
-	// side is the sign of the peer's rank less the caller's.
-	side int8
-}
 
 // thread is the calls of one thread of one rank.
 type thread struct {
@@ -83,41 +66,9 @@ func (t *thread) event(i int) int {
 type calls struct {
 	trace *trace.Trace
 	// places are numbered in the order in which they occur, rank by rank.
-	places  []place
+	placeSet
 	labels  [][]int32 // by the index of the rank
 	threads []thread
-}
-
-// placeTable numbers the places that one goroutine meets.
-type placeTable struct {
-	places []place
-	index  map[place]int32
-	// next is the place that last followed each. In a loop it saves the look-up.
-	next []int32
-	// user is the rank that last had each place.
-	user []*trace.Rank
-	// steps says which functions are steps.
-	steps map[*trace.Function]bool
-	// global is each place's number in the whole run, plus one.
-	global []int32
-}
-
-func (t *placeTable) find(p place, previous int32) int32 {
-	if previous >= 0 && t.places[t.next[previous]] == p {
-		return t.next[previous]
-	}
-	id, found := t.index[p]
-	if !found {
-		id = int32(len(t.places))
-		t.index[p] = id
-		t.places = append(t.places, p)
-		t.next = append(t.next, id)
-		t.user = append(t.user, nil)
-	}
-	if previous >= 0 {
-		t.next[previous] = id
-	}
-	return id
 }
 
 // readCalls makes one pass over each rank. With everyCall, calls such as MPI_Comm_rank count too.
@@ -126,8 +77,8 @@ func readCalls(ctx context.Context, t *trace.Trace, everyCall bool) (*calls, err
 	c := &calls{trace: t, labels: make([][]int32, len(ranks))}
 	tables := make([]*placeTable, len(ranks))
 	err := pool.EachWith(ctx, len(ranks), func(table *placeTable, i int) error {
-		if table.index == nil {
-			table.index, table.steps = map[place]int32{}, map[*trace.Function]bool{}
+		if table.others == nil {
+			table.placeSet = newPlaceSet(0)
 		}
 		reader := rankReader{Rank: ranks[i], table: table, everyCall: everyCall, ownMarks: t.IsGraph()}
 		c.labels[i], tables[i] = reader.read(), table
@@ -145,30 +96,27 @@ func readCalls(ctx context.Context, t *trace.Trace, everyCall bool) (*calls, err
 
 // renumber gives the places numbers that do not depend on which goroutine read which rank.
 func (c *calls) renumber(tables []*placeTable) {
-	var index map[place]int32
+	room := 0
+	for _, table := range tables {
+		if table.global == nil {
+			table.global, table.bySite = make([]int32, len(table.places)), nil
+			room += len(table.places)
+		}
+	}
+	c.placeSet = newPlaceSet(room)
 	for i, labels := range c.labels {
 		table := tables[i]
-		if index == nil {
-			index = make(map[place]int32, len(table.places))
-		}
-		if table.global == nil {
-			table.global, table.index = make([]int32, len(table.places)), nil
-		}
 		for event, own := range labels {
 			if own < 0 {
 				continue
 			}
 			if table.global[own] == 0 {
-				p := table.places[own]
-				if index[p] == 0 {
-					c.places = append(c.places, p)
-					index[p] = int32(len(c.places))
-				}
-				table.global[own] = index[p]
+				table.global[own] = c.add(table.places[own]) + 1
 			}
 			labels[event] = table.global[own] - 1
 		}
 	}
+	c.bySite, c.others = nil, nil
 }
 
 func (c *calls) addThreads(r *trace.Rank, labels []int32) {
@@ -206,7 +154,7 @@ type rankReader struct {
 
 func (r *rankReader) read() []int32 {
 	labels := make([]int32, r.Len())
-	previous := int32(NoStep)
+	previous, events := int32(NoStep), &store.Of(r.Rank).Events
 	for i := range labels {
 		if r.Continues(i) {
 			labels[i] = continued
@@ -217,10 +165,10 @@ func (r *rankReader) read() []int32 {
 			labels[i] = NoStep
 			continue
 		}
-		previous = r.table.find(place{f, r.Site(i), r.marksOf(f, i)}, previous)
+		previous = r.table.find(place{f, r.Site(i), int32(events.At(i, store.FieldSite)), r.marksOf(f, i)}, previous)
 		labels[i] = previous
-		if r.table.user[previous] != r.Rank {
-			r.table.user[previous] = r.Rank
+		if user := int32(r.Number() + 1); r.table.user[previous] != user {
+			r.table.user[previous] = user
 			r.places++
 		}
 	}
@@ -229,26 +177,8 @@ func (r *rankReader) read() []int32 {
 
 // isStep reports whether a call of a local function communicates, or may wait.
 func (r *rankReader) isStep(f *trace.Function, i int) bool {
-	step, known := r.table.steps[f]
-	if !known {
-		step = actsOnOthers(f.Name)
-		r.table.steps[f] = step
-	}
-	return step || r.IsVertex(i) || r.Status(i) == trace.Blocked
-}
-
-// actsOnOthers picks the calls on windows, files and messages from those that the table of functions calls local.
-func actsOnOthers(name string) bool {
-	hasAny := func(words ...string) bool {
-		for _, word := range words {
-			if strings.Contains(name, word) {
-				return true
-			}
-		}
-		return false
-	}
-	return hasAny("MPI_Win_", "MPI_File_", "MPI_Cancel", "MPI_Abort", "MPI_Imrecv", "MPI_Pready", "MPI_Parrived") &&
-		!hasAny("_get_", "_attr", "_keyval", "_errhandler", "_name", "_query")
+	return f.Joint || f.On != trace.ObjectComm || f.Peeks || f.Name == "MPI_Abort" ||
+		r.Kind(i) != trace.Local || r.Status(i) == trace.Blocked
 }
 
 // marksOf gives a completion the marks of the operation started last, because its own follow the order of arrival.

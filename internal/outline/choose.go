@@ -27,8 +27,8 @@ type method struct {
 // bestReading finds the program by the method that shows most order.
 func (c *calls) bestReading(ctx context.Context, centre int) (*reading, error) {
 	sizes := c.sizeClasses()
-	alphabets := []*alphabet{newAlphabet(c.places, func(marks) marks { return marks{} })}
-	if plain := alphabets[0]; namesCalls(plain.symbols) {
+	alphabets := []*alphabet{c.newAlphabet(func(marks) marks { return marks{} })}
+	if plain := alphabets[0]; c.namesCalls(plain) {
 		plain.limit = max(stepsWithSites, len(plain.symbols)*3/2)
 	} else {
 		alphabets = c.markedAlphabets(sizes)
@@ -71,7 +71,7 @@ func (c *calls) bestMethod(ctx context.Context, alphabets []*alphabet, sizes *si
 func (c *calls) markedAlphabets(sizes *sizeClasses) (alphabets []*alphabet) {
 	tags, comms := c.tagClasses(), c.commClasses()
 	for _, by := range []struct{ size, side bool }{{}, {size: true}, {side: true}, {size: true, side: true}} {
-		a := newAlphabet(c.places, func(m marks) marks {
+		a := c.newAlphabet(func(m marks) marks {
 			kept := marks{tag: tags.of(m.tag), comm: comms.of(m.comm)}
 			if by.size {
 				kept.size = sizes[m.size]
@@ -95,19 +95,19 @@ func (c *calls) markedAlphabets(sizes *sizeClasses) (alphabets []*alphabet) {
 }
 
 // namesCalls reports whether nearly every site stands for one call, and not for a region with many.
-func namesCalls(places []place) bool {
-	sites := make(map[string]struct{}, len(places))
-	for _, p := range places {
-		if p.site != "" {
-			sites[p.site] = struct{}{}
+func (c *calls) namesCalls(plain *alphabet) bool {
+	sites := 0
+	for i, leader := range c.leader {
+		if int(leader) == i && c.places[i].site != "" {
+			sites++
 		}
 	}
-	return 4*len(sites) >= 3*len(places)
+	return 4*sites >= 3*len(plain.symbols)
 }
 
 // sample returns the first calls of threads that are spread over the run.
 func (c *calls) sample() *calls {
-	sample := &calls{trace: c.trace, places: c.places}
+	sample := &calls{trace: c.trace, placeSet: c.placeSet}
 	n := min(len(c.threads), sampleThreads)
 	for i := range n {
 		sample.threads = append(sample.threads, c.threads[i*(len(c.threads)-1)/max(n-1, 1)].first(sampleCalls))

@@ -9,6 +9,7 @@ package outline
 import (
 	"context"
 
+	"github.com/tracecomp/tracecomp/internal/demangle"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/structure"
 	"github.com/tracecomp/tracecomp/trace"
@@ -118,4 +119,12 @@ func (p *Program) Transitions(visit func(from, to int32, count int)) {
 			visit(step, step, repeats[step])
 		}
 	}
+}
+
+// Where returns a site for a narrow column: its source if the trace has that, and otherwise a short form of its name.
+func Where(t *trace.Trace, site string) string {
+	if t.Frames(site) != nil {
+		return t.SiteText(site)
+	}
+	return demangle.Short(site)
 }

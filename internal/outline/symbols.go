@@ -20,15 +20,22 @@ type alphabet struct {
 }
 
 // newAlphabet takes places to be the same if they agree in function, site, and the marks that keep returns.
-func newAlphabet(places []place, keep func(marks) marks) *alphabet {
-	a := &alphabet{symbolOf: make([]int32, len(places))}
-	index := make(map[place]int32, len(places))
-	for i, p := range places {
+func (c *calls) newAlphabet(keep func(marks) marks) *alphabet {
+	a := &alphabet{symbolOf: make([]int32, len(c.places)), symbols: make([]place, 0, len(c.places))}
+	others := map[place]int32{}
+	for i, p := range c.places {
 		p.marks = keep(p.marks)
-		symbol, found := index[p]
-		if !found {
-			symbol = int32(len(a.symbols))
-			index[p] = symbol
+		symbol := int32(len(a.symbols))
+		switch leader := c.leader[i]; {
+		case int(leader) == i:
+		case a.symbols[a.symbolOf[leader]] == p:
+			symbol = a.symbolOf[leader]
+		case others[p] > 0:
+			symbol = others[p]
+		default:
+			others[p] = symbol
+		}
+		if int(symbol) == len(a.symbols) {
 			a.symbols = append(a.symbols, p)
 		}
 		a.symbolOf[i] = symbol

@@ -115,6 +115,9 @@ func (s *scope) dropCutPatterns() {
 // branches groups items, given the patterns that take each and those that reach
 // them all. A branch is a longest row of items of which one is taken whenever any is.
 func (p *Program) branches(s *scope, items []item, sets []patternSet, all patternSet) (body []Part) {
+	if !slices.ContainsFunc(sets, func(set patternSet) bool { return len(set) < len(all) }) {
+		body = make([]Part, 0, len(items))
+	}
 	var rivals patternSet // the patterns of the branches just before, while those exclude each other
 	for from, to := 0, 0; from < len(items); from = to {
 		to = from + 1

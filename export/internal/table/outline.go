@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/compress"
-	"github.com/tracecomp/tracecomp/internal/demangle"
+	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -14,7 +14,7 @@ import (
 const (
 	// columnSteps is the number of cheap steps after which a picture starts a new column.
 	columnSteps = 24
-	longestSite = 32
+	longestSite = 44
 )
 
 type outlineRows struct {
@@ -63,7 +63,7 @@ func (x *outlineRows) addNode(row *Row, id int) {
 	row.addText(Ranks, s.Ranks.String())
 	row.addText(Function, s.Function)
 	row.addText(Site, s.Site)
-	row.addText(Label, stepLabel(s))
+	row.addText(Label, x.label(s))
 	row.addText(Peers, peersOf(s))
 	row.addText(Loop, x.loops[id])
 	row.addInt(Calls, int64(s.Calls))
@@ -88,8 +88,8 @@ func peersOf(s compress.Step) string {
 	return s.To + s.From + s.Root
 }
 
-func stepLabel(s compress.Step) string {
-	if site := demangle.Short(s.Site); site != "" {
+func (x *outlineRows) label(s compress.Step) string {
+	if site := outline.Where(x.o.Execution().Trace(), s.Site); site != "" {
 		return s.String() + " · " + words.Shorten(site, longestSite)
 	}
 	if s.Tag != trace.AnyTag && s.Tag != 0 {
@@ -109,7 +109,7 @@ func (x *outlineRows) EdgesInto(row *Row, id int) {
 // Appearance names the step's share of all ranks' time, where that is worth a look.
 func (x *outlineRows) Appearance(_ *Row, id int) Appearance {
 	s := x.o.Step(id)
-	look := Appearance{Label: stepLabel(s), Kind: s.Kind}
+	look := Appearance{Label: x.label(s), Kind: s.Kind}
 	if look.Kind == trace.Post {
 		look.Kind = trace.Recv
 	}
