@@ -212,6 +212,18 @@ func TestOutlineNamesTheRanksThatHang(t *testing.T) {
 	}
 }
 
+func TestTagsThatCountStepsDoNotSplitALoop(t *testing.T) {
+	text := "rank,function,peer,tag,bytes\n"
+	for step := range 1500 {
+		text += fmt.Sprintf("0,MPI_Send,1,%[1]d,8\n1,MPI_Recv,0,%[1]d,8\n1,MPI_Send,0,1,800\n0,MPI_Recv,1,1,800\n", 100+step)
+		text += "0,MPI_Barrier,,,\n1,MPI_Barrier,,,\n"
+	}
+	o := outline(tracetest.Graph(t, text))
+	if len(o.Parts()) != 1 || o.Parts()[0].String() != "loop ×1,500" || o.Len() > 5 {
+		t.Error(outlineText(o))
+	}
+}
+
 // patternRun has each rank send once to each of its peers, and then receive what it was sent.
 func patternRun(t *testing.T, ranks int, peers func(rank int) []int) *graph.Graph {
 	var sends, receives strings.Builder

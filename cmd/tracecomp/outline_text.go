@@ -119,8 +119,7 @@ func startsOrEnds(s compress.Step) bool {
 }
 
 func (p *outlinePage) addBody(e *entry, indent string) {
-	for from, to := 0, 0; from < len(e.body); from = to {
-		to = from + 1
+	for from, to := 0, 1; from < len(e.body); from, to = to, to+1 {
 		for to < len(e.body) && !e.body[from].shown && !e.body[to].shown {
 			to++
 		}

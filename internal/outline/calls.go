@@ -16,7 +16,7 @@ const NoStep = -1
 const (
 	// continued marks a further event of a call.
 	continued = -2
-	// mostPlaces is the number of a rank's places after which its tags and
+	// mostPlaces is the number of a rank's places after which its new tags and
 	// communicators are ignored, because they must be counters.
 	mostPlaces = 1024
 	// other stands for the tags, or the communicators, that do not tell places apart.
@@ -165,7 +165,11 @@ func (r *rankReader) read() []int32 {
 			labels[i] = NoStep
 			continue
 		}
-		previous = r.table.find(place{f, r.Site(i), int32(events.At(i, store.FieldSite)), r.marksOf(f, i)}, previous)
+		p := place{f, r.Site(i), int32(events.At(i, store.FieldSite)), r.marksOf(f, i)}
+		if r.places >= mostPlaces && !r.table.usedBy(p, r.Number()) {
+			p.tag, p.comm = other, other
+		}
+		previous = r.table.find(p, previous)
 		labels[i] = previous
 		if user := int32(r.Number() + 1); r.table.user[previous] != user {
 			r.table.user[previous] = user
@@ -183,9 +187,6 @@ func (r *rankReader) isStep(f *trace.Function, i int) bool {
 
 // marksOf gives a completion the marks of the operation started last, because its own follow the order of arrival.
 func (r *rankReader) marksOf(f *trace.Function, i int) marks {
-	if r.places >= mostPlaces {
-		return marks{tag: other, comm: other}
-	}
 	switch {
 	case f.Class == trace.ClassCollective:
 		return marks{tag: other, comm: r.commOf(i), size: sizeOf(r.Bytes(i))}

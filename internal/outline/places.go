@@ -92,3 +92,16 @@ func (t *placeTable) find(p place, previous int32) int32 {
 	}
 	return id
 }
+
+// usedBy reports whether the rank that is being read has had a place before.
+func (t *placeTable) usedBy(p place, rank int) bool {
+	if int(p.siteID) >= len(t.bySite) || t.bySite[p.siteID] == 0 {
+		return false
+	}
+	id := t.bySite[p.siteID] - 1
+	found := t.places[id] == p
+	if !found {
+		id, found = t.others[p]
+	}
+	return found && int(t.user[id]) == rank+1
+}

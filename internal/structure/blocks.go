@@ -101,5 +101,6 @@ func (b *blocks) only(words []word) *blocks {
 
 // orderless reports whether so many blocks follow each other that no order of them says much.
 func (b *blocks) orderless() bool {
-	return len(b.arcs) >= 3*b.len()
+	n := b.len()
+	return n >= 3 && len(b.arcs) >= min(3*n, n*(n-1))
 }

@@ -30,8 +30,9 @@ func (p *Program) flatten(body []*node, s *scope, traits []Trait) (_ []*node, ch
 			flat = append(flat, n)
 			continue
 		}
-		inner, innerChanged := s.items[i].inner, false
-		n.body, innerChanged = p.flatten(n.body, inner, traits)
+		inner := s.items[i].inner
+		innerBody, innerChanged := p.flatten(n.body, inner, traits)
+		n.body = innerBody
 		changed = changed || innerChanged
 		alone := counts || s.item != nil && len(body) == 1
 		chance := s.orderless && inner.passes.Max <= 2

@@ -54,8 +54,9 @@ func (p *Program) Walk(ctx context.Context, traits []Trait) ([]Part, error) {
 		if err != nil {
 			return nil, err
 		}
-		changed := false
-		if p.body, changed = p.flatten(p.body, root, traits); !changed {
+		body, changed := p.flatten(p.body, root, traits)
+		p.body = body
+		if !changed {
 			return p.parts(root), nil
 		}
 	}
@@ -119,8 +120,7 @@ func (p *Program) branches(s *scope, items []item, sets []patternSet, all patter
 		body = make([]Part, 0, len(items))
 	}
 	var rivals patternSet // the patterns of the branches just before, while those exclude each other
-	for from, to := 0, 0; from < len(items); from = to {
-		to = from + 1
+	for from, to := 0, 1; from < len(items); from, to = to, to+1 {
 		if len(sets[from]) == len(all) {
 			body, rivals = append(body, p.part(&items[from])), nil
 			continue

@@ -123,8 +123,7 @@ func (x *outlineRows) Appearance(_ *Row, id int) Appearance {
 // large part has its own, so ranks with different jobs stand side by side.
 func (x *outlineRows) Boxes() (boxes []Box) {
 	body := x.o.Parts()
-	for from, to := 0, 0; from < len(body); from = to {
-		to = from + 1
+	for from, to := 0, 1; from < len(body); from, to = to, to+1 {
 		for to < len(body) && !x.isLarge(body[from]) && !x.isLarge(body[to]) && body[to].End-body[from].First <= columnSteps {
 			to++
 		}
