@@ -11,6 +11,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/waits"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -38,7 +39,7 @@ func Check(ctx context.Context, g *graph.Graph) (*Report, error) {
 		return nil, err
 	}
 	r, err := report(ctx, g, cycles)
-	if err != nil || !hasClocks(g.Trace()) {
+	if err != nil || !waits.HasClocks(g.Trace()) {
 		return r, err
 	}
 	timings := make([]Timing, len(g.Trace().Ranks()))

@@ -13,6 +13,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
+	"github.com/tracecomp/tracecomp/internal/waits"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -90,7 +91,7 @@ func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
 		Events: t.Len(), Vertices: g.Len(), CondensedNodes: c.Len(), PerRank: make([]RankStats, len(t.Ranks())),
 	}
 	var mu sync.Mutex
-	functions, pairs, timed := map[string]FunctionStats{}, make([][]Pair, len(t.Ranks())), hasClocks(t)
+	functions, pairs, timed := map[string]FunctionStats{}, make([][]Pair, len(t.Ranks())), waits.HasClocks(t)
 	err := pool.Each(ctx, len(t.Ranks()), func(i int) error {
 		r := t.Ranks()[i]
 		own := countCalls(g, r, &s.PerRank[i])

@@ -16,8 +16,6 @@ type Timing struct {
 	MaxSkew        time.Duration `json:"max_skew_ns"`
 }
 
-func hasClocks(t *trace.Trace) bool { return t.HasTimes() && !t.IsGraph() }
-
 func (t *Timing) add(other Timing) {
 	t.LateSenders += other.LateSenders
 	t.SkewedMessages += other.SkewedMessages

@@ -2,8 +2,11 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/tracecomp/tracecomp/internal/words"
 )
@@ -13,6 +16,19 @@ type page struct{ strings.Builder }
 
 func (p *page) line(format string, args ...any) {
 	p.WriteString(strings.TrimRight(words.Plain(fmt.Sprintf(format, args...)), " ") + "\n")
+}
+
+// quantity matches a number and its unit, which stay on one line.
+var quantity = regexp.MustCompile(`(\d) ([mµn]?s|[kMGT]?B)\b`)
+
+// paragraph wraps text to the width of a screen, under a label that stands before its first line.
+func (p *page) paragraph(label, text string) {
+	const width, noBreak = 100, "\u00a0"
+	text = quantity.ReplaceAllString(words.Plain(text), "$1"+noBreak+"$2")
+	for line := range strings.SplitSeq(wordwrap.WrapString(text, uint(width-len(label))), "\n") {
+		p.line("%s%s", label, strings.ReplaceAll(line, noBreak, " "))
+		label = strings.Repeat(" ", len(label))
+	}
 }
 
 // table adds rows under their headings, names to the left and numbers to the right. It leaves out empty columns.

@@ -40,6 +40,7 @@ deadlocked, and 2 for bad usage or unreadable input.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, "%v", err) })
 	root.AddCommand(
 		newOutline(),
+		newProfile(),
 		newCompress(),
 		newGraph(),
 		newStats(),

@@ -60,6 +60,7 @@ var rules = []struct {
 	{trace.Collective, trace.Function{Flow: trace.FlowPrefix}, rule{EarlierMembers, EarlierMembers, Members}},
 	// The arguments of any other collective decide who needs whom, and a trace does not hold them.
 	{trace.Collective, trace.Function{}, rule{Nothing, Members, Members}},
+	{trace.Auto, trace.Function{Joint: true}, rule{Nothing, Nothing, Members}},
 	{trace.Auto, trace.Function{Class: trace.ClassCommunicator}, rule{Nothing, Nothing, Members}},
 	{trace.Auto, trace.Function{Class: trace.ClassFinalize}, rule{Nothing, Nothing, Members}},
 	// A probe is not matched, so the trace does not say which send it saw.
@@ -79,11 +80,12 @@ const (
 	flows   = 8
 )
 
-// The send modes.
+// The modes: those of a send, and that of a call that is collective without a vertex.
 const (
 	standard = iota
 	synchronous
 	buffered
+	joint
 	modes
 )
 
@@ -93,6 +95,8 @@ func modeOf(f *trace.Function) int {
 		return synchronous
 	case f.Buffered:
 		return buffered
+	case f.Joint:
+		return joint
 	}
 	return standard
 }

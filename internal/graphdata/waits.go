@@ -42,14 +42,17 @@ func (g *Graph) OperationEndedBy(call causal.Call) (int, bool) {
 }
 
 // WaitOf returns the entries that an event's return waits for in every MPI library.
-// It looks the operation up in the table of package causal, and finds the calls that the table names.
 func (g *Graph) WaitOf(call causal.Call) causal.Wait {
 	v, ends := g.OperationEndedBy(call)
 	if !ends {
 		return causal.Wait{}
 	}
 	f := g.ranks[call.Rank].events.Function(int(g.event[v]))
-	target := causal.TargetOf(g.kind[v], f, causal.Must)
+	return g.WaitFor(v, causal.TargetOf(g.kind[v], f, causal.Must))
+}
+
+// WaitFor finds the calls that the table of package causal names for a vertex's operation.
+func (g *Graph) WaitFor(v int, target causal.Target) causal.Wait {
 	partner, matched := g.Partner(v)
 	switch {
 	case target == causal.Nothing:

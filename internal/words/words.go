@@ -54,6 +54,14 @@ func Duration(d time.Duration) string {
 	return fmt.Sprintf("%.2f s", d.Seconds())
 }
 
+// Percent returns a fraction as a percentage, with a decimal place where whole numbers would hide too much.
+func Percent(fraction float64) string {
+	if percent := 100 * fraction; percent < 9.95 || percent > 99 && percent < 99.95 {
+		return fmt.Sprintf("%.1f%%", percent)
+	}
+	return fmt.Sprintf("%.0f%%", 100*fraction)
+}
+
 // Ranks returns "rank 3" or "ranks 0-7,12", shortened if the set is scattered.
 func Ranks(set interface {
 	Len() int
@@ -76,6 +84,15 @@ func Shorten(text string, limit int) string {
 		return text
 	}
 	return fmt.Sprintf("%.*s…", limit-1, text)
+}
+
+// ShortenMiddle is Shorten for text whose end matters too.
+func ShortenMiddle(text string, limit int) string {
+	runes := []rune(text)
+	if len(runes) <= limit {
+		return text
+	}
+	return string(runes[:limit/2]) + "…" + string(runes[len(runes)-(limit-1)/2:])
 }
 
 // Plain spells out control characters, so that text stays on one line and cannot command a terminal.

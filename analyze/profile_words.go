@@ -1,0 +1,108 @@
+package analyze
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// callText returns words such as "MPI_Send (Grid::put, grid.cpp:31)".
+func (p *profiler) callText(f *Finding) string {
+	const longestSite = 100
+	if f.Site == "" {
+		return f.Function
+	}
+	return fmt.Sprintf("%s (%s)", f.Function, words.Shorten(p.trace.SiteText(f.Site), longestSite))
+}
+
+func (p *profiler) gainText(gain time.Duration) string {
+	return fmt.Sprintf("%s (%s)", words.Duration(gain), words.Percent(gain.Seconds()/p.Wall.Seconds()))
+}
+
+// ranksText returns words such as "ranks 0-2, 5 and 7".
+func ranksText(ranks trace.RankSet) string {
+	text := words.Ranks(ranks)
+	last := strings.LastIndexByte(text, ',')
+	if last < 0 || strings.Contains(text, "…") {
+		return text
+	}
+	return strings.ReplaceAll(text[:last], ",", ", ") + " and " + text[last+1:]
+}
+
+// subject returns some ranks with a verb, such as "Rank 3 works".
+func subject(ranks trace.RankSet, verb string) string {
+	if ranks.Len() == 1 {
+		verb += "s"
+	}
+	return "R" + strings.TrimPrefix(ranksText(ranks), "r") + " " + verb
+}
+
+func (p *profiler) describeWork(f *Finding, late trace.RankSet, v victims) string {
+	var text, removed string
+	switch {
+	case f.Kind == ExclusiveWork:
+		text = fmt.Sprintf("%s before %s, and most other ranks do not.", subject(late, "work"), p.callText(f))
+		removed = "that work"
+	case 2*late.Len() > len(p.PerRank):
+		text = fmt.Sprintf("%s turns at working longer than the others before %s.", subject(late, "take"), p.callText(f))
+		removed = "the excess"
+	default:
+		text = fmt.Sprintf("%s longer than the others before %s.", subject(late, "work"), p.callText(f))
+		removed = "the excess"
+	}
+	text += " That causes " + words.Duration(f.Blame) + " of waiting"
+	if v.wait > 0 {
+		text += fmt.Sprintf(", which starts in %s on %s", v.function, ranksText(v.ranks))
+	}
+	text += fmt.Sprintf(". Without %s the run would be %s shorter", removed, p.gainText(f.Gain))
+	if f.BalancedGain == 0 {
+		return text + ", but spreading it evenly would gain nothing."
+	}
+	return text + ", and with it spread evenly " + p.gainText(f.BalancedGain) + "."
+}
+
+func (p *profiler) describeCalls(f *Finding, s *Site) string {
+	each, size := (s.Time-s.Wait)/time.Duration(s.Calls), s.Bytes/int64(s.Calls)
+	text := fmt.Sprintf("%s takes %s beyond any waiting: %s of %s", p.callText(f), words.Duration(s.Time-s.Wait), words.Count(s.Calls, "call"), words.Duration(each))
+	if size > 0 {
+		text += " and " + words.Bytes(size)
+	}
+	return text + " on average. If they took no time, the run would be " + p.gainText(f.Gain) + " shorter."
+}
+
+// remarks returns what to bear in mind when reading the figures. The sites must be sorted.
+func (p *profiler) remarks() []string {
+	remarks := []string{}
+	switch c := p.Clocks; {
+	case c.Corrected:
+		remarks = append(remarks, fmt.Sprintf("The ranks' clocks disagreed, and were corrected by up to %s and %.0f ppm.", words.Duration(c.Offset), c.Drift))
+	case c.Backward > 0:
+		remarks = append(remarks, fmt.Sprintf("The waits are rough: in %s a message seems to arrive before it is sent, and no correction of the clocks explains that.",
+			words.Count(c.Backward, "case")))
+	}
+	if p.trace.Partial() {
+		remarks = append(remarks, "This is a part of the run. A wait for a call outside that part counts as time in the call, not as waiting.")
+	} else if p.isSlowerThanAnyNetwork() {
+		remarks = append(remarks, "Messages take far longer than on any network, so the ranks were probably sharing cores.")
+	}
+	return remarks
+}
+
+// isSlowerThanAnyNetwork reports whether calls that need over 0.2 ms, at less than 100 MB/s, take a tenth of the run.
+func (p *profiler) isSlowerThanAnyNetwork() bool {
+	const longestLatency, longestForByte, fewCalls = 200e-6, 1e-8, 100
+	var slow time.Duration
+	for _, s := range p.Sites {
+		f, beyondWaiting := trace.Lookup(s.Function), s.Time-s.Wait
+		plausible := longestLatency*float64(s.Calls) + longestForByte*float64(s.Bytes)
+		// A completion has no size of its own.
+		moves := f.PointToPoint() && s.Bytes > 0 || f.Flow == trace.FlowBarrier || f.Flow == trace.FlowAllToAll && s.Bytes > 0
+		if moves && s.Calls >= fewCalls && beyondWaiting.Seconds() > plausible {
+			slow += beyondWaiting / time.Duration(len(p.PerRank))
+		}
+	}
+	return slow > p.Wall/10
+}

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/export/pprof"
+	"github.com/tracecomp/tracecomp/internal/waits"
+)
+
+// profiledRun is the profile of one input.
+type profiledRun struct {
+	Input string `json:"input"`
+	*analyze.Performance
+}
+
+func newProfile() *cobra.Command {
+	var (
+		in     input
+		out    output
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "profile INPUT...",
+		Short: "Say where a run loses its time, and what fixing that would gain",
+		Long: `Say where a run loses its time, who causes that, and what fixing it would gain.
+Each gain comes from a replay of the run. Then follow the waits by kind, the
+dearest sites, the critical path, the imbalance between ranks, and message sizes.
+
+Given several runs, print them side by side, as for a scaling study.`,
+		Example: `  tracecomp profile run/
+  tracecomp profile run-8/ run-64/ run-512/
+  tracecomp profile run/ --json | jq .findings
+  tracecomp profile run/ -o run.pprof && go tool pprof -http=: run.pprof`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := checkProfileArgs(cmd, args, &out); err != nil {
+				return err
+			}
+			if len(args) > 1 {
+				return compareProfiles(cmd, &in, args, asJSON)
+			}
+			p, err := profile(cmd, &in, args[0])
+			if err != nil {
+				return err
+			}
+			if out.path != "" {
+				err = out.write(cmd, func(ctx context.Context, w io.Writer) error { return pprof.Write(ctx, w, p) })
+			}
+			switch {
+			case err != nil || out.path == "-":
+				return err
+			case asJSON:
+				return printJSON(cmd, p)
+			}
+			return printText(cmd, profileText(describeInput(args[0], p.Trace()), p))
+		},
+	}
+	in.addFlags(cmd)
+	cmd.Flags().StringVarP(&out.path, "output", "o", "", "also write a `FILE` for go tool pprof, such as run.pprof")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every rank and site")
+	return cmd
+}
+
+func checkProfileArgs(cmd *cobra.Command, args []string, out *output) error {
+	switch extension := extensionOf(out.path); {
+	case len(args) == 0:
+		return usageError(cmd, "profile takes at least one INPUT, a file or a folder")
+	case out.path == "-" && isTerminal(cmd.OutOrStdout()):
+		return usageError(cmd, "a terminal cannot show a pprof file; give -o FILE")
+	case out.path != "" && len(args) > 1:
+		return usageError(cmd, "-o takes one run; write a file for each, and compare them with go tool pprof -diff_base")
+	case out.isStandard():
+		return nil
+	case extension != "pprof" && extension != "prof" && extension != "pb":
+		return usageError(cmd, "%s: a profile is written as .pprof; for JSON, give --json and redirect the output", out.path)
+	}
+	return checkDestination(out.path, args...)
+}
+
+func profile(cmd *cobra.Command, in *input, path string) (*analyze.Performance, error) {
+	g, err := in.match(cmd, path)
+	if err != nil {
+		return nil, err
+	}
+	// Warnings would only bury this.
+	if !waits.HasClocks(g.Trace()) {
+		return nil, fmt.Errorf("%s: %w; stats and outline work without them", inputName(path), analyze.ErrNoTimes)
+	}
+	if err := warn(cmd, path, g, in.strict); err != nil {
+		return nil, err
+	}
+	return stage(cmd, "profiling", func(ctx context.Context) (*analyze.Performance, error) { return analyze.Profile(ctx, g) })
+}
+
+// compareProfiles holds only one trace at a time.
+func compareProfiles(cmd *cobra.Command, in *input, paths []string, asJSON bool) error {
+	var runs []profiledRun
+	siteTexts := map[string]string{}
+	for _, path := range paths {
+		p, err := profile(cmd, in, path)
+		if err != nil {
+			return err
+		}
+		for _, s := range p.Sites {
+			siteTexts[s.Site] = p.Trace().SiteText(s.Site)
+		}
+		runs = append(runs, profiledRun{inputName(path), withoutTrace(p)})
+	}
+	if asJSON {
+		return printJSON(cmd, map[string][]profiledRun{"runs": runs})
+	}
+	return printText(cmd, scalingText(runs, siteTexts))
+}
+
+func withoutTrace(p *analyze.Performance) *analyze.Performance {
+	return &analyze.Performance{
+		Wall: p.Wall, Efficiency: p.Efficiency, Findings: p.Findings, Remarks: p.Remarks, Ranks: p.Ranks, Waits: p.Waits,
+		CriticalPath: p.CriticalPath, Blame: p.Blame, Sites: p.Sites, PerRank: p.PerRank, MessageSizes: p.MessageSizes, Clocks: p.Clocks,
+	}
+}

@@ -1,0 +1,93 @@
+package waits
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/causal"
+	"github.com/tracecomp/tracecomp/internal/joint"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// groups is the members of all collectives in one list. A member's index there is its seat.
+type groups struct {
+	firstSeat []int32 // by group, with one more at the end
+	sized     bool    // the trace gives the sizes of collectives
+
+	// These have a value for each seat.
+	members []Call
+	groupAt []int32
+	latest  []Call // the member that is entered last, among its group's up to this seat
+}
+
+func (g *groups) membersOf(group int32) []Call {
+	return g.members[g.firstSeat[group]:g.firstSeat[group+1]]
+}
+
+func (r *Run) seatMembers() {
+	g := &r.groups
+	for group := range r.graph.Collectives() {
+		g.firstSeat = append(g.firstSeat, int32(len(g.members)))
+		for _, v := range r.graph.Members(group) {
+			call := r.graph.CallOf(int(v))
+			g.members = append(g.members, r.CallOf(call.Rank, call.Event))
+			g.groupAt = append(g.groupAt, int32(group))
+			g.sized = g.sized || r.graph.Bytes(int(v)) > 0
+		}
+	}
+	r.seatJointCalls()
+	g.firstSeat = append(g.firstSeat, int32(len(g.members)))
+	g.latest = make([]Call, len(g.members))
+	r.findLatest()
+}
+
+// seatJointCalls adds the collectives that have no vertices, such as MPI_Comm_split, and gives them their needs.
+func (r *Run) seatJointCalls() {
+	g := &r.groups
+	for _, group := range joint.Match(r.graph.Trace()) {
+		f := group.Calls[0].Rank.Function(group.Calls[0].Event)
+		differs := func(c joint.Call) bool { return c.Rank.Function(c.Event) != f }
+		if causal.TargetOf(trace.Local, f, causal.May) != causal.Members || slices.ContainsFunc(group.Calls, differs) {
+			continue
+		}
+		first := int32(len(g.members))
+		for _, member := range group.Calls {
+			rank, _ := r.graph.RankIndex(member.Rank.Number())
+			c := r.CallOf(rank, member.Event)
+			g.members, g.groupAt = append(g.members, c), append(g.groupAt, int32(len(g.firstSeat)))
+			if member.Rank.Event(member.Event).Request == trace.NoRequest {
+				r.needsOf(c)[0] = need{on: first + int32(len(group.Calls)) - 1, kind: OtherCollective, shared: true}
+			}
+		}
+		g.firstSeat = append(g.firstSeat, first)
+	}
+}
+
+func (r *Run) findLatest() {
+	g := &r.groups
+	for seat, member := range g.members {
+		g.latest[seat] = member
+		if seat > 0 && g.groupAt[seat-1] == g.groupAt[seat] && r.entry[g.latest[seat-1]] >= r.entry[member] {
+			g.latest[seat] = g.latest[seat-1]
+		}
+	}
+}
+
+// sortLooseGroups seats the members by their entries where the trace does not say who needs whom.
+// Those that a member can have waited for are then the first of its group.
+func (r *Run) sortLooseGroups() {
+	sorted := false
+	for group := range int32(len(r.groups.firstSeat) - 1) {
+		members := r.groups.membersOf(group)
+		if len(members) == 0 {
+			continue
+		}
+		if flow := r.Places[r.place[members[0]]].Function.Flow; flow == trace.FlowSparse || flow == trace.FlowNone {
+			slices.SortFunc(members, func(a, b Call) int { return cmp.Or(cmp.Compare(r.entry[a], r.entry[b]), cmp.Compare(a, b)) })
+			sorted = true
+		}
+	}
+	if sorted {
+		r.findLatest()
+	}
+}
