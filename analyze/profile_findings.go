@@ -26,6 +26,15 @@ type Finding struct {
 	Gain time.Duration `json:"gain_ns"`
 	// BalancedGain is the gain if the work is not dropped, but spread evenly over the ranks. It is zero for SlowCalls.
 	BalancedGain time.Duration `json:"balanced_gain_ns"`
+	// Example is the worst case of it.
+	Example Moment `json:"example"`
+}
+
+// Moment is a stretch of one rank's time, on the corrected clock.
+type Moment struct {
+	Rank  int           `json:"rank"`
+	Start time.Duration `json:"start_ns"`
+	End   time.Duration `json:"end_ns"`
 }
 
 // FindingKind says what a Finding is about, and so what its replay leaves out.
@@ -126,6 +135,9 @@ func (p *profiler) tryWork(ctx context.Context, replayer *waits.Replayer, site i
 		return f, err
 	}
 	f.BalancedGain, err = p.gainOf(ctx, replayer, imbalance.Spread)
+	worst := p.worstCall(places, func(c waits.Call) float64 { return p.blame.Before[c] })
+	entry, _ := p.run.Times(worst)
+	f.Example = Moment{p.rankNumber(worst), entry - p.run.Work(worst), entry}
 	f.Text = p.describeWork(&f, late, p.victimsOf(places))
 	return f, err
 }
@@ -134,9 +146,28 @@ func (p *profiler) tryCalls(ctx context.Context, replayer *waits.Replayer, site 
 	s := &p.Sites[site]
 	slow := s.leadingRanks(func(c *Costs) time.Duration { return c.Time - c.Wait })
 	f = Finding{Kind: SlowCalls, Site: s.Site, Function: s.Function, Ranks: slow.String(), Blame: s.Blame - s.workBlame}
-	f.Gain, err = p.gainOf(ctx, replayer, waits.Change{Free: p.placesAt(site)})
+	places := p.placesAt(site)
+	f.Gain, err = p.gainOf(ctx, replayer, waits.Change{Free: places})
 	f.Text = p.describeCalls(&f, s)
+	worst := p.worstCall(places, func(c waits.Call) float64 {
+		entry, exit := p.run.Times(c)
+		return float64(exit - entry - p.run.Waited(c))
+	})
+	f.Example.Rank = p.rankNumber(worst)
+	f.Example.Start, f.Example.End = p.run.Times(worst)
 	return f, err
+}
+
+func (p *profiler) rankNumber(c waits.Call) int { return p.trace.Ranks()[p.run.RankOf(c)].Number() }
+
+func (p *profiler) worstCall(places []bool, cost func(waits.Call) float64) (worst waits.Call) {
+	most := -1.0
+	for c := range waits.Call(p.run.Calls()) {
+		if places[p.run.PlaceOf(c)] && cost(c) > most {
+			worst, most = c, cost(c)
+		}
+	}
+	return worst
 }
 
 // victims is who waits directly for some work, and the function in which they wait most.

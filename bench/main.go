@@ -23,6 +23,7 @@ var sections = []section{
 	{"limits", benchLimits},
 	{"fold", benchFold},
 	{"outline", benchOutline},
+	{"profile", benchProfile},
 	{"diff", benchDiff},
 	{"report", benchReport},
 	{"otf2", benchOTF2},

@@ -24,6 +24,7 @@ func Fold(ctx context.Context, c *Graph) (*Folded, error) {
 	if err := f.addUp(ctx); err != nil {
 		return nil, err
 	}
+	f.addCosts()
 	return f, nil
 }
 

@@ -23,6 +23,7 @@ type Folded struct {
 	roles   [][]int32       // likewise: the communicator that has each role there
 	nodeOf  []int32         // by condensed node
 	members map[int32][]int // of the communicators in use that state theirs
+	costs   []Cost
 }
 
 // laneDetails describes a lane by its lowest rank, the model.

@@ -16,6 +16,7 @@ type Graph struct {
 	source   *graph.Graph
 	nodes    []node
 	nodeOf   []int32
+	costs    []Cost // nil unless WithCosts made it
 	remote   *graphdata.Remote
 	outEdges func() *view.OutEdges[Edge]
 }

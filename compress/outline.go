@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/outline"
+	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/topology"
 	"github.com/tracecomp/tracecomp/internal/view"
@@ -29,9 +30,10 @@ type Outlined struct {
 	// stepOf holds each event's step, for each of the trace's ranks.
 	stepOf [][]int32
 	// edges are ordered by To, and those into step id begin at firstEdge[id].
-	edges     []StepEdge
-	firstEdge []int32
-	elapsed   time.Duration
+	edges      []StepEdge
+	firstEdge  []int32
+	pathLength time.Duration
+	elapsed    time.Duration
 }
 
 // Step is one function at one place in the program.
@@ -63,6 +65,9 @@ type Totals struct {
 	// Time is spent in the calls, and Wait is the part of it before the ranks that they needed arrived.
 	// Compute lies between the calls and the steps before them.
 	Time, Wait, Compute time.Duration
+	// Blame is the waiting that the calls and the work before them caused, and Critical
+	// is their time on the critical path. These and Wait are as in analyze.Profile.
+	Blame, Critical time.Duration
 }
 
 func (t *Totals) add(other Totals) {
@@ -72,6 +77,8 @@ func (t *Totals) add(other Totals) {
 	t.Time += other.Time
 	t.Wait += other.Wait
 	t.Compute += other.Compute
+	t.Blame += other.Blame
+	t.Critical += other.Critical
 }
 
 // StepEdge stands for all the edges of one kind from one step to another.
@@ -91,6 +98,29 @@ type StepEdge struct {
 //
 // It takes near-linear time, and fails only if ctx ends.
 func Outline(ctx context.Context, g *graph.Graph) (*Outlined, error) {
+	var (
+		o *Outlined
+		c costs
+	)
+	// Each of the two has a long serial part.
+	err := pool.Each(ctx, 2, func(task int) (err error) {
+		if task == 0 {
+			c, err = findCosts(ctx, g)
+		} else {
+			o, err = findSteps(ctx, g)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := o.addCosts(ctx, c); err != nil {
+		return nil, err
+	}
+	return o, nil
+}
+
+func findSteps(ctx context.Context, g *graph.Graph) (*Outlined, error) {
 	program, shape, err := findProgram(ctx, g)
 	if err != nil {
 		return nil, err
@@ -149,6 +179,11 @@ func findProgram(ctx context.Context, g *graph.Graph) (*outline.Program, topolog
 	}
 	program, err := outline.Find(ctx, g.Trace(), outline.Options{EveryCall: g.Len() > vertices, Centre: centre})
 	return program, shape, err
+}
+
+// IsCritical reports whether a step, with the work before it, has at least a twentieth of the critical path.
+func (o *Outlined) IsCritical(id int) bool {
+	return o.pathLength > 0 && o.steps[id].Critical >= o.pathLength/20
 }
 
 // Execution returns the graph that was outlined.

@@ -56,12 +56,12 @@ func (o *Outlined) addUp(ctx context.Context, program *outline.Program) error {
 		tallies = append(tallies, t)
 		return t
 	}
-	ranks, waits := o.execution.Trace().Ranks(), newWaitRules(o.execution)
+	ranks := o.execution.Trace().Ranks()
 	err := pool.EachWith(ctx, len(ranks), func(own **tally, i int) error {
 		if *own == nil {
 			*own = newTally()
 		}
-		(*own).addRank(ranks[i], o.stepOf[i], waits)
+		(*own).addRank(ranks[i], o.stepOf[i])
 		return nil
 	})
 	if err != nil {
@@ -87,12 +87,10 @@ func (o *Outlined) addUp(ctx context.Context, program *outline.Program) error {
 // call is the call of a thread whose events are being read.
 type call struct {
 	start, end time.Duration
-	// waited is what has been counted of its wait, since a call with several events waits only once.
-	waited time.Duration
-	begun  bool
+	begun      bool
 }
 
-func (t *tally) addRank(r *trace.Rank, stepOf []int32, waits *waitRules) {
+func (t *tally) addRank(r *trace.Rank, stepOf []int32) {
 	g := t.o.execution
 	vertex, end := g.OnRank(r.Number())
 	var (
@@ -136,10 +134,6 @@ func (t *tally) addRank(r *trace.Rank, stepOf []int32, waits *waitRules) {
 			s.tag.add(int32(r.Tag(event)))
 		}
 		t.peers.add(step, event, kind, peer)
-		if waited := waits.of(r, event, own, current); waited > current.waited {
-			s.Wait += waited - current.waited
-			current.waited = waited
-		}
 	}
 	t.elapsed = max(t.elapsed, latest-first)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/waits"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 
@@ -14,9 +15,9 @@ const outputUsage = "write to `FILE`, in the format of its extension (default Gr
 
 func newCompress() *cobra.Command {
 	var (
-		in               input
-		out              output
-		folding, divided bool
+		in                      input
+		out                     output
+		folding, costs, divided bool
 	)
 	cmd := &cobra.Command{
 		Use:   "compress INPUT",
@@ -45,7 +46,7 @@ make the same calls are merged into one lane.`,
 			if err != nil {
 				return err
 			}
-			sizes, err := condense(cmd, &out, g, folding)
+			sizes, err := condense(cmd, &out, g, folding, costs)
 			if err == nil {
 				say(cmd, "%s: %s → %s", describeInput(args[0], g.Trace()), words.Count(g.Len(), "vertex"), sizes)
 			}
@@ -55,13 +56,20 @@ make the same calls are merged into one lane.`,
 	in.addGraphFlags(cmd)
 	out.addFlags(cmd, outputUsage)
 	cmd.Flags().BoolVar(&folding, "fold", false, "roll up loops, and merge ranks that make the same calls")
+	cmd.Flags().BoolVar(&costs, "costs", false, "give each node its time in MPI and its waiting, as time_ns and wait_ns")
 	cmd.Flags().BoolVar(&divided, "distributed", false, "divide the ranks among the processes of mpirun; needs a build with the tag mpi")
 	return cmd
 }
 
 // condense writes the condensed or folded graph, and returns its size in words.
-func condense(cmd *cobra.Command, out *output, g *graph.Graph, folding bool) (string, error) {
+func condense(cmd *cobra.Command, out *output, g *graph.Graph, folding, costs bool) (string, error) {
 	c, err := collapse(cmd, g)
+	if err == nil && costs {
+		if !waits.HasClocks(g.Trace()) {
+			say(cmd, "warning: the input has no start and end for its calls, so the nodes get no costs")
+		}
+		c, err = stage(cmd, "measuring", func(ctx context.Context) (*compress.Graph, error) { return compress.WithCosts(ctx, c) })
+	}
 	if err != nil {
 		return "", err
 	}

@@ -39,7 +39,7 @@ func compressDistributed(cmd *cobra.Command, in *input, out *output, path string
 }
 
 func checkDistributable(cmd *cobra.Command, out *output, path string) error {
-	for _, flag := range []string{"fold", "ranks", "time", "between"} {
+	for _, flag := range []string{"fold", "costs", "ranks", "time", "between"} {
 		if cmd.Flags().Changed(flag) {
 			return usageError(cmd, "--%s works on one process; leave out --distributed", flag)
 		}

@@ -29,6 +29,8 @@ const (
 	computeColumn
 	timeColumn
 	waitColumn
+	blameColumn
+	pathColumn
 	siteColumn
 	outlineColumns
 )
@@ -75,6 +77,9 @@ func outlineText(title string, o *compress.Outlined, all bool) string {
 
 func (p *outlinePage) legend() string {
 	legend := "→ to, ← from. Figures are for all ranks together."
+	if p.total.Critical > 0 {
+		legend = "→ to, ← from, * much of the critical path. Figures are for all ranks together."
+	}
 	if p.shrunk {
 		legend += " Parts that cost little share a line; --all shows every step."
 	}
@@ -101,6 +106,9 @@ func (p *outlinePage) costs() func(first, end int) float64 {
 		shares += float64(s.Bytes) / float64(max(p.total.Bytes, 1))
 		if !startsOrEnds(s) {
 			shares += float64(s.Time+s.Compute) / float64(max(p.total.Time+p.total.Compute, 1))
+		}
+		if p.o.IsCritical(s.ID) {
+			shares += float64(s.Critical) / float64(p.total.Critical)
 		}
 		if s.Blocked.Len() > 0 {
 			shares++ // where a run hung is always worth a line
@@ -173,6 +181,10 @@ func (p *outlinePage) addStep(e *entry, indent string, titles []string) {
 		site = strings.TrimPrefix(fmt.Sprintf("%s, tag %d", site, s.Tag), ", ")
 	}
 	p.addRow(indent+strings.Join(append(titles, text), ": "), s.Totals, site)
+	if p.o.IsCritical(s.ID) {
+		row := &p.rows[len(p.rows)-1]
+		row[pathColumn] = "* " + row[pathColumn]
+	}
 }
 
 func (p *outlinePage) site(site string) string {
@@ -223,6 +235,10 @@ func (p *outlinePage) addRow(program string, t compress.Totals, site string) {
 	row := outlineRow{programColumn: words.Plain(program), siteColumn: site}
 	row[callsColumn], row[bytesColumn] = words.Number(t.Calls), bytesIfAny(t.Bytes)
 	row[computeColumn], row[timeColumn], row[waitColumn] = p.share(t.Compute), p.share(t.Time), p.share(t.Wait)
+	row[blameColumn] = p.share(t.Blame)
+	if t.Critical > p.total.Critical/2000 {
+		row[pathColumn] = percent(t.Critical, p.total.Critical)
+	}
 	p.rows = append(p.rows, row)
 }
 
@@ -240,7 +256,7 @@ func (p *outlinePage) writeRows(text *page) {
 	if len(p.rows) == 0 {
 		return
 	}
-	headings := outlineRow{"", "calls", "bytes", "compute", "in MPI", "waiting", "where"}
+	headings := outlineRow{"", "calls", "bytes", "compute", "in MPI", "waiting", "blame", "critical", "where"}
 	var widths [outlineColumns]int
 	for _, row := range p.rows {
 		for i, cell := range row {

@@ -78,7 +78,9 @@ func scalingRows(runs []profiledRun, names []string) [][]string {
 	}
 	add("ranks", func(r profiledRun) string { return words.Number(len(r.PerRank)) })
 	add("wall time", func(r profiledRun) string { return words.Duration(r.Wall) })
-	add("speed-up", func(r profiledRun) string { return fmt.Sprintf("%.2f×", runs[0].Wall.Seconds()/max(r.Wall, 1).Seconds()) })
+	add("speed-up", func(r profiledRun) string {
+		return fmt.Sprintf("%.2f×", runs[0].Wall.Seconds()/max(r.Wall, 1).Seconds())
+	})
 	add("work of all ranks", func(r profiledRun) string {
 		return words.Duration(sumOf(r.PerRank, func(t analyze.RankTimes) time.Duration { return t.Work }))
 	})

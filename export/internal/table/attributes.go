@@ -36,6 +36,8 @@ const (
 	TimeNanos
 	WaitNanos
 	ComputeNanos
+	BlameNanos
+	CriticalNanos
 
 	EdgeKind
 	EdgeMessages
@@ -76,6 +78,7 @@ var attributes = [AttributeCount]struct {
 	Diff: {"diff", String}, DiffOther: {"diff_other", String},
 	Site: {"site", String}, Peers: {"peers", String}, Calls: {"calls", Long},
 	TimeNanos: {"time_ns", Long}, WaitNanos: {"wait_ns", Long}, ComputeNanos: {"compute_ns", Long},
+	BlameNanos: {"blame_ns", Long}, CriticalNanos: {"critical_ns", Long},
 	EdgeKind: {"kind", String}, EdgeMessages: {"messages", Long}, EdgeBytes: {"bytes", Long}, EdgeCount: {"count", Long},
 	GraphForm: {"form", String}, WorldSize: {"world_size", Int}, Complete: {"complete", Boolean},
 }

@@ -19,7 +19,8 @@ func ofCondensed(c *compress.Graph) *Table {
 	rows := &condensedRows{condensed: c, g: c.Execution(), fields: k}
 	t.Rows, t.CountsMessages = rows, true
 	t.Attributes = slices.Concat(
-		[]Attribute{ProcessID, Function, RunLength, IsendSeq, RecvSeq, PeerSeq, Label, EvNodes, Level}, onlyIf(k.bytes, Bytes), k.vertexAttributes())
+		[]Attribute{ProcessID, Function, RunLength, IsendSeq, RecvSeq, PeerSeq, Label, EvNodes, Level}, onlyIf(k.bytes, Bytes), k.vertexAttributes(),
+		costAttributes(c.Cost, c.Len()))
 	return t
 }
 
@@ -34,6 +35,7 @@ func (x *condensedRows) addNode(row *Row, id int) {
 		row.addInt(Bytes, n.Bytes)
 	}
 	x.addVertex(row, x.g, n.First)
+	row.addCost(x.condensed.Cost(id))
 }
 
 // describe returns a node. It sets row.Call, and row.vertices to the numbers of the node's vertices.

@@ -24,7 +24,8 @@ func ofFolded(f *compress.Folded) *Table {
 	}
 	t.Rows, t.CountsMessages, t.FirstPassInto = rows, true, rows.firstPassInto
 	t.Attributes = slices.Concat(
-		[]Attribute{Ranks, Function, RunLength, PeerSeq, Loop, Trips, Vertices, Level, CommRole, Label}, onlyIf(k.bytes, Bytes), onlyIf(k.tags, Tags))
+		[]Attribute{Ranks, Function, RunLength, PeerSeq, Loop, Trips, Vertices, Level, CommRole, Label}, onlyIf(k.bytes, Bytes), onlyIf(k.tags, Tags),
+		costAttributes(f.Cost, f.Len()))
 	return t
 }
 
@@ -57,6 +58,7 @@ func (x *foldedRows) addNode(row *Row, id int) {
 	if x.tags {
 		row.addText(Tags, trace.NewRankSet(n.Tags...).String())
 	}
+	row.addCost(x.f.Cost(id))
 }
 
 func foldedLabel(n compress.FoldedNode) string {

@@ -33,7 +33,8 @@ func ofOutline(o *compress.Outlined) *Table {
 	t.FirstPassInto = func(row *Row, _ int) { row.Edges = row.Edges[:0] } // every column starts at the top
 	t.Attributes = slices.Concat(
 		[]Attribute{Ranks, Function, Site, Label, Peers, Loop, Calls, Vertices}, onlyIf(k.bytes, Bytes),
-		onlyIf(k.times, TimeNanos), onlyIf(k.times, WaitNanos), onlyIf(k.times, ComputeNanos))
+		onlyIf(k.times, TimeNanos), onlyIf(k.times, WaitNanos), onlyIf(k.times, ComputeNanos),
+		onlyIf(k.times, BlameNanos), onlyIf(k.times, CriticalNanos))
 	return t
 }
 
@@ -75,6 +76,8 @@ func (x *outlineRows) addNode(row *Row, id int) {
 		row.addInt(TimeNanos, int64(s.Time))
 		row.addInt(WaitNanos, int64(s.Wait))
 		row.addInt(ComputeNanos, int64(s.Compute))
+		row.addInt(BlameNanos, int64(s.Blame))
+		row.addInt(CriticalNanos, int64(s.Critical))
 	}
 }
 
@@ -115,6 +118,10 @@ func (x *outlineRows) Appearance(_ *Row, id int) Appearance {
 	}
 	if whole := x.total.Time + x.total.Compute; whole > 0 && s.Time > whole/100 {
 		look.Label += fmt.Sprintf(" · %.0f%%", 100*s.Time.Seconds()/whole.Seconds())
+	}
+	if x.o.IsCritical(id) {
+		look.Critical = true
+		look.Label += fmt.Sprintf(" · %.0f%% of critical path", 100*s.Critical.Seconds()/x.total.Critical.Seconds())
 	}
 	return look
 }

@@ -13,6 +13,7 @@ const (
 	LoopLine  = "#6b7280"
 	markLine  = "#a8327d"
 	markFill  = "#f0e442"
+	pathLine  = "#d55e00"
 	plainLine = "#6b7280"
 )
 
@@ -27,6 +28,9 @@ func (l Appearance) Style() string {
 	case trace.Collective:
 		shape, fill, line = "octagon", "#ccece3", "#009e73"
 	default:
+	}
+	if l.Critical {
+		line, width = pathLine, "4"
 	}
 	switch l.Mark {
 	case analyze.MarkSame:

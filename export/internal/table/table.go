@@ -53,6 +53,8 @@ type Appearance struct {
 	// Collective is the same for all members of a collective, and zero where that is unknown.
 	Collective int
 	Mark       analyze.Mark
+	// Critical means that the node has much of the critical path.
+	Critical bool
 }
 
 // Box is a lane or a loop.
@@ -146,6 +148,22 @@ func newTable(form string, g *graph.Graph, length int) (*Table, fields) {
 	k := g.Known()
 	t := &Table{Form: form, Len: length, WorldSize: g.WorldSize(), Complete: g.Complete(), HasBytes: k.Bytes}
 	return t, fields{k.Times, k.Sites, k.Tags, k.Bytes, k.Collectives}
+}
+
+// costAttributes returns those that a graph with a method Cost has.
+func costAttributes(cost func(id int) (compress.Cost, bool), nodes int) []Attribute {
+	if nodes == 0 {
+		return nil
+	}
+	_, known := cost(0)
+	return slices.Concat(onlyIf(known, TimeNanos), onlyIf(known, WaitNanos))
+}
+
+func (r *Row) addCost(cost compress.Cost, known bool) {
+	if known {
+		r.addInt(TimeNanos, int64(cost.Time))
+		r.addInt(WaitNanos, int64(cost.Wait))
+	}
 }
 
 func collectiveOf(g *graph.Graph, vertex int) int {
