@@ -10,8 +10,8 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -171,7 +171,11 @@ func Profile(ctx context.Context, g *graph.Graph) (*Performance, error) {
 		}
 		p.followPath()
 		p.MessageSizes = countSizes(g)
-		idealWall, err = new(waits.Replayer).Wall(ctx, run, waits.Change{Free: slices.Repeat([]bool{true}, len(run.Places))})
+		p.replay, err = run.NewReplay(ctx)
+		if err != nil {
+			return err
+		}
+		idealWall, err = p.replay.Wall(ctx, new(waits.Shifts), waits.Change{Free: slices.Repeat([]bool{true}, len(run.Places))})
 		return err
 	})
 	if err != nil {
@@ -192,9 +196,10 @@ func Profile(ctx context.Context, g *graph.Graph) (*Performance, error) {
 // profiler is a Performance while it is worked out.
 type profiler struct {
 	*Performance
-	graph *graph.Graph
-	run   *waits.Run
-	blame *waits.Blame
+	graph  *graph.Graph
+	run    *waits.Run
+	blame  *waits.Blame
+	replay *waits.Replay
 	// path has each rank's pieces of the critical path, added up by place.
 	path []map[int]waits.Piece
 	// siteOf has each place's index in Sites, until those are sorted.

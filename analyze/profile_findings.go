@@ -68,31 +68,40 @@ type suspect struct {
 func (p *profiler) find(ctx context.Context) error {
 	var suspects []suspect
 	for _, site := range p.leadingSites(workSuspects, func(c *Costs) time.Duration { return c.workBlame }) {
-		suspects = append(suspects, suspect{site, true})
+		// No change gains more than it takes off the critical path.
+		if len(suspects) == 0 || p.isWorthwhile(p.Sites[site].workCritical) {
+			suspects = append(suspects, suspect{site, true})
+		}
 	}
 	for _, site := range p.leadingSites(callSuspects, func(c *Costs) time.Duration { return c.Critical - c.workCritical }) {
-		suspects = append(suspects, suspect{site, false})
+		if s := &p.Sites[site]; len(suspects) == 0 || p.isWorthwhile(s.Critical-s.workCritical) {
+			suspects = append(suspects, suspect{site, false})
+		}
 	}
 	findings := make([]Finding, len(suspects))
-	err := pool.EachWith(ctx, len(suspects), func(replayer *waits.Replayer, i int) (err error) {
+	err := pool.EachWith(ctx, len(suspects), func(shifts *waits.Shifts, i int) (err error) {
 		if suspects[i].isWork {
-			findings[i], err = p.tryWork(ctx, replayer, suspects[i].site)
+			findings[i], err = p.tryWork(ctx, shifts, suspects[i].site)
 		} else {
-			findings[i], err = p.tryCalls(ctx, replayer, suspects[i].site)
+			findings[i], err = p.tryCalls(ctx, shifts, suspects[i].site)
 		}
 		return err
 	})
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Gain, a.Gain) })
 	p.Findings = []Finding{}
 	for i, f := range findings {
-		if f.Gain > 0 && (i == 0 || f.Gain.Seconds() >= leastGain*p.Wall.Seconds()) {
+		if f.Gain > 0 && (i == 0 || p.isWorthwhile(f.Gain)) {
 			p.Findings = append(p.Findings, f)
 		}
 	}
 	return err
 }
 
-// leadingSites returns up to n sites with the largest cost. It leaves out those that are dwarfed by the first.
+func (p *profiler) isWorthwhile(gain time.Duration) bool {
+	return gain.Seconds() >= leastGain*p.Wall.Seconds()
+}
+
+// leadingSites returns up to n sites with the largest cost.
 func (p *profiler) leadingSites(n int, cost func(*Costs) time.Duration) (sites []int) {
 	costOf := func(site int) time.Duration { return cost(&p.Sites[site].Costs) }
 	for site := range p.Sites {
@@ -101,11 +110,7 @@ func (p *profiler) leadingSites(n int, cost func(*Costs) time.Duration) (sites [
 		}
 	}
 	slices.SortStableFunc(sites, func(a, b int) int { return cmp.Compare(costOf(b), costOf(a)) })
-	sites = sites[:min(n, len(sites))]
-	for len(sites) > 1 && costOf(sites[len(sites)-1]).Seconds() < leastGain*costOf(sites[0]).Seconds() {
-		sites = sites[:len(sites)-1]
-	}
-	return sites
+	return sites[:min(n, len(sites))]
 }
 
 // placesAt marks the places of a site. It has two if polls there both fail and succeed.
@@ -117,12 +122,12 @@ func (p *profiler) placesAt(site int) []bool {
 	return marks
 }
 
-func (p *profiler) gainOf(ctx context.Context, replayer *waits.Replayer, change waits.Change) (time.Duration, error) {
-	wall, err := replayer.Wall(ctx, p.run, change)
+func (p *profiler) gainOf(ctx context.Context, shifts *waits.Shifts, change waits.Change) (time.Duration, error) {
+	wall, err := p.replay.Wall(ctx, shifts, change)
 	return max(0, p.Wall-wall), err
 }
 
-func (p *profiler) tryWork(ctx context.Context, replayer *waits.Replayer, site int) (f Finding, err error) {
+func (p *profiler) tryWork(ctx context.Context, shifts *waits.Shifts, site int) (f Finding, err error) {
 	s, places := &p.Sites[site], p.placesAt(site)
 	imbalance := p.run.ImbalanceAt(places)
 	late := s.leadingRanks(func(c *Costs) time.Duration { return c.workBlame })
@@ -130,11 +135,11 @@ func (p *profiler) tryWork(ctx context.Context, replayer *waits.Replayer, site i
 	if imbalance.Exclusive {
 		f.Kind = ExclusiveWork
 	}
-	f.Gain, err = p.gainOf(ctx, replayer, imbalance.Removed)
+	f.Gain, err = p.gainOf(ctx, shifts, imbalance.Removed)
 	if err != nil || f.Gain == 0 {
 		return f, err
 	}
-	f.BalancedGain, err = p.gainOf(ctx, replayer, imbalance.Spread)
+	f.BalancedGain, err = p.gainOf(ctx, shifts, imbalance.Spread)
 	worst := p.worstCall(places, func(c waits.Call) float64 { return p.blame.Before[c] })
 	entry, _ := p.run.Times(worst)
 	f.Example = Moment{p.rankNumber(worst), entry - p.run.Work(worst), entry}
@@ -142,12 +147,12 @@ func (p *profiler) tryWork(ctx context.Context, replayer *waits.Replayer, site i
 	return f, err
 }
 
-func (p *profiler) tryCalls(ctx context.Context, replayer *waits.Replayer, site int) (f Finding, err error) {
+func (p *profiler) tryCalls(ctx context.Context, shifts *waits.Shifts, site int) (f Finding, err error) {
 	s := &p.Sites[site]
 	slow := s.leadingRanks(func(c *Costs) time.Duration { return c.Time - c.Wait })
 	f = Finding{Kind: SlowCalls, Site: s.Site, Function: s.Function, Ranks: slow.String(), Blame: s.Blame - s.workBlame}
 	places := p.placesAt(site)
-	f.Gain, err = p.gainOf(ctx, replayer, waits.Change{Free: places})
+	f.Gain, err = p.gainOf(ctx, shifts, waits.Change{Free: places})
 	f.Text = p.describeCalls(&f, s)
 	worst := p.worstCall(places, func(c waits.Call) float64 {
 		entry, exit := p.run.Times(c)

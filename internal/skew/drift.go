@@ -19,8 +19,8 @@ const (
 	largestDoubt = 1e-4
 )
 
-// sample is how long a message seemed to take, and when it arrived. Both are in nanoseconds.
-type sample struct{ at, delay float64 }
+// timing is how long a message seemed to take, and when it arrived. Both are in nanoseconds.
+type timing struct{ at, delay float64 }
 
 // slope says how much faster the clock of dest runs than that of source.
 type slope struct {
@@ -61,20 +61,20 @@ func findDrifts(ctx context.Context, run Run) ([]float64, error) {
 
 func slopesInto(run Run, dest int) (slopes []slope) {
 	first, last := time.Duration(math.MaxInt64), time.Duration(math.MinInt64)
-	run.Arrivals(dest, func(a Arrival) { first, last = min(first, a.Returned), max(last, a.Returned) })
+	run.Arrivals(dest, sampleOf(run), func(a Arrival) { first, last = min(first, a.Returned), max(last, a.Returned) })
 	span := float64(last-first) + 1
-	quickest := map[int][]sample{}
-	run.Arrivals(dest, func(a Arrival) {
-		s, known := sample{float64(a.Returned - first), float64(a.Returned - a.Sent)}, quickest[a.Source]
-		i := slices.IndexFunc(known, func(k sample) bool { return int(k.at/span*stretches) == int(s.at/span*stretches) })
+	quickest := map[int][]timing{}
+	run.Arrivals(dest, sampleOf(run), func(a Arrival) {
+		s, known := timing{float64(a.Returned - first), float64(a.Returned - a.Sent)}, quickest[a.Source]
+		i := slices.IndexFunc(known, func(k timing) bool { return int(k.at/span*stretches) == int(s.at/span*stretches) })
 		if i < 0 {
 			quickest[a.Source] = append(known, s)
 		} else if s.delay < known[i].delay {
 			known[i] = s
 		}
 	})
-	for source, samples := range quickest {
-		value, doubt := fitBelow(samples)
+	for source, timings := range quickest {
+		value, doubt := fitBelow(timings)
 		if source != dest && doubt <= largestDoubt {
 			slopes = append(slopes, slope{source, dest, value, doubt})
 		}
@@ -82,27 +82,27 @@ func slopesInto(run Run, dest int) (slopes []slope) {
 	return slopes
 }
 
-// fitBelow returns the slope of the line that most nearly passes under all samples, and through half of them.
+// fitBelow returns the slope of the line that most nearly passes under all timings, and through half of them.
 // Its doubt is by how much that half misses, for the time that they span.
-func fitBelow(samples []sample) (value, doubt float64) {
+func fitBelow(timings []timing) (value, doubt float64) {
 	const jitter = 100 // nanoseconds, so that of two exact fits the longer wins
 	doubt = math.Inf(1)
-	if len(samples) < 3 {
+	if len(timings) < 3 {
 		return 0, doubt
 	}
-	misses := make([]sample, len(samples))
-	for _, a := range samples {
-		for _, b := range samples {
+	misses := make([]timing, len(timings))
+	for _, a := range timings {
+		for _, b := range timings {
 			tried := (b.delay - a.delay) / (b.at - a.at)
 			if b.at <= a.at || math.Abs(tried) > largestDrift {
 				continue
 			}
-			for i, s := range samples {
-				misses[i] = sample{s.at, s.delay - a.delay - tried*(s.at-a.at)}
+			for i, s := range timings {
+				misses[i] = timing{s.at, s.delay - a.delay - tried*(s.at-a.at)}
 			}
-			slices.SortFunc(misses, func(x, y sample) int { return cmp.Compare(x.delay, y.delay) })
+			slices.SortFunc(misses, func(x, y timing) int { return cmp.Compare(x.delay, y.delay) })
 			half := misses[:max(3, len(misses)/2)]
-			byTime := func(x, y sample) int { return cmp.Compare(x.at, y.at) }
+			byTime := func(x, y timing) int { return cmp.Compare(x.at, y.at) }
 			span := slices.MaxFunc(half, byTime).at - slices.MinFunc(half, byTime).at
 			if d := (half[len(half)-1].delay - half[0].delay + jitter) / span; d < doubt {
 				value, doubt = tried, d

@@ -47,7 +47,7 @@ func leastWaitingFirst(run Run) []int {
 	for rank := range ranks {
 		ranks[rank] = rank
 		call := -1
-		run.Arrivals(rank, func(a Arrival) {
+		run.Arrivals(rank, sampleOf(run), func(a Arrival) {
 			if a.Call != call {
 				call = a.Call
 				inCalls[rank] += a.Returned - a.Entered
@@ -63,7 +63,7 @@ func waitingWith(ctx context.Context, run Run, drifts []Correction, offsets []ti
 	waited, counts := make([]time.Duration, run.Ranks()), make([]int, run.Ranks())
 	err = pool.Each(ctx, run.Ranks(), func(dest int) error {
 		call, counted := -1, time.Duration(0)
-		run.Arrivals(dest, func(a Arrival) {
+		run.Arrivals(dest, sampleOf(run), func(a Arrival) {
 			if a.Call != call {
 				call, counted = a.Call, 0
 			}

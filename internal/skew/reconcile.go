@@ -21,14 +21,18 @@ type message struct{ sent, returned time.Duration }
 func findPairs(ctx context.Context, run Run) ([]pair, error) {
 	byDest := make([][]pair, run.Ranks())
 	err := pool.Each(ctx, run.Ranks(), func(dest int) error {
-		hulls := map[int][]message{}
-		run.Arrivals(dest, func(a Arrival) {
-			if a.Source != dest {
-				hulls[a.Source] = extendHull(hulls[a.Source], message{a.Sent, a.Returned})
+		hulls := map[int]*[]message{}
+		run.Arrivals(dest, everyCall, func(a Arrival) {
+			hull := hulls[a.Source]
+			if hull == nil {
+				hull = new([]message)
+				hulls[a.Source] = hull
 			}
+			*hull = extendHull(*hull, message{a.Sent, a.Returned})
 		})
+		delete(hulls, dest)
 		for source, hull := range hulls {
-			byDest[dest] = append(byDest[dest], pair{source, dest, hull})
+			byDest[dest] = append(byDest[dest], pair{source, dest, *hull})
 		}
 		slices.SortFunc(byDest[dest], func(a, b pair) int { return cmp.Compare(a.source, b.source) })
 		return nil

@@ -29,9 +29,25 @@ type Run interface {
 	Ranks() int
 	// Start returns when a rank began. MPI_Init returns on all ranks at about the same time.
 	Start(rank int) time.Duration
-	// Arrivals may be called for several ranks at once.
-	Arrivals(rank int, visit func(Arrival))
+	// Arrivals visits those of the calls that a sample keeps. It may be called for several ranks at once.
+	Arrivals(rank int, keep Sample, visit func(Arrival))
+	// Calls returns the number of calls on all ranks.
+	Calls() int
 }
+
+// Sample is the share of the calls to look at, as a fraction of 2³².
+type Sample uint64
+
+const everyCall Sample = 1 << 32
+
+// sampleOf returns a sample that is large enough for an estimate, however long the run is.
+func sampleOf(run Run) Sample {
+	const leastCalls, callsOnRank = 1 << 18, 1 << 8
+	return min(everyCall, everyCall*Sample(max(leastCalls, callsOnRank*run.Ranks()))/Sample(run.Calls()+1))
+}
+
+// Keeps reports whether a call is in the sample. Fibonacci hashing keeps the choice out of step with any loop.
+func (s Sample) Keeps(call int) bool { return Sample(uint32(call)*2654435769) < s }
 
 // Correction turns a rank's time into the run's.
 type Correction struct {

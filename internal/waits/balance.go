@@ -17,7 +17,11 @@ type Imbalance struct {
 // ImbalanceAt compares the work before the calls at the marked places, of which there must be some.
 func (r *Run) ImbalanceAt(places []bool) Imbalance {
 	visits := r.visitsTo(places)
-	var uneven Imbalance
+	count := 0
+	for _, calls := range visits {
+		count += len(calls)
+	}
+	uneven := Imbalance{Removed: Change{Work: make([]Adjustment, 0, count)}, Spread: Change{Work: make([]Adjustment, 0, count)}}
 	var longest, beyondMedian time.Duration
 	work, sorted := make([]time.Duration, len(visits)), make([]time.Duration, len(visits))
 	passes := countPasses(visits)
@@ -102,7 +106,9 @@ func (r *Run) resize(change *Change, calls []Call, from, to time.Duration) {
 	default:
 		factor := float64(to-from) / float64(from)
 		for _, c := range calls {
-			change.Work = append(change.Work, Adjustment{c, time.Duration(factor * float64(r.Work(c)))})
+			if by := time.Duration(factor * float64(r.Work(c))); by != 0 {
+				change.Work = append(change.Work, Adjustment{c, by})
+			}
 		}
 	}
 }

@@ -34,12 +34,20 @@ type blamer struct {
 	result Blame
 	passed []float64 // by call: what later waits have passed on to its wait, or settled
 
-	// excess has, by activity, how much longer the late thread took, and spent how long it took in all.
-	excess, spent []time.Duration
-	touched       []Activity
+	// These describe the wait at hand. The activities are those of the late thread, and only their times are valid.
+	lateParts, waiterParts []part
+	activities             []Activity
+	times                  []activityTimes
 
 	// Threads that seldom meet have long stretches to compare. To keep the time linear, all waits share a budget of calls.
 	budget, waits int
+}
+
+// activityTimes is how long the late thread took for an activity, and how much longer than the waiter.
+type activityTimes struct {
+	spent, excess time.Duration
+	rate          float64 // the blame for each nanosecond that it spent
+	wait          int     // the value of waits for which all this holds
 }
 
 const settled = -1
@@ -50,10 +58,10 @@ func (r *Run) Blame(ctx context.Context) (*Blame, error) {
 	if err != nil {
 		return nil, err
 	}
-	const callsEach, spareCalls = 8, 1 << 24
+	const callsEach, spareCalls = 3, 1 << 21
 	b := &blamer{Run: r, passed: make([]float64, r.Calls()), budget: callsEach*r.Calls() + spareCalls}
 	b.result = Blame{make([]float64, r.Calls()), make([]float64, r.Calls()), make([]Activity, r.Calls())}
-	b.excess, b.spent = make([]time.Duration, 2*len(r.Places)+1), make([]time.Duration, 2*len(r.Places)+1)
+	b.times = slices.Repeat([]activityTimes{{wait: -1}}, 2*len(r.Places)+1)
 	for _, cause := range r.cause {
 		if cause != None {
 			b.waits++
@@ -103,27 +111,52 @@ func (b *blamer) chargePollsBefore(end Call) {
 	}
 }
 
+// part is what a thread did in a stretch of time at one call: the work before it, its waiting, and the rest of its time.
+type part struct {
+	work, wait, rest time.Duration
+	place            int32
+}
+
+// appendParts appends what a thread did from a time until the entry of a call, the last first.
+func (r *Run) appendParts(parts []part, end Call, since time.Duration) []part {
+	first := r.Threads[r.thread[end]].First
+	for c := end; c >= first && r.exit[c] > since; c-- {
+		p, entry := part{place: r.place[c]}, max(r.entry[c], since)
+		if c > first {
+			p.work = entry - min(entry, max(r.exit[c-1], since))
+		}
+		if c < end {
+			waitEnd := max(r.waitEnd(c), since)
+			p.wait, p.rest = waitEnd-entry, r.exit[c]-waitEnd
+		}
+		parts = append(parts, p)
+	}
+	return parts
+}
+
 // charge shares out the cost of a call's wait, and returns the activity that gets the most.
 func (b *blamer) charge(waiter Call, cost float64) Activity {
 	late := b.cause[waiter]
 	since := b.lastMeeting(waiter, late)
+	b.lateParts, b.waiterParts = b.appendParts(b.lateParts[:0], late, since), b.appendParts(b.waiterParts[:0], waiter, since)
 	var ownWaits time.Duration
-	b.eachPart(waiter, since, func(c Call, work, _, rest time.Duration) {
-		b.count(workBefore(b.place[c]), -work, 0)
-		b.count(timeIn(b.place[c]), -rest, 0)
-	})
-	b.eachPart(late, since, func(c Call, work, wait, rest time.Duration) {
-		b.count(workBefore(b.place[c]), work, work)
-		b.count(timeIn(b.place[c]), rest, rest)
-		if b.passed[c] != settled {
-			ownWaits += wait
+	for i, p := range b.lateParts {
+		b.spend(workBefore(p.place), p.work)
+		b.spend(timeIn(p.place), p.rest)
+		if p.wait > 0 && b.passed[late-Call(i)] != settled {
+			ownWaits += p.wait
 		}
-	})
+	}
+	for _, p := range b.waiterParts {
+		b.times[workBefore(p.place)].excess -= p.work
+		b.times[timeIn(p.place)].excess -= p.rest
+	}
 	chief, most, total := Activity(0), ownWaits, ownWaits
-	for _, a := range b.touched {
-		total += max(0, b.excess[a])
-		if b.excess[a] > most {
-			chief, most = a, b.excess[a]
+	for _, a := range b.activities {
+		excess := b.times[a].excess
+		total += max(0, excess)
+		if excess > most {
+			chief, most = a, excess
 		}
 	}
 	if total == 0 {
@@ -131,59 +164,42 @@ func (b *blamer) charge(waiter Call, cost float64) Activity {
 		chief = workBefore(b.place[late])
 		b.result.Before[late] += cost
 	} else {
-		b.shareOut(late, since, cost/float64(total))
+		b.shareOut(late, cost/float64(total))
 	}
-	for _, a := range b.touched {
-		b.excess[a], b.spent[a] = 0, 0
-	}
-	b.touched = b.touched[:0]
+	b.activities = b.activities[:0]
 	return chief
 }
 
-func (b *blamer) count(a Activity, excess, spent time.Duration) {
-	if excess == 0 {
+// spend counts a time of the late thread.
+func (b *blamer) spend(a Activity, spent time.Duration) {
+	if spent == 0 {
 		return
 	}
-	// The waiter's times are counted first, so the two are zero only for an activity that is new.
-	if b.excess[a] == 0 && b.spent[a] == 0 {
-		b.touched = append(b.touched, a)
+	t := &b.times[a]
+	if t.wait != b.waits {
+		*t = activityTimes{wait: b.waits}
+		b.activities = append(b.activities, a)
 	}
-	b.excess[a] += excess
-	b.spent[a] += spent
+	t.spent += spent
+	t.excess += spent
 }
 
 // shareOut charges each nanosecond of excess and of waiting with a rate.
-func (b *blamer) shareOut(late Call, since time.Duration, rate float64) {
-	share := func(a Activity, part time.Duration) float64 {
-		return rate * float64(b.excess[a]) * float64(part) / float64(b.spent[a])
+func (b *blamer) shareOut(late Call, rate float64) {
+	for _, a := range b.activities {
+		t := &b.times[a]
+		t.rate = rate * float64(max(0, t.excess)) / float64(t.spent)
 	}
-	b.eachPart(late, since, func(c Call, work, wait, rest time.Duration) {
-		if a := workBefore(b.place[c]); work > 0 && b.excess[a] > 0 {
-			b.result.Before[c] += share(a, work)
+	for i, p := range b.lateParts {
+		c := late - Call(i)
+		if p.work > 0 {
+			b.result.Before[c] += float64(p.work) * b.times[workBefore(p.place)].rate
 		}
-		if a := timeIn(b.place[c]); rest > 0 && b.excess[a] > 0 {
-			b.result.InCall[c] += share(a, rest)
+		if p.rest > 0 {
+			b.result.InCall[c] += float64(p.rest) * b.times[timeIn(p.place)].rate
 		}
-		if wait > 0 && b.passed[c] != settled {
-			b.passed[c] += rate * float64(wait)
+		if p.wait > 0 && b.passed[c] != settled {
+			b.passed[c] += rate * float64(p.wait)
 		}
-	})
-}
-
-// eachPart visits what a thread did from a time until the entry of a call: for
-// each call the work before it, its waiting, and the rest of its time.
-func (r *Run) eachPart(end Call, since time.Duration, visit func(c Call, work, wait, rest time.Duration)) {
-	first := r.Threads[r.thread[end]].First
-	for c := end; c >= first && r.exit[c] > since; c-- {
-		var work, wait, rest time.Duration
-		entry := max(r.entry[c], since)
-		if c > first {
-			work = entry - min(entry, max(r.exit[c-1], since))
-		}
-		if c < end {
-			waitEnd := max(r.waitEnd(c), since)
-			wait, rest = waitEnd-entry, r.exit[c]-waitEnd
-		}
-		visit(c, work, wait, rest)
 	}
 }

@@ -55,12 +55,14 @@ func (r *Run) correctClocks(ctx context.Context) error {
 func (r *Run) findBackwardNeeds(ctx context.Context) (count int, seconds float64, err error) {
 	counts, sums := make([]int, len(r.Threads)), make([]float64, len(r.Threads))
 	err = pool.Each(ctx, len(r.Threads), func(i int) error {
-		r.eachCertainNeed(r.Threads[i], func(c Call, n need) {
-			if other := r.lastOf(n); r.entry[other] > r.exit[c] && r.RankOf(other) != r.RankOf(c) {
-				counts[i]++
-				sums[i] += (r.entry[other] - r.exit[c]).Seconds()
+		for c := r.Threads[i].First; c < r.Threads[i].End; c++ {
+			for _, n := range r.needsOf(c) {
+				if n.certain && r.entry[r.lastOf(n)] > r.exit[c] && r.RankOf(r.lastOf(n)) != r.RankOf(c) {
+					counts[i]++
+					sums[i] += float64(r.entry[r.lastOf(n)]-r.exit[c]) / 1e9
+				}
 			}
-		})
+		}
 		return nil
 	})
 	for i := range counts {
@@ -68,16 +70,6 @@ func (r *Run) findBackwardNeeds(ctx context.Context) (count int, seconds float64
 		seconds += sums[i]
 	}
 	return count, seconds, err
-}
-
-func (r *Run) eachCertainNeed(t Thread, visit func(Call, need)) {
-	for c := t.First; c < t.End; c++ {
-		for _, n := range r.needsOf(c) {
-			if n.certain {
-				visit(c, n)
-			}
-		}
-	}
 }
 
 // findShortestCalls returns each group's shortest call. Whatever the clocks say, that is likely its last member.
@@ -106,22 +98,33 @@ func (r skewedRun) Start(rank int) time.Duration {
 }
 
 // Arrivals has a linear number of them for a collective: from its last member to all, and from all to that one.
-func (r skewedRun) Arrivals(rank int, visit func(skew.Arrival)) {
+func (r skewedRun) Arrivals(rank int, sample skew.Sample, visit func(skew.Arrival)) {
 	for _, t := range r.ThreadsOf(rank) {
-		r.eachCertainNeed(t, func(c Call, n need) {
-			sources := []Call{n.on}
-			if n.shared {
-				sources = r.sourcesOf(c, n)
+		for c := t.First; c < t.End; c++ {
+			if sample.Keeps(int(c)) {
+				r.visitArrivals(t, c, visit)
 			}
-			// A loop of polls counts as one call.
-			first := c
-			for first > t.First && r.Places[r.place[first-1]].Failed {
-				first--
-			}
-			for _, source := range sources {
-				visit(skew.Arrival{Call: int(c), Source: r.RankOf(source), Sent: r.entry[source], Entered: r.entry[first], Returned: r.exit[c]})
-			}
-		})
+		}
+	}
+}
+
+func (r skewedRun) visitArrivals(t Thread, c Call, visit func(skew.Arrival)) {
+	for _, n := range r.needsOf(c) {
+		if !n.certain {
+			continue
+		}
+		sources := []Call{n.on}
+		if n.shared {
+			sources = r.sourcesOf(c, n)
+		}
+		// A loop of polls counts as one call.
+		first := c
+		for first > t.First && r.Places[r.place[first-1]].Failed {
+			first--
+		}
+		for _, source := range sources {
+			visit(skew.Arrival{Call: int(c), Source: r.RankOf(source), Sent: r.entry[source], Entered: r.entry[first], Returned: r.exit[c]})
+		}
 	}
 }
 

@@ -31,9 +31,15 @@ func (r *Run) lastOf(n need) Call {
 // findNeeds is step 2.
 func (r *Run) findNeeds(ctx context.Context) error {
 	r.seatMembers()
+	// Most calls only start an operation, which saves looking at their events.
+	mayEnd := make([]bool, len(r.Places))
+	for i, p := range r.Places {
+		class := p.Function.Class
+		mayEnd[i] = !p.Failed && !(p.Function.NonBlocking && (class == trace.ClassSend || class == trace.ClassRecv))
+	}
 	return pool.Each(ctx, len(r.ranks), func(rank int) error {
 		r.eachEvent(rank, func(event int, n *need) {
-			if n.kind == NoWait {
+			if n.kind == NoWait && mayEnd[r.place[r.CallOf(rank, event)]] {
 				*n = r.needOf(causal.Call{Rank: rank, Event: event})
 			}
 		})

@@ -21,85 +21,144 @@ type Adjustment struct {
 	By   time.Duration
 }
 
-// Replayer is the memory for one replay at a time. Its zero value is ready for use.
-type Replayer struct {
-	entry []time.Duration // by call
-	last  []time.Duration // by seat: the last entry among the group's members up to there
+// Replay plays a run again with changes. It is immutable and safe for concurrent use.
+//
+// Each call returns as long after the last entry that it needs as it did in the run.
+// Messages meet the same receives, so a program that adapts to delays would do better.
+//
+// A replay works with shifts: how much later than in the run something happens. A call is ready once it and
+// all that it needs are entered. Each of those entries has a slack, by which it preceded that moment in the run.
+// The return's shift is the largest of their shifts, each less its slack.
+type Replay struct {
+	run *Run
+	// steps has, for each call in the order of the returns, one for its own entry and then one for each need.
+	steps []step
+}
+
+type step struct {
+	slack time.Duration
+	on    int32 // a call or a seat
+	kind  stepKind
+}
+
+type stepKind uint8
+
+const (
+	ownEntry stepKind = iota
+	otherEntry
+	membersEntries
+)
+
+// NewReplay prepares replays. It fails only if ctx ends.
+func (r *Run) NewReplay(ctx context.Context) (*Replay, error) {
+	order, err := r.order(ctx)
+	if err != nil {
+		return nil, err
+	}
+	count := len(order)
+	for _, n := range r.needs {
+		if n.kind != NoWait {
+			count++
+		}
+	}
+	steps := make([]step, 0, count)
+	for _, c := range order {
+		// The slacks hold the entries until it is known when the call was ready.
+		first, ready := len(steps), r.entry[c]
+		steps = append(steps, step{r.entry[c], c, ownEntry})
+		for _, n := range r.needsOf(c) {
+			if n.kind == NoWait {
+				continue
+			}
+			// What is left of the clocks' errors can put an entry after the return.
+			s := step{min(r.entry[r.lastOf(n)], r.exit[c]), n.on, otherEntry}
+			if n.shared {
+				s.kind = membersEntries
+			}
+			steps, ready = append(steps, s), max(ready, s.slack)
+		}
+		for i := first; i < len(steps); i++ {
+			steps[i].slack = ready - steps[i].slack
+		}
+	}
+	return &Replay{r, steps}, ctx.Err()
+}
+
+// Shifts is the memory for one replay at a time. Its zero value is ready for use.
+type Shifts struct {
+	// entry has a value for each call. Until the previous call has returned, it is the change in the work between them.
+	entry []time.Duration
+	// last has, by seat, the time of the last entry among the group's members up to there.
+	last []time.Duration
 }
 
 const unknown = time.Duration(math.MinInt64)
 
 // Wall returns how long the run would take with a change.
-//
-// Each call returns as long after the last entry that it needs as it did in the run.
-// Messages meet the same receives, so a program that adapts to delays would do better.
-func (p *Replayer) Wall(ctx context.Context, r *Run, change Change) (time.Duration, error) {
-	order, err := r.order(ctx)
-	if err != nil {
-		return 0, err
-	}
-	// Until a call is entered, its value is the change in the work before it.
-	p.entry = slices.Grow(p.entry[:0], r.Calls())[:r.Calls()]
-	clear(p.entry)
-	for _, a := range change.Work {
-		p.entry[a.Call] += a.By
-	}
-	p.last = slices.Grow(p.last[:0], len(r.groups.members))[:len(r.groups.members)]
-	for seat := range p.last {
-		p.last[seat] = unknown
-	}
-	for _, t := range r.Threads {
-		p.entry[t.First] = r.entry[t.First]
-	}
+func (p *Replay) Wall(ctx context.Context, shifts *Shifts, change Change) (time.Duration, error) {
+	r := p.run
+	shifts.reset(r, change)
 	start, _ := r.Span()
 	end := start
-	for i, c := range order {
-		if i%callsPerCheck == 0 && ctx.Err() != nil {
+	for i, calls := 0, 0; i < len(p.steps); calls++ {
+		if calls%callsPerCheck == 0 && ctx.Err() != nil {
 			return 0, ctx.Err()
 		}
-		ready, wasReady := p.entry[c], r.entry[c]
-		for _, n := range r.needsOf(c) {
-			if n.kind == NoWait {
-				continue
+		own := p.steps[i]
+		c, shift := own.on, shifts.entry[own.on]-own.slack
+		for i++; i < len(p.steps) && p.steps[i].kind != ownEntry; i++ {
+			if s := p.steps[i]; s.kind == otherEntry {
+				shift = max(shift, shifts.entry[s.on]-s.slack)
+			} else {
+				shift = max(shift, shifts.ofMembers(r, s.on)-s.slack)
 			}
-			// What is left of the clocks' errors can put the entry after the return.
-			was := r.entry[r.lastOf(n)]
-			ready = max(ready, p.lastEntry(r, n)-max(0, was-r.exit[c]))
-			wasReady = max(wasReady, min(was, r.exit[c]))
 		}
-		exit := ready
 		switch {
 		case change.Free != nil && change.Free[r.place[c]]:
-		case r.kind[c] == Polling || r.kind[c] == Probe && r.Places[r.place[c]].Failed:
-			exit += r.exit[c] - r.waitEnd(c) // the call that ends the loop waits instead
-		default:
-			exit += r.exit[c] - wasReady
+			shift -= r.exit[c] - r.entry[c] - own.slack
+		case r.kind[c] >= Polling && r.Places[r.place[c]].Failed:
+			shift -= r.Waited(c) // the call that ends the loop waits instead
 		}
-		if next := c + 1; int(next) < len(r.thread) && r.thread[next] == r.thread[c] {
-			p.entry[next] += exit + r.entry[next] - r.exit[c]
+		if next := int(c) + 1; next < len(r.thread) && r.thread[next] == r.thread[c] {
+			shifts.entry[next] += shift
 		} else {
-			end = max(end, exit)
+			end = max(end, r.exit[c]+shift)
 		}
 	}
 	return end - start, nil
 }
 
-func (p *Replayer) lastEntry(r *Run, n need) time.Duration {
-	if !n.shared {
-		return p.entry[n.on]
-	}
-	if p.last[n.on] != unknown {
-		return p.last[n.on]
-	}
-	first, seat := r.groups.firstSeat[r.groups.groupAt[n.on]], n.on
-	for seat > first && p.last[seat-1] == unknown {
-		seat--
-	}
-	for ; seat <= n.on; seat++ {
-		p.last[seat] = p.entry[r.groups.members[seat]]
-		if seat > first {
-			p.last[seat] = max(p.last[seat], p.last[seat-1])
+func (s *Shifts) reset(r *Run, change Change) {
+	if s.entry == nil {
+		s.entry, s.last = make([]time.Duration, r.Calls()), slices.Repeat([]time.Duration{unknown}, len(r.groups.members))
+	} else {
+		clear(s.entry)
+		for seat := range s.last {
+			s.last[seat] = unknown
 		}
 	}
-	return p.last[n.on]
+	for _, a := range change.Work {
+		s.entry[a.Call] += a.By
+	}
+	for _, t := range r.Threads {
+		s.entry[t.First] = 0
+	}
+}
+
+// ofMembers returns the shift of the last entry among a group's members up to a seat.
+func (s *Shifts) ofMembers(r *Run, end int32) time.Duration {
+	if s.last[end] == unknown {
+		first, seat := r.groups.firstSeat[r.groups.groupAt[end]], end
+		for seat > first && s.last[seat-1] == unknown {
+			seat--
+		}
+		for ; seat <= end; seat++ {
+			member := r.groups.members[seat]
+			s.last[seat] = r.entry[member] + s.entry[member]
+			if seat > first {
+				s.last[seat] = max(s.last[seat], s.last[seat-1])
+			}
+		}
+	}
+	return s.last[end] - r.entry[r.groups.latest[end]]
 }

@@ -6,13 +6,16 @@ import (
 	"sort"
 
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // settleUncertainNeeds lets the times decide which of the uncertain needs there were. A call did not wait
 // for an entry after its own return. Nor is a send held up if others of its size were delivered eagerly.
 func (r *Run) settleUncertainNeeds(ctx context.Context) error {
-	if err := r.eachUncertainNeed(ctx, r.chooseNeighbour); err != nil {
-		return err
+	if slices.ContainsFunc(r.Places, func(p Place) bool { return p.Function.Flow == trace.FlowSparse }) {
+		if err := r.eachUncertainNeed(ctx, r.chooseNeighbour); err != nil {
+			return err
+		}
 	}
 	r.sortLooseGroups()
 	largestEager := slices.Repeat([]int64{-1}, len(r.ranks))
@@ -25,7 +28,7 @@ func (r *Run) settleUncertainNeeds(ctx context.Context) error {
 			*n = r.narrow(*n, c)
 		}
 	})
-	if err != nil || len(r.ranks) == 0 {
+	if err != nil || !slices.ContainsFunc(largestEager, func(size int64) bool { return size >= 0 }) {
 		return err
 	}
 	eagerLimit := slices.Max(largestEager)
