@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"log"
 	"strings"
+	"time"
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
+	"github.com/tracecomp/tracecomp/mpi"
 )
 
 func graphOf(rows string) *graph.Graph {
@@ -54,4 +56,31 @@ func ExampleEnsemble() {
 	grouping, _ := runs.Group(context.Background())
 	fmt.Println(grouping.Groups)
 	// Output: [{[1 2] 0} {[0] 0.25}]
+}
+
+func ExampleProfile() {
+	ctx := context.Background()
+	result, err := mpi.Run(ctx, mpi.Config{Ranks: 4}, func(c *mpi.Comm) error {
+		for range 10 {
+			c.Compute(100 * time.Millisecond)
+			if c.Rank() == 2 {
+				c.Compute(100 * time.Millisecond)
+			}
+			c.Barrier()
+		}
+		return nil
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	g, _ := graph.Build(ctx, result.Trace) // this fails only if ctx ends
+	p, err := analyze.Profile(ctx, g)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("load balance %.3f\n", p.Efficiency.LoadBalance)
+	fmt.Println(p.Findings[0].Text)
+	// Output:
+	// load balance 0.625
+	// Rank 2 works longer than the others before MPI_Barrier. That causes 3.00 s of waiting, which starts in MPI_Barrier on ranks 0-1 and 3. Without the excess the run would be 1.00 s (50%) shorter, and with it spread evenly 750.0 ms (37%).
 }

@@ -11,7 +11,9 @@ func benchProfile(b *bench) {
 	againstStats("five million OTF2 events", b.otf2Halo(8224))
 	againstStats("five million calls of a stencil", b.stencil(16, 12_500))
 	small := b.best(5, b.tracecomp, "profile", b.stencil(16, 2000))
-	for name, input := range map[string]string{"ten times the steps": b.stencil(16, 20_000), "ten times the ranks": b.stencil(160, 2000)} {
+	growth := func(name, input string) {
 		b.atMost("time for "+name, ratio(b.best(3, b.tracecomp, "profile", input).wall, small.wall), 12)
 	}
+	growth("ten times the steps", b.stencil(16, 20_000))
+	growth("ten times the ranks", b.stencil(160, 2000))
 }

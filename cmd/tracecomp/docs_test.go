@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
@@ -49,6 +50,17 @@ func TestTheWalkthrough(t *testing.T) {
 	folder := followPage(t, "docs/walkthrough.md", func(string) bool { return true })
 	if report := string(tracetest.Must(os.ReadFile(filepath.Join(folder, "race.html")))); !strings.Contains(report, "a wildcard race") {
 		t.Error("the report does not name the race")
+	}
+}
+
+// Which ranks a real run blames depends on how busy the machine is, so the page shows no output that is compared.
+func TestTheImbalancePage(t *testing.T) {
+	sharedtest.Program(t, "mpicc")
+	sharedtest.Program(t, "mpirun")
+	folder := followPage(t, "docs/imbalance.md", func(command string) bool { return !strings.Contains(command, "pprof") })
+	p := tracetest.Must(analyze.Profile(t.Context(), tracetest.Open(t, filepath.Join(folder, "blocks"))))
+	if len(p.Sites) == 0 || p.Sites[0].Function != "MPI_Allreduce" || p.Sites[0].Calls != 80 {
+		t.Errorf("the sites are %+v", p.Sites)
 	}
 }
 

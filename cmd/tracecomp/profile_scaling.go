@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"time"
@@ -123,16 +124,21 @@ func growingSites(runs []profiledRun, siteTexts map[string]string) []*siteTrend 
 func trendText(first, last profiledRun, names []string, sites []*siteTrend) string {
 	text := fmt.Sprintf("From %s to %s, the parallel efficiency goes from %s to %s.",
 		names[0], names[len(names)-1], words.Percent(first.Efficiency.Parallel), words.Percent(last.Efficiency.Parallel))
-	const noticeable = 0.99
-	lowestRatio, falling := noticeable, ""
+	// The factor to name is the one that moves furthest in the same direction.
+	direction, verb := 1.0, "rises"
+	if last.Efficiency.Parallel < first.Efficiency.Parallel {
+		direction, verb = -1, "falls"
+	}
+	const noticeable = 0.01
+	furthest, sentence := noticeable, ""
 	for _, f := range factors {
 		from, to := f.of(first.Efficiency), f.of(last.Efficiency)
-		if to < lowestRatio*from {
-			lowestRatio = to / from
-			falling = fmt.Sprintf(" Of its factors, %s falls most, from %s to %s.", f.name, words.Percent(from), words.Percent(to))
+		if moved := direction * math.Log(to/from); moved > furthest {
+			furthest = moved
+			sentence = fmt.Sprintf(" Of its factors, %s %s most, from %s to %s.", f.name, verb, words.Percent(from), words.Percent(to))
 		}
 	}
-	text += falling
+	text += sentence
 	if len(sites) > 0 && sites[0].growth() > 0 {
 		text += fmt.Sprintf(" The time in %s grows most, by %s a rank.", sites[0].name, words.Duration(sites[0].growth()))
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/google/pprof/profile"
@@ -34,8 +33,9 @@ func Write(ctx context.Context, w io.Writer, p *analyze.Performance) error {
 			b.Sample = append(b.Sample, &profile.Sample{
 				Location: stack,
 				Value:    []int64{int64(r.Calls), int64(r.Time), int64(r.Wait), int64(r.Blame), int64(r.Work), int64(r.Critical)},
-				// A numeric label cannot be zero.
-				Label: map[string][]string{"rank": {strconv.Itoa(r.Rank)}},
+				// Without a unit, the format would drop a label of zero.
+				NumLabel: map[string][]int64{"rank": {int64(r.Rank)}},
+				NumUnit:  map[string][]string{"rank": {"rank"}},
 			})
 		}
 	}

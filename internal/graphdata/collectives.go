@@ -94,7 +94,9 @@ func (g *Graph) Collective(i int) Collective {
 }
 
 // Members returns the vertices that take part in the matched collective with an index, by their places.
-func (g *Graph) Members(i int) []int32 { return g.collectives.membersOf(i)[:g.collectives.list[i].size] }
+func (g *Graph) Members(i int) []int32 {
+	return g.collectives.membersOf(i)[:g.collectives.list[i].size]
+}
 
 // CollectiveIndex returns the index of the matched collective with an ID.
 func (g *Graph) CollectiveIndex(id int) (int, bool) { return g.collectives.search(id) }

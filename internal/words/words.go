@@ -46,9 +46,9 @@ func Duration(d time.Duration) string {
 	switch size := d.Abs(); {
 	case size < time.Microsecond:
 		return fmt.Sprintf("%d ns", d)
-	case size < time.Millisecond:
+	case size < time.Millisecond-50*time.Nanosecond: // from here it would be rounded to 1000.0
 		return fmt.Sprintf("%.1f µs", d.Seconds()*1e6)
-	case size < time.Second:
+	case size < time.Second-50*time.Microsecond:
 		return fmt.Sprintf("%.1f ms", d.Seconds()*1e3)
 	}
 	return fmt.Sprintf("%.2f s", d.Seconds())
