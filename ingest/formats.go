@@ -3,6 +3,7 @@ package ingest
 import (
 	"github.com/tracecomp/tracecomp/ingest/internal/csvtrace"
 	"github.com/tracecomp/tracecomp/ingest/internal/dumpi"
+	"github.com/tracecomp/tracecomp/ingest/internal/eventlog"
 	"github.com/tracecomp/tracecomp/ingest/internal/graphml"
 	"github.com/tracecomp/tracecomp/ingest/internal/otf2"
 	"github.com/tracecomp/tracecomp/ingest/internal/simgrid"
@@ -13,6 +14,7 @@ import (
 // formats are tried in order, so those with the surest signature come first.
 var formats = []source.Format{
 	tcz.Format,
+	eventlog.Format,
 	dumpi.Format,
 	otf2.Format,
 	graphml.Format,

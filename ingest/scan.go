@@ -18,6 +18,7 @@ type Summary struct {
 	WorldSize int
 	Comms     []trace.Comm
 	Notes     []trace.Note
+	Manifest  []byte
 }
 
 // Scan reads the file or folder at path without holding it. It calls visit once for each rank,
@@ -45,7 +46,8 @@ func Scan(ctx context.Context, path string, visit func(rank int, events iter.Seq
 	if err != nil {
 		return nil, publicError(err)
 	}
-	return &Summary{Format: t.Format(), WorldSize: t.WorldSize(), Comms: t.Comms(), Notes: t.Notes()}, nil
+	manifest, err := t.Manifest()
+	return &Summary{Format: t.Format(), WorldSize: t.WorldSize(), Comms: t.Comms(), Notes: t.Notes(), Manifest: manifest}, err
 }
 
 func scan(ctx context.Context, in *source.Input, opts []Option, consume func(*stream.Cursor) error) (*trace.Trace, error) {

@@ -125,7 +125,9 @@ func commonLength(a, b []string) int {
 // siteIsIn reports whether a site lies in the function or region of a name, or was called from there.
 // The name may lack the function's namespace, class or module.
 func (b *Builder) siteIsIn(site, name string) bool {
-	isNamed := func(function string) bool { return function == name || strings.HasSuffix(function, "::"+name) }
+	isNamed := func(function string) bool {
+		return function == name || function == name+"_" || strings.HasSuffix(function, "::"+name) // Fortran's symbols end in _
+	}
 	b.sitesMu.RLock()
 	frames := b.trace.frames[site]
 	b.sitesMu.RUnlock()

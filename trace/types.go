@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,6 +22,9 @@ var sameTypes = map[string]string{
 	"cxx_bool": "c_bool",
 }
 
+// opaqueTypes say nothing of their content, or are pairs whose parts a signature does not show.
+var opaqueTypes = []string{"", "byte", "packed", "short_int", "long_int", "float_int", "double_int", "long_double_int"}
+
 // typeRun is some bytes of one basic type.
 type typeRun struct {
 	name  string
@@ -36,7 +40,7 @@ func parseType(signature string) []typeRun {
 		if !sized {
 			bytes, err = math.MaxInt64, nil
 		}
-		if name == "" || name == "byte" || name == "packed" || err != nil || bytes <= 0 {
+		if slices.Contains(opaqueTypes, name) || err != nil || bytes <= 0 {
 			return nil
 		}
 		runs = append(runs, typeRun{cmp.Or(sameTypes[name], name), bytes})

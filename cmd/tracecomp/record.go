@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -20,23 +22,39 @@ func newRecord() *cobra.Command {
 	var (
 		options  record.Options
 		folder   string
+		settings record.Settings
 		printEnv bool
+		finish   bool
 	)
 	cmd := &cobra.Command{
-		Use:   "record -o DIR -- mpirun -n N ./app",
+		Use:   "record -o DIR|F.tcz -- mpirun -n N ./app",
 		Short: "Trace an unmodified MPI program",
 		Long: `Trace a C, C++ or Fortran MPI program, with no relinking. A small library is
 compiled once for the MPI that the program links, and preloaded into its ranks.
 
+An output named .tcz becomes an archive, which costs the program least. Any other
+becomes a folder of CSV files. Build with -g to see each call's file and line.
+
 The trace can be read however the job ends, and even while the job still hangs.
 The program's output and exit status are passed on unchanged.`,
-		Example: `  tracecomp record -o run/ -- mpirun -n 8 ./app input.dat
+		Example: `  tracecomp record -o run.tcz -- mpirun -n 8 ./app input.dat
+  tracecomp record -o run.tcz --stack-depth 4 -- srun ./app
   tracecomp record -o run/ --mpicc mpicc.mpich -- ./job.sh
   eval "$(tracecomp record -o run/ --print-env -- ./app)"; srun ./app`,
 		RunE: func(cmd *cobra.Command, command []string) error {
 			if folder == "" || folder == "-" {
-				return usageError(cmd, "record writes a file for each rank; name their folder with -o")
+				return usageError(cmd, "record writes a file for each rank; name their folder with -o, or an archive such as run.tcz")
 			}
+			if settings.StackDepth < 1 || settings.StackDepth > record.MaxStackDepth {
+				return usageError(cmd, fmt.Sprintf("--stack-depth must be from 1 to %d", record.MaxStackDepth))
+			}
+			if finish {
+				if len(command) > 0 || printEnv {
+					return usageError(cmd, "record --finish runs nothing, and takes only -o")
+				}
+				return finishRecording(cmd, folder)
+			}
+			settings.Binary = strings.HasSuffix(folder, ".tcz")
 			if len(command) == 0 && !printEnv {
 				return usageError(cmd, "record needs the command that starts the program, after --")
 			}
@@ -44,6 +62,9 @@ The program's output and exit status are passed on unchanged.`,
 				if _, err := exec.LookPath(command[0]); err != nil {
 					return fmt.Errorf("cannot start %s: %w", command[0], errors.Unwrap(err))
 				}
+			}
+			if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+				return fmt.Errorf("%s: this file exists, and record replaces none; name a new one, or remove it", folder)
 			}
 			if err := atomicfile.CheckEmpty(folder); err != nil {
 				return err
@@ -54,26 +75,28 @@ The program's output and exit status are passed on unchanged.`,
 			if err != nil {
 				return err
 			}
-			if printEnv {
-				return printEnvironment(cmd, library, folder)
+			path, err := record.Prepare(folder, settings)
+			if err != nil {
+				return err
 			}
-			return recordJob(cmd, library, command, folder)
+			if printEnv {
+				return printEnvironment(cmd, library, path)
+			}
+			return recordJob(cmd, library, command, folder, path)
 		},
 	}
 	f := cmd.Flags()
 	f.SetInterspersed(false) // what follows the command's name is the command's
-	f.StringVarP(&folder, "output", "o", "", "write the trace into `DIR`, which must be new or empty")
+	f.StringVarP(&folder, "output", "o", "", "write the trace into `DIR`, which must be new or empty, or into a new archive if the name ends in .tcz")
+	f.IntVar(&settings.StackDepth, "stack-depth", 1, "keep `N` frames of each call's stack, which tells apart the callers of a wrapper")
 	f.StringVar(&options.Compiler, "mpicc", "", "compile the recorder with this `COMPILER` (default the mpicc of the program's MPI)")
 	f.StringVar(&options.Cache, "cache", "", "keep the recorder in `DIR`, which every node must see (default ~/.cache/tracecomp)")
 	f.BoolVar(&printEnv, "print-env", false, "run nothing, and print the variables that a batch script must set")
+	f.BoolVar(&finish, "finish", false, "run nothing, and complete what a killed job or --print-env left at -o")
 	return cmd
 }
 
-func printEnvironment(cmd *cobra.Command, library *record.Library, folder string) error {
-	path, err := record.Prepare(folder)
-	if err != nil {
-		return err
-	}
+func printEnvironment(cmd *cobra.Command, library *record.Library, path string) error {
 	var script strings.Builder
 	for _, variable := range library.Environment(path) {
 		name, value, _ := strings.Cut(variable, "=")
@@ -82,35 +105,76 @@ func printEnvironment(cmd *cobra.Command, library *record.Library, folder string
 	if options := library.LauncherOptions(); options != nil {
 		say(cmd, "note: on several nodes, Open MPI's mpirun needs %s", strings.Join(options, " "))
 	}
-	_, err = io.WriteString(cmd.OutOrStdout(), script.String())
+	_, err := io.WriteString(cmd.OutOrStdout(), script.String())
 	return err
 }
 
-func recordJob(cmd *cobra.Command, library *record.Library, command []string, folder string) error {
-	path, err := record.Prepare(folder)
-	if err != nil {
-		return err
-	}
+// rankPatience is how long the ranks may take to end after their launcher.
+const rankPatience = 30 * time.Second
+
+// launchAdvice covers the launchers that drop variables, and the one way of calling MPI that preloading cannot reach.
+const launchAdvice = `  - the launcher passes on LD_PRELOAD and TRACECOMP_RECORD. After sbatch --export=NONE, srun needs --export=ALL;
+    Open MPI's mpirun in a script needs -x for each; jsrun needs OMPI_LD_PRELOAD_PREPEND=%s;
+  - every node sees that file, and %s.`
+
+const programAdvice = `  - the program gets through MPI_Init, and links its MPI dynamically;
+  - it does not take MPI's functions from a dlopen handle: dlsym needs RTLD_DEFAULT to find the recorder's;`
+
+func recordJob(cmd *cobra.Command, library *record.Library, command []string, name, path string) error {
 	status, err := library.Run(command, path)
 	if err != nil {
 		return err
 	}
-	summary, err := record.Tidy(context.WithoutCancel(cmd.Context()), path)
-	if err != nil {
-		say(cmd, "warning: %v", err)
-		return exitStatus(status)
-	}
-	advice := fmt.Sprintf("that the launcher passes on LD_PRELOAD and TRACECOMP_RECORD, and that every node sees %s and %s", library.Path, path)
-	if summary.Ranks == 0 {
-		say(cmd, "tracecomp: no MPI call was captured; check that the program gets through MPI_Init, that it links its MPI dynamically, %s", advice)
+	// The signal that ended the job is no reason to leave its trace unfinished.
+	cmd.SetContext(context.WithoutCancel(cmd.Context()))
+	summary, err := finishStage(cmd, path, rankPatience)
+	advice := fmt.Sprintf(launchAdvice, library.Path, path)
+	switch {
+	case err != nil:
+		say(cmd, "warning: %s stays as the ranks wrote it: %v; tracecomp record --finish -o %[1]s tries again", name, err)
+	case summary.Ranks == 0:
+		sayLines(cmd, "tracecomp: no MPI call was captured; check that:\n"+programAdvice+"\n"+advice)
 		return cmp.Or(exitStatus(status), exitFailed)
+	default:
+		reportRecording(cmd, summary, name, "; check that:\n"+advice)
 	}
-	say(cmd, "recorded %s, %s → %s", words.Count(summary.Ranks, "rank"), words.Bytes(summary.Bytes), folder)
+	return exitStatus(status)
+}
+
+func finishRecording(cmd *cobra.Command, name string) error {
+	if info, err := os.Stat(name); err != nil || !info.IsDir() {
+		return fmt.Errorf("%s: this is not the folder of an unfinished recording", name)
+	}
+	summary, err := finishStage(cmd, name, 0)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s stays as it is: %w", name, err)
+	case summary.Ranks == 0:
+		return fmt.Errorf("%s: no rank has written here; see \"When it does not record\" in docs/record.md", name)
+	}
+	reportRecording(cmd, summary, name, "")
+	return nil
+}
+
+func finishStage(cmd *cobra.Command, path string, patience time.Duration) (record.Summary, error) {
+	return stage(cmd, "finishing the trace", func(ctx context.Context) (record.Summary, error) { return record.Finish(ctx, path, patience) })
+}
+
+func reportRecording(cmd *cobra.Command, summary record.Summary, name, advice string) {
+	say(cmd, "recorded %s, %s → %s", words.Count(summary.Ranks, "rank"), words.Bytes(summary.Bytes), name)
+	for _, remark := range summary.Remarks {
+		say(cmd, "warning: %s", remark)
+	}
 	if missing := summary.WorldSize - summary.Ranks; missing > 0 {
-		say(cmd, "warning: %s left no file; check %s", words.Count(missing, "rank"), advice)
+		sayLines(cmd, "warning: "+words.Count(missing, "rank")+" left no file"+advice)
 	}
 	if summary.Unfinished > 0 {
 		say(cmd, "warning: the trace of %s ends before MPI_Finalize; tracecomp check says where", words.Count(summary.Unfinished, "rank"))
 	}
-	return exitStatus(status)
+}
+
+func sayLines(cmd *cobra.Command, text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		say(cmd, "%s", line)
+	}
 }

@@ -48,8 +48,10 @@ int main(int argc, char **argv) {
     } else if (how == "endless" || how == "no-room") {
         const rlimit room = {200000, 200000};
         if (how == "no-room") setrlimit(RLIMIT_FSIZE, &room);
-        for (int i = 0; how == "endless" || i < 5000; i++)
+        for (int i = 0; how == "endless" || i < 20000; i++) {
             MPI_Sendrecv(&i, 1, MPI_INT, me, 0, &x, 1, MPI_INT, me, 0, world, MPI_STATUS_IGNORE);
+            if (how == "endless" && i % 200 == 0) usleep(2000); // which keeps the trace short
+        }
     }
     if (me == 0) std::cout << "done " << x << std::endl;
     MPI_Finalize();

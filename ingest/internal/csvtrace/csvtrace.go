@@ -4,11 +4,7 @@ package csvtrace
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,10 +18,9 @@ import (
 	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/symbols"
 	"github.com/tracecomp/tracecomp/trace"
 )
-
-const manifestName = "trace.json"
 
 // Format is the CSV trace format.
 var Format = source.Format{Name: "CSV", Recognise: recognise, Read: read, Divides: true}
@@ -38,10 +33,10 @@ var (
 func recognise(in *source.Input) bool {
 	if !in.IsFolder() {
 		_, found := findHeader(in.Text.Head)
-		return found || filepath.Base(in.Path) == manifestName
+		return found || filepath.Base(in.Path) == source.ManifestName
 	}
 	return slices.ContainsFunc(in.Files, func(name string) bool {
-		return name == manifestName || isRankFile(name) || tableName.MatchString(name) && hasHeader(in.Join(name))
+		return name == source.ManifestName || isRankFile(name) || tableName.MatchString(name) && hasHeader(in.Join(name))
 	})
 }
 
@@ -79,7 +74,7 @@ func newRun(b *trace.Builder) *run {
 }
 
 func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
-	if !in.IsFolder() && filepath.Base(in.Path) == manifestName {
+	if !in.IsFolder() && filepath.Base(in.Path) == source.ManifestName {
 		folder, err := source.Open(filepath.Dir(in.Path))
 		if err != nil {
 			return err
@@ -93,15 +88,21 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 			return fmt.Errorf("%s: one CSV file cannot be divided among processes; tracecomp convert makes a file for each rank", in.Path)
 		}
 		if !in.Stream {
-			if err := loadManifest(filepath.Dir(in.Path), b); err != nil {
+			if err := source.LoadManifest(filepath.Dir(in.Path), b); err != nil {
 				return err
 			}
 		}
 		progress.From(ctx).Expect(in.Text.Size)
 		return r.readFile(ctx, new(buffers), in)
 	}
-	if err := loadManifest(in.Path, b); err != nil {
+	if err := source.LoadManifest(in.Path, b); err != nil {
 		return err
+	}
+	if unfinished := symbols.Open(in.Path, b); unfinished != nil {
+		r.sites.Derive = func(cell string) string {
+			unfinished.Define(csvtext.Unguard(cell))
+			return csvtext.Unguard(cell)
+		}
 	}
 	names := slices.DeleteFunc(slices.Clone(in.Files), func(name string) bool {
 		return !tableName.MatchString(name) || strings.HasPrefix(name, "~$") // a spreadsheet's lock file
@@ -132,26 +133,6 @@ func ownFiles(in *source.Input, names []string) []string {
 		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(ranks[a], ranks[b]) })
 	}
 	return partition.Of(in.Partition, names, func(name string) int64 { return source.SizeOf(in.Join(name)) })
-}
-
-func loadManifest(folder string, b *trace.Builder) error {
-	path := filepath.Join(folder, manifestName)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	text, err := source.OpenText(path)
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	data, err := io.ReadAll(text)
-	if err == nil {
-		err = b.LoadManifest(data)
-	}
-	if err != nil {
-		return source.Describe(path, err)
-	}
-	return nil
 }
 
 // rankInName returns the last number in a file's name, or trace.AnyPeer.

@@ -16,21 +16,43 @@ import (
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 )
 
-// MPI is an installed MPI, by the suffix that Debian gives its commands.
+// MPI is an installed MPI: Debian's by the suffix of its commands, and conda-forge's by its folder in build/mpi.
 type MPI string
 
-// The MPIs that the project is tested with.
+// The MPIs that the project is tested with. `make mpis` installs the last two.
 const (
-	OpenMPI MPI = "openmpi"
-	MPICH   MPI = "mpich"
+	OpenMPI  MPI = "openmpi"
+	MPICH    MPI = "mpich"
+	OpenMPI5 MPI = "openmpi5"
+	MPICH5   MPI = "mpich5"
 )
 
-// Each runs a subtest for each MPI.
+// All is the four MPIs.
+var All = []MPI{OpenMPI, MPICH, OpenMPI5, MPICH5}
+
+// Each runs a subtest for each of Debian's MPIs.
 func Each(t *testing.T, test func(*testing.T, MPI)) {
 	t.Helper()
-	for _, m := range []MPI{OpenMPI, MPICH} {
+	EachOf(t, []MPI{OpenMPI, MPICH}, test)
+}
+
+// EachOf runs a subtest for each of some MPIs.
+func EachOf(t *testing.T, mpis []MPI, test func(*testing.T, MPI)) {
+	t.Helper()
+	for _, m := range mpis {
 		t.Run(string(m), func(t *testing.T) { test(t, m) })
 	}
+}
+
+// IsOpenMPI reports whether it is any version of Open MPI.
+func (m MPI) IsOpenMPI() bool { return m == OpenMPI || m == OpenMPI5 }
+
+// prefix returns where the MPI is installed, or nothing for Debian's.
+func (m MPI) prefix() string {
+	if m == OpenMPI || m == MPICH {
+		return ""
+	}
+	return filepath.Join(sharedtest.Root(), "build", "mpi", string(m))
 }
 
 // Linked returns the MPI of a build with the tag mpi: Debian's default, unless CC names MPICH's compiler.
@@ -42,12 +64,17 @@ func Linked() MPI {
 }
 
 // Tool returns the name of one of the MPI's commands, such as mpicc.
-func (m MPI) Tool(name string) string { return name + "." + string(m) }
+func (m MPI) Tool(name string) string {
+	if m.prefix() != "" {
+		return filepath.Join(m.prefix(), "bin", name)
+	}
+	return name + "." + string(m)
+}
 
 // Launch returns the command line that starts a program on one machine, however few its cores.
 func (m MPI) Launch(ranks int, program ...string) []string {
 	var options []string
-	if m == OpenMPI {
+	if m.IsOpenMPI() {
 		options = strings.Fields("--oversubscribe --allow-run-as-root --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,vader")
 	}
 	return slices.Concat([]string{m.Tool("mpirun")}, options, []string{"-n", strconv.Itoa(ranks)}, program)
@@ -84,11 +111,20 @@ func Source(name string) string {
 // Compile builds a file of testdata/programs, and returns the program's path.
 func (m MPI) Compile(tb testing.TB, name string, flags ...string) string {
 	tb.Helper()
-	extension := filepath.Ext(name)
-	compiler := cmp.Or(map[string]string{".F90": "mpif90", ".cpp": "mpicxx"}[extension], "mpicc")
-	program := filepath.Join(tb.TempDir(), strings.TrimSuffix(name, extension))
+	compiler := cmp.Or(map[string]string{".F90": "mpif90", ".cpp": "mpicxx"}[filepath.Ext(name)], "mpicc")
+	return m.CompileWith(tb, compiler, name, flags...)
+}
+
+// CompileWith is Compile with a chosen one of the MPI's compilers.
+func (m MPI) CompileWith(tb testing.TB, compiler, name string, flags ...string) string {
+	tb.Helper()
+	program := filepath.Join(tb.TempDir(), strings.TrimSuffix(name, filepath.Ext(name)))
 	build := exec.CommandContext(tb.Context(), sharedtest.Program(tb, m.Tool(compiler)), append([]string{"-O1", "-o", program, Source(name)}, flags...)...)
 	build.Dir = filepath.Dir(program)
+	if m.prefix() != "" { // conda's own compilers are not installed
+		build.Args = append(build.Args, "-Wl,-rpath,"+filepath.Join(m.prefix(), "lib"))
+		build.Env = append(os.Environ(), "OMPI_CC=gcc", "OMPI_CXX=g++", "OMPI_FC=gfortran", "MPICH_CC=gcc", "MPICH_CXX=g++", "MPICH_FC=gfortran")
+	}
 	if output, err := build.CombinedOutput(); err != nil {
 		tb.Fatalf("compiling %s: %v\n%s", name, err, output)
 	}

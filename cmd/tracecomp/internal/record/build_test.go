@@ -1,6 +1,8 @@
 package record
 
 import (
+	"debug/elf"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -15,7 +17,8 @@ import (
 
 // MPICH's header declares every function, and so is a second source for the signatures.
 func TestSignaturesFitTheHeader(t *testing.T) {
-	preprocess := exec.Command(sharedtest.Program(t, mpitest.MPICH.Tool("mpicc")), "-E", "-xc", "-")
+	preprocess := exec.Command(sharedtest.Program(t, mpitest.MPICH5.Tool("mpicc")), "-E", "-xc", "-")
+	preprocess.Env = append(os.Environ(), "MPICH_CC=gcc")
 	preprocess.Stdin = strings.NewReader("#include <mpi.h>")
 	header := strings.Join(strings.Fields(string(must(preprocess.Output()))), " ")
 	patterns := map[string]string{
@@ -23,8 +26,11 @@ func TestSignaturesFitTheHeader(t *testing.T) {
 		"buffer": `void \*`, "partitions": `^int partitions`, "to": `^int dest`, "from": `^int (source|dest)`, "root": `^int root`,
 		"tag": `^int (send)?tag`, "from_tag": `^int (recv)?tag`, "label": `^int tag`, "comm": `^MPI_Comm \w+$`,
 		"old_comm": `^MPI_Comm \*`, "child": `^MPI_Comm \*`, "group_comm": `^MPI_Comm \*`, "request": `^MPI_Request \*`,
-		"requests": `^MPI_Request (\*|\w+\[)`, "length": `^int (in)?count`, "index": `^int \*inde?x`, "done": `^int \*outcount`,
+		"requests": `^(const )?MPI_Request (\*|\w+\[)`, "length": `^int (in)?count`, "index": `^int \*inde?x`, "done": `^int \*outcount`,
 		"indices": `indices\[`, "flag": `^int \*flag`, "status": `^MPI_Status `, "message": `^MPI_Message \*`,
+		"op": `^MPI_Op op`, "group": `^MPI_Group \w+$`, "handle": `^MPI_Request request`, "target": `^int (target_)?rank`,
+		"window": `^MPI_Win win`, "old_window": `^MPI_Win \*`, "new_window": `^MPI_Win \*`, "lock_type": `^int lock_type`, "assertion": `^int assert`,
+		"file": `^MPI_File fh`, "old_file": `^MPI_File \*`, "new_file": `^MPI_File \*`, "path": `char \*filename`, "offset": `^MPI_Offset offset`,
 	}
 	known := argumentsByStem()
 	for f := range trace.Functions() {
@@ -33,14 +39,15 @@ func TestSignaturesFitTheHeader(t *testing.T) {
 			continue
 		}
 		declared := regexp.MustCompile(`int ` + f.Name + `\((.*?)\)`).FindStringSubmatch(header)
-		needsArguments := f.Class != trace.ClassLocal && f.Class != trace.ClassInit && f.Class != trace.ClassFinalize && f.Class != trace.ClassOneSided
+		needsArguments := len(w.arguments) > 1 || f.Class != trace.ClassLocal && f.Class != trace.ClassInit && f.Class != trace.ClassFinalize
 		if declared == nil || needsArguments && strings.Count(declared[1], ",")+1 != len(w.arguments) {
 			t.Errorf("%s is declared as %q, and its signature is %v", f.Name, declared, w.arguments)
 			continue
 		}
 		for i, role := range w.arguments {
 			parameter := strings.TrimSpace(strings.Split(declared[1], ",")[i])
-			if role != "_" && !regexp.MustCompile(patterns[strings.TrimPrefix(role, "other.")]).MatchString(parameter) {
+			pattern, known := patterns[strings.TrimPrefix(role, "other.")]
+			if role != "_" && (!known || !regexp.MustCompile(pattern).MatchString(parameter)) {
 				t.Errorf("%s: %q is taken for %s", f.Name, parameter, role)
 			}
 		}
@@ -48,12 +55,13 @@ func TestSignaturesFitTheHeader(t *testing.T) {
 }
 
 func TestLibraryCompilesWithoutWarnings(t *testing.T) {
-	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+	mpitest.EachOf(t, mpitest.All, func(t *testing.T, m mpitest.MPI) {
 		folder := t.TempDir()
-		if err := writeSources(folder); err != nil {
+		if err := must(targetOf(t.Context(), sharedtest.Program(t, m.Tool("mpicc")))).writeSources(folder); err != nil {
 			t.Fatal(err)
 		}
 		check := exec.Command(sharedtest.Program(t, m.Tool("mpicc")), "-std=gnu11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", filepath.Join(folder, "recorder.c"))
+		check.Env = append(os.Environ(), "OMPI_CC=gcc", "MPICH_CC=gcc")
 		if output, err := check.CombinedOutput(); err != nil {
 			t.Errorf("%v\n%.3000s", err, output)
 		}
@@ -85,31 +93,58 @@ func TestRecorderOfAnotherMPIStandsAside(t *testing.T) {
 	})
 }
 
-func TestLauncherPassesTheRecorderOn(t *testing.T) {
-	const forward = "-x LD_PRELOAD -x TRACECOMP_RECORD"
-	for _, tc := range []struct {
-		openMPI       bool
-		command, want string
-	}{
-		{true, "mpirun -n 2 a : -n 1 b", "mpirun " + forward + " -n 2 a : " + forward + " -n 1 b"},
-		{true, "mpiexec -x LD_PRELOAD=own.so a", "mpiexec " + forward + " -x LD_PRELOAD=r.so:own.so a"},
-		{true, "mpirun --mca mca_base_env_list A a", "mpirun --mca mca_base_env_list A;LD_PRELOAD;TRACECOMP_RECORD a"},
-		{true, "srun a LD_PRELOAD=text :", "srun a LD_PRELOAD=text :"},
-		{false, "mpirun -genv LD_PRELOAD own.so a", "mpirun -genv LD_PRELOAD r.so:own.so a"},
-	} {
-		library := Library{Path: "r.so", openMPI: tc.openMPI}
-		if got, _ := library.adapt(strings.Fields(tc.command), "out"); strings.Join(got, " ") != tc.want {
-			t.Errorf("%s became %v", tc.command, got)
+// A script hides which MPI its Python loads, so the recorder may be that of another.
+func TestPluginKeepsItsOwnMPI(t *testing.T) {
+	host := filepath.Join(t.TempDir(), "host")
+	must(exec.Command(sharedtest.Program(t, "cc"), "-DHOST", "-o", host, mpitest.Source("plugin.c"), "-ldl").Output())
+	library := must(Build(t.Context(), Options{Cache: cache, Compiler: sharedtest.Program(t, mpitest.OpenMPI.Tool("mpicc"))}, nil))
+	file := must(elf.Open(library.Path))
+	defer file.Close()
+	if needed := must(file.ImportedLibraries()); strings.Contains(strings.Join(needed, " "), "mpi") {
+		t.Errorf("the recorder links %v", needed)
+	}
+	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		folder := t.TempDir()
+		job := m.Command(t, 2, slices.Concat([]string{"env"}, library.Environment(folder), []string{host, m.Compile(t, "plugin.c", "-shared", "-fPIC")})...)
+		output := mpitest.Capture(job)
+		err := job.Run()
+		recorded := isFile(filepath.Join(folder, "rank-1.csv"))
+		if err != nil || !strings.Contains(output.String(), "2 ranks") || recorded != m.IsOpenMPI() || strings.Contains(output.String(), "--mpicc") == recorded {
+			t.Errorf("%v, recorded: %t\n%s", err, recorded, output)
+		}
+	})
+}
+
+func TestTheMPIIsWhateverDefinesPMPIInit(t *testing.T) {
+	folder, cc := t.TempDir(), sharedtest.Program(t, "cc")
+	build := func(source string, arguments ...string) {
+		job := exec.Command(cc, append([]string{"-xc", "-"}, arguments...)...)
+		job.Dir, job.Stdin = folder, strings.NewReader(source)
+		must(job.Output())
+	}
+	for _, name := range []string{"libmpi_amd.so.12", "libmpich_gnu_82.so.3"} {
+		build("int PMPI_Init(void) { return 0; }", "-shared", "-fPIC", "-Wl,-soname,"+name, "-o", name)
+		build("int PMPI_Init(void); int main(void) { return PMPI_Init(); }", "-L.", "-l:"+name, "-Wl,-rpath,"+folder, "-o", "app")
+		if mpi := linkedMPI(t.Context(), filepath.Join(folder, "app")); mpi == nil || mpi.soname != name {
+			t.Errorf("%s was not found", name)
 		}
 	}
+}
+
+func TestStandardABI(t *testing.T) {
+	m := setup{MPI: mpitest.MPICH5}
+	r := start(t, m, 4, m.CompileWith(t, "mpicc_abi", "hard_cases.c"))
+	r.expectTruth(t, slices.Collect(r.finish(t).Messages()))
 }
 
 func FuzzParseListing(f *testing.F) {
 	f.Add("\tlibmpi_mpifh.so.40 => /lib/libmpi_mpifh.so.40 (0x7f)\n\tlibmpi.so.40 => /a b/libmpi.so.40 (0x7f)\n")
 	f.Add("\tlibmpich.so.12 => not found\n")
 	f.Fuzz(func(t *testing.T, listing string) {
-		if mpi := parseListing(listing); mpi != nil && (!filepath.IsAbs(mpi.path) || !strings.Contains(listing, mpi.soname+" => "+mpi.path)) {
-			t.Fatalf("%+v is not in %q", mpi, listing)
+		for _, library := range parseListing(listing) {
+			if !filepath.IsAbs(library.path) || !strings.Contains(listing, library.soname+" => "+library.path) {
+				t.Fatalf("%+v is not in %q", library, listing)
+			}
 		}
 	})
 }

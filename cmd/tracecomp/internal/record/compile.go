@@ -23,6 +23,9 @@ var sources embed.FS
 
 var compilerFlags = []string{"-std=gnu11", "-O2", "-fPIC", "-fexceptions", "-fvisibility=hidden", "-shared", "-pthread"}
 
+// unlinked drops the MPI that mpicc adds, since the recorder refers to none of its symbols.
+var unlinked = []string{"-Wl,--as-needed"}
+
 // Options say how to build the recorder. Both may be empty.
 type Options struct {
 	// Compiler is the mpicc to use, in place of the one that suits the program.
@@ -61,7 +64,7 @@ func Build(ctx context.Context, options Options, command []string) (*Library, er
 	if isFile(l.Path) {
 		return l, nil
 	}
-	built, err := compile(ctx, compiler, "recorder.c", writeSources)
+	built, err := compile(ctx, compiler, "recorder.c", unlinked, target.writeSources)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +96,7 @@ func libraryFor(cache string, mpi *mpiLibrary) *Library {
 		return nil
 	}
 	hash := sha256.New()
-	fmt.Fprintln(hash, runtime.GOARCH, compilerFlags, mpi.path, wrappers())
+	fmt.Fprintln(hash, runtime.GOARCH, compilerFlags, unlinked, mpi.path, wrappers(mpi.defines))
 	if info, err := os.Stat(mpi.path); err == nil {
 		fmt.Fprintln(hash, info.Size(), info.ModTime().Unix())
 	}
@@ -102,7 +105,7 @@ func libraryFor(cache string, mpi *mpiLibrary) *Library {
 		text, _ := sources.ReadFile(name)
 		hash.Write(text)
 	}
-	return &Library{Path: filepath.Join(cache, fmt.Sprintf("recorder-%x.so", hash.Sum(nil)[:8])), openMPI: mpi.openMPI}
+	return &Library{Path: filepath.Join(cache, fmt.Sprintf("recorder-%x.so", hash.Sum(nil)[:8])), openMPI: mpi.isOpenMPI()}
 }
 
 func isFile(path string) bool {
@@ -110,9 +113,12 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func writeSources(folder string) error {
+func (m *mpiLibrary) writeSources(folder string) error {
 	library, _ := fs.Sub(sources, "library")
-	return cmp.Or(os.CopyFS(folder, library), os.WriteFile(filepath.Join(folder, "wrappers.c"), []byte(wrappers()), 0o666))
+	target := fmt.Sprintf("#define STANDARD_ABI %t\n", m.hasStandardABI())
+	return cmp.Or(os.CopyFS(folder, library),
+		os.WriteFile(filepath.Join(folder, "target.h"), []byte(target), 0o666),
+		os.WriteFile(filepath.Join(folder, "wrappers.c"), []byte(wrappers(m.defines)), 0o666))
 }
 
 // draft is a compiled library in a temporary folder.
@@ -120,7 +126,7 @@ type draft struct{ path string }
 
 func (d draft) remove() { _ = os.RemoveAll(filepath.Dir(d.path)) }
 
-func compile(ctx context.Context, compiler, main string, write func(folder string) error) (draft, error) {
+func compile(ctx context.Context, compiler, main string, flags []string, write func(folder string) error) (draft, error) {
 	folder, err := os.MkdirTemp("", "tracecomp-")
 	if err != nil {
 		return draft{}, err
@@ -128,17 +134,29 @@ func compile(ctx context.Context, compiler, main string, write func(folder strin
 	d := draft{filepath.Join(folder, "recorder.so")}
 	err = write(folder)
 	if err == nil {
-		arguments := slices.Concat(compilerFlags, []string{"-o", d.path, filepath.Join(folder, main), "-ldl"})
-		var output []byte
-		if output, err = exec.CommandContext(ctx, compiler, arguments...).CombinedOutput(); err != nil {
-			err = fmt.Errorf("%s cannot compile the recorder (%w): %s; install a C compiler and the MPI's headers, or name another with --mpicc",
-				compiler, cmp.Or(ctx.Err(), err), firstComplaint(string(output)))
-		}
+		err = runCompiler(ctx, compiler, slices.Concat(compilerFlags, flags, []string{"-o", d.path, filepath.Join(folder, main), "-ldl"}))
 	}
 	if err != nil {
 		d.remove()
 	}
 	return d, err
+}
+
+// runCompiler tries the system's C compiler if mpicc cannot find the one that it was made for, as is usual with conda.
+func runCompiler(ctx context.Context, compiler string, arguments []string) error {
+	output, err := exec.CommandContext(ctx, compiler, arguments...).CombinedOutput()
+	if err == nil {
+		return nil
+	}
+	path, _ := exec.LookPath(compiler)
+	libraries, _ := filepath.Abs(filepath.Join(path, "../../lib"))
+	again := exec.CommandContext(ctx, compiler, append(arguments, "-Wl,-rpath,"+libraries)...)
+	again.Env = append(os.Environ(), "OMPI_CC=cc", "MPICH_CC=cc")
+	if again.Run() == nil {
+		return nil
+	}
+	return fmt.Errorf("%s cannot compile the recorder (%w): %s; install a C compiler and the MPI's headers, or name another with --mpicc",
+		compiler, cmp.Or(ctx.Err(), err), firstComplaint(string(output)))
 }
 
 func firstComplaint(output string) string {

@@ -3,41 +3,68 @@ package record
 import (
 	"cmp"
 	"context"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // mpiLibrary is the shared library that holds an MPI's C functions.
 type mpiLibrary struct {
 	soname, path string
-	openMPI      bool
+	symbols      map[string]bool // those that it defines
 }
 
-var mpiInListing = regexp.MustCompile(`(?m)^\s*(libmpi(?:ch|_ibm|_cray|_gnu|_intel|_nvidia|_aocc)?(?:_\d+)?\.so[.\d]*) => (/.*) \(0x`)
+func (m *mpiLibrary) defines(symbol string) bool { return m.symbols[symbol] }
+func (m *mpiLibrary) isOpenMPI() bool            { return m.defines("ompi_mpi_comm_world") }
 
-// parseListing finds the MPI in the output of ldd.
-func parseListing(listing string) *mpiLibrary {
-	found := mpiInListing.FindStringSubmatch(listing)
-	if found == nil {
-		return nil
+// hasStandardABI goes by the name that MPI 5 prescribes for such a library.
+func (m *mpiLibrary) hasStandardABI() bool { return strings.Contains(m.soname, "mpi_abi") }
+
+var libraryInListing = regexp.MustCompile(`(?m)^\s*(\S+) => (/.*) \(0x`)
+
+// parseListing returns the libraries in the output of ldd.
+func parseListing(listing string) (libraries []mpiLibrary) {
+	for _, found := range libraryInListing.FindAllStringSubmatch(listing, -1) {
+		libraries = append(libraries, mpiLibrary{soname: found[1], path: found[2]})
 	}
-	return &mpiLibrary{found[1], found[2], strings.Contains(listing, "libopen-pal")}
+	return libraries
 }
 
+// linkedMPI returns the library that defines PMPI_Init for a program, whatever its name, or nil.
 func linkedMPI(ctx context.Context, binary string) *mpiLibrary {
 	listing, _ := exec.CommandContext(ctx, "ldd", binary).Output() // it fails on scripts, which link nothing
-	mpi := parseListing(string(listing))
-	if mpi != nil {
-		if path, err := filepath.EvalSymlinks(mpi.path); err == nil {
-			mpi.path = path
+	for _, library := range parseListing(string(listing)) {
+		library.symbols = definedSymbols(library.path)
+		if library.defines("PMPI_Init") {
+			if path, err := filepath.EvalSymlinks(library.path); err == nil {
+				library.path = path
+			}
+			return &library
 		}
 	}
-	return mpi
+	return nil
+}
+
+func definedSymbols(path string) map[string]bool {
+	f, err := elf.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	symbols, _ := f.DynamicSymbols()
+	defined := map[string]bool{}
+	for _, s := range symbols {
+		if s.Section != elf.SHN_UNDEF {
+			defined[s.Name] = true
+		}
+	}
+	return defined
 }
 
 // programMPI tries every word of a command, and so need not know any launcher's options.
@@ -59,16 +86,26 @@ func programMPI(ctx context.Context, command []string) *mpiLibrary {
 
 var launcherName = regexp.MustCompile(`^(?:mpirun|mpiexec|orterun|prterun)(\..*)?$`)
 
+// launcherIn returns the place of mpirun in a command, which may start with env, timeout and the like, or else -1.
+func launcherIn(command []string) int {
+	return slices.IndexFunc(command, func(word string) bool { return launcherName.MatchString(filepath.Base(word)) })
+}
+
 // candidates lists compilers, the likeliest first.
 func candidates(linked *mpiLibrary, command []string) (names []string) {
-	if len(command) > 0 {
-		launcher, err := exec.LookPath(command[0])
+	if at := launcherIn(command); at >= 0 {
+		launcher, err := exec.LookPath(command[at])
 		if found := launcherName.FindStringSubmatch(filepath.Base(launcher)); err == nil && found != nil {
-			names = append(names, filepath.Join(filepath.Dir(launcher), "mpicc"+strings.Replace(found[1], ".hydra", ".mpich", 1)))
+			beside := filepath.Join(filepath.Dir(launcher), "mpicc")
+			names = append(names, beside+strings.Replace(found[1], ".hydra", ".mpich", 1))
 		}
 	}
 	if linked != nil {
-		names = append(names, filepath.Join(linked.path, "../../bin/mpicc"), filepath.Join(linked.path, "../../../bin/mpicc"))
+		compiler := "bin/mpicc"
+		if linked.hasStandardABI() {
+			compiler += "_abi"
+		}
+		names = append(names, filepath.Join(linked.path, "../..", compiler), filepath.Join(linked.path, "../../..", compiler))
 	}
 	// On a Cray, cc links the MPI.
 	return append(names, "mpicc", "mpicc.openmpi", "mpicc.mpich", "mpiicx", "cc")
@@ -110,7 +147,7 @@ func targetOf(ctx context.Context, compiler string) (*mpiLibrary, error) {
 		return nil, fmt.Errorf("cannot run the compiler %s: %w; name the MPI's mpicc with --mpicc", compiler, errors.Unwrap(err))
 	}
 	const source = "#include <mpi.h>\nint probe(void) { return MPI_Finalize(); }\n"
-	built, err := compile(ctx, compiler, "probe.c", func(folder string) error {
+	built, err := compile(ctx, compiler, "probe.c", nil, func(folder string) error {
 		return os.WriteFile(filepath.Join(folder, "probe.c"), []byte(source), 0o666)
 	})
 	if err != nil {

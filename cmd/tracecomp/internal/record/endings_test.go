@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 )
 
 func (r *recording) findings() string {
@@ -50,7 +49,7 @@ func (r *recording) end(signal syscall.Signal) {
 
 func TestCheckExplainsAHang(t *testing.T) {
 	const cycle = "wait_cycle: deadlock: rank 0 waits in MPI_Recv for rank 1, rank 1 waits in MPI_Waitall for rank 2, rank 2 waits in MPI_Ssend for rank 0"
-	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+	eachMPI(t, func(t *testing.T, m setup) {
 		program := m.Compile(t, "trouble.cpp")
 		for _, tc := range []struct {
 			how    string
@@ -67,9 +66,9 @@ func TestCheckExplainsAHang(t *testing.T) {
 			await(t, r.findings, tc.want) // while the job still hangs
 			r.end(tc.signal)
 			before := r.findings()
-			summary := must(Tidy(t.Context(), r.folder))
+			summary := must(Finish(t.Context(), r.folder, time.Minute))
 			if after := r.findings(); !strings.Contains(before, tc.want) || !strings.Contains(after, tc.want) || summary.Unfinished != tc.ranks {
-				t.Errorf("%s, %v: %+v\n%s\nand once tidied\n%s", tc.how, tc.signal, summary, before, after)
+				t.Errorf("%s, %v: %+v\n%s\nand once finished\n%s", tc.how, tc.signal, summary, before, after)
 			}
 		}
 	})
@@ -77,38 +76,47 @@ func TestCheckExplainsAHang(t *testing.T) {
 
 // A stopped rank's file is what kill -9 would leave at that instruction.
 func TestFileIsReadableAtAnyInstant(t *testing.T) {
-	m := mpitest.OpenMPI
-	r := start(t, m, 1, m.Compile(t, "trouble.cpp"), "endless")
-	defer r.end(syscall.SIGKILL)
-	await(t, func() string {
-		text, _ := os.ReadFile(filepath.Join(r.Dir, "pid-0"))
-		return fmt.Sprint(len(text) > 0)
-	}, "true")
-	pid := must(strconv.Atoi(string(must(os.ReadFile(filepath.Join(r.Dir, "pid-0"))))))
-	live := must(os.Open(filepath.Join(r.folder, "rank-0.csv")))
-	defer live.Close()
-	snapshot := &recording{folder: t.TempDir()}
-	for range 100 {
-		_ = syscall.Kill(pid, syscall.SIGCONT)
-		time.Sleep(50 * time.Microsecond)
-		_ = syscall.Kill(pid, syscall.SIGSTOP)
-		await(t, func() string { return string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))) }, ") T ")
-		if err := os.WriteFile(filepath.Join(snapshot.folder, "rank-0.csv"), headAndTail(live), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		g, report, err := snapshot.read()
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, e := range g.Trace().Rank(0).Events() {
-			if e.Function == "MPI_Sendrecv" && (e.Bytes != 4 || !strings.HasPrefix(e.Site, "trouble+0x")) {
-				t.Fatalf("a torn row: %+v", e)
+	eachFormat(t, func(t *testing.T, m setup) {
+		r := start(t, m, 1, m.Compile(t, "trouble.cpp"), "endless")
+		defer r.end(syscall.SIGKILL)
+		await(t, func() string {
+			text, _ := os.ReadFile(filepath.Join(r.Dir, "pid-0"))
+			return fmt.Sprint(len(text) > 0)
+		}, "true")
+		pid := must(strconv.Atoi(string(must(os.ReadFile(filepath.Join(r.Dir, "pid-0"))))))
+		path := must(filepath.Glob(filepath.Join(r.folder, "rank-0.*")))[0]
+		live := must(os.Open(path))
+		defer live.Close()
+		snapshot := &recording{folder: t.TempDir()}
+		for range 100 {
+			_ = syscall.Kill(pid, syscall.SIGCONT)
+			time.Sleep(50 * time.Microsecond)
+			_ = syscall.Kill(pid, syscall.SIGSTOP)
+			await(t, func() string { return string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))) }, ") T ")
+			data := headAndTail(live)
+			if m.Binary { // which can be read only from its start
+				data = must(os.ReadFile(path))
+			}
+			if err := os.WriteFile(filepath.Join(snapshot.folder, filepath.Base(path)), data, 0o666); err != nil {
+				t.Fatal(err)
+			}
+			g, report, err := snapshot.read()
+			if err != nil {
+				t.Fatal(err)
+			}
+			if notes := g.Trace().Notes(); len(notes) > 0 {
+				t.Fatalf("the file is not whole: %+v", notes)
+			}
+			for _, e := range g.Trace().Rank(0).Events() {
+				if e.Function == "MPI_Sendrecv" && (e.Bytes != 4 || !strings.HasPrefix(e.Site, "trouble+0x")) {
+					t.Fatalf("a torn row: %+v", e)
+				}
+			}
+			if slices.ContainsFunc(report.Problems, func(p graph.Problem) bool { return p.Kind == graph.UnmatchedSend && p.Count > 1 }) {
+				t.Fatalf("a call is there twice: %+v", report.Problems)
 			}
 		}
-		if slices.ContainsFunc(report.Problems, func(p graph.Problem) bool { return p.Kind == graph.UnmatchedSend && p.Count > 1 }) {
-			t.Fatalf("a call is there twice: %+v", report.Problems)
-		}
-	}
+	})
 }
 
 // headAndTail returns a file's header and its last rows.
@@ -124,7 +132,7 @@ func headAndTail(f *os.File) []byte {
 }
 
 func TestProgramKeepsItsOutputAndStatus(t *testing.T) {
-	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+	eachMPI(t, func(t *testing.T, m setup) {
 		program := m.Compile(t, "trouble.cpp")
 		for _, tc := range []struct {
 			how             string
@@ -133,7 +141,7 @@ func TestProgramKeepsItsOutputAndStatus(t *testing.T) {
 		}{
 			{"exit", 5, "done 0\n", ""},
 			{"abort", 7, "", "rank 0 never returned from MPI_Barrier, waiting for rank 1 (rank 1: outside MPI since MPI_Abort)"},
-			{"no-room", 0, "done 4999\n", "truncated: "},
+			{"no-room", 0, "done 19999\n", "truncated: "},
 		} {
 			r := start(t, m, 2, program, tc.how)
 			_ = r.Wait()

@@ -8,73 +8,20 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-const (
-	preloadVariable = "LD_PRELOAD"
-	folderVariable  = "TRACECOMP_RECORD"
-	// Open MPI sends only chosen variables to other nodes, by -x or by this list, and refuses both at once.
-	forwardedList = "mca_base_env_list"
-)
-
-// Environment returns the variables, as NAME=value, that make a job record into a folder.
-func (l *Library) Environment(folder string) []string {
-	return []string{preloadVariable + "=" + l.before(os.Getenv(preloadVariable)), folderVariable + "=" + folder}
-}
-
-// LauncherOptions returns what mpirun needs to pass the Environment on to other nodes.
-func (l *Library) LauncherOptions() []string {
-	if !l.openMPI {
-		return nil
-	}
-	return []string{"-x", preloadVariable, "-x", folderVariable}
-}
-
-// before puts the recorder first, so that it sees the program's calls and not another tool's.
-func (l *Library) before(preloaded string) string {
-	return strings.TrimSuffix(l.Path+":"+preloaded, ":")
-}
-
-// adapt returns the command and the variables to add for a recorded run.
-func (l *Library) adapt(command []string, folder string) (words, environment []string) {
-	const forwarded = ";" + preloadVariable + ";" + folderVariable
-	environment = l.Environment(folder)
-	options := l.LauncherOptions()
-	if list := os.Getenv("OMPI_MCA_" + forwardedList); list != "" {
-		environment, options = append(environment, "OMPI_MCA_"+forwardedList+"="+list+forwarded), nil
-	}
-	if !launcherName.MatchString(filepath.Base(command[0])) || slices.Contains(command, forwardedList) {
-		options = nil
-	}
-	for i, word := range command {
-		follows := func(back int, options ...string) bool { return i >= back && slices.Contains(options, command[i-back]) }
-		if own, sets := strings.CutPrefix(word, preloadVariable+"="); sets && follows(1, "-x", "-genv", "-env", "env") {
-			word = preloadVariable + "=" + l.before(own)
-		} else if follows(1, preloadVariable) && follows(2, "-genv", "-env") {
-			word = l.before(word)
-		} else if follows(1, forwardedList) {
-			word += forwarded
-		}
-		words = append(words, word)
-		if i == 0 || word == ":" {
-			words = append(words, options...)
-		}
-	}
-	return words, environment
-}
-
 // Run runs a command with this process's standard streams, records its ranks
 // into a folder from Prepare, and returns its exit status as a shell would.
 // Signals, and not a context, end it: they are passed on, and Run waits for what the launcher makes of them.
 func (l *Library) Run(command []string, folder string) (status int, err error) {
-	words, environment := l.adapt(command, folder)
+	words, environment, err := l.adapt(command, folder)
+	if err != nil {
+		return 0, err
+	}
 	job := exec.Command(words[0], words[1:]...)
 	job.Stdin, job.Stdout, job.Stderr = os.Stdin, os.Stdout, os.Stderr
 	job.Env, job.SysProcAttr = append(os.Environ(), environment...), endWithParent()

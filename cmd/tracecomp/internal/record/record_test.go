@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
@@ -41,18 +42,48 @@ type recording struct {
 	*exec.Cmd
 	output *mpitest.Printed
 	folder string
+	binary bool
 }
 
-func start(t *testing.T, m mpitest.MPI, ranks int, program ...string) *recording {
+// setup is an MPI, and how to record under it.
+type setup struct {
+	mpitest.MPI
+	Settings
+}
+
+// eachMPI runs a subtest under all four MPIs. Each family has one version write CSV, and the other the log.
+func eachMPI(t *testing.T, test func(*testing.T, setup)) {
 	t.Helper()
-	r := &recording{Cmd: m.Command(t, ranks, program...)}
+	mpitest.EachOf(t, mpitest.All, func(t *testing.T, m mpitest.MPI) {
+		test(t, setup{m, Settings{Binary: m == mpitest.OpenMPI5 || m == mpitest.MPICH}})
+	})
+}
+
+// eachFormat runs a subtest for CSV and for the log, under the quickest MPI.
+func eachFormat(t *testing.T, test func(*testing.T, setup)) {
+	t.Helper()
+	t.Run("csv", func(t *testing.T) { test(t, setup{MPI: mpitest.OpenMPI}) })
+	t.Run("log", func(t *testing.T) { test(t, setup{mpitest.OpenMPI, Settings{Binary: true}}) })
+}
+
+func start(t *testing.T, m setup, ranks int, program ...string) *recording {
+	t.Helper()
+	return startJob(t, m.Command(t, ranks, program...), m.Settings)
+}
+
+func startJob(t *testing.T, job *exec.Cmd, settings Settings) *recording {
+	t.Helper()
+	r := &recording{Cmd: job, binary: settings.Binary}
 	r.Dir, r.output = t.TempDir(), mpitest.Capture(r.Cmd)
-	r.folder = must(Prepare(filepath.Join(r.Dir, "trace")))
+	r.folder = must(Prepare(filepath.Join(r.Dir, "trace"), settings))
 	library, err := Build(t.Context(), Options{Cache: cache}, r.Args)
 	if err != nil {
 		t.Fatal(err)
 	}
-	words, environment := library.adapt(r.Args, r.folder)
+	words, environment, err := library.adapt(r.Args, r.folder)
+	if err != nil {
+		t.Fatal(err)
+	}
 	r.Args, r.Env = words, append(r.Env, environment...)
 	if err := r.Start(); err != nil {
 		t.Fatal(err)
@@ -71,21 +102,39 @@ func (r *recording) read() (*graph.Graph, *analyze.Report, error) {
 	return g, must(analyze.Check(ctx, g)), nil
 }
 
-// finish demands a run that ends well, and a trace in which check finds nothing.
-func (r *recording) finish(t *testing.T) *graph.Graph {
+// complete demands a run that ends well, and returns its finished trace.
+func (r *recording) complete(t *testing.T) (*graph.Graph, *analyze.Report) {
 	t.Helper()
 	if err := r.Wait(); err != nil {
 		t.Fatalf("%v\n%s", err, r.output)
 	}
-	g, report, err := r.read()
-	if err != nil || len(report.Problems)+len(report.Remarks) > 0 {
-		t.Fatalf("error %v, check %+v\n%s", err, report, r.output)
+	before, _, err := r.read()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, r.output)
 	}
-	if summary := must(Tidy(t.Context(), r.folder)); summary.Ranks != g.Trace().WorldSize() || summary.WorldSize != summary.Ranks || summary.Unfinished > 0 {
+	summary := must(Finish(t.Context(), r.folder, time.Minute))
+	if summary.Ranks != before.Trace().WorldSize() || summary.WorldSize != summary.Ranks || summary.Unfinished > 0 {
 		t.Errorf("the summary is %+v", summary)
 	}
-	if _, err := csv.NewReader(bytes.NewReader(must(os.ReadFile(filepath.Join(r.folder, "rank-0.csv"))))).ReadAll(); err != nil {
-		t.Errorf("the tidied file is not plain CSV: %v", err)
+	if left := must(filepath.Glob(filepath.Join(r.Dir, ".*"))); must(os.Stat(r.folder)).IsDir() == r.binary || len(left) > 0 {
+		t.Errorf("the trace has the wrong form, or %v is left", left)
+	}
+	if !r.binary {
+		must(csv.NewReader(bytes.NewReader(must(os.ReadFile(filepath.Join(r.folder, "rank-0.csv"))))).ReadAll())
+	}
+	g, report, err := r.read()
+	if err != nil || g.Trace().Len() != before.Trace().Len() || !bytes.Equal(must(g.Trace().Manifest()), must(before.Trace().Manifest())) {
+		t.Fatalf("finishing changed the trace: %v", err)
+	}
+	return g, report
+}
+
+// finish is complete for a trace in which check must find nothing.
+func (r *recording) finish(t *testing.T) *graph.Graph {
+	t.Helper()
+	g, report := r.complete(t)
+	if len(report.Problems)+len(report.Remarks) > 0 {
+		t.Fatalf("check says %+v\n%s", report, r.output)
 	}
 	return g
 }
@@ -104,7 +153,7 @@ func (r *recording) expectTruth(t *testing.T, messages []graph.Message) {
 }
 
 func TestMessagesEqualTheTruth(t *testing.T) {
-	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+	eachMPI(t, func(t *testing.T, m setup) {
 		program := m.Compile(t, "hard_cases.c")
 		for _, argument := range []string{"", "ambiguous"} {
 			r := start(t, m, 4, program, argument)
@@ -120,7 +169,7 @@ func TestMessagesEqualTheTruth(t *testing.T) {
 }
 
 func TestFortranBindings(t *testing.T) {
-	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+	eachMPI(t, func(t *testing.T, m setup) {
 		for _, binding := range []string{"-DHEADER", "-DMODULE", "-DF08"} {
 			r := start(t, m, 3, m.Compile(t, "messages.F90", binding, "-fallow-argument-mismatch"))
 			g := r.finish(t)
@@ -135,7 +184,7 @@ func TestFortranBindings(t *testing.T) {
 }
 
 func TestThreads(t *testing.T) {
-	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+	eachMPI(t, func(t *testing.T, m setup) {
 		r := start(t, m, 2, m.Compile(t, "threads.c", "-pthread"), "200")
 		// The program lists a rank's messages thread by thread.
 		r.expectTruth(t, slices.SortedStableFunc(r.finish(t).Messages(), func(a, b graph.Message) int {
@@ -145,9 +194,12 @@ func TestThreads(t *testing.T) {
 }
 
 func TestRareCalls(t *testing.T) {
-	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+	eachMPI(t, func(t *testing.T, m setup) {
 		r := start(t, m, 4, m.Compile(t, "rare_calls.c"))
-		g := r.finish(t)
+		g, report := r.complete(t)
+		if slices.ContainsFunc(report.Problems, func(p graph.Problem) bool { return p.Kind != "failed_call" }) {
+			t.Errorf("beside the refused calls, check finds %+v", report.Problems)
+		}
 		r.expectTruth(t, slices.Collect(g.Messages()))
 		var got []string
 		for _, e := range g.Trace().Rank(1).Events() {
@@ -156,8 +208,8 @@ func TestRareCalls(t *testing.T) {
 			}
 		}
 		want := "Bcast:4@1 Gather:4@2 Allgatherv:16 Gatherv:16@1 Scatterv:16@3 Alltoall:96 Alltoallv:80 Alltoallw:80 Reduce_scatter:80 " +
-			"Reduce_scatter_block:64 Exscan:40 Neighbor_allgather:24 Ineighbor_alltoall:48 Ibcast:56@2 Ibarrier:0 Put:16"
-		if m == mpitest.MPICH {
+			"Reduce_scatter_block:64 Exscan:40 Neighbor_allgather:24 Ineighbor_alltoall:48 Ibcast:56@2 Ibarrier:0 Put:16@2"
+		if !m.IsOpenMPI() {
 			want += " Start:4 Start:4"
 		}
 		if strings.Join(got, " ") != want {
@@ -171,7 +223,7 @@ func TestRareCalls(t *testing.T) {
 
 func TestLoopsAndRanksRepeatExactly(t *testing.T) {
 	const rowsAnIteration = 4 + 4 + 8 + 1
-	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+	eachMPI(t, func(t *testing.T, m setup) {
 		recorded := start(t, m, 2, m.Compile(t, "halo.c"), "20").finish(t).Trace()
 		for _, rank := range recorded.Ranks() {
 			if rank.Len() != 2+20*rowsAnIteration {
@@ -191,13 +243,14 @@ func TestLoopsAndRanksRepeatExactly(t *testing.T) {
 }
 
 func TestFailedPollsAreCounted(t *testing.T) {
-	m := mpitest.OpenMPI
-	rank := start(t, m, 1, m.Compile(t, "trouble.cpp"), "polls").finish(t).Trace().Rank(0)
-	calls := map[string]int{}
-	for _, e := range rank.Events() {
-		calls[e.Function+" "+e.Status.String()] += e.Repeat
-	}
-	if rank.Len() > 50 || calls["MPI_Test failed"] != 10000 || calls["MPI_Test "] != 10000 || calls["MPI_Iprobe failed"] != 20000 {
-		t.Errorf("%d events stand for %v", rank.Len(), calls)
-	}
+	eachFormat(t, func(t *testing.T, m setup) {
+		rank := start(t, m, 1, m.Compile(t, "trouble.cpp"), "polls").finish(t).Trace().Rank(0)
+		calls := map[string]int{}
+		for _, e := range rank.Events() {
+			calls[e.Function+" "+e.Status.String()] += e.Repeat
+		}
+		if rank.Len() > 50 || calls["MPI_Test failed"] != 10000 || calls["MPI_Test "] != 10000 || calls["MPI_Iprobe failed"] != 20000 {
+			t.Errorf("%d events stand for %v", rank.Len(), calls)
+		}
+	})
 }

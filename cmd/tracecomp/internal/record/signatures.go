@@ -11,8 +11,11 @@ import "strings"
 //	old_comm                    a communicator that the call frees
 //	child                       a new one, made by all members of comm
 //	group_comm                  a new one, made by its own members; label tells concurrent ones apart
+//	window, file                what the call acts on; old_ marks one that it frees, and new_ one that it makes
+//	target                      a rank of the window
+//	offset                      a place in the file's view
 //	request                     the handle that the call returns
-//	length requests             the handles that it acts on
+//	length requests             the handles that it acts on; or handle, for one that is passed by value
 //	index, done indices, flag   which of them it completed
 var signatures = map[string]string{
 	"Send Bsend Rsend Ssend":                     "_ count type to tag comm",
@@ -37,23 +40,28 @@ var signatures = map[string]string{
 	"Testall":                   "length requests flag status",
 	"Testany":                   "length requests index flag status",
 
+	"Request_get_status":      "handle flag status",
+	"Request_get_status_all":  "length requests flag status",
+	"Request_get_status_any":  "length requests index flag status",
+	"Request_get_status_some": "length requests done indices status",
+
 	"Probe":   "from from_tag comm status",
 	"Iprobe":  "from from_tag comm flag status",
 	"Mprobe":  "from from_tag comm message status",
 	"Improbe": "from from_tag comm flag message status",
-	"Mrecv":   "_ _ _ message status",
-	"Imrecv":  "_ _ _ message request",
+	"Mrecv":   "_ count type message status",
+	"Imrecv":  "_ count type message request",
 
 	"Barrier":        "comm",
 	"Bcast":          "_ count type root comm",
-	"Reduce":         "_ _ count type _ root comm",
-	"Reduce_scatter": "_ _ counts type _ comm",
+	"Reduce":         "_ _ count type op root comm",
+	"Reduce_scatter": "_ _ counts type op comm",
 	"Gather":         "buffer count type _ other.count other.type root comm",
 	"Gatherv":        "buffer count type _ other.counts _ other.type root comm",
 	"Scatter":        "_ other.count other.type buffer count type root comm",
 	"Scatterv":       "_ other.counts _ other.type buffer count type root comm",
 
-	"Allreduce Scan Exscan Reduce_scatter_block":              "_ _ count type _ comm",
+	"Allreduce Scan Exscan Reduce_scatter_block":              "_ _ count type op comm",
 	"Allgather Alltoall Neighbor_allgather Neighbor_alltoall": "buffer count type _ other.count other.type comm",
 	"Allgatherv Neighbor_allgatherv":                          "buffer count type _ other.counts _ other.type comm",
 	"Alltoallv Neighbor_alltoallv":                            "buffer counts _ type _ other.counts _ other.type comm",
@@ -66,8 +74,8 @@ var signatures = map[string]string{
 	"Cart_create Graph_create":     "comm _ _ _ _ child",
 	"Dist_graph_create":            "comm _ _ _ _ _ _ _ child",
 	"Dist_graph_create_adjacent":   "comm _ _ _ _ _ _ _ _ child",
-	"Comm_create_group":            "comm _ label group_comm",
-	"Comm_create_from_group":       "_ _ _ _ group_comm",
+	"Comm_create_group":            "comm group label group_comm",
+	"Comm_create_from_group":       "group _ _ _ group_comm",
 	"Intercomm_create":             "comm _ _ _ _ group_comm",
 	"Intercomm_create_from_groups": "_ _ _ _ _ _ _ group_comm",
 	"Comm_accept Comm_connect":     "_ _ _ comm group_comm",
@@ -76,10 +84,45 @@ var signatures = map[string]string{
 	"Comm_spawn_multiple":          "_ _ _ _ _ _ comm group_comm _",
 	"Comm_free Comm_disconnect":    "old_comm",
 
-	"Put Get Accumulate Get_accumulate": "_ count type",
-	"Rput Rget":                         "_ count type _ _ _ _ _ request",
-	"Raccumulate":                       "_ count type _ _ _ _ _ _ request",
-	"Rget_accumulate":                   "_ count type _ _ _ _ _ _ _ _ _ request",
+	// The target's count and type are the ones that MPI never ignores.
+	"Put Get":          "_ _ _ target _ count type window",
+	"Rput Rget":        "_ _ _ target _ count type window request",
+	"Accumulate":       "_ _ _ target _ count type op window",
+	"Raccumulate":      "_ _ _ target _ count type op window request",
+	"Get_accumulate":   "_ _ _ _ _ _ target _ count type op window",
+	"Rget_accumulate":  "_ _ _ _ _ _ target _ count type op window request",
+	"Fetch_and_op":     "_ _ type target _ op window",
+	"Compare_and_swap": "_ _ _ type target _ window",
+
+	"Win_create":                           "_ _ _ _ comm new_window",
+	"Win_allocate Win_allocate_shared":     "_ _ _ comm _ new_window",
+	"Win_create_dynamic":                   "_ comm new_window",
+	"Win_free":                             "old_window",
+	"Win_fence":                            "assertion window",
+	"Win_post Win_start":                   "group _ window",
+	"Win_test":                             "window flag",
+	"Win_lock":                             "lock_type target _ window",
+	"Win_lock_all":                         "_ window",
+	"Win_unlock Win_flush Win_flush_local": "target window",
+	"Win_complete Win_wait Win_unlock_all Win_flush_all Win_flush_local_all": "window",
+
+	"File_open":        "comm path _ _ new_file",
+	"File_close":       "old_file",
+	"File_sync":        "file",
+	"File_set_view":    "file _ _ _ _ _",
+	"File_seek_shared": "file _ _",
+	"File_set_size File_preallocate File_set_atomicity File_set_info": "file _",
+
+	// A call that writes a file is derived from the one that reads.
+	"File_read File_read_all File_read_shared File_read_ordered":   "file _ count type status",
+	"File_read_at File_read_at_all":                                "file offset _ count type status",
+	"File_iread File_iread_all File_iread_shared":                  "file _ count type request",
+	"File_iread_at File_iread_at_all":                              "file offset _ count type request",
+	"File_read_all_begin File_read_ordered_begin":                  "file _ count type",
+	"File_read_at_all_begin":                                       "file offset _ count type",
+	"File_read_all_end File_read_at_all_end File_read_ordered_end": "file _ _",
+
+	"Abort Buffer_detach Buffer_flush Comm_detach_buffer Comm_flush_buffer": "_",
 }
 
 func argumentsByStem() map[string][]string {
@@ -87,6 +130,7 @@ func argumentsByStem() map[string][]string {
 	for stems, arguments := range signatures {
 		for stem := range strings.FieldsSeq(stems) {
 			known[stem] = strings.Fields(arguments)
+			known[strings.Replace(stem, "read", "write", 1)] = known[stem]
 		}
 	}
 	return known

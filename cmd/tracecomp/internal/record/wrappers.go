@@ -2,19 +2,14 @@ package record
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-var (
-	// mayWait matches the functions of ClassLocal in which a rank can hang.
-	mayWait = regexp.MustCompile(`^(Buffer_detach|File_(open|close|sync|set_view|set_size|preallocate|seek_shared|read.*|write.*)|` +
-		`Win_(allocate.*|create|create_dynamic|free|fence|start|complete|wait|(un)?lock.*|flush.*))$`)
-	sinceMPI4 = regexp.MustCompile(`^(Isendrecv.*|Psend_init|Precv_init|Comm_idup_with_info|.*_from_groups?)$`)
-)
+// fortranSuffixes follow a function's name in lower case, as the compilers and bindings spell it.
+var fortranSuffixes = []string{"", "_", "__", "_f08_", "_f08ts_"}
 
 // wrapper is what the C library is told about one function.
 type wrapper struct {
@@ -23,16 +18,16 @@ type wrapper struct {
 	arguments []string
 	handler   string
 	share     string // of a collective
-	mpi4      bool
 }
 
-// wrappers returns the C source that exports the recorded functions of trace's table.
-func wrappers() string {
+// wrappers returns the C source that exports the recorded functions of trace's table, if an MPI defines them.
+// Its header is no guide: that of Open MPI 5 says 3.1, and the library has much of MPI 4.
+func wrappers(defines func(symbol string) bool) string {
 	known := argumentsByStem()
 	var source strings.Builder
 	for f := range trace.Functions() {
-		if w, recorded := plan(f, known); recorded {
-			w.write(&source)
+		if w, recorded := plan(f, known); recorded && defines(f.Name) {
+			w.write(&source, defines(f.Name+"_c"))
 		}
 	}
 	return source.String()
@@ -40,13 +35,13 @@ func wrappers() string {
 
 func plan(f trace.Function, known map[string][]string) (w wrapper, recorded bool) {
 	w = wrapper{Function: f, stem: strings.TrimPrefix(f.Name, "MPI_")}
-	w.arguments, w.mpi4 = slices.Clone(known[w.stem]), sinceMPI4.MatchString(w.stem)
+	w.arguments = slices.Clone(known[w.stem])
 	blocking, persistent := strings.CutSuffix(w.stem, "_init")
 	if f.Class == trace.ClassCollective && f.NonBlocking {
 		blocking = strings.TrimPrefix(trace.Lookup(w.stem[1:]).Name, "MPI_")
 	}
 	if trace.Lookup(blocking).Class == trace.ClassCollective {
-		w.arguments, w.share, w.mpi4 = slices.Clone(known[blocking]), shareOf(blocking), persistent
+		w.arguments, w.share = slices.Clone(known[blocking]), shareOf(blocking)
 		if persistent {
 			w.arguments = append(w.arguments, "_") // an MPI_Info
 		}
@@ -55,7 +50,7 @@ func plan(f trace.Function, known map[string][]string) (w wrapper, recorded bool
 		w.arguments = append(w.arguments, "request")
 	}
 	w.handler = w.chooseHandler(persistent)
-	return w, f.Class != trace.ClassLocal || w.arguments != nil || w.stem == "Abort" || mayWait.MatchString(w.stem)
+	return w, f.Class != trace.ClassLocal || w.arguments != nil
 }
 
 func shareOf(collective string) string {
@@ -82,7 +77,11 @@ func (w *wrapper) chooseHandler(persistent bool) string {
 		return "record_probe"
 	case w.has("message"):
 		return "record_matched_receive"
-	case w.Class == trace.ClassComplete:
+	case w.has("old_window"), w.has("old_file"):
+		return "record_closing"
+	case w.stem == "Win_test":
+		return "record_window_test"
+	case w.Class == trace.ClassComplete, w.Peeks:
 		return "record_completion"
 	case w.Class == trace.ClassStart:
 		return "record_start"
@@ -96,9 +95,21 @@ func (w *wrapper) chooseHandler(persistent bool) string {
 	return "record_blocking"
 }
 
-func (w *wrapper) write(source *strings.Builder) {
-	fields := fmt.Sprintf(".name = %q, .name_length = %d, .record = %s, .waits = %t",
-		w.Name, len(w.Name), w.handler, !w.NonBlocking && !w.has("request"))
+// fields returns the initialiser of the function's struct in C.
+func (w *wrapper) fields() string {
+	fields := fmt.Sprintf(".name = %q, .record = %s", w.Name, w.handler)
+	add := func(field string, holds bool) {
+		if holds {
+			fields += ", ." + field + " = true"
+		}
+	}
+	usesSharedPointer := strings.Contains(w.stem, "_shared") || strings.Contains(w.stem, "_ordered")
+	add("waits", !w.NonBlocking && !w.Peeks && !w.has("request"))
+	add("large", w.has("partitions"))
+	add("peeks", w.Peeks)
+	add("neighbours", strings.Contains(strings.ToLower(w.stem), "neighbor_"))
+	add("reads_file", w.On == trace.ObjectFile && w.Reads)
+	add("own_pointer", w.has("file") && w.has("count") && !w.has("offset") && !usesSharedPointer)
 	if w.share != "" {
 		fields += ", .share = " + w.share
 	}
@@ -110,21 +121,18 @@ func (w *wrapper) write(source *strings.Builder) {
 			fields += fmt.Sprintf(", .at.%s = %d", argument, i+1)
 		}
 	}
-	export := func(mpi4 bool, suffix, more string, fortranSuffixes ...string) {
-		if mpi4 {
-			source.WriteString("#if MPI_VERSION >= 4\n")
-			defer source.WriteString("#endif\n")
-		}
-		fmt.Fprintf(source, "C_FUNCTION(%s%s, %s%s)\n", w.stem, suffix, fields, more)
-		for _, suffix := range fortranSuffixes {
-			fmt.Fprintf(source, "FORTRAN_SYMBOL(%s%s)\n", strings.ToLower(w.Name), suffix)
-		}
+	return fields
+}
+
+func (w *wrapper) write(source *strings.Builder, hasLargeForm bool) {
+	lower := strings.ToLower(w.Name)
+	fmt.Fprintf(source, "C_FUNCTION(%s, %s)\n", w.stem, w.fields())
+	fmt.Fprintf(source, "FORTRAN_SYMBOL(%s)\n", strings.ToUpper(w.Name))
+	for _, suffix := range fortranSuffixes {
+		fmt.Fprintf(source, "FORTRAN_SYMBOL(%s%s)\n", lower, suffix)
 	}
-	if w.has("partitions") {
-		fields += ", .large = true"
-	}
-	export(w.mpi4, "", "", "_", "__", "_f08_", "_f08ts_")
-	if !w.has("partitions") && (w.has("count") || w.has("counts") || w.handler == "record_matched_receive") {
-		export(true, "_c", ", .large = true", "_f08ts_large_")
+	if hasLargeForm {
+		fmt.Fprintf(source, "C_FUNCTION(%s_c, %s, .large = true)\n", w.stem, w.fields())
+		fmt.Fprintf(source, "FORTRAN_SYMBOL(%s_f08_large_)\nFORTRAN_SYMBOL(%[1]s_f08ts_large_)\n", lower)
 	}
 }

@@ -1,96 +1,142 @@
-// What a call's arguments say: peers in world ranks, tags and bytes.
+// What a call's arguments say: peers in world ranks, tags, bytes and the rest.
 
-static int world_rank(const struct comm *c, int rank) {
-    if (rank == MPI_PROC_NULL) return NOBODY;
-    if (rank == MPI_ANY_SOURCE) return ANY;
-    if (!c || c->foreign || rank < 0 || rank >= peers_of(c)) return ABSENT;
-    return c == world ? rank : c->members[(c->remote_size ? c->size : 0) + rank];
+static inline int64_t bytes_in(const struct call *c, int64_t count, MPI_Datatype type) {
+    return count > 0 ? count * type_of(c->thread, type)->size : 0;
 }
 
-static int64_t bytes_in(int64_t count, MPI_Datatype type) {
-    MPI_Count size = 0;
-    if (count > 0 && type != MPI_DATATYPE_NULL) PMPI_Type_size_x(type, &size);
-    return size > 0 ? count * size : 0;
-}
-
-static int64_t count_at(const struct call *c, struct extent e, int block) {
+static inline int64_t count_at(const struct call *c, struct extent e, int block) {
     if (e.count) return c->function->large ? (int64_t)c->words[e.count - 1] : (int)c->words[e.count - 1];
+    if (!e.counts) return 1;
     word counts = c->words[e.counts - 1];
     if (!counts) return 0;
     return c->function->large ? ((MPI_Count *)counts)[block] : ((int *)counts)[block];
 }
 
 // bytes_of adds up some of a buffer's blocks.
-static int64_t bytes_of(const struct call *c, struct extent e, int first, int blocks) {
-    if (!e.count && !e.counts) return ABSENT;
-    if (e.count) return bytes_in(blocks * count_at(c, e, 0), (MPI_Datatype)c->words[e.type - 1]);
+static inline int64_t bytes_of(const struct call *c, struct extent e, int first, int blocks) {
+    if (!e.type && !e.types) return ABSENT;
+    if (!e.counts) return bytes_in(c, blocks * count_at(c, e, 0), (MPI_Datatype)c->words[e.type - 1]);
     int64_t total = 0;
-    for (int i = first; i < first + blocks; i++)
-        total += e.type ? count_at(c, e, i) : bytes_in(count_at(c, e, i), ((MPI_Datatype *)c->words[e.types - 1])[i]);
-    return e.type ? bytes_in(total, (MPI_Datatype)c->words[e.type - 1]) : total;
+    for (int i = first; i < first + blocks; i++) {
+        int64_t count = count_at(c, e, i);
+        total += e.type || !count ? count : bytes_in(c, count, ((MPI_Datatype *)c->words[e.types - 1])[i]);
+    }
+    return e.type ? bytes_in(c, total, (MPI_Datatype)c->words[e.type - 1]) : total;
 }
 
-static int neighbours_of(const struct call *c) {
-    MPI_Comm handle = GET(c, MPI_Comm, comm);
-    int topology, count = 0, sources, weighted;
-    PMPI_Topo_test(handle, &topology);
-    if (topology == MPI_CART) PMPI_Cartdim_get(handle, &count);
-    if (topology == MPI_GRAPH) PMPI_Graph_neighbors_count(handle, c->comm->rank, &count);
-    if (topology == MPI_DIST_GRAPH) PMPI_Dist_graph_neighbors_count(handle, &sources, &count, &weighted);
-    return topology == MPI_CART ? 2 * count : count;
+// describe_data gives a row its size and type signature. MPI may ignore the type of no data.
+static inline void describe_data(const struct call *c, struct row *r, struct extent e, int first, int blocks) {
+    r->bytes = bytes_of(c, e, first, blocks);
+    if (r->bytes > 0 && e.type) r->arguments = type_of(c->thread, (MPI_Datatype)c->words[e.type - 1])->signature;
 }
 
-// share_of is the bytes that the rank gives to a collective, or takes from a scatter.
-static int64_t share_of(const struct call *c) {
+// print_partners lists the ranks of one side of a neighbourhood, each with the bytes of its block.
+static void print_partners(FILE *f, const char *key, const struct call *c, struct extent e, const int *ranks, int count) {
+    const char *before = key;
+    for (int i = 0; i < count; i++) {
+        if (ranks[i] < 0) continue;
+        fprintf(f, "%s%d:%" PRId64, before, ranks[i], bytes_of(c, e, i, 1));
+        before = "/";
+    }
+}
+
+static const struct text *partners_of(const struct call *c, const struct neighbours *n) {
+    const struct places *at = &c->function->at;
+    const int *targets = n->ranks + n->sources;
+    uint64_t key = mix('n', (word)c->comm->text);
+    for (int i = 0; i < n->targets; i++) key = mix(key, targets[i] < 0 ? 0 : bytes_of(c, at->data, i, 1));
+    for (int i = 0; i < n->sources; i++) key = mix(key, n->ranks[i] < 0 ? 0 : bytes_of(c, at->other, i, 1));
+    const struct text *known = recall(key);
+    struct draft d;
+    if (known || !open_draft(&d)) return known;
+    print_partners(d.file, "to=", c, at->data, targets, n->targets);
+    print_partners(d.file, ftell(d.file) ? " from=" : "from=", c, at->other, n->ranks, n->sources);
+    return remember(key, close_draft(&d));
+}
+
+// describe_share gives the data that the rank contributes to a collective, or takes from a scatter.
+static void describe_share(const struct call *c, struct row *r) {
     bool in_place = HAS(c, buffer) && GET(c, void *, buffer) == MPI_IN_PLACE;
     struct extent e = in_place ? c->function->at.other : c->function->at.data;
+    const struct neighbours *n = c->function->neighbours ? neighbours_of(c->comm, GET(c, MPI_Comm, comm)) : NULL;
     switch (c->function->share) {
-    case BLOCK_A_MEMBER: return bytes_of(c, e, 0, c->comm->size);
-    case BLOCK_A_PEER: return bytes_of(c, e, 0, peers_of(c->comm));
-    case BLOCK_A_NEIGHBOUR: return bytes_of(c, e, 0, neighbours_of(c));
-    default: return bytes_of(c, e, c->comm->rank, 1);
+    case BLOCK_A_MEMBER: describe_data(c, r, e, 0, c->comm->size); break;
+    case BLOCK_A_PEER: describe_data(c, r, e, 0, peers_of(c->comm)); break;
+    case BLOCK_A_NEIGHBOUR: describe_data(c, r, e, 0, n ? n->targets : 0); break;
+    default: describe_data(c, r, e, c->comm->rank, 1);
     }
+    if (n && !in_place) r->arguments = joined(r->arguments, partners_of(c, n));
 }
 
 static void describe_collective(const struct call *c, struct row *r) {
     int root = HAS(c, root) ? GET(c, int, root) : 0;
-    r->kind = COLLECTIVE;
+    r->kind = COLLECTIVE, r->bytes = 0;
     if (HAS(c, root)) r->peer = root == MPI_ROOT ? own_rank : world_rank(c->comm, root);
     // On the root's side of an intercommunicator, the arguments for a rank's own block mean nothing.
-    r->bytes = root == MPI_PROC_NULL || (root == MPI_ROOT && HAS(c, buffer)) ? 0 : share_of(c);
+    if (root == MPI_PROC_NULL || (root == MPI_ROOT && HAS(c, buffer))) return;
+    describe_share(c, r);
+    if (HAS(c, op)) r->arguments = joined(r->arguments, op_text(GET(c, MPI_Op, op)));
+}
+
+// byte_offset_of returns where in its file a call begins, or 0 for the shared file pointer.
+static int64_t byte_offset_of(const struct call *c) {
+    MPI_File file = GET(c, MPI_File, file);
+    MPI_Offset in_view = HAS(c, offset) ? GET(c, MPI_Offset, offset) : -1, in_bytes = 0;
+    if (c->function->own_pointer) PMPI(File_get_position)(file, &in_view);
+    if (in_view >= 0) PMPI(File_get_byte_offset)(file, in_view, &in_bytes);
+    return in_bytes;
+}
+
+// describe_local is for what is neither a message nor a collective, such as a one-sided or file call.
+static void describe_local(const struct call *c, struct row *r) {
+    describe_data(c, r, c->function->at.data, 0, 1);
+    if (HAS(c, target) && GET(c, int, target) != MPI_ANY_SOURCE) r->peer = world_rank(c->comm, GET(c, int, target));
+    if (HAS(c, op)) r->arguments = joined(r->arguments, op_text(GET(c, MPI_Op, op)));
+    if (HAS(c, group)) r->arguments = group_text(GET(c, MPI_Group, group));
+    if (HAS(c, lock_type)) r->arguments = text_of(GET(c, int, lock_type) == MPI_LOCK_EXCLUSIVE ? "mode=exclusive" : "mode=shared");
+    if (HAS(c, assertion) && GET(c, int, assertion) & MPI_MODE_NOSUCCEED) r->arguments = text_of("mode=nosucceed");
+    // An empty access may have an empty view, in which some libraries divide by zero.
+    if (HAS(c, file) && c->comm && r->bytes > 0) r->offset = byte_offset_of(c);
 }
 
 // describe_message leaves local a call that MPI will refuse, or whose peer is in another job.
-static struct row describe_message(const struct call *c, enum kind kind, int rank, int tag, struct extent e) {
-    struct row r = bare_row;
-    int peer = world_rank(r.comm = c->comm, rank);
+static inline void describe_message(const struct call *c, struct row *r, enum kind kind, int rank, int tag, struct extent e) {
+    *r = bare_row;
+    r->comm = c->comm;
+    int peer = world_rank(c->comm, rank);
     bool open = peer == ANY || tag == MPI_ANY_TAG;
-    if (!c->comm || c->comm->foreign || peer == ABSENT || (tag < 0 && tag != MPI_ANY_TAG) || (kind == SEND && open)) return r;
-    r.kind = kind, r.peer = peer, r.tag = tag == MPI_ANY_TAG ? ANY : tag;
-    r.bytes = bytes_of(c, e, 0, HAS(c, partitions) ? GET(c, int, partitions) : 1);
-    r.wildcard = (r.peer == ANY) | (r.tag == ANY) << 1;
-    return r;
+    if (!c->comm || c->comm->foreign || peer == ABSENT || (tag < 0 && tag != MPI_ANY_TAG) || (kind == SEND && open)) return;
+    r->kind = kind, r->peer = peer, r->tag = tag == MPI_ANY_TAG ? ANY : tag;
+    r->wildcard = (r->peer == ANY) | (r->tag == ANY) << 1;
+    describe_data(c, r, e, 0, HAS(c, partitions) ? GET(c, int, partitions) : 1);
 }
 
 // describe gives a row for each thing that a call is to do, and returns how many: one or two.
 static int describe(const struct call *c, struct row *rows) {
     const struct places *at = &c->function->at;
     int count = 0;
-    if (at->to) rows[count++] = describe_message(c, SEND, GET(c, int, to), GET(c, int, tag), at->data);
-    if (at->from) rows[count++] = describe_message(c, RECV, GET(c, int, from), GET(c, int, from_tag), at->other.count ? at->other : at->data);
+    if (at->to) describe_message(c, &rows[count++], SEND, GET(c, int, to), GET(c, int, tag), at->data);
+    if (at->from) describe_message(c, &rows[count++], RECV, GET(c, int, from), GET(c, int, from_tag), at->other.count ? at->other : at->data);
     if (count) return count;
     rows[0] = bare_row;
     rows[0].comm = c->comm;
-    if (c->function->share == NOT_COLLECTIVE) rows[0].bytes = bytes_of(c, at->data, 0, 1);
+    if (c->function->share == NOT_COLLECTIVE) describe_local(c, &rows[0]);
     else if (c->comm && !c->comm->foreign) describe_collective(c, &rows[0]);
     return 1;
 }
 
-// read_status puts into a receive's row what really arrived.
-static void read_status(struct row *r, const MPI_Status *status) {
-    MPI_Count bytes = 0;
-    if (r->peer != NOBODY) PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    r->bytes = bytes > 0 ? bytes : 0;
+static inline int64_t bytes_in_status(const MPI_Status *status) {
+    int small = MPI_UNDEFINED; // which is much quicker to ask for
+    PMPI(Get_count)(status, MPI_BYTE, &small);
+    MPI_Count bytes = small;
+    if (small == MPI_UNDEFINED) PMPI(Get_elements_x)(status, MPI_BYTE, &bytes);
+    return bytes > 0 ? bytes : 0;
+}
+
+// read_status puts into a receive's row what really arrived. Until then its bytes are the room that it has.
+static inline void read_status(struct row *r, const MPI_Status *status) {
+    r->capacity = r->bytes;
+    r->bytes = r->peer == NOBODY ? 0 : bytes_in_status(status);
     if (r->peer == ANY && status->MPI_SOURCE >= 0) r->peer = world_rank(r->comm, status->MPI_SOURCE);
     if (r->tag == ANY && status->MPI_TAG >= 0) r->tag = status->MPI_TAG;
 }

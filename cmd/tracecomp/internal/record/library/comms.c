@@ -5,12 +5,16 @@
 // the call made, the one whose lowest member is 5.
 
 enum { LONGEST_NAME = 48 };
+enum { ANY = -1, NOBODY = -2, ABSENT = -3 }; // in place of a rank, a tag or a size
 
 struct comm {
     atomic_int references; // the attribute's, and those of calls and requests
-    int rank, size, remote_size, lowest, children;
+    int rank, size, remote_size, lowest;
+    int children, windows, files, persistent_collectives; // how many were made from it
+    struct neighbours *neighbours;                        // once a collective has needed them
     bool foreign; // some members belong to another job
     char name[LONGEST_NAME + 32];
+    const struct text *text; // of the name
     int members[]; // then the remote ones
 };
 
@@ -18,13 +22,15 @@ static struct comm *world;
 static MPI_Group world_group;
 static int comm_keyval;
 
-static struct comm *retain(struct comm *c) {
+static inline struct comm *retain(struct comm *c) {
     if (c && c != world) c->references++;
     return c;
 }
 
-static void release(struct comm *c) {
-    if (c && c != world && --c->references == 0) free(c);
+static inline void release(struct comm *c) {
+    if (!c || c == world || --c->references > 0) return;
+    free(c->neighbours);
+    free(c);
 }
 
 static int forget_comm(MPI_Comm handle, int keyval, void *c, void *extra) {
@@ -36,42 +42,48 @@ static int forget_comm(MPI_Comm handle, int keyval, void *c, void *extra) {
 // peers_of counts the ranks that a call on the communicator can name.
 static int peers_of(const struct comm *c) { return c->remote_size ? c->remote_size : c->size; }
 
-static void translate_group(int (*group_of)(MPI_Comm, MPI_Group *), MPI_Comm handle, int size, int *members) {
-    MPI_Group group;
+// translate_group gives the world ranks of a group's members.
+static void translate_group(MPI_Group group, int size, int *members) {
     int *ranks = allocate(size, sizeof *ranks);
     if (!ranks) return;
     for (int i = 0; i < size; i++) ranks[i] = i;
-    group_of(handle, &group);
-    PMPI_Group_translate_ranks(group, size, ranks, world_group, members);
-    PMPI_Group_free(&group);
+    PMPI(Group_translate_ranks)(group, size, ranks, world_group, members);
     free(ranks);
+}
+
+static void list_members(int (*group_of)(MPI_Comm, MPI_Group *), MPI_Comm handle, int size, int *members) {
+    MPI_Group group;
+    group_of(handle, &group);
+    translate_group(group, size, members);
+    PMPI(Group_free)(&group);
+}
+
+static inline int world_rank(const struct comm *c, int rank) {
+    if (rank == MPI_PROC_NULL) return NOBODY;
+    if (rank == MPI_ANY_SOURCE) return ANY;
+    if (!c || c->foreign || rank < 0 || rank >= peers_of(c)) return ABSENT;
+    return c == world ? rank : c->members[(c->remote_size ? c->size : 0) + rank];
 }
 
 // inspect returns a communicator that is still to be named.
 static struct comm *inspect(MPI_Comm handle) {
     int size, inter, remote_size = 0;
-    PMPI_Comm_size(handle, &size);
-    PMPI_Comm_test_inter(handle, &inter);
-    if (inter) PMPI_Comm_remote_size(handle, &remote_size);
+    PMPI(Comm_size)(handle, &size);
+    PMPI(Comm_test_inter)(handle, &inter);
+    if (inter) PMPI(Comm_remote_size)(handle, &remote_size);
     struct comm *c = allocate(1, sizeof *c + (size + remote_size) * sizeof(int));
     if (!c) return NULL;
     c->references = 1;
     c->size = size, c->remote_size = remote_size, c->lowest = own_rank;
-    PMPI_Comm_rank(handle, &c->rank);
-    translate_group(PMPI_Comm_group, handle, size, c->members);
-    if (inter) translate_group(PMPI_Comm_remote_group, handle, remote_size, c->members + size);
+    PMPI(Comm_rank)(handle, &c->rank);
+    list_members(PMPI(Comm_group), handle, size, c->members);
+    if (inter) list_members(PMPI(Comm_remote_group), handle, remote_size, c->members + size);
     for (int i = 0; i < size + remote_size; i++) {
         if (c->members[i] == MPI_UNDEFINED) c->foreign = true;
         else if (c->members[i] < c->lowest) c->lowest = c->members[i];
     }
-    PMPI_Comm_set_attr(handle, comm_keyval, c);
+    PMPI(Comm_set_attr)(handle, comm_keyval, c);
     return c;
-}
-
-static uint64_t hash_text(const char *text) {
-    uint64_t hash = 1;
-    while (*text) hash = mix(hash, *text++);
-    return hash;
 }
 
 // hash_members is the same from both sides of an intercommunicator.
@@ -87,57 +99,111 @@ __attribute__((format(printf, 2, 3))) static void christen(struct comm *c, const
     int length = vsnprintf(c->name, sizeof c->name, format, arguments);
     va_end(arguments);
     if (length > LONGEST_NAME) snprintf(c->name, sizeof c->name, "deep-%016" PRIx64, hash_text(c->name));
-    if (c->lowest == own_rank && !c->foreign) declare_comm(c->name, c->members, c->size, c->members + c->size, c->remote_size);
+    c->text = text_of(c->name);
 }
 
-// adopt_child names the result of a call that all members of the parent make, and so count alike.
-static void adopt_child(MPI_Comm handle, const struct comm *parent, int number) {
-    struct comm *c = handle == MPI_COMM_NULL || !parent ? NULL : inspect(handle);
-    if (!c) return;
+// begin_entry starts a communicator's entry in the manifest, if that is this rank's job.
+static bool begin_entry(struct draft *entry, const struct comm *c, const struct comm *parent) {
+    if (c->lowest != own_rank || c->foreign || !open_draft(entry)) return false;
+    fprintf(entry->file, ",\n\"%s\":{", c->name);
+    print_numbers(entry->file, "members", c->members, c->size);
+    if (c->remote_size) {
+        fputc(',', entry->file);
+        print_numbers(entry->file, "remote", c->members + c->size, c->remote_size);
+    }
+    if (parent) print_string(entry->file, "parent", parent->name);
+    return true;
+}
+
+static void print_grid(FILE *f, MPI_Comm handle) {
+    enum { MOST_DIMENSIONS = 32 };
+    int topology, count = 0, dims[MOST_DIMENSIONS], periodic[MOST_DIMENSIONS], coordinates[MOST_DIMENSIONS];
+    PMPI(Topo_test)(handle, &topology);
+    if (topology == MPI_CART) PMPI(Cartdim_get)(handle, &count);
+    if (count < 1 || count > MOST_DIMENSIONS) return;
+    PMPI(Cart_get)(handle, count, dims, periodic, coordinates);
+    fputc(',', f);
+    print_numbers(f, "dims", dims, count);
+    for (int i = 0; i < count; i++) fprintf(f, "%s%s", i ? "," : ",\"periodic\":[", periodic[i] ? "true" : "false");
+    fputc(']', f);
+}
+
+static struct comm *declare_comm(struct comm *c, MPI_Comm handle, const struct comm *parent) {
+    struct draft entry;
+    if (!begin_entry(&entry, c, parent)) return c;
+    if (!c->remote_size) print_grid(entry.file, handle);
+    declare(&entry);
+    return c;
+}
+
+// christen_child names the result of a call that all members of the parent make, and so count alike.
+static void christen_child(struct comm *c, const struct comm *parent, const char *sort, int number) {
     bool whole = c->size + c->remote_size == parent->size + parent->remote_size && strcmp(parent->name, "self") != 0;
-    if (whole) christen(c, "%s.%d", parent->name, number);
-    else christen(c, "%s.%d-%d", parent->name, number, c->lowest);
+    if (whole) christen(c, "%s.%s%d", parent->name, sort, number);
+    else christen(c, "%s.%s%d-%d", parent->name, sort, number, c->lowest);
 }
 
-// adopt_group names a communicator that only its members make, by counting those of the same members and label.
-static void adopt_group(MPI_Comm handle, uint64_t label) {
+static struct comm *adopt_child(MPI_Comm handle, const struct comm *parent, int number) {
+    struct comm *c = handle == MPI_COMM_NULL || !parent ? NULL : inspect(handle);
+    if (!c) return NULL;
+    christen_child(c, parent, "", number);
+    return declare_comm(c, handle, parent);
+}
+
+// next_count returns how often it has been called with a key.
+static int next_count(uint64_t key) {
     static struct table tallies;
-    struct comm *c = handle == MPI_COMM_NULL ? NULL : inspect(handle);
-    if (!c) return;
-    uint64_t key = mix(hash_members(c), label);
-    pthread_mutex_lock(&lock);
+    take_lock();
     struct { struct entry entry; int count; } *tally = find(&tallies, key);
     if (!tally && (tally = allocate(1, sizeof *tally))) {
         tally->entry.key = key;
         add_last(&tallies, &tally->entry);
     }
     int number = tally ? ++tally->count : 0;
-    pthread_mutex_unlock(&lock);
-    christen(c, "group-%016" PRIx64 ".%d", key, number);
+    drop_lock();
+    return number;
 }
 
-static struct comm *comm_of(MPI_Comm handle) {
+// adopt_group names a communicator that only its members make, by counting those of the same members and label.
+static struct comm *adopt_group(MPI_Comm handle, const struct comm *parent, uint64_t label) {
+    struct comm *c = handle == MPI_COMM_NULL ? NULL : inspect(handle);
+    if (!c) return NULL;
+    uint64_t key = mix(hash_members(c), label);
+    christen(c, "group-%016" PRIx64 ".%d", key, next_count(key));
+    return declare_comm(c, handle, parent);
+}
+
+static inline struct comm *comm_of(MPI_Comm handle) {
     if (handle == MPI_COMM_WORLD) return world;
     struct comm *c;
     int found = 0;
-    if (handle == MPI_COMM_NULL || PMPI_Comm_get_attr(handle, comm_keyval, &c, &found) != MPI_SUCCESS) return NULL;
+    if (handle == MPI_COMM_NULL || PMPI(Comm_get_attr)(handle, comm_keyval, &c, &found) != MPI_SUCCESS) return NULL;
     if (found) return c;
     // It was made behind the recorder's back, so only its members tell it from others.
     static pthread_mutex_t first_use = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&first_use);
-    PMPI_Comm_get_attr(handle, comm_keyval, &c, &found);
-    if (!found && (c = inspect(handle))) christen(c, "unseen-%016" PRIx64, hash_members(c));
+    PMPI(Comm_get_attr)(handle, comm_keyval, &c, &found);
+    if (!found && (c = inspect(handle))) {
+        christen(c, "unseen-%016" PRIx64, hash_members(c));
+        declare_comm(c, handle, NULL);
+    }
     pthread_mutex_unlock(&first_use);
     return c;
 }
 
+static int copy_no_comm(MPI_Comm handle, int keyval, void *extra, void *in, void *copy, int *copied) {
+    (void)handle, (void)keyval, (void)extra, (void)in, (void)copy;
+    *copied = 0;
+    return MPI_SUCCESS;
+}
+
 static bool start_comms(void) {
-    PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_comm, &comm_keyval, NULL);
+    PMPI(Comm_group)(MPI_COMM_WORLD, &world_group);
+    PMPI(Comm_create_keyval)(copy_no_comm, forget_comm, &comm_keyval, NULL);
     struct comm *self = inspect(MPI_COMM_SELF);
     if (!self || !(world = allocate(1, sizeof *world))) return false;
-    strcpy(self->name, "self");
-    strcpy(world->name, "world");
+    christen(self, "self");
+    christen(world, "world");
     world->rank = own_rank, world->size = world_size;
     return true;
 }

@@ -9,15 +9,11 @@ struct symbol {
     const char *name;
     const struct function *function; // or NULL for Fortran
     routine *_Atomic next;
+    const struct text *_Atomic text; // of the function's name
 };
 
-// find_next also looks among the caller's dependencies, which dlopen may have kept private.
 static routine *find_next(struct symbol *s, void *caller) {
-    routine *next = (routine *)dlsym(RTLD_NEXT, s->name);
-    Dl_info info;
-    void *module;
-    if (!next && dladdr(caller, &info) && (module = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)))
-        next = (routine *)dlsym(module, s->name);
+    routine *next = (routine *)next_definition(s->name, caller);
     if (!next) {
         dprintf(STDERR_FILENO, "tracecomp: the program calls %s, which its MPI lacks\n", s->name);
         abort();
@@ -31,43 +27,57 @@ static void leave_call(struct call **c) {
     current.inside = false;
 }
 
-static int enter_c(struct call *call, void *caller) {
+// subject_of returns the communicator, window or file that a call acts on, with a reference of its own.
+static inline struct comm *subject_of(const struct call *c) {
+    if (HAS(c, comm)) return retain(comm_of(GET(c, MPI_Comm, comm)));
+    if (HAS(c, requests)) return NULL;
+    if (HAS(c, window)) return find_object(window_key(GET(c, MPI_Win, window)));
+    if (HAS(c, file)) return find_object(file_key(GET(c, MPI_File, file)));
+    if (HAS(c, old_comm) && WORD(c, old_comm)) return retain(comm_of(*GET(c, MPI_Comm *, old_comm)));
+    if (HAS(c, old_window) && WORD(c, old_window)) return find_object(window_key(*GET(c, MPI_Win *, old_window)));
+    if (HAS(c, old_file) && WORD(c, old_file)) return find_object(file_key(*GET(c, MPI_File *, old_file)));
+    return NULL;
+}
+
+static inline word enter_c(struct symbol *s, struct call *call, void *caller) {
     bool initializes = !call->function->record;
     if (current.inside || !(initializes || atomic_load_explicit(&recording, memory_order_relaxed))) return forward(call);
 
     __attribute__((cleanup(leave_call))) struct call *c = call;
     current.inside = true;
     if (initializes) return record_init(c, caller);
-    if (!(c->thread = this_thread()) || !(c->site = site_of(c->thread, caller))) return forward(c);
-    if (HAS(c, comm)) c->comm = retain(comm_of(GET(c, MPI_Comm, comm)));
-    if (HAS(c, old_comm) && WORD(c, old_comm)) c->comm = retain(comm_of(*GET(c, MPI_Comm *, old_comm)));
+    c->name = atomic_load_explicit(&s->text, memory_order_acquire);
+    if (!c->name) c->name = s->text = text_of(c->function->name);
+    if (!c->name || !(c->thread = this_thread())) return forward(c);
+    c->site = site_of(c->thread, caller);
+    c->comm = subject_of(c);
     return c->function->record(c);
 }
 
 static void leave_fortran(void **outer) { current.fortran_caller = *outer; }
 
-static int enter_fortran(struct call *c, void *caller) {
+static word enter_fortran(struct call *c, void *caller) {
     __attribute__((cleanup(leave_fortran))) void *outer = current.fortran_caller;
     if (!outer) current.fortran_caller = caller;
     return forward(c);
 }
 
-__attribute__((noinline)) static int enter(struct symbol *s, word *words, void *caller) {
+__attribute__((noinline)) static word enter(struct symbol *s, word *words, void *caller) {
     struct call c; // an initialiser would clear all of it, slowly
     c.function = s->function, c.words = words, c.comm = NULL, c.number = c.spelled_start.length = c.spelled_end.length = 0;
     c.real = atomic_load_explicit(&s->next, memory_order_relaxed);
     if (!c.real) c.real = find_next(s, caller);
     if (!s->function) return enter_fortran(&c, caller);
-    if (current.fortran_caller) return enter_c(&c, current.fortran_caller);
-    return s->name[0] == 'P' ? forward(&c) : enter_c(&c, caller);
+    if (!current.fortran_caller && s->name[0] == 'P') return forward(&c);
+    return enter_c(s, &c, current.fortran_caller ? current.fortran_caller : caller);
 }
 
 // A symbol has another name in C, where mpi.h has declared it with its true
 // parameters. Optimising the thousand of them would take seconds and save nothing.
 #define EXPORT(name, function)                                                                    \
     __attribute__((visibility("default"), optimize("O0"))) routine export_##name __asm__(#name);  \
-    int export_##name(EACH_WORD(PARAMETER)) {                                                     \
-        static struct symbol s = {#name, function, NULL};                                         \
+    word export_##name(EACH_WORD(PARAMETER)) {                                                    \
+        static struct symbol s = {#name, function, NULL, NULL};                                   \
         return enter(&s, (word[]){EACH_WORD(ARGUMENT)}, __builtin_return_address(0));             \
     }
 

@@ -1,7 +1,7 @@
 // trace.json, which the ranks write themselves so that it is there however the job ends.
 
 #define MANIFEST "trace.json"
-#define MANIFEST_HEAD "{\"version\":1,\"world_size\":%d,\"began_unix_ns\":%" SCNd64
+#define MANIFEST_HEAD "{\"version\":2,\"world_size\":%d,\"began_unix_ns\":%" SCNd64
 #define MANIFEST_END "\n}}\n"
 
 // join_manifest returns when the run began, as stated by the first rank to get here.
@@ -38,32 +38,29 @@ static void append_to_manifest(int fd, const char *text, ssize_t length) {
     if (pwrite(fd, MANIFEST_END, closing, at) != closing || ftruncate(fd, at + closing) != 0) give_up(errno);
 }
 
-static void print_ranks(FILE *f, const char *key, const int *ranks, int count) {
+static void print_numbers(FILE *f, const char *key, const int *numbers, int count) {
     fprintf(f, "\"%s\":", key);
-    for (int i = 0; i < count; i++) fprintf(f, "%c%d", i ? ',' : '[', ranks[i]);
+    for (int i = 0; i < count; i++) fprintf(f, "%c%d", i ? ',' : '[', numbers[i]);
     fputc(']', f);
 }
 
-// declare_comm may fail, as where files have no locks: the members are then the ranks that use the communicator.
-static void declare_comm(const char *name, const int *members, int size, const int *remote, int remote_size) {
-    char *text;
-    size_t length;
-    FILE *f = open_memstream(&text, &length);
-    if (!f) return;
-    fprintf(f, ",\n\"%s\":{", name);
-    print_ranks(f, "members", members, size);
-    if (remote_size) {
-        fputc(',', f);
-        print_ranks(f, "remote", remote, remote_size);
-    }
-    fputs("}" MANIFEST_END, f);
-    bool whole = fclose(f) == 0;
-    pthread_mutex_lock(&lock); // a file's lock does not keep out threads
+static void print_string(FILE *f, const char *key, const char *value) {
+    fprintf(f, ",\"%s\":\"", key);
+    for (const unsigned char *p = (const unsigned char *)value; *p; p++) fprintf(f, *p < ' ' || *p == '"' || *p == '\\' ? "\\u%04x" : "%c", *p);
+    fputc('"', f);
+}
+
+// declare takes the start of a communicator's entry. It may fail, as where files
+// have no locks: the members are then the ranks that use the communicator.
+static void declare(struct draft *entry) {
+    fputs("}" MANIFEST_END, entry->file);
+    bool whole = fclose(entry->file) == 0;
+    take_lock(); // a file's lock does not keep out threads
     int fd = whole ? open_in_folder(MANIFEST, O_RDWR) : -1;
     if (fd >= 0) {
-        append_to_manifest(fd, text, length);
+        append_to_manifest(fd, entry->chars, entry->length);
         close(fd);
     }
-    pthread_mutex_unlock(&lock);
-    free(text);
+    drop_lock();
+    free(entry->chars);
 }

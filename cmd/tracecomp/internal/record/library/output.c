@@ -1,10 +1,6 @@
 // The rank's file, written through a sliding map so that it outlives kill -9.
-//
-// It is valid CSV after every single store. What follows the last row is one
-// unfinished comment line; a new row is built inside that comment, and comes
-// to life when its first byte replaces the '#'. Taking a row back is the reverse.
 
-enum { LONGEST_ROW = 512, SMALLEST_WINDOW = 32 << 10, LARGEST_WINDOW = 512 << 10 };
+enum { SMALLEST_WINDOW = 32 << 10, LARGEST_WINDOW = 512 << 10 };
 
 static struct {
     int fd;
@@ -12,7 +8,6 @@ static struct {
     off_t start, end; // of the window
     off_t tail;       // where the next row goes
     off_t size;
-    bool has_comments;
 } out = {.fd = -1};
 
 // store keeps the compiler from moving other stores across this one.
@@ -60,18 +55,10 @@ static bool slide_window(size_t bytes) {
 }
 
 // room returns the tail with space for some bytes, or NULL once recording has ended.
-static char *room(size_t bytes) {
+static inline char *room(size_t bytes) {
     if (!atomic_load_explicit(&recording, memory_order_relaxed)) return NULL;
     if ((out.tail < out.start || out.tail + (off_t)bytes > out.end) && !slide_window(bytes)) return NULL;
     return out.window + (out.tail - out.start);
-}
-
-// publish ends the line that was built from line + 1 up to end, and gives it its first byte.
-static void publish(char *line, char *end, char first) {
-    store(end + 1, '#');
-    store(end, '\n');
-    store(line, first);
-    out.tail += end + 1 - line;
 }
 
 // A span is rows that were written earlier. Other threads may since have moved the window past them.
@@ -81,52 +68,31 @@ struct span {
 
 static bool in_window(struct span s) { return s.start >= out.start && s.end <= out.end; }
 
-static char *borrow(struct span s) {
+static inline char *borrow(struct span s) {
     if (out.fd < 0) return NULL;
     if (in_window(s)) return out.window + (s.start - out.start);
     char *map = map_file(page_start(s.start), s.end);
     return map ? map + (s.start - page_start(s.start)) : NULL;
 }
 
-static void give_back(struct span s, char *text) {
+static inline void give_back(struct span s, char *text) {
     if (!in_window(s)) munmap(text - (s.start - page_start(s.start)), s.end - page_start(s.start));
 }
 
-// retract turns rows into one comment, whose space is used again if nothing follows it.
-static void retract(struct span s) {
-    char *text = s.end > s.start ? borrow(s) : NULL;
-    if (!text) return;
-    char *last = text + (s.end - s.start) - 1;
-    store(text, '#');
-    for (char *newline = text; (newline = memchr(newline, '\n', last - newline));) {
-        store(newline + 1, '#');
-        store(newline, ' ');
-    }
-    if (s.end == out.tail) {
-        store(last, ' ');
-        out.tail = s.start;
-    } else {
-        out.has_comments = true;
-    }
-    give_back(s, text);
-}
-
-static bool open_output(const char *header) {
+// open_output locks the file, which tells tracecomp record that the rank is still alive.
+static bool open_output(const char *extension) {
     char name[32];
-    snprintf(name, sizeof name, "rank-%d.csv", own_rank);
+    snprintf(name, sizeof name, "rank-%d.%s", own_rank, extension);
     if ((out.fd = open_in_folder(name, O_RDWR | O_CREAT | O_EXCL)) < 0) give_up(errno);
-    char *line = room(LONGEST_ROW);
-    if (!line) return false;
-    store(line, '#');
-    publish(line, stpcpy(line + 1, header + 1), header[0]);
-    return true;
+    else fcntl(out.fd, F_SETLK, &(struct flock){.l_type = F_WRLCK});
+    return out.fd >= 0;
 }
 
-// close_output leaves a last '#' on a file with comments, which tells tracecomp record to clear them out.
-static void close_output(void) {
+// close_output cuts the file off some bytes past its tail.
+static void close_output(int kept) {
     if (out.fd < 0) return;
     if (out.window) munmap(out.window, out.end - out.start);
-    if (ftruncate(out.fd, out.tail + out.has_comments) != 0) give_up(errno);
+    if (ftruncate(out.fd, out.tail + kept) != 0) give_up(errno);
     if (close(out.fd) != 0) give_up(errno);
     out.fd = -1;
     recording = false;

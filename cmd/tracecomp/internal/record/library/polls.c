@@ -2,12 +2,6 @@
 // has one row, whose end and count are of fixed width and updated in place.
 // All here needs the lock.
 
-static char *put_tally(char *p, const struct call *c, enum ending ending, uint64_t count) {
-    p = put_fraction(put_eight_digits(p, c->end / SECOND), c->end);
-    p = mempcpy(p, endings[ending].text, endings[ending].length);
-    return put_eight_digits(put_eight_digits(p, count / EIGHT_DIGITS), count);
-}
-
 static struct poll *find_poll(struct thread *t, uint64_t key) {
     for (int i = 0; i < t->open_polls; i++)
         if (t->polls[i].key == key) return &t->polls[i];
@@ -20,25 +14,23 @@ static uint64_t hash_row(uint64_t hash, const struct row *r) {
 
 static void count_poll(struct call *c, const struct row *r, enum ending ending) {
     struct thread *t = c->thread;
-    uint64_t function_key = mix((word)c->function, ending), key = hash_row(mix(function_key, (word)c->site), r);
+    uint64_t function_key = mix((word)c->name, ending), key = hash_row(mix(function_key, (word)c->site), r);
     struct poll *poll = find_poll(t, key);
     if (!poll && t->open_polls >= MOST_POLLS) {
         key = function_key, r = &bare_row;
         poll = find_poll(t, key);
     }
     if (poll) {
-        char *cells = borrow(poll->cells);
-        if (!cells) return;
-        put_tally(cells, c, ending, ++poll->count);
-        give_back(poll->cells, cells);
+        char *tally = borrow(poll->tally);
+        if (!tally) return;
+        if (settings.binary) log_tally(tally, c, ++poll->count);
+        else csv_tally(tally, c, ending, ++poll->count);
+        give_back(poll->tally, tally);
         return;
     }
     withdraw(t);
-    char *line = room(LONGEST_ROW);
-    if (!line) return;
-    char *cells = put_head(line, c, r), *end = put_tally(cells, c, ending, 1);
-    t->polls[t->open_polls++] = (struct poll){key, 1, {out.tail + (cells - line), out.tail + (end - line)}};
-    publish(line, end, c->function->name[0]);
+    struct span tally = settings.binary ? log_poll(c, r, ending) : csv_poll(c, r, ending);
+    if (tally.end) t->polls[t->open_polls++] = (struct poll){key, 1, tally};
 }
 
 // starts_spinning reports whether the thread has now polled for one thing so

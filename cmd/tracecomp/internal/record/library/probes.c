@@ -8,28 +8,29 @@ static int record_probe(struct call *c) {
     describe(c, r);
     bool known = r->kind == RECV;
     if (HAS(c, message)) {
-        pthread_mutex_lock(&lock);
+        take_lock();
         op = new_operation(c, r, 1);
-        pthread_mutex_unlock(&lock);
+        drop_lock();
     }
     r->kind = LOCAL;
     c->start = now();
     announce(c, r, 1);
     bool done = perform(c, &result), found = done && (!HAS(c, flag) || *GET(c, int *, flag));
     if (found && known) read_status(r, status);
+    r->arguments = error_text(result);
 
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (done && !found) {
         r->wildcard = 0;
         count_poll(c, r, FAILED);
-        if (starts_spinning(c, hash_row(0, r))) announce_row(c, r);
+        if (starts_spinning(c, hash_row(0, r))) announce_rows(c, r, 1);
     } else {
         begin_result(c, false);
         write_row(c, found && op ? &op->rows[0] : r, RETURNED);
     }
     if (op && found) file_operation(&messages, op, (word)*GET(c, MPI_Message *, message), GET(c, void *, message));
     else if (op) drop_operation(op);
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     return result;
 }
 
@@ -38,20 +39,24 @@ static int record_matched_receive(struct call *c) {
     MPI_Message *handle = GET(c, MPI_Message *, message);
     MPI_Status own, *status = want_status(c, &own);
     int result;
-    pthread_mutex_lock(&lock);
+    take_lock();
     struct operation *op = handle ? claim(c, &messages, (word)*handle, handle) : NULL;
-    pthread_mutex_unlock(&lock);
+    drop_lock();
+    // The probe could not know the room and the type that the receive would have.
+    if (op) describe_data(c, &op->rows[0], c->function->at.data, 0, 1);
     struct row r = !op ? bare_row : status ? ending_row(&op->rows[0]) : naming_row(op);
     c->start = now();
     announce(c, &r, 1);
     bool done = perform(c, &result);
     if (done && r.kind == RECV) read_status(&r, status);
-    emit(c, done ? &r : &bare_row, 1);
+    r.arguments = joined(r.arguments, error_text(result));
+    if (done) emit(c, &r, 1);
+    else emit_refusal(c, result);
     if (!op) return result;
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (!done) add_first(&messages, &op->entry);
     else if (status) drop_operation(op);
     else file_operation(&requests, op, (word)*GET(c, MPI_Request *, request), GET(c, void *, request));
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     return result;
 }

@@ -1,22 +1,25 @@
-// What all parts share: whether to record, the lock, the clock, and the way to give up.
+// What all parts share: whether and how to record, the lock, and the way to give up.
 
 static atomic_bool recording;
 static const char *folder;
 static int own_rank, world_size;
 
+static bool has_threads; // several may call MPI
+
+static struct { int binary, stack_depth; } settings;
+
 // The lock guards the file and the tables. MPI is never called with it held.
+// It is not needed until a second thread may call MPI.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool needs_lock;
 
-enum { SECOND = 1000000000 };
-static int64_t clock_zero;
-
-static int64_t read_clock(clockid_t clock) {
-    struct timespec t;
-    clock_gettime(clock, &t);
-    return (int64_t)t.tv_sec * SECOND + t.tv_nsec;
+static inline void take_lock(void) {
+    if (needs_lock) pthread_mutex_lock(&lock);
 }
 
-static int64_t now(void) { return read_clock(CLOCK_MONOTONIC) - clock_zero; }
+static inline void drop_lock(void) {
+    if (needs_lock) pthread_mutex_unlock(&lock);
+}
 
 // give_up ends the recording and lets the program go on.
 static void give_up(int error) {
@@ -46,4 +49,13 @@ static int open_in_folder(const char *name, int flags) {
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/%s", folder, name);
     return open(path, flags | O_CLOEXEC, 0666);
+}
+
+// read_settings reads what tracecomp record left in the folder, which saves launchers from passing on more variables.
+static void read_settings(void) {
+    char text[64] = "";
+    int fd = open_in_folder(".settings", O_RDONLY);
+    if (fd < 0) return;
+    if (read(fd, text, sizeof text - 1) > 0) sscanf(text, "binary=%d stack_depth=%d", &settings.binary, &settings.stack_depth);
+    close(fd);
 }

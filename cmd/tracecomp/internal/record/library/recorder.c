@@ -1,5 +1,6 @@
 // The PMPI recorder. It is one translation unit, so that its parts inline into each other.
 #define _GNU_SOURCE
+#include <ctype.h>
 #include <dlfcn.h>
 #include <endian.h>
 #include <errno.h>
@@ -17,19 +18,34 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include <unwind.h>
+
+#include "target.h" // generated: what kind of MPI this is for
 
 // Each part uses only those above it.
 #include "process.c"
+#include "clock.c"
+#include "mpi.c"
 #include "table.c"
 #include "output.c"
+#include "texts.c"
 #include "manifest.c"
 #include "comms.c"
+#include "objects.c"
 #include "threads.c"
+#include "sites.c"
+#include "types.c"
 #include "call.c"
+#include "words.c"
+#include "digits.c"
+#include "csv.c"
+#include "log.c"
 #include "rows.c"
 #include "polls.c"
+#include "neighbours.c"
 #include "arguments.c"
 #include "requests.c"
 #include "transfers.c"

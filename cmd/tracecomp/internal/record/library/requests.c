@@ -10,8 +10,10 @@ struct operation {
     int thread;
     int count; // of rows: an MPI_Isendrecv has two
     struct row rows[2], endings[2];
+    int endings_due; // how many of the endings are still to be written
     bool persistent, active, cancelling;
-    bool ended; // by the call that claims it
+    bool ended;    // by the call that claims it
+    bool reported; // MPI_Request_get_status saw it end, and wrote its row
     int child_number; // of an MPI_Comm_idup
     MPI_Comm child;
 };
@@ -22,12 +24,12 @@ static struct entry *spare_operations;
 
 // new_operation numbers the rows. That must come before the call's start time
 // is read, so that threads merge in an order in which no number is in use twice.
-static struct operation *new_operation(const struct call *c, const struct row *rows, int count) {
+static inline struct operation *new_operation(const struct call *c, const struct row *rows, int count) {
     struct operation *op = (struct operation *)spare_operations;
     if (op) spare_operations = op->entry.next;
     else if (!(op = allocate(1, sizeof *op))) return NULL;
-    op->thread = c->thread->number, op->count = count, op->active = true, op->child_number = 0;
-    op->persistent = op->cancelling = op->ended = false;
+    op->thread = c->thread->number, op->count = count, op->active = true, op->child_number = op->endings_due = 0;
+    op->persistent = op->cancelling = op->ended = op->reported = false;
     for (int i = 0; i < count; i++) {
         struct row *r = &op->rows[i];
         *r = rows[i];
@@ -38,7 +40,7 @@ static struct operation *new_operation(const struct call *c, const struct row *r
     return op;
 }
 
-static void drop_operation(struct operation *op) {
+static inline void drop_operation(struct operation *op) {
     for (int i = 0; i < op->count; i++) {
         release_number(&request_numbers, op->rows[i].request);
         release(op->rows[i].comm);
@@ -47,13 +49,13 @@ static void drop_operation(struct operation *op) {
     spare_operations = &op->entry;
 }
 
-static void file_operation(struct table *t, struct operation *op, word handle, const void *variable) {
+static inline void file_operation(struct table *t, struct operation *op, word handle, const void *variable) {
     op->entry.key = handle, op->variable = variable;
     add_last(t, &op->entry);
 }
 
 // claim takes the operation that was stored in this variable, or else the thread's oldest of the handle, or else anyone's.
-static struct operation *claim(const struct call *c, struct table *t, word handle, const void *variable) {
+static inline struct operation *claim(const struct call *c, struct table *t, word handle, const void *variable) {
     const int farthest = 64; // which keeps a long list of copied handles linear
     struct operation *best = find(t, handle), *op = best;
     for (int i = 0; op && i < farthest; i++, op = (struct operation *)find_from(op->entry.next, handle)) {
@@ -79,13 +81,13 @@ static void settle_claims(const struct call *c, int count) {
             drop_operation(op);
             continue;
         }
-        if (op->ended) op->ended = op->active = op->cancelling = false;
+        if (op->ended) op->ended = op->active = op->cancelling = op->reported = false;
         add_first(&requests, &op->entry);
     }
 }
 
 // ending_row is the row of a call that completes an operation, or waits to.
-static struct row ending_row(const struct row *start) {
+static inline struct row ending_row(const struct row *start) {
     struct row r = start->kind == POST ? *start : bare_row;
     if (start->kind == POST) r.kind = RECV;
     r.request = start->request;

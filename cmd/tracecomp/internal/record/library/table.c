@@ -53,7 +53,7 @@ static void grow_table(struct table *t) {
     *t = larger;
 }
 
-static void add_last(struct table *t, struct entry *e) {
+static inline void add_last(struct table *t, struct entry *e) {
     if (++t->count > t->size) grow_table(t);
     append_entry(bucket_of(t, e->key), e);
 }

@@ -1,31 +1,37 @@
-// What each thread keeps, and the names of its call sites.
+// What each thread keeps.
 
-enum { LONGEST_SITE = 200, MOST_POLLS = 32, POLLING_FUNCTIONS = 12 };
+enum { MOST_POLLS = 32, POLLING_FUNCTIONS = 24, CACHED_TYPES = 64 };
 
-struct site {
-    struct entry entry;
-    size_t length;
-    char name[];
+struct type {
+    MPI_Datatype handle;
+    bool known, basic;
+    unsigned generation; // how many derived types had been freed when this was looked up
+    int64_t size;
+    const struct text *signature;
 };
 
 // A poll is a row that further calls are counted in.
 struct poll {
     uint64_t key, count;
-    struct span cells; // from its end time to its repeat
+    struct span tally; // its end time and count
 };
 
 struct thread {
     int number; // from 1
-    struct table sites;
+    struct table frames, stacks;
+    struct type types[CACHED_TYPES];
+
     struct span announced; // the rows that say that it is blocked
+    int64_t start_before;  // the log's last start time before them
 
     int open_polls;
     struct poll polls[MOST_POLLS + POLLING_FUNCTIONS];
     struct { uint64_t key; int64_t since, inside; } spin;
 
-    size_t room; // of the two arrays, which serve one call at a time
+    size_t room; // of the three arrays, which serve one call at a time
     struct operation **claimed;
     MPI_Status *statuses;
+    MPI_Request *handles;
 };
 
 static __thread __attribute__((tls_model("initial-exec"))) struct {
@@ -37,63 +43,53 @@ static __thread __attribute__((tls_model("initial-exec"))) struct {
 static struct pool thread_numbers;
 static pthread_key_t thread_key;
 
-static void end_thread(void *state) {
-    struct thread *t = state;
-    pthread_mutex_lock(&lock);
-    retract(t->announced);
-    release_number(&thread_numbers, t->number);
-    pthread_mutex_unlock(&lock);
-    for (struct entry *e = empty_table(&t->sites), *next; e; e = next) {
+static inline void withdraw(struct thread *t);
+
+static void free_entries(struct table *t) {
+    for (struct entry *e = empty_table(t), *next; e; e = next) {
         next = e->next;
         free(e);
     }
+}
+
+static void free_arrays(struct thread *t) {
     free(t->claimed);
     free(t->statuses);
+    free(t->handles);
+}
+
+static void end_thread(void *state) {
+    struct thread *t = state;
+    pthread_mutex_lock(&lock);
+    withdraw(t);
+    release_number(&thread_numbers, t->number);
+    pthread_mutex_unlock(&lock);
+    free_entries(&t->frames);
+    free_entries(&t->stacks);
+    free_arrays(t);
     free(t);
     current.thread = NULL;
 }
 
-static struct thread *this_thread(void) {
-    if (current.thread || !(current.thread = allocate(1, sizeof *current.thread))) return current.thread;
+static struct thread *begin_thread(void) {
+    if (!(current.thread = allocate(1, sizeof *current.thread))) return NULL;
     pthread_mutex_lock(&lock);
     current.thread->number = take_number(&thread_numbers);
+    // Some programs call MPI from more threads than they asked for.
+    if (current.thread->number > 1 && !needs_lock) needs_lock = true, counter.in_use = false;
     pthread_mutex_unlock(&lock);
     pthread_setspecific(thread_key, current.thread);
     return current.thread;
 }
 
+static inline struct thread *this_thread(void) { return current.thread ? current.thread : begin_thread(); }
+
 static bool make_room(struct thread *t, size_t requests) {
     if (requests <= t->room) return true;
-    free(t->claimed);
-    free(t->statuses);
+    free_arrays(t);
     t->claimed = allocate(2 * requests, sizeof *t->claimed);
     t->statuses = allocate(2 * requests, sizeof *t->statuses);
-    t->room = t->claimed && t->statuses ? 2 * requests : 0;
+    t->handles = allocate(2 * requests, sizeof *t->handles);
+    t->room = t->claimed && t->statuses && t->handles ? 2 * requests : 0;
     return t->room > 0;
-}
-
-// name_site writes a symbol or module, and an offset that addr2line takes. Neither depends on where it was loaded.
-static int name_site(char *name, char *call) {
-    Dl_info info;
-    struct link_map *module;
-    if (!dladdr1(call, &info, (void **)&module, RTLD_DL_LINKMAP)) return 0;
-    const char *base = info.dli_sname ? info.dli_sname : basename(info.dli_fname);
-    uintptr_t origin = info.dli_sname ? (uintptr_t)info.dli_saddr : module->l_addr;
-    int length = sprintf(name, "%.*s+0x%" PRIxPTR, LONGEST_SITE - 20, base, (uintptr_t)call - origin);
-    // What CSV would need quoted, or a spreadsheet would run, is not kept.
-    for (int i = 0; i < length; i++)
-        if (name[i] <= ' ' || name[i] > '~' || strchr(i ? ",\"" : ",\"'=+-@", name[i])) name[i] = '_';
-    return length;
-}
-
-static const struct site *site_of(struct thread *t, void *return_address) {
-    struct site *s = find(&t->sites, (uintptr_t)return_address);
-    if (s) return s;
-    char name[LONGEST_SITE];
-    int length = name_site(name, (char *)return_address - 1);
-    if (!(s = allocate(1, sizeof *s + length))) return NULL;
-    s->entry.key = (uintptr_t)return_address, s->length = length;
-    memcpy(s->name, name, length);
-    add_last(&t->sites, &s->entry);
-    return s;
 }

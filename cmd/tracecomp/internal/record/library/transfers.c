@@ -1,57 +1,114 @@
-// Calls that send, receive, join a collective or make a communicator: blocking, non-blocking and persistent.
+// Calls that move data, join a collective or make something: blocking, non-blocking and persistent.
 
 static int next_child(const struct call *c) { return HAS(c, child) && c->comm ? ++c->comm->children : 0; }
 
-static void adopt_result(const struct call *c, int child_number) {
-    if (HAS(c, child)) adopt_child(*GET(c, MPI_Comm *, child), c->comm, child_number);
-    if (!HAS(c, group_comm)) return;
+// adopt_result returns the communicator, window or file that a call has made, if any.
+static const struct comm *adopt_result(const struct call *c, int child_number) {
+    if (HAS(c, child)) return adopt_child(*GET(c, MPI_Comm *, child), c->comm, child_number);
+    if (HAS(c, new_window)) return adopt_window(*GET(c, MPI_Win *, new_window), c->comm);
+    if (HAS(c, new_file)) return adopt_file(*GET(c, MPI_File *, new_file), c->comm, GET(c, const char *, path));
+    if (!HAS(c, group_comm)) return NULL;
     uint64_t label = HAS(c, label) && c->comm ? mix(hash_text(c->comm->name), GET(c, int, label)) : 0;
-    adopt_group(*GET(c, MPI_Comm *, group_comm), label);
+    return adopt_group(*GET(c, MPI_Comm *, group_comm), c->comm, label);
 }
+
+static inline const struct text *made_text(const struct comm *made) { return made ? printed("made=%s", made->name) : NULL; }
 
 static int record_blocking(struct call *c) {
     struct row rows[2];
     MPI_Status own, *status = want_status(c, &own);
     int result, count = describe(c, rows), child_number = next_child(c);
+    struct row *last = &rows[count - 1];
     c->start = now();
     announce(c, rows, count);
     if (!perform(c, &result)) {
-        emit(c, &bare_row, 1);
+        emit_refusal(c, result);
         return result;
     }
-    if (rows[count - 1].kind == RECV) read_status(&rows[count - 1], status);
+    if (last->kind == RECV) read_status(last, status);
+    // A read ends early at the end of its file.
+    if (c->function->reads_file && status && last->bytes > 0 && bytes_in_status(status) < last->bytes) last->bytes = bytes_in_status(status);
+    if (last->kind == LOCAL) last->arguments = joined(last->arguments, made_text(adopt_result(c, child_number)));
+    last->arguments = joined(last->arguments, error_text(result));
     emit(c, rows, count);
-    adopt_result(c, child_number);
     return result;
 }
 
-static int start_operation(struct call *c, bool persistent) {
+// record_closing is for MPI_Win_free and MPI_File_close. It forgets the handle first, since MPI may give it to another thread.
+static int record_closing(struct call *c) {
+    if (!c->comm) return record_blocking(c);
+    uint64_t key = HAS(c, old_window) ? window_key(*GET(c, MPI_Win *, old_window)) : file_key(*GET(c, MPI_File *, old_file));
+    forget_object(key);
+    int result = record_blocking(c);
+    if (result != MPI_SUCCESS) keep_object(key, retain(c->comm));
+    return result;
+}
+
+// record_window_test is for MPI_Win_test.
+static int record_window_test(struct call *c) {
+    struct row r = bare_row;
+    int result;
+    r.comm = c->comm;
+    c->start = now();
+    if (!perform(c, &result)) {
+        emit_refusal(c, result);
+    } else if (*GET(c, int *, flag)) {
+        emit(c, &r, 1);
+    } else {
+        take_lock();
+        count_poll(c, &r, FAILED);
+        if (starts_spinning(c, hash_row(0, &r))) announce_rows(c, &r, 1);
+        drop_lock();
+    }
+    return result;
+}
+
+// context_of returns the communicator on which a persistent operation matches, if that is not the one that the program names.
+static struct comm *context_of(const struct call *c, const struct row *r) {
+    if (r->kind == COLLECTIVE) return persistent_context(c->comm);
+    return HAS(c, partitions) && r->kind != LOCAL ? partitioned_context(c->comm, r->kind == SEND, r->peer, r->tag) : NULL;
+}
+
+// duplicate_text names what an MPI_Comm_idup is going to make.
+static const struct text *duplicate_text(const struct comm *parent, int number) {
+    struct comm shape = {.size = parent->size, .remote_size = parent->remote_size, .lowest = parent->lowest};
+    christen_child(&shape, parent, "", number);
+    return made_text(&shape);
+}
+
+static inline int start_operation(struct call *c, bool persistent) {
     struct row rows[2];
-    int result, count = describe(c, rows);
-    pthread_mutex_lock(&lock);
+    int result, count = describe(c, rows), child_number = next_child(c);
+    struct comm *context = persistent ? context_of(c, &rows[0]) : NULL;
+    if (context) rows[0].comm = context;
+    if (child_number) rows[0].arguments = duplicate_text(c->comm, child_number);
+    take_lock();
     struct operation *op = new_operation(c, rows, count);
-    pthread_mutex_unlock(&lock);
+    drop_lock();
+    release(context);
     if (!op) return forward(c);
-    op->persistent = persistent, op->active = !persistent, op->child_number = next_child(c);
+    op->persistent = persistent, op->active = !persistent, op->child_number = child_number;
     c->start = now();
     bool started = perform(c, &result);
-    if (started && op->child_number) op->child = *GET(c, MPI_Comm *, child);
+    if (started && child_number) op->child = *GET(c, MPI_Comm *, child);
+    if (!started) emit_refusal(c, result);
 
-    pthread_mutex_lock(&lock);
-    begin_result(c, started && count > 1);
+    take_lock();
     if (started) {
-        for (int i = 0; i < count; i++) {
-            struct row r = op->rows[i];
-            if (persistent) r.kind = LOCAL;
+        begin_result(c, count > 1);
+        if (persistent) {
+            struct row r = op->rows[0];
+            r.comm = r.kind == COLLECTIVE ? c->comm : r.comm;
+            r.kind = LOCAL;
             write_row(c, &r, RETURNED);
         }
+        for (int i = 0; !persistent && i < count; i++) write_row(c, &op->rows[i], RETURNED);
         MPI_Request *handle = GET(c, MPI_Request *, request);
         file_operation(&requests, op, (word)*handle, handle);
     } else {
-        write_row(c, &bare_row, RETURNED);
         drop_operation(op);
     }
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     return result;
 }
 
@@ -61,7 +118,7 @@ static int record_persistent(struct call *c) { return start_operation(c, true); 
 // length_of returns how many requests a call has, or -1 if it cannot be recorded.
 static int length_of(struct call *c) {
     int length = HAS(c, length) ? GET(c, int, length) : 1;
-    return length < 0 || (length && !WORD(c, requests)) || !make_room(c->thread, length + 1) ? -1 : length;
+    return length < 0 || (length && HAS(c, requests) && !WORD(c, requests)) || !make_room(c->thread, length + 1) ? -1 : length;
 }
 
 // act_on_requests records a call that does one thing to each of its requests.
@@ -69,13 +126,15 @@ static int act_on_requests(struct call *c, struct row (*act)(struct operation *,
     MPI_Request *handles = GET(c, MPI_Request *, requests);
     int result, length = length_of(c), written = 0;
     if (length < 0) return forward(c);
-    pthread_mutex_lock(&lock);
+    take_lock();
     claim_requests(c, handles, length);
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     c->start = now();
     bool done = perform(c, &result);
+    struct row none = bare_row;
+    none.arguments = error_text(result);
 
-    pthread_mutex_lock(&lock);
+    take_lock();
     begin_result(c, length > 1);
     for (int i = 0; done && i < length; i++) {
         if (!c->thread->claimed[i]) continue;
@@ -83,9 +142,9 @@ static int act_on_requests(struct call *c, struct row (*act)(struct operation *,
         write_row(c, &r, RETURNED);
         written++;
     }
-    if (!written) write_row(c, &bare_row, RETURNED);
+    if (!written) write_row(c, &none, RETURNED);
     settle_claims(c, length);
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     return result;
 }
 
@@ -113,13 +172,13 @@ static int record_free(struct call *c) { return act_on_requests(c, discard); }
 static int record_cancel(struct call *c) {
     struct row r = bare_row;
     MPI_Request *handle = GET(c, MPI_Request *, requests);
-    pthread_mutex_lock(&lock);
+    take_lock();
     struct operation *op = handle ? find(&requests, (word)*handle) : NULL;
     if (op) {
         op->cancelling = true;
         r = naming_row(op);
     }
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     int result;
     c->start = now();
     perform(c, &result);

@@ -1,0 +1,76 @@
+// The clock. Reading the processor's counter takes half as long as asking the system, so
+// the recorder asks only now and then, and works out the times in between from the counter.
+
+enum { SECOND = 1000000000 };
+static int64_t clock_zero;
+
+// An anchor is a reading of both clocks at one moment.
+struct anchor {
+    uint64_t ticks;
+    int64_t time;
+};
+
+static struct {
+    bool in_use;
+    struct anchor first, last;
+    uint64_t rate;  // nanoseconds in 2^32 ticks
+    uint64_t reach; // the ticks after last for which the rate is good
+    int64_t latest;
+} counter;
+
+static int64_t read_clock(clockid_t clock) {
+    struct timespec t;
+    clock_gettime(clock, &t);
+    return (int64_t)t.tv_sec * SECOND + t.tv_nsec;
+}
+
+static inline uint64_t read_counter(void) {
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    return 0;
+#endif
+}
+
+// take_anchor fails if the thread was interrupted between the readings.
+static bool take_anchor(struct anchor *a) {
+    const uint64_t most_ticks = 400;
+    uint64_t before = read_counter();
+    a->time = read_clock(CLOCK_MONOTONIC);
+    uint64_t taken = read_counter() - before;
+    a->ticks = before + taken / 2;
+    return taken < most_ticks;
+}
+
+// start_counter is for a rank that calls MPI from one thread. The counter is used only if the kernel trusts it too.
+static void start_counter(void) {
+    char source[8] = "";
+    int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource", O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return;
+    bool trusted = read(fd, source, sizeof source - 1) > 0 && strcmp(source, "tsc\n") == 0 && read_counter();
+    close(fd);
+    for (int try = 0; trusted && !counter.in_use && try < 10; try++) counter.in_use = take_anchor(&counter.first);
+}
+
+// renew_anchor returns the time. The rate reaches a hundredth of the stretch
+// that it was measured over, and at most 0.1 ms, so it is wrong by a few nanoseconds.
+static int64_t renew_anchor(void) {
+    const int64_t farthest = SECOND / 10000;
+    bool good = take_anchor(&counter.last);
+    int64_t time = counter.last.time - counter.first.time, ticks = counter.last.ticks - counter.first.ticks;
+    counter.reach = 0;
+    if (good && time > 0 && ticks > 0) {
+        double rate = (double)time / ticks;
+        counter.rate = rate * 0x1p32;
+        counter.reach = (time / 100 < farthest ? time / 100 : farthest) / rate;
+    }
+    return counter.last.time;
+}
+
+static inline int64_t now(void) {
+    if (!counter.in_use) return read_clock(CLOCK_MONOTONIC) - clock_zero;
+    uint64_t ticks = read_counter() - counter.last.ticks;
+    int64_t time = ticks < counter.reach ? counter.last.time + (int64_t)(ticks * counter.rate >> 32) : renew_anchor();
+    if (time > counter.latest) counter.latest = time;
+    return counter.latest - clock_zero;
+}

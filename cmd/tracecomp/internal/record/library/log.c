@@ -1,0 +1,121 @@
+// The binary log. docs/record.md has its layout.
+//
+// It is valid after every single store. A zero byte follows the last record; a new record
+// is built behind that byte, and comes to life when its first byte replaces it.
+
+#define LOG_SIGNATURE "\x89TCL\r\n\x1a\n"
+enum { LOG_VERSION = 1, LONGEST_RECORD = 160 };
+
+// A record's first byte has its type in the low bits: a row's kind plus 1, or this.
+enum { TEXT_RECORD = 7, ENDING_SHIFT = 3, CONTINUES = 1 << 5, WITHDRAWN = 1 << 6, TALLY = 1 << 7 };
+
+// The fields that a row may have. The usual ones have the bits that fit in one byte.
+enum { F_REQUEST, F_PEER, F_TAG, F_BYTES, F_ARGUMENTS, F_CAPACITY, F_COMM, F_WILDCARD, F_OFFSET, F_THREAD };
+
+static int64_t last_start; // from which the next record's counts
+
+static inline char *put_varint(char *p, uint64_t n) {
+    for (; n >= 0x80; n >>= 7) *p++ = n | 0x80;
+    *p = n;
+    return p + 1;
+}
+
+static inline void publish_record(char *record, char *end, int first) {
+    store(end, 0);
+    store(record, first);
+    out.tail += end - record;
+}
+
+static void log_text(const struct text *t) {
+    char *record = room(LONGEST_RECORD + t->length);
+    if (record) publish_record(record, mempcpy(put_varint(record + 1, t->length), t->chars, t->length), TEXT_RECORD);
+}
+
+static inline char *log_fields(char *p, const struct call *c, const struct row *r) {
+    int thread = has_threads ? c->thread->number - 1 : 0;
+    bool has_comm = r->comm && r->comm != world && r->comm->text;
+    p = put_varint(p, (r->request != 0) << F_REQUEST | (r->peer != ABSENT) << F_PEER | (r->tag != 0 && r->tag != ABSENT) << F_TAG |
+                          (r->bytes > 0) << F_BYTES | (r->arguments != NULL) << F_ARGUMENTS | (r->capacity > 0) << F_CAPACITY |
+                          has_comm << F_COMM | (r->wildcard != 0) << F_WILDCARD | (r->offset > 0) << F_OFFSET | (thread > 0) << F_THREAD);
+    if (r->request) p = put_varint(p, r->request);
+    if (r->peer != ABSENT) p = put_varint(p, r->peer - ABSENT);
+    if (r->tag != 0 && r->tag != ABSENT) p = put_varint(p, (int64_t)r->tag - ANY);
+    if (r->bytes > 0) p = put_varint(p, r->bytes);
+    if (r->arguments) p = put_varint(p, r->arguments->number);
+    if (r->capacity > 0) p = put_varint(p, r->capacity);
+    if (has_comm) p = put_varint(p, r->comm->text->number);
+    if (r->wildcard) p = put_varint(p, r->wildcard);
+    if (r->offset > 0) p = put_varint(p, r->offset);
+    return thread > 0 ? put_varint(p, thread) : p;
+}
+
+// log_call writes what the rows of one call share, but for its end.
+static inline char *log_call(char *p, const struct call *c) {
+    int64_t step = c->start - last_start;
+    last_start = c->start;
+    p = put_varint(p, c->name->number);
+    p = put_varint(p, c->site ? c->site->number : 0);
+    return put_varint(p, (uint64_t)step << 1 ^ (uint64_t)(step >> 63));
+}
+
+// log_ending completes a record whose fields end at p.
+static inline void log_ending(char *record, char *p, struct call *c, enum kind kind, enum ending ending) {
+    int first = (kind + 1) | ending << ENDING_SHIFT | (c->continues ? CONTINUES : 0);
+    if (!c->continues) p = put_varint(log_call(p, c), ending == BLOCKED ? 0 : c->end - c->start);
+    c->continues = true;
+    publish_record(record, p, first);
+}
+
+static void log_row(struct call *c, const struct row *r, enum ending ending) {
+    char *record = room(LONGEST_RECORD);
+    if (record) log_ending(record, log_fields(record + 1, c, r), c, r->kind, ending);
+}
+
+// log_request is log_row for a row with nothing but a request. Most rows of a wait are such.
+static inline void log_request(struct call *c, int request, enum ending ending) {
+    if (has_threads || !request) {
+        struct row r = bare_row;
+        r.kind = UNSTATED, r.request = request;
+        log_row(c, &r, ending);
+        return;
+    }
+    char *record = room(LONGEST_RECORD);
+    if (record) log_ending(record, put_varint(put_varint(record + 1, 1 << F_REQUEST), request), c, UNSTATED, ending);
+}
+
+static char *log_tally(char *p, const struct call *c, uint64_t count) {
+    uint64_t words[2] = {htole64(c->end), htole64(count)};
+    return mempcpy(p, words, sizeof words);
+}
+
+// log_poll returns where the poll's tally is.
+static struct span log_poll(struct call *c, const struct row *r, enum ending ending) {
+    char *record = room(LONGEST_RECORD);
+    if (!record) return (struct span){0};
+    char *tally = log_call(log_fields(record + 1, c, r), c), *end = log_tally(tally, c, 1);
+    struct span place = {out.tail + (tally - record), out.tail + (end - record)};
+    publish_record(record, end, (r->kind + 1) | ending << ENDING_SHIFT | TALLY);
+    return place;
+}
+
+// log_retract takes back the rows of one call. Their space is used again if nothing follows them.
+static inline void log_retract(struct span s, int64_t start_before) {
+    char *record = borrow(s);
+    if (!record) return;
+    if (s.end == out.tail) {
+        store(record, 0);
+        out.tail = s.start, last_start = start_before;
+    } else {
+        store(record, *record | WITHDRAWN);
+    }
+    give_back(s, record);
+}
+
+static bool open_log(void) {
+    char *head = open_output("events") ? room(LONGEST_RECORD) : NULL;
+    if (!head) return false;
+    char *end = stpcpy(head + 1, &LOG_SIGNATURE[1]);
+    end = put_varint(put_varint(put_varint(put_varint(end, LOG_VERSION), own_rank), world_size), has_threads);
+    publish_record(head, end, LOG_SIGNATURE[0]);
+    return true;
+}

@@ -1,0 +1,131 @@
+// Call sites. A site is one frame, or several with '<' between them, the innermost first.
+
+enum { LONGEST_FRAME = 200, DEEPEST_STACK = 16, LONGEST_SITE = DEEPEST_STACK * (LONGEST_FRAME + 1) };
+
+struct frame {
+    void *address; // to return to
+    void **slot;   // where on the stack that is kept, or NULL if that is not known
+};
+
+struct site {
+    struct entry entry;
+    const struct text *name;
+    bool in_libc;
+    int depth;
+    struct frame frames[];
+};
+
+// make_plain replaces what CSV would need quoted, or a spreadsheet would run.
+static void make_plain(char *name) {
+    for (int i = 0; name[i]; i++)
+        if (name[i] <= ' ' || name[i] > '~' || strchr(i ? ",\"<" : ",\"<'=+-@", name[i])) name[i] = '_';
+}
+
+// note_module leaves a file that says where a module is, so that a reader can find its sites' lines.
+// Whichever rank needs the module first writes it.
+static void note_module(const char *name, const struct link_map *module) {
+    char path[PATH_MAX], note[32];
+    struct stat about;
+    uint64_t key = mix(hash_text(name), (uintptr_t)module);
+    if (recall(key) || !remember(key, text_of(name))) return;
+    if (!realpath(module->l_name[0] ? module->l_name : "/proc/self/exe", path) || stat(path, &about) != 0) return;
+    snprintf(note, sizeof note, ".module-%016" PRIx64, mix(hash_text(path), hash_text(name)));
+    int fd = may_grow_to(2 * PATH_MAX) ? open_in_folder(note, O_WRONLY | O_CREAT | O_EXCL) : -1;
+    if (fd < 0) return;
+    dprintf(fd, "%s %jd %jd %s\n", name, (intmax_t)about.st_size, (intmax_t)about.st_mtime, path);
+    close(fd);
+}
+
+// name_frame gives a symbol or module, and an offset that addr2line takes. Neither depends on where it was loaded.
+static void name_frame(struct site *s, char *call) {
+    const size_t longest = LONGEST_FRAME - 20;
+    char name[LONGEST_FRAME];
+    Dl_info info;
+    struct link_map *module;
+    if (!dladdr1(call, &info, (void **)&module, RTLD_DL_LINKMAP)) return;
+    snprintf(name, longest + 1, "%s", basename(info.dli_fname));
+    make_plain(name);
+    s->in_libc = strncmp(name, "libc.so", strlen("libc.so")) == 0;
+    note_module(name, module);
+    uintptr_t origin = module->l_addr;
+    if (info.dli_sname && strlen(info.dli_sname) <= longest) {
+        make_plain(strcpy(name, info.dli_sname));
+        origin = (uintptr_t)info.dli_saddr;
+    }
+    s->name = printed("%s+0x%" PRIxPTR, name, (uintptr_t)call - origin);
+}
+
+static inline const struct site *frame_at(struct thread *t, void *return_address) {
+    struct site *s = find(&t->frames, (uintptr_t)return_address);
+    if (s || !(s = allocate(1, sizeof *s))) return s;
+    s->entry.key = (uintptr_t)return_address;
+    name_frame(s, (char *)return_address - 1);
+    add_last(&t->frames, &s->entry);
+    return s;
+}
+
+// A walk collects the frames from the program's call outwards.
+struct walk {
+    void *caller;
+    int depth;
+    struct frame frames[DEEPEST_STACK];
+};
+
+static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *state) {
+    struct walk *w = state;
+    struct frame f = {(void *)_Unwind_GetIP(context), NULL};
+    if (!w->depth && f.address != w->caller) return _URC_NO_REASON; // the recorder's, or a Fortran binding's
+    if (!f.address) return _URC_END_OF_STACK;
+#ifdef __x86_64__
+    void **slot = (void **)_Unwind_GetCFA(context) - 1;
+    if (*slot == f.address) f.slot = slot;
+#endif
+    w->frames[w->depth++] = f;
+    return w->depth < settings.stack_depth ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+// name_stack stops at the C library, which only starts the program or the thread.
+static const struct text *name_stack(struct thread *t, const struct walk *w) {
+    char name[LONGEST_SITE] = "", *end = name;
+    for (int i = 0; i < w->depth; i++) {
+        const struct site *frame = frame_at(t, w->frames[i].address);
+        if (!frame || !frame->name || (i && frame->in_libc)) break;
+        if (i) *end++ = '<';
+        end = stpcpy(end, frame->name->chars);
+    }
+    return text_of(name);
+}
+
+static bool is_on_stack(const struct site *s) {
+    for (int i = 0; i < s->depth; i++)
+        if (*s->frames[i].slot != s->frames[i].address) return false;
+    return true;
+}
+
+// stack_at unwinds each stack only once. If a later call comes from the same place at the same
+// height, and every return address is still in its slot, then it has the same stack.
+__attribute__((noinline)) static const struct text *stack_at(struct thread *t, void *caller) {
+    uint64_t key = mix((uintptr_t)caller, mix(0, (uintptr_t)__builtin_frame_address(0)));
+    for (struct site *s = find(&t->stacks, key); s; s = (struct site *)find_from(s->entry.next, key))
+        if (is_on_stack(s)) return s->name;
+
+    struct walk w = {.caller = caller};
+    _Unwind_Backtrace(visit_frame, &w);
+    if (!w.depth) w.frames[w.depth++].address = caller;
+    const struct text *name = name_stack(t, &w);
+    for (int i = 0; i < w.depth; i++)
+        if (!w.frames[i].slot) return name;
+    struct site *s = allocate(1, sizeof *s + w.depth * sizeof *w.frames);
+    if (!s) return name;
+    s->entry.key = key, s->name = name, s->depth = w.depth;
+    memcpy(s->frames, w.frames, w.depth * sizeof *w.frames);
+    add_last(&t->stacks, &s->entry);
+    return name;
+}
+
+// site_of returns NULL for code that lies in no module.
+static inline const struct text *site_of(struct thread *t, void *caller) {
+    if (settings.stack_depth > 1) return stack_at(t, caller);
+    const struct site *s = frame_at(t, caller);
+    return s ? s->name : NULL;
+}

@@ -1,0 +1,157 @@
+// Package eventlog reads the binary logs that the recorder writes while a job runs, one for each rank.
+// Their layout is in docs/record.md.
+package eventlog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/inputerr"
+	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/symbols"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Format is the log's row of the table of formats.
+var Format = source.Format{Name: "recorder's log", Recognise: recognise, Read: read, Divides: true}
+
+var logName = regexp.MustCompile(`^rank-\d{1,8}\.events$`)
+
+func recognise(in *source.Input) bool {
+	if in.IsFolder() {
+		return slices.ContainsFunc(in.Files, logName.MatchString)
+	}
+	return strings.HasPrefix(string(in.Text.Head), signature)
+}
+
+func rankInName(name string) (rank int) {
+	_, _ = fmt.Sscanf(name, "rank-%d", &rank)
+	return rank
+}
+
+func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
+	if !in.IsFolder() {
+		if !in.Partition.IsWhole() {
+			return inputerr.Errorf(in.Path, "one rank's log cannot be divided among processes; name its folder")
+		}
+		return (&run{builder: b}).readLog(ctx, in.Path, in.Text, trace.AnyPeer)
+	}
+	if err := source.LoadManifest(in.Path, b); err != nil {
+		return err
+	}
+	r := &run{builder: b, sites: symbols.Open(in.Path, b)}
+	names := slices.DeleteFunc(slices.Clone(in.Files), func(name string) bool { return name != fmt.Sprintf("rank-%d.events", rankInName(name)) })
+	slices.SortFunc(names, func(a, b string) int { return rankInName(a) - rankInName(b) })
+	names = partition.Of(in.Partition, names, func(name string) int64 { return source.SizeOf(in.Join(name)) })
+	source.ExpectFiles(ctx, in, names)
+	return pool.Each(ctx, len(names), func(i int) error {
+		text, err := source.OpenText(in.Join(names[i]))
+		if err != nil {
+			return err
+		}
+		defer text.Close()
+		defer progress.From(ctx).Add(text.Size)
+		return r.readLog(ctx, in.Join(names[i]), text, rankInName(names[i]))
+	})
+}
+
+// run is what the logs of one job share.
+type run struct {
+	builder *trace.Builder
+	sites   *symbols.Resolver
+}
+
+// readLog reads the log of a rank, or of whichever its head names.
+func (r *run) readLog(ctx context.Context, path string, file *source.Text, rank int) error {
+	d := newDecoder(file, r.sites.Define)
+	h, err := d.head()
+	if err == nil && rank != trace.AnyPeer && h.rank != rank {
+		err = inputerr.AtByte(len(signature), "it is the log of rank %d", h.rank)
+	}
+	events := 0
+	if err == nil {
+		rank = h.rank
+		err = r.builder.SetWorldSize(h.worldSize)
+	}
+	if err == nil {
+		out := r.builder.Rank(rank)
+		defer out.Close()
+		err = readEvents(ctx, d, h.threads, out)
+		events = out.Position()
+	}
+	switch {
+	case errors.Is(err, errCut):
+		text := fmt.Sprintf("%s is cut off at byte %d", filepath.Base(path), d.recordAt)
+		r.builder.Note(trace.Note{Kind: trace.NoteTruncated, Rank: rank, Event: max(events-1, 0), Text: text})
+	case err != nil && events > 0 && isUnfinished(file) && ctx.Err() == nil:
+		// The rank may have rewritten its last record while that was read, or its node may have failed.
+		text := fmt.Sprintf("%s is unfinished, and was read up to %v", filepath.Base(path), err)
+		r.builder.Note(trace.Note{Kind: trace.NoteTruncated, Rank: rank, Event: events - 1, Text: text})
+	case err != nil && ctx.Err() == nil:
+		return source.Describe(path, err)
+	}
+	return ctx.Err()
+}
+
+// isUnfinished goes by the size: a log grows in whole steps, and is cut to its length after MPI_Finalize.
+func isUnfinished(file *source.Text) bool {
+	const step = 32 << 10
+	return file.Size > 0 && file.Size%step == 0
+}
+
+// readEvents gives a rank its events. Those of several threads are held back until they can be merged.
+func readEvents(ctx context.Context, d *decoder, threads bool, out *trace.RankBuilder) error {
+	var held []row
+	var next row
+	err := d.next(&next)
+	for count := 1; err == nil; count++ {
+		if threads {
+			held = append(held, next)
+		} else if err := next.addTo(out); err != nil {
+			return err
+		}
+		if count%(1<<16) == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		err = d.next(&next)
+	}
+	for _, r := range source.MergeThreads(held, func(r *row) (int, time.Duration) { return r.Thread, source.MergeTime(&r.Event, r.function) }) {
+		if err := r.addTo(out); err != nil {
+			return err
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// row is an event, with the place of its record.
+type row struct {
+	trace.Event
+	function *trace.Function
+	at       int64
+}
+
+func (r *row) addTo(out *trace.RankBuilder) error {
+	// A wait that is blocked names only its requests. The builder takes a post's envelope, but for an open tag.
+	if r.Kind == trace.Auto && r.Status == trace.Blocked {
+		if post, found := out.Started(r.Request); found && post.Kind == trace.Post {
+			r.Tag = post.Tag
+		}
+	}
+	if err := out.Add(&r.Event); err != nil {
+		return inputerr.AtByte(r.at, "%w", err)
+	}
+	return nil
+}

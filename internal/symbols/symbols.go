@@ -1,0 +1,133 @@
+// Package symbols finds the function, file and line of a recorded call site, in the program's ELF and DWARF.
+//
+// The recorder spells a frame as "module+0x12ab" or "symbol+0x1c", and leaves a note in the
+// trace's folder that says where each module is. The notes serve until the sites are stored in the trace.
+package symbols
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// NotePrefix starts the name of each note's file.
+const NotePrefix = ".module-"
+
+// Resolver defines the sites of one recording. It is safe for concurrent use.
+type Resolver struct {
+	builder *trace.Builder
+	modules []*module
+
+	mu      sync.Mutex
+	defined map[string]bool
+}
+
+// Open returns the resolver for a folder's notes, or nil if it has none.
+// A module that has changed since the run is not used, and the builder gets a remark on it.
+func Open(folder string, b *trace.Builder) *Resolver {
+	entries, _ := os.ReadDir(folder) // the trace's reader reports a bad folder
+	r := &Resolver{builder: b, defined: map[string]bool{}}
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Name(), NotePrefix) || !e.Type().IsRegular() {
+			continue
+		}
+		text, _ := os.ReadFile(filepath.Join(folder, e.Name()))
+		n, ok := parseNote(string(text))
+		if !ok {
+			continue
+		}
+		m := &module{name: n.name}
+		if info, err := os.Stat(n.path); err == nil && info.Mode().IsRegular() && info.Size() == n.size && info.ModTime().Unix() == n.modified {
+			m.path = n.path
+		} else {
+			remark := fmt.Sprintf("%s is missing here or has changed since the run, so its sites have no source lines", n.path)
+			b.Note(trace.Note{Kind: trace.NoteRemark, Rank: trace.AnyPeer, Text: remark})
+		}
+		r.modules = append(r.modules, m)
+	}
+	if r.modules == nil {
+		return nil
+	}
+	return r
+}
+
+// note is what the recorder wrote of a module.
+type note struct {
+	name, path     string
+	size, modified int64
+}
+
+func parseNote(text string) (note, bool) {
+	line, whole := strings.CutSuffix(text, "\n")
+	fields := strings.SplitN(line, " ", 4)
+	if !whole || len(fields) < 4 {
+		return note{}, false
+	}
+	size, errSize := strconv.ParseInt(fields[1], 10, 64)
+	modified, errTime := strconv.ParseInt(fields[2], 10, 64)
+	return note{fields[0], fields[3], size, modified}, errSize == nil && errTime == nil && filepath.IsAbs(fields[3])
+}
+
+// Define gives the builder a site's frames, if any of them has a name. On a nil Resolver it does nothing.
+func (r *Resolver) Define(site string) {
+	if r == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.defined[site] {
+		return
+	}
+	site = strings.Clone(site)
+	r.defined[site] = true
+	var frames []trace.Frame
+	for spelled := range strings.SplitSeq(site, "<") {
+		frames = append(frames, r.framesOf(spelled)...)
+	}
+	if len(frames) > 1 || slices.ContainsFunc(frames, func(f trace.Frame) bool { return f.Function != "" || f.File != "" }) {
+		r.builder.DefineSite(site, frames)
+	}
+}
+
+// framesOf returns the frames at one address: several, where functions were inlined.
+func (r *Resolver) framesOf(spelled string) []trace.Frame {
+	plus := strings.LastIndex(spelled, "+0x")
+	if plus < 0 {
+		return nil
+	}
+	name := spelled[:plus]
+	offset, err := strconv.ParseUint(spelled[plus+len("+0x"):], 16, 64)
+	if err != nil {
+		return nil
+	}
+	m, base := r.find(name)
+	if m == nil {
+		return []trace.Frame{{Module: name, Offset: offset}}
+	}
+	return m.frames(base + offset)
+}
+
+// find returns the module that a name stands for, and the address from which offsets count.
+// It returns nil if the name fits no module, or more than one.
+func (r *Resolver) find(name string) (found *module, base uint64) {
+	isModule := slices.ContainsFunc(r.modules, func(m *module) bool { return m.name == name })
+	for _, m := range r.modules {
+		address, fits := uint64(0), m.name == name
+		if !isModule {
+			address, fits = m.exported(name)
+		}
+		if fits && found != nil {
+			return nil, 0
+		}
+		if fits {
+			found, base = m, address
+		}
+	}
+	return found, base
+}

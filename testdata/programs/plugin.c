@@ -1,0 +1,20 @@
+/* With -DHOST, a program without MPI that loads a plug-in, as Python does. Otherwise the plug-in. */
+#ifdef HOST
+#include <dlfcn.h>
+
+int main(int argc, char **argv) {
+    void *plugin = argc > 1 ? dlopen(argv[1], RTLD_NOW | RTLD_LOCAL) : 0;
+    return plugin ? ((int (*)(void))dlsym(plugin, "run"))() : 2;
+}
+#else
+#include <mpi.h>
+#include <stdio.h>
+
+int run(void) {
+    int one = 1, ranks;
+    MPI_Init(NULL, NULL);
+    MPI_Allreduce(&one, &ranks, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    printf("%d ranks\n", ranks);
+    return MPI_Finalize() != MPI_SUCCESS;
+}
+#endif
