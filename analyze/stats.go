@@ -26,15 +26,23 @@ type Stats struct {
 	Messages     int   `json:"messages"`
 	MessageBytes int64 `json:"message_bytes"`
 	// Pairs is the traffic between ranks, ordered by source and destination.
-	Pairs             []Pair `json:"pairs"`
-	UnmatchedSends    int    `json:"unmatched_sends"`
-	UnmatchedReceives int    `json:"unmatched_receives"`
-	Events            int    `json:"events"`
-	Vertices          int    `json:"vertices"`
-	CondensedNodes    int    `json:"condensed_nodes"`
-	FoldedNodes       int    `json:"folded_nodes"`
-	Lanes             int    `json:"lanes"`
-	OutlineSteps      int    `json:"outline_steps"`
+	Pairs []Pair `json:"pairs"`
+	// OneSidedPairs counts one-sided calls from their origin to their target, whichever way the data moves.
+	OneSidedPairs []Pair `json:"one_sided_pairs"`
+	// NeighborPairs counts the blocks that neighbourhood collectives send.
+	NeighborPairs []Pair    `json:"neighbor_pairs"`
+	FileBytes     FileBytes `json:"file_bytes"`
+	// Remarks are sentences on traffic that the trace does not show.
+	Remarks []string `json:"remarks,omitempty"`
+
+	UnmatchedSends    int `json:"unmatched_sends"`
+	UnmatchedReceives int `json:"unmatched_receives"`
+	Events            int `json:"events"`
+	Vertices          int `json:"vertices"`
+	CondensedNodes    int `json:"condensed_nodes"`
+	FoldedNodes       int `json:"folded_nodes"`
+	Lanes             int `json:"lanes"`
+	OutlineSteps      int `json:"outline_steps"`
 	// Topology is inferred from the traffic.
 	Topology compress.Topology `json:"topology"`
 	// Functions are ordered by time and then calls, the most first.
@@ -67,9 +75,20 @@ func (p *Pair) UnmarshalJSON(data []byte) error {
 type FunctionStats struct {
 	Function string `json:"function"`
 	Calls    int    `json:"calls"`
-	// Bytes is what the calls sent, received or gave to collectives.
+	// Bytes is what the calls sent, received, gave to collectives, or moved to or from a window or file.
 	Bytes int64         `json:"bytes"`
 	Time  time.Duration `json:"time_ns"`
+	// SentBytes and ReceivedBytes are the parts of Bytes that are messages.
+	SentBytes     int64 `json:"sent_bytes"`
+	ReceivedBytes int64 `json:"received_bytes"`
+}
+
+func (f *FunctionStats) add(other *FunctionStats) {
+	f.Calls += other.Calls
+	f.Time += other.Time
+	f.Bytes = saturate.Add(f.Bytes, other.Bytes)
+	f.SentBytes = saturate.Add(f.SentBytes, other.SentBytes)
+	f.ReceivedBytes = saturate.Add(f.ReceivedBytes, other.ReceivedBytes)
 }
 
 // RankStats is the totals of one rank.
@@ -92,10 +111,15 @@ func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
 	}
 	var mu sync.Mutex
 	functions, pairs, timed := map[string]FunctionStats{}, make([][]Pair, len(t.Ranks())), waits.HasClocks(t)
+	others := make([]otherTraffic, len(t.Ranks()))
+	hasOthers := !t.IsGraph() && slices.ContainsFunc(t.Functions(), movesOtherTraffic)
 	err := pool.Each(ctx, len(t.Ranks()), func(i int) error {
 		r := t.Ranks()[i]
 		own := countCalls(g, r, &s.PerRank[i])
 		pairs[i] = countSends(g, r)
+		if hasOthers {
+			others[i] = countOtherTraffic(t, r, own)
+		}
 		var timing Timing
 		if timed {
 			timing = timeReceives(g, r)
@@ -106,7 +130,9 @@ func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
 		s.add(timing)
 		for f, add := range own {
 			sum := functions[f.Name]
-			functions[f.Name] = FunctionStats{f.Name, sum.Calls + add.Calls, saturate.Add(sum.Bytes, add.Bytes), sum.Time + add.Time}
+			sum.Function = f.Name
+			sum.add(add)
+			functions[f.Name] = sum
 		}
 		return nil
 	})
@@ -124,6 +150,7 @@ func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
 	}
 	s.PerRank = slices.DeleteFunc(s.PerRank, func(r RankStats) bool { return r.Calls == 0 })
 	s.listFunctions(functions)
+	s.addOtherTraffic(others)
 	if s.FoldedNodes, s.Lanes, err = compress.FoldedSize(ctx, c); err != nil {
 		return nil, err
 	}
@@ -138,7 +165,7 @@ func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
 // Total returns the sums over all functions.
 func (s *Stats) Total() (total FunctionStats) {
 	for _, f := range s.Functions {
-		total.Calls, total.Bytes, total.Time = total.Calls+f.Calls, saturate.Add(total.Bytes, f.Bytes), total.Time+f.Time
+		total.add(&f)
 	}
 	return total
 }
@@ -193,9 +220,18 @@ func countCalls(g *graph.Graph, r *trace.Rank, total *RankStats) map[*trace.Func
 	}
 	first, end := g.OnRank(r.Number())
 	for v := first; v < end; v++ {
-		if kind := g.Kind(v); kind == trace.Send || kind == trace.Recv || kind == trace.Collective {
-			stats := of(r.Function(g.EventIndex(v)))
-			stats.Bytes = saturate.Add(stats.Bytes, g.Bytes(v))
+		kind := g.Kind(v)
+		if kind != trace.Send && kind != trace.Recv && kind != trace.Collective {
+			continue
+		}
+		stats, bytes := of(r.Function(g.EventIndex(v))), g.Bytes(v)
+		stats.Bytes = saturate.Add(stats.Bytes, bytes)
+		switch kind {
+		case trace.Send:
+			stats.SentBytes = saturate.Add(stats.SentBytes, bytes)
+		case trace.Recv:
+			stats.ReceivedBytes = saturate.Add(stats.ReceivedBytes, bytes)
+		default:
 		}
 	}
 	return byFunction

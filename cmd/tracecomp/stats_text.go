@@ -28,8 +28,19 @@ func statsText(title string, t *trace.Trace, s *analyze.Stats) string {
 	if s.UnmatchedSends+s.UnmatchedReceives > 0 {
 		p.line("unmatched: %s, %s", words.Count(s.UnmatchedSends, "send"), words.Count(s.UnmatchedReceives, "receive"))
 	}
+	if files := s.FileBytes; files.Read > 0 || files.Written > 0 {
+		p.line("files: %s read, %s written", words.Bytes(files.Read), words.Bytes(files.Written))
+	}
 	p.table(functionRows(s, total))
-	p.table(pairRows(s))
+	p.table(pairRows(s.Pairs, "pair", "messages"))
+	p.table(pairRows(s.OneSidedPairs, "one-sided pair", "calls"))
+	p.table(pairRows(s.NeighborPairs, "neighbour pair", "blocks"))
+	if len(s.Remarks) > 0 {
+		p.line("")
+	}
+	for _, remark := range s.Remarks {
+		p.line("%s", remark)
+	}
 	p.table(imbalanceRows(s))
 	if total.Time > 0 && !t.IsGraph() {
 		worst := slices.MaxFunc(s.PerRank, func(a, b analyze.RankStats) int { return cmp.Compare(a.LateSenders, b.LateSenders) })
@@ -71,6 +82,9 @@ func functionRows(s *analyze.Stats, total analyze.FunctionStats) [][]string {
 	rows := [][]string{{"Function", "calls", "bytes", "time", "share"}}
 	for _, f := range functions {
 		row := []string{words.Shorten(f.Function, 40), words.Number(f.Calls), bytesIfAny(f.Bytes), "", ""}
+		if f.SentBytes > 0 && f.ReceivedBytes > 0 && f.Bytes == f.SentBytes+f.ReceivedBytes {
+			row[2] = words.Bytes(f.SentBytes) + " out, " + words.Bytes(f.ReceivedBytes) + " in"
+		}
 		if total.Time > 0 {
 			row[3], row[4] = words.Duration(f.Time), percent(f.Time, total.Time)
 		}
@@ -86,10 +100,10 @@ func bytesIfAny(n int64) string {
 	return words.Bytes(n)
 }
 
-func pairRows(s *analyze.Stats) [][]string {
-	pairs := slices.Clone(s.Pairs)
+func pairRows(pairs []analyze.Pair, noun, counted string) [][]string {
+	pairs = slices.Clone(pairs)
 	slices.SortStableFunc(pairs, func(a, b analyze.Pair) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), b.Messages-a.Messages) })
-	rows := [][]string{{"Heaviest of " + words.Count(len(pairs), "pair"), "messages", "bytes"}}
+	rows := [][]string{{"Heaviest of " + words.Count(len(pairs), noun), counted, "bytes"}}
 	for _, p := range pairs[:min(len(pairs), mostPairs)] {
 		rows = append(rows, []string{fmt.Sprintf("%d → %d", p.Source, p.Dest), words.Number(p.Messages), bytesIfAny(p.Bytes)})
 	}

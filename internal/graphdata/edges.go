@@ -64,6 +64,11 @@ func appendLinkedEdges[K ~uint8, E anyEdge[K]](g *Graph, edges []E, r *rankVerti
 		if v > int(r.first) {
 			edges = append(edges, E{From: v - 1, To: v})
 		}
+		if g.sideEdges != nil {
+			for _, e := range g.sideEdges[int32(v)] {
+				edges = append(edges, E{From: e.From, To: v, Kind: K(e.Kind), Bytes: e.Bytes})
+			}
+		}
 		switch link := int(g.link[v]); {
 		case link < 0:
 		case g.kind[v] == trace.Recv:

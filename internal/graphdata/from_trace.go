@@ -21,6 +21,9 @@ func FromTrace(ctx context.Context, t *trace.Trace, options Options) (*Graph, er
 		return nil, err
 	}
 	b.groupCollectives(result.Tallies)
+	if options.AllEvents {
+		b.addSideEdges()
+	}
 	return seal(b.columns), nil
 }
 

@@ -42,6 +42,7 @@ type columns struct {
 
 	renumbered  bool // some vertex's number may not be its ID
 	collectives *groups
+	sideEdges   map[int32][]Edge // by their ends; see addSideEdges
 	findings    []diagnose.Finding
 	stated      stated
 	remote      Remote

@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
         while (me == 1) usleep(1000);
         MPI_Allreduce(MPI_IN_PLACE, &x, 1, MPI_INT, MPI_SUM, world);
     } else if (how == "abort") {
-        if (me == 1) usleep(1000000), MPI_Abort(world, 7);
+        if (me == 1) usleep(1000000), MPI_Abort(world, 7), pause(); // MPICH 5 returns from it, and is killed later
         MPI_Barrier(world);
     } else if (how == "polls") {
         MPI_Irecv(&x, 1, MPI_INT, me, 0, world, &r[0]);

@@ -171,6 +171,9 @@ func TestMessagesEqualTheTruth(t *testing.T) {
 func TestFortranBindings(t *testing.T) {
 	eachMPI(t, func(t *testing.T, m setup) {
 		for _, binding := range []string{"-DHEADER", "-DMODULE", "-DF08"} {
+			if m.MPI == mpitest.MPICH5 && binding != "-DHEADER" {
+				continue // its modules are for a later gfortran than Debian's
+			}
 			r := start(t, m, 3, m.Compile(t, "messages.F90", binding, "-fallow-argument-mismatch"))
 			g := r.finish(t)
 			r.expectTruth(t, slices.Collect(g.Messages()))

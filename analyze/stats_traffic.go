@@ -1,0 +1,111 @@
+package analyze
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tracecomp/tracecomp/internal/saturate"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// FileBytes is what all ranks read and wrote through MPI's file calls.
+type FileBytes struct {
+	Read    int64 `json:"read"`
+	Written int64 `json:"written"`
+}
+
+// pairTally adds up one rank's traffic by its destination.
+type pairTally map[int]Pair
+
+func (t pairTally) add(source, dest int, bytes int64) {
+	p := t[dest]
+	t[dest] = Pair{source, dest, p.Messages + 1, saturate.Add(p.Bytes, bytes)}
+}
+
+func (t pairTally) appendTo(pairs []Pair) []Pair {
+	for _, dest := range slices.Sorted(maps.Keys(t)) {
+		pairs = append(pairs, t[dest])
+	}
+	return pairs
+}
+
+// otherTraffic is what one rank moved by other means than messages.
+type otherTraffic struct {
+	oneSided, neighbours pairTally
+	files                FileBytes
+	// These count the calls for which the trace does not say enough.
+	withoutTarget, withoutPartners, withoutFile int
+}
+
+func isNeighbourhood(f *trace.Function) bool {
+	return strings.Contains(strings.ToLower(f.Name), "neighbor_all")
+}
+
+func movesOtherTraffic(f trace.Function) bool {
+	return f.Reads || f.Writes || isNeighbourhood(&f)
+}
+
+// countOtherTraffic also adds the bytes of one-sided and file calls to their functions, which have no vertex to count.
+func countOtherTraffic(t *trace.Trace, r *trace.Rank, functions map[*trace.Function]*FunctionStats) otherTraffic {
+	o := otherTraffic{oneSided: pairTally{}, neighbours: pairTally{}}
+	for i := range r.Len() {
+		f := r.Function(i)
+		if r.Kind(i) == trace.Collective {
+			o.addCollective(r, i)
+		}
+		if !f.Reads && !f.Writes || r.Status(i) != trace.Returned || r.Peer(i) == trace.NullPeer || r.Arguments(i).Error != "" {
+			continue
+		}
+		bytes := r.Bytes(i)
+		if sum := functions[f]; sum != nil && r.Kind(i) == trace.Local {
+			sum.Bytes = saturate.Add(sum.Bytes, bytes)
+		}
+		switch {
+		case f.On == trace.ObjectWindow && r.Peer(i) >= 0:
+			o.oneSided.add(r.Number(), r.Peer(i), bytes)
+		case f.On == trace.ObjectWindow:
+			o.withoutTarget++
+		case bytes == 0 && t.Comms()[r.Comm(i)].Object != trace.ObjectFile:
+			o.withoutFile++
+		case f.Reads:
+			o.files.Read = saturate.Add(o.files.Read, bytes)
+		default:
+			o.files.Written = saturate.Add(o.files.Written, bytes)
+		}
+	}
+	return o
+}
+
+func (o *otherTraffic) addCollective(r *trace.Rank, i int) {
+	for _, partner := range r.Arguments(i).To {
+		o.neighbours.add(r.Number(), partner.Rank, partner.Bytes)
+	}
+	// If the tracer records arguments at all, a call without partners has no neighbours.
+	if f := r.Function(i); !r.HasArguments() && f.Flow == trace.FlowSparse && isNeighbourhood(f) {
+		o.withoutPartners++
+	}
+}
+
+// addOtherTraffic takes the ranks in order.
+func (s *Stats) addOtherTraffic(ranks []otherTraffic) {
+	s.OneSidedPairs, s.NeighborPairs = []Pair{}, []Pair{}
+	var withoutTarget, withoutPartners, withoutFile int
+	for _, o := range ranks {
+		s.OneSidedPairs, s.NeighborPairs = o.oneSided.appendTo(s.OneSidedPairs), o.neighbours.appendTo(s.NeighborPairs)
+		s.FileBytes = FileBytes{saturate.Add(s.FileBytes.Read, o.files.Read), saturate.Add(s.FileBytes.Written, o.files.Written)}
+		withoutTarget += o.withoutTarget
+		withoutPartners += o.withoutPartners
+		withoutFile += o.withoutFile
+	}
+	remark := func(calls int, noun, lacking, consequence string) {
+		if calls > 0 {
+			s.Remarks = append(s.Remarks, fmt.Sprintf("The trace lacks the %s of %s, so %s.", lacking, words.Count(calls, noun), consequence))
+		}
+	}
+	remark(withoutTarget, "one-sided call", "targets", "that traffic is in no pair")
+	remark(withoutPartners, "neighbourhood collective", "partners", "that traffic is in no pair")
+	remark(withoutFile, "file call", "sizes", "those bytes are not counted")
+}
