@@ -46,7 +46,7 @@ The program's output and exit status are passed on unchanged.`,
 				return usageError(cmd, "record writes a file for each rank; name their folder with -o, or an archive such as run.tcz")
 			}
 			if settings.StackDepth < 1 || settings.StackDepth > record.MaxStackDepth {
-				return usageError(cmd, fmt.Sprintf("--stack-depth must be from 1 to %d", record.MaxStackDepth))
+				return usageError(cmd, "--stack-depth must be from 1 to %d", record.MaxStackDepth)
 			}
 			if finish {
 				if len(command) > 0 || printEnv {

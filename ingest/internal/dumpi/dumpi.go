@@ -42,6 +42,7 @@ type world struct {
 	size      int
 	processes []*process
 	byRank    map[int]*process
+	objects   source.Objects
 }
 
 func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
@@ -86,10 +87,11 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		}
 		return err
 	})
-	if err == nil {
-		w.writeNotes(b)
+	if err != nil {
+		return err
 	}
-	return err
+	w.writeNotes(b)
+	return w.objects.Define(b)
 }
 
 func newWorld(ctx context.Context, r *run) (*world, error) {

@@ -30,6 +30,8 @@ type call struct {
 	bytes       int64
 	sizeUnknown bool
 	stack       string
+	object      object
+	group       []int // of an epoch
 }
 
 // translator turns one rank's records into events.
@@ -43,7 +45,8 @@ type translator struct {
 	handles handles
 	made    []*step
 	types   typeSizes
-	windows map[int]*binding
+	objects map[objectHandle]object
+	epochs  []*step
 	samples callStacks
 
 	// These follow the order of the events.
@@ -55,7 +58,7 @@ type translator struct {
 
 func newTranslator(w *world, p *process, out sink) *translator {
 	return &translator{
-		world: w, process: p, out: out, types: newTypeSizes(p.typeSizes), windows: map[int]*binding{},
+		world: w, process: p, out: out, types: newTypeSizes(p.typeSizes), objects: map[objectHandle]object{}, epochs: p.epochs,
 		handles: handles{worldHandle: p.made[0], selfHandle: p.made[1]}, made: p.made[2:],
 		requests: newRequests(), stacks: map[int][]string{},
 	}
@@ -93,13 +96,14 @@ func (t *translator) bind(c *call, r *record) {
 	if r.has(argComm) {
 		c.comm = &t.handles.lookup(r.arg[argComm], t.nextMade).result
 	}
+	if r.role == onObject || r.role == epochGroup {
+		t.bindObject(c)
+	}
 	switch {
 	case r.role.makesComm():
 		t.handles.update(r, t.nextMade())
 	case r.role == freeComm:
 		t.handles.update(r, nil)
-	case r.role == createWindow:
-		t.windows[r.arg[argWindow]] = c.comm
 	case r.role == deriveType || r.role == opaqueType || r.role == typeSize:
 		t.types.learn(r)
 	case r.has(argType) || r.hasList(listTypes):
@@ -107,9 +111,6 @@ func (t *translator) bind(c *call, r *record) {
 		bytes := t.types.volume(r)
 		if r.role == alltoall {
 			bytes = times(bytes, len(c.comm.peers()))
-		}
-		if r.role == oneSided {
-			c.comm = t.windows[r.arg[argWindow]]
 		}
 		c.bytes, c.sizeUnknown = int64(bytes), t.types.missed
 	}
@@ -149,8 +150,8 @@ func (t *translator) emit(c *call) error {
 		t.probe(c)
 	case collective, alltoall:
 		t.collective(c)
-	case oneSided:
-		t.oneSided(c)
+	case onObject, epochGroup:
+		t.describeObjectCall(c)
 	default:
 		if c.Class == trace.ClassCommunicator && c.comm != nil {
 			t.event.Comm = c.comm.name
@@ -306,14 +307,5 @@ func (t *translator) collective(c *call) {
 		e.Peer = t.worldRank(c.comm, c.arg[argRoot])
 	} else if c.comm.own() == nil || c.comm.assumption != "" {
 		t.worldRank(c.comm, 0)
-	}
-}
-
-func (t *translator) oneSided(c *call) {
-	t.event.Bytes = c.bytes
-	if target := c.arg[argDest]; target < 0 {
-		t.event.Peer = trace.NullPeer
-	} else if c.comm != nil && target < len(c.comm.peers()) {
-		t.event.Peer, t.event.Comm = c.comm.peers()[target], c.comm.name
 	}
 }

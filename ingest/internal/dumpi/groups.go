@@ -12,6 +12,9 @@ func (g groups) apply(s *step) {
 	first, second := g[s.arg[argGroup]], g[s.arg[argOther]]
 	var made []int
 	switch {
+	case s.role == epochGroup:
+		s.numbers = first
+		return
 	case s.role == commGroup:
 		made = s.parent.result.own()
 	case s.role == remoteGroup:

@@ -32,8 +32,7 @@ const (
 	probe
 	collective
 	alltoall
-	oneSided
-	createWindow
+	onObject // acts on a window or file, or makes one
 	deriveType
 	opaqueType
 	typeSize
@@ -52,6 +51,7 @@ const (
 	difference
 	include
 	exclude
+	epochGroup // makes none, and only uses one
 
 	// These make a communicator.
 	dup
@@ -66,7 +66,7 @@ const (
 	unrecordedConstructor // no record has this role: it stands for a call that DUMPI does not know
 )
 
-func (r role) makesGroup() bool { return r >= commGroup && r <= exclude }
+func (r role) makesGroup() bool { return r >= commGroup && r <= epochGroup }
 func (r role) makesComm() bool  { return r >= dup }
 
 // slot is where a record keeps an argument. Slot zero takes those that nobody reads.
@@ -91,6 +91,8 @@ const (
 	argGroup
 	argOther
 	argWindow
+	argFile
+	argOffset
 	argAddress
 	argNewComm
 	argNewGroup
@@ -105,6 +107,7 @@ const (
 	listTypes
 	listDims
 	listRanges
+	listName
 	listSlots
 )
 
@@ -114,7 +117,7 @@ var slotNames = map[string]slot{
 	"size": argSize, "color": argColor, "key": argKey, "group": argGroup, "other": argOther, "window": argWindow,
 	"address": argAddress, "newComm": argNewComm, "newGroup": argNewGroup, "newType": argNewType,
 	"requests": listRequests, "statuses": listStatuses, "numbers": listNumbers, "types": listTypes, "dims": listDims,
-	"ranges": listRanges,
+	"ranges": listRanges, "name": listName, "file": argFile, "offset": argOffset,
 }
 
 type signature struct {

@@ -26,7 +26,9 @@ type survey struct {
 	// steps are the calls that make groups and communicators, in order.
 	steps []*step
 	// made has the steps that give a communicator.
-	made    []*step
+	made []*step
+	// epochs has the steps of MPI_Win_post and MPI_Win_start, whose numbers become their groups.
+	epochs  []*step
 	threads threadSurvey
 	// nullIsWildcard means that the library gave MPI_PROC_NULL the value that stands for a wildcard.
 	nullIsWildcard bool
@@ -140,6 +142,9 @@ func newStep(r *record, parent *step) *step {
 func (p *process) addStep(s *step) *step {
 	s.process, s.rank, s.size = p, -1, -1
 	p.steps = append(p.steps, s)
+	if s.role == epochGroup {
+		p.epochs = append(p.epochs, s)
+	}
 	if s.role.makesComm() {
 		p.made = append(p.made, s)
 	}

@@ -78,8 +78,9 @@ func (d *definitions) namePredefined(comms map[uint32]*comm, official, name stri
 
 // view is a communicator as one rank sees it.
 type view struct {
-	name  string
-	peers []int // the world rank of each rank that events name
+	name    string
+	peers   []int // the world rank of each rank that events name
+	members []int
 	// likeWorld means that it has the world's members in the world's order.
 	likeWorld bool
 }
@@ -94,7 +95,7 @@ func (a *archive) viewOf(c *comm, rank int) *view {
 		return nil
 	case peers.self:
 		// All ranks share one definition, but each has a communicator of its own.
-		v.peers = []int{rank}
+		v.peers, v.members = []int{rank}, []int{rank}
 		if c.name != trace.Self {
 			v.name = fmt.Sprintf("%s-%d", c.name, rank)
 		}
@@ -104,6 +105,7 @@ func (a *archive) viewOf(c *comm, rank int) *view {
 	default:
 		v.peers = peers.members
 	}
+	v.members = peers.members
 	v.likeWorld = peers.likeWorld && len(c.sides) == 1
 	c.used.Store(true)
 	return v

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tracecomp/tracecomp/internal/inputerr"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // The kinds of global definition that matter to MPI.
@@ -15,7 +16,10 @@ const (
 	defRegion    = 15
 	defGroup     = 18
 	defComm      = 22
+	defWindow    = 24
 	defContext   = 34
+	defFile      = 38
+	defHandle    = 40
 	defInterComm = 43
 )
 
@@ -66,6 +70,8 @@ type definitions struct {
 	groups               map[uint32]groupDef // of MPI ranks
 	comms                map[uint32]commDef
 	contexts             map[uint32]contextDef
+	windows, handles     map[uint32]*objectDef
+	fileNames            map[uint32]uint32
 	// mainLocations has the main location of each rank.
 	mainLocations []uint64
 	cutAt         int64 // negative if the file is whole
@@ -80,6 +86,7 @@ func readDefinitions(ctx context.Context, a *anchor) (*definitions, error) {
 	d := &definitions{
 		strings: map[uint32]string{}, locations: map[uint64]locationDef{}, regions: map[uint32]regionDef{},
 		groups: map[uint32]groupDef{}, comms: map[uint32]commDef{}, contexts: map[uint32]contextDef{}, cutAt: -1,
+		windows: map[uint32]*objectDef{}, handles: map[uint32]*objectDef{}, fileNames: map[uint32]uint32{},
 	}
 	for r.next() {
 		d.add(r.id, &r.fields)
@@ -123,6 +130,16 @@ func (d *definitions) add(kind byte, f *fields) {
 	case defInterComm:
 		id := f.c32()
 		d.comms[id] = commDef{name: f.c32(), groups: []uint32{f.c32(), f.c32()}}
+	case defWindow:
+		id, _ := f.c32(), f.c32()
+		d.windows[id] = &objectDef{sort: trace.ObjectWindow, comm: f.c32()}
+	case defFile:
+		id := f.c32()
+		d.fileNames[id] = f.c32()
+	case defHandle:
+		id, _, file := f.c32(), f.c32(), f.c32()
+		_, _ = f.byte(), f.c32() // the paradigm and the flags
+		d.handles[id] = &objectDef{sort: trace.ObjectFile, file: file, comm: f.c32()}
 	case defContext:
 		// OTF2 1.5 had a trial record of this number, which no event that is read refers to.
 		lenient := *f

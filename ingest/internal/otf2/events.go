@@ -22,7 +22,8 @@ type translator struct {
 	log    *remarks.Log
 	totals totals
 
-	live requests
+	live        requests
+	objectNames map[*objectDef]string
 	// readAhead reads the rank a second time, for the few records that depend on later ones.
 	readAhead           func() (*lookahead, error)
 	starts, collectives int
@@ -50,6 +51,9 @@ func (t *translator) translate(l *location) error {
 		t.block(c)
 	} else if !t.event.Continues {
 		e := t.blank(c)
+		if c.On != trace.ObjectComm || c.Makes {
+			t.describeObjectCall(c, e)
+		}
 		if failed {
 			e.Status = trace.Failed
 		} else if len(c.operations) == 0 && (c.Class == trace.ClassCollective || c.Class == trace.ClassSendrecv && t.eztrace != nil) {
@@ -65,6 +69,7 @@ func (t *translator) blank(c *call) *trace.Event {
 	e := &t.event
 	e.Function, e.Start, e.End, e.Site, e.Thread = c.Name, c.start, c.end, c.site, c.thread
 	e.Kind, e.Status, e.Peer, e.Tag, e.Bytes, e.Comm, e.Request = trace.Local, trace.Returned, trace.NoPeer, 0, 0, "", trace.NoRequest
+	e.Arguments = ""
 	return e
 }
 
@@ -83,6 +88,7 @@ func (t *translator) noteUncertain(text string) {
 func (t *translator) block(c *call) {
 	e := t.blank(c)
 	e.Status = trace.Blocked
+	t.describeObjectCall(c, e)
 	if c.Class == trace.ClassRecv || c.Class == trace.ClassSendrecv {
 		e.Kind, e.Peer, e.Tag = trace.Recv, trace.AnyPeer, trace.AnyTag
 	}

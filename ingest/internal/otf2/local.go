@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"math"
 	"math/bits"
+	"slices"
 	"sort"
 	"time"
 )
@@ -16,9 +17,14 @@ const (
 	defClockOffset = 6
 
 	mapRegions  = 3
+	mapGroups   = 4
 	mapComms    = 6
+	mapWindows  = 8
 	mapContexts = 10
+	mapHandles  = 13
 )
+
+var neededMappings = []byte{mapRegions, mapGroups, mapComms, mapWindows, mapContexts, mapHandles}
 
 // mapping translates a location's references into global ones.
 type mapping struct {
@@ -43,7 +49,7 @@ type clockOffset struct {
 
 // localDefinitions are what a location's events must be read with.
 type localDefinitions struct {
-	mappings [mapContexts + 1]mapping
+	mappings [mapHandles + 1]mapping
 	offsets  []clockOffset
 	// A missing file is legal, and means that nothing is translated.
 	missing, cut bool
@@ -61,7 +67,7 @@ func readLocal(ctx context.Context, a *anchor, location uint64) (*localDefinitio
 	for r.next() {
 		switch r.id {
 		case defMapping:
-			if kind := r.byte(); kind == mapRegions || kind == mapComms || kind == mapContexts {
+			if kind := r.byte(); slices.Contains(neededMappings, kind) {
 				l.mappings[kind] = readMapping(&r.fields)
 			}
 		case defClockOffset:

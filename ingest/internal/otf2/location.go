@@ -52,9 +52,10 @@ const (
 // operation is one MPI record.
 type operation struct {
 	kind       byte
-	collective byte
-	peer, tag  uint32 // a collective's peer is its root
-	comm       *view  // nil if the definitions lack it
+	collective byte   // or a lock's type
+	peer, tag  uint32 // a collective's peer is its root, and an epoch's tag its group
+	object     *objectView
+	comm       *view // nil if the definitions lack it
 	bytes      uint64
 	request    uint64
 }
@@ -89,6 +90,7 @@ type location struct {
 
 	regions, contexts cache[region]
 	comms             cache[view]
+	windows, files    cache[objectView]
 
 	stack      []frame
 	open       int // the MPI regions on the stack
@@ -130,6 +132,19 @@ func openLocation(ctx context.Context, a *archive, id uint64, rank, thread int) 
 		}
 		return nil
 	}
+	lookupObject := func(known map[uint32]*objectDef, kind int) func(uint32) *objectView {
+		return func(id uint32) *objectView {
+			def := known[local.mappings[kind].global(id)]
+			if def == nil || a.comms[def.comm] == nil {
+				return nil
+			}
+			if v := a.viewOf(a.comms[def.comm], rank); v != nil {
+				return &objectView{def, v}
+			}
+			return nil
+		}
+	}
+	l.windows.resolve, l.files.resolve = lookupObject(a.windows, mapWindows), lookupObject(a.handles, mapHandles)
 	return l, nil
 }
 
@@ -182,8 +197,10 @@ func (l *location) take() bool {
 	case evCollectiveBegin, evCommCreate, evCommDestroy:
 		return false
 	default:
-		l.skipped[l.id]++
-		return false
+		if l.open == 0 || !isObjectRecord(l.id) || !l.takeObjectRecord() {
+			l.skipped[l.id]++
+			return false
+		}
 	}
 	if len(l.operations) > maxOperations {
 		return !l.fail("one call has over %d MPI records, the limit", maxOperations)

@@ -2,6 +2,7 @@
 package otf2
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -27,6 +28,7 @@ type archive struct {
 	*definitions
 	regions, contexts map[uint32]*region
 	comms             map[uint32]*comm
+	objects           source.Objects
 	everyone          []int
 	// threads has the locations of each rank, the main one first.
 	threads [][]uint64
@@ -59,7 +61,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	}
 	logs[0].Write(b)
 	a.writeNotes(b)
-	return a.defineComms(b)
+	return cmp.Or(a.defineComms(b), a.objects.Define(b))
 }
 
 func openArchive(ctx context.Context, in *source.Input) (*archive, error) {

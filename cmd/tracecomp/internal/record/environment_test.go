@@ -53,7 +53,12 @@ exec env -i PATH="$PATH" HOME="$HOME" TMPDIR="$(dirname "$0")" sh -c "$*"
 		t.Setenv("HOME", home)
 		launch := slices.Concat(
 			[]string{sharedtest.Program(t, m.Tool("mpirun")), "--mca", "plm_rsh_agent", write("agent", agent), "--hostfile", write("hosts", "localhost slots=1\n127.0.0.2 slots=1\n")},
-			strings.Fields("--allow-run-as-root --bind-to none --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo"))
+			strings.Fields("--allow-run-as-root --bind-to none --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,tcp --mca btl_tcp_if_include lo"))
+		if m == mpitest.OpenMPI {
+			launch = append(launch, "--mca", "oob_tcp_if_include", "lo")
+		} else {
+			launch = append(launch, "--prtemca", "prte_if_include", "tca0")
+		}
 		plain := slices.Concat(launch, []string{"-n", "2", program, "2"})
 		expectBothRanks := func(name string, command []string) {
 			t.Run(name, func(t *testing.T) {

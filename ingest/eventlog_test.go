@@ -1,0 +1,125 @@
+package ingest_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/ingest"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// handWrittenLog follows the layout in docs/record.md. It is rank 1 of 2, with threads.
+const handWrittenLog = "\x89TCL\r\n\x1a\n\x01\x01\x02\x01" +
+	"\x07\x09MPI_Irecv" + "\x07\x08app+0x10" + "\x07\x08type=int" + "\x07\x08MPI_Test" + "\x07\x0bMPI_Waitall" +
+	// A post of request 1 for any source and any tag, with 300 bytes, from 100 ns to 105.
+	"\x04\x1f\x01\x02\x00\xac\x02\x03" + "\x01\x02\xc8\x01\x05" +
+	// A wait of thread 1 at 150 ns, which was withdrawn, with its second row.
+	"\x4e\x81\x04\x01\x01" + "\x05\x00\x64\x00" + "\x2e\x81\x04\x02\x01" +
+	// Seven failed tests, from 140 ns to 1,000.
+	"\x99\x00" + "\x04\x00\x13" + "\xe8\x03\x00\x00\x00\x00\x00\x00" + "\x07\x00\x00\x00\x00\x00\x00\x00" +
+	// A wait at 1,140 ns that is blocked on the request.
+	"\x0e\x01\x01" + "\x05\x02\xd0\x0f\x00" +
+	"\x00left over"
+
+func TestLogLayout(t *testing.T) {
+	run := must(ingest.Read(t.Context(), strings.NewReader(handWrittenLog), "log"))
+	want := []trace.Event{
+		{Function: "MPI_Irecv", Kind: trace.Post, Peer: trace.AnyPeer, Tag: trace.AnyTag, Bytes: 300, Request: 1, Start: 100, End: 105, Site: "app+0x10", Arguments: "type=int", Repeat: 1},
+		{Function: "MPI_Test", Kind: trace.Local, Status: trace.Failed, Peer: trace.NoPeer, Start: 140, End: 1000, Repeat: 7},
+		{Function: "MPI_Waitall", Kind: trace.Recv, Status: trace.Blocked, Peer: trace.AnyPeer, Tag: trace.AnyTag, Bytes: 300, Request: 1, Start: 1140, End: 1140, Site: "app+0x10", Repeat: 1},
+	}
+	if run.WorldSize() != 2 || run.Len() != len(want) || len(run.Notes()) > 0 {
+		t.Fatalf("%d events of %d ranks, with the notes %v", run.Len(), run.WorldSize(), run.Notes())
+	}
+	for i, e := range run.Rank(1).Events() {
+		want[i].Comm = trace.World
+		if e != want[i] {
+			t.Errorf("event %d is\n%+v, want\n%+v", i, e, want[i])
+		}
+	}
+}
+
+func sampleLog(name string) []byte {
+	return must(os.ReadFile(filepath.Join(sharedtest.Root(), "testdata", "log-v1", name)))
+}
+
+func TestLogCutAtEveryLength(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, os.DirFS(filepath.Join(sharedtest.Root(), "testdata", "log-v1"))); err != nil {
+		t.Fatal(err)
+	}
+	whole, data := must(ingest.Open(t.Context(), folder)), sampleLog("rank-1.events")
+	if problems := problemCounts(t, must(graph.Build(t.Context(), whole))); len(problems)+len(whole.Notes()) > 0 || len(whole.Ranks()) != 3 {
+		t.Fatalf("the sample has the problems %v and the notes %v", problems, whole.Notes())
+	}
+	events := 0
+	for length := range data {
+		if err := os.WriteFile(filepath.Join(folder, "rank-1.events"), data[:length], 0o666); err != nil {
+			t.Fatal(err)
+		}
+		cut := must(ingest.Open(t.Context(), folder))
+		if notes := cut.Notes(); len(notes) != 1 || notes[0].Kind != trace.NoteTruncated || notes[0].Rank != 1 {
+			t.Fatalf("at %d bytes the notes are %v", length, notes)
+		}
+		r := cut.Rank(1)
+		if r == nil && events == 0 {
+			continue
+		}
+		if r.Len() < events || r.Len() > events+1 || r.Event(r.Len()-1) != whole.Rank(1).Event(r.Len()-1) {
+			t.Fatalf("at %d bytes there are %d events after %d, and the last is %+v", length, r.Len(), events, r.Event(r.Len()-1))
+		}
+		events = r.Len()
+	}
+	if events != whole.Rank(1).Len() {
+		t.Errorf("without its last byte, the log has %d events of %d", events, whole.Rank(1).Len())
+	}
+}
+
+func TestDamagedLogs(t *testing.T) {
+	data := sampleLog("rank-1.events")
+	badRecord := slices.Concat(data[:len(data)-1], []byte{0x08})
+	for _, tc := range []struct {
+		data []byte
+		want string
+	}{
+		{sampleLog("rank-0.events"), "rank-1.events: byte 8: it is the log of rank 0"},
+		{slices.Concat(data[:8], []byte{2}, data[9:]), "byte 0: it is a log of version 2"},
+		{[]byte("function\n"), "byte 0: it lacks the signature"},
+		{badRecord, fmt.Sprintf("byte %d: no record starts", len(data)-1)},
+		// Padding shows that the rank was still writing, so what came before the damage counts.
+		{append(badRecord, make([]byte, 32<<10-len(badRecord))...), "is unfinished, and was read up to byte"},
+	} {
+		run, err := ingest.Open(t.Context(), files{"rank-1.events": tc.data}.save(t, t.TempDir()))
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(run.Notes())
+		}
+		if !strings.Contains(got, tc.want) {
+			t.Errorf("got %s, want %s", got, tc.want)
+		}
+	}
+}
+
+func FuzzLog(f *testing.F) {
+	const signature = 8
+	f.Add([]byte(handWrittenLog[signature:]))
+	f.Add(sampleLog("rank-0.events")[signature:])
+	f.Fuzz(func(t *testing.T, data []byte) {
+		run, err := ingest.Read(t.Context(), bytes.NewReader(append([]byte(handWrittenLog[:signature]), data...)), "log")
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "log: ") {
+				t.Errorf("the error does not name the file: %v", err)
+			}
+			return
+		}
+		must(analyze.Check(t.Context(), must(graph.Build(t.Context(), run, graph.AllEvents()))))
+	})
+}
