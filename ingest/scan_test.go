@@ -39,7 +39,7 @@ func checkScanEqualsOpen(t *testing.T, path string, opts ...ingest.Option) {
 	if err != nil || seen != whole.Len() {
 		t.Fatalf("%s: saw %d of %d events (%v)", path, seen, whole.Len(), err)
 	}
-	want := ingest.Summary{Format: whole.Format(), WorldSize: whole.WorldSize(), Comms: whole.Comms(), Notes: whole.Notes()}
+	want := ingest.Summary{Format: whole.Format(), WorldSize: whole.WorldSize(), Comms: whole.Comms(), Notes: whole.Notes(), Manifest: tracetest.Must(whole.Manifest())}
 	if !reflect.DeepEqual(*summary, want) {
 		t.Errorf("%s: the summary is %+v, want %+v", path, *summary, want)
 	}
