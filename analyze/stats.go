@@ -27,13 +27,6 @@ type Stats struct {
 	MessageBytes int64 `json:"message_bytes"`
 	// Pairs is the traffic between ranks, ordered by source and destination.
 	Pairs []Pair `json:"pairs"`
-	// OneSidedPairs counts one-sided calls from their origin to their target, whichever way the data moves.
-	OneSidedPairs []Pair `json:"one_sided_pairs"`
-	// NeighborPairs counts the blocks that neighbourhood collectives send.
-	NeighborPairs []Pair    `json:"neighbor_pairs"`
-	FileBytes     FileBytes `json:"file_bytes"`
-	// Remarks are sentences on traffic that the trace does not show.
-	Remarks []string `json:"remarks,omitempty"`
 
 	UnmatchedSends    int `json:"unmatched_sends"`
 	UnmatchedReceives int `json:"unmatched_receives"`
@@ -50,6 +43,14 @@ type Stats struct {
 	// PerRank has the ranks with events, in order.
 	PerRank []RankStats `json:"per_rank"`
 	Timing
+
+	// OneSidedPairs counts one-sided calls from their origin to their target, whichever way the data moves.
+	OneSidedPairs []Pair `json:"one_sided_pairs"`
+	// NeighborPairs counts the blocks that neighbourhood collectives send.
+	NeighborPairs []Pair    `json:"neighbor_pairs"`
+	FileBytes     FileBytes `json:"file_bytes"`
+	// Remarks are sentences on traffic that the trace does not show.
+	Remarks []string `json:"remarks,omitempty"`
 }
 
 // Pair is the traffic from one rank to another. In JSON it is an array of its four fields.
