@@ -1,47 +1,103 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tracecomp/tracecomp/export/otf2"
+	"github.com/tracecomp/tracecomp/export/parquet"
+	"github.com/tracecomp/tracecomp/export/perfetto"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
+// targetOf gives the value of --to that an extension suggests.
+var targetOf = map[string]string{"otf2": "otf2", "parquet": "parquet", "json": "perfetto", "perfetto": "perfetto", "pftrace": "perfetto"}
+
+// conversion is the flags of convert.
+type conversion struct {
+	in  input
+	out output
+	to  string
+}
+
 func newConvert() *cobra.Command {
-	var (
-		in     input
-		folder string
-	)
+	var c conversion
 	cmd := &cobra.Command{
-		Use:   "convert INPUT -o DIR",
-		Short: "Write any trace in the CSV format",
-		Long:  "Write any trace, an archive included, in the CSV format: a folder with one file\nfor each rank, and trace.json.",
+		Use:   "convert INPUT [--to FORMAT] -o PATH",
+		Short: "Write any trace as CSV, OTF2, Parquet or a Perfetto file",
+		Long: `Write any trace, an archive included, for another tool:
+
+  csv       a folder with one file for each rank, and trace.json; the default
+  otf2      a folder with traces.otf2, for Vampir and Scalasca
+  parquet   a folder with events.parquet and messages.parquet, for pandas and DuckDB
+  perfetto  a JSON file for Perfetto and chrome://tracing; add .gz to compress it`,
 		Example: `  tracecomp convert traces.otf2 -o run/
-  tracecomp convert run.tcz --between MPI_Barrier:3:4 -o step/`,
+  tracecomp convert run.tcz --between MPI_Barrier:3:4 -o step/
+  tracecomp convert run/ --to otf2 -o run-otf2/
+  tracecomp convert run/ --to perfetto --time 2:2.5 -o run.json.gz`,
 		Args: oneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if folder == "" || folder == "-" {
-				return usageError(cmd, "convert writes a file for each rank; name their folder with -o")
+			if err := c.prepare(cmd, args[0]); err != nil {
+				return err
 			}
-			g, err := in.load(cmd, args[0])
+			g, err := c.in.load(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			t := g.Trace()
-			if t.IsGraph() {
-				return fmt.Errorf("%s: %w", inputName(args[0]), trace.ErrNotATrace)
+			if err := c.write(cmd, args[0], g); err != nil {
+				return err
 			}
-			err = step(cmd, "writing", func(ctx context.Context) error { return trace.WriteCSV(ctx, folder, t) })
-			if err == nil {
-				say(cmd, "%s: %s → %s", describeInput(args[0], t), words.Count(t.Len(), "event"), folder)
-			}
-			return err
+			say(cmd, "%s: %s → %s", describeInput(args[0], g.Trace()), words.Count(g.Trace().Len(), "event"), cmp.Or(c.out.path, "-"))
+			return nil
 		},
 	}
-	in.addFlags(cmd)
-	cmd.Flags().StringVarP(&folder, "output", "o", "", "write into `DIR`, which must be new or empty")
+	c.in.addFlags(cmd)
+	cmd.Flags().StringVarP(&c.out.path, "output", "o", "", "write to `PATH`; a folder must be new or empty")
+	addChoice(cmd, &c.to, "to", "the format; csv by default", "csv", "otf2", "parquet", "perfetto")
 	return cmd
+}
+
+// prepare refuses a bad destination now, and not after the long work.
+func (c *conversion) prepare(cmd *cobra.Command, input string) error {
+	if c.to == "perfetto" {
+		c.out.format = "json"
+		return c.out.prepare(cmd, input)
+	}
+	if c.out.isStandard() {
+		if c.to == "" || c.to == "csv" {
+			return usageError(cmd, "convert writes a file for each rank; name their folder with -o")
+		}
+		return usageError(cmd, "convert --to %s writes several files; name their folder with -o", c.to)
+	}
+	if target := targetOf[extensionOf(strings.TrimRight(c.out.path, "/"))]; target != "" && c.to == "" {
+		say(cmd, "warning: %s will be a folder of CSV files; for what its name suggests, add --to %s", c.out.path, target)
+	}
+	return atomicfile.CheckEmpty(c.out.path)
+}
+
+func (c *conversion) write(cmd *cobra.Command, input string, g *graph.Graph) error {
+	switch c.to {
+	case "perfetto":
+		return c.out.write(cmd, func(ctx context.Context, w io.Writer) error { return perfetto.Write(ctx, w, g) })
+	case "parquet":
+		return step(cmd, "writing", func(ctx context.Context) error { return parquet.Write(ctx, c.out.path, g) })
+	case "otf2":
+		lost, err := stage(cmd, "writing", func(ctx context.Context) ([]string, error) { return otf2.Write(ctx, c.out.path, g) })
+		if len(lost) > 0 {
+			say(cmd, "note: the OTF2 archive leaves out %s", strings.Join(lost, "; "))
+		}
+		return err
+	}
+	if g.Trace().IsGraph() {
+		return fmt.Errorf("%s: %w", inputName(input), trace.ErrNotATrace)
+	}
+	return step(cmd, "writing", func(ctx context.Context) error { return trace.WriteCSV(ctx, c.out.path, g.Trace()) })
 }

@@ -1,0 +1,216 @@
+package otf2
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// The kinds of global definition.
+const (
+	defClock         = 5
+	defParadigm      = 6
+	defString        = 10
+	defSystemNode    = 12
+	defLocationGroup = 13
+	defLocation      = 14
+	defRegion        = 15
+	defGroup         = 18
+	defComm          = 22
+	defInterComm     = 43
+)
+
+const (
+	paradigmUser, paradigmMPI = 1, 4
+	classProcess              = 0
+	groupOfProcess            = 1
+	locationOfThread          = 1
+
+	leastChunk, greatestChunk = 256 << 10, 16 << 20
+	// longestString fits the least chunk, even if each byte must be replaced.
+	longestString = 32 << 10
+)
+
+// groupKind is a group's type, as versions before 1.2 and later ones number it.
+type groupKind struct{ old, current byte }
+
+var (
+	groupOfLocations = groupKind{6, 4}
+	groupOfRanks     = groupKind{4, 5}
+	groupOfSelf      = groupKind{5, 6}
+)
+
+// definitions writes the global ones, each before the first that refers to it.
+type definitions struct {
+	chunkedFile
+	count   uint64
+	strings map[string]uint32
+	groups  map[string]uint32
+}
+
+func (d *definitions) add(id byte, body fields) {
+	d.definition(id, body)
+	d.count++
+}
+
+func (d *definitions) string(text string) uint32 {
+	id, known := d.strings[text]
+	if !known {
+		id = uint32(len(d.strings))
+		d.strings[text] = id
+		d.add(defString, fields{}.c32(id).text(text[:min(len(text), longestString)]))
+	}
+	return id
+}
+
+// group defines equal groups once.
+func (d *definitions) group(kind groupKind, members []int) uint32 {
+	body := fields{}.c32(d.string("")).byte(kind.old).c32(uint32(len(members)))
+	for _, member := range members {
+		body = body.c64(uint64(member))
+	}
+	body = body.byte(kind.current).byte(paradigmMPI).c32(0)
+	id, known := d.groups[string(body)]
+	if !known {
+		id = uint32(len(d.groups))
+		d.groups[string(body)] = id
+		d.add(defGroup, append(fields{}.c32(id), body...))
+	}
+	return id
+}
+
+func (a *archive) writeDefinitions() error {
+	// The list of all ranks is one record.
+	chunkSize := leastChunk
+	for chunkSize < 4*len(a.locations)+1024 {
+		chunkSize *= 2
+	}
+	if chunkSize > greatestChunk {
+		return fmt.Errorf("%s are more than OTF2 can list", words.Count(len(a.locations), "rank"))
+	}
+	d := &definitions{strings: map[string]uint32{}, groups: map[string]uint32{}}
+	d.create(filepath.Join(a.folder, archiveName+".def"), chunkSize)
+	const nanoseconds, noDate = 1e9, 1<<64 - 1
+	d.add(defClock, fields{}.c64(nanoseconds).c64(0).c64(a.last).c64(noDate))
+	d.string("")
+	d.add(defParadigm, fields{paradigmMPI}.c32(d.string("MPI")).byte(classProcess))
+	locations := a.defineLocations(d)
+	a.defineRegions(d)
+	a.defineComms(d)
+	if err := d.close(); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(a.folder, archiveName+".otf2"), anchor(chunkSize, locations, d.count), 0o666)
+}
+
+func (a *archive) defineLocations(d *definitions) (count uint64) {
+	const machine, node = 0, 1
+	d.add(defSystemNode, fields{}.c32(machine, d.string("unknown"), d.string("machine"), undefined))
+	d.add(defSystemNode, fields{}.c32(node, d.string("unknown"), d.string("node"), machine))
+	for rank := range a.locations {
+		name := d.string(fmt.Sprint("MPI Rank ", rank))
+		d.add(defLocationGroup, fields{}.c32(uint32(rank), name).byte(groupOfProcess).c32(node, undefined))
+	}
+	for rank, threads := range a.locations {
+		for i, l := range threads {
+			name := "Master thread"
+			if i > 0 {
+				name = fmt.Sprint("Thread ", l.thread)
+			}
+			d.add(defLocation, fields{}.c64(l.id).c32(d.string(name)).byte(locationOfThread).c64(l.events).c32(uint32(rank)))
+			count++
+		}
+	}
+	return count
+}
+
+func (a *archive) defineRegions(d *definitions) {
+	region := func(id uint32, name, description string, at trace.Frame, role, paradigm byte) {
+		const oldType, flags = 0, 0
+		body := fields{}.c32(id, d.string(name), d.string(description)).byte(oldType).c32(d.string(at.File), uint32(at.Line), uint32(at.Line))
+		d.add(defRegion, body.c32(d.string(name)).byte(role).byte(paradigm).c32(flags))
+	}
+	for id, f := range a.functions {
+		if isMPI(f) {
+			region(uint32(id), f.Name, "", trace.Frame{File: "MPI"}, roleOf(f), paradigmMPI)
+		} else {
+			region(uint32(id), f.Name, "", trace.Frame{}, roleFunction, paradigmUser)
+		}
+	}
+	for _, site := range a.sites {
+		var at trace.Frame
+		if frames := a.g.Trace().Frames(site); frames != nil {
+			at = frames[0]
+		}
+		region(a.siteRegion(site), site, a.g.Trace().SiteText(site), at, roleFunction, paradigmUser)
+	}
+}
+
+// The roles of regions.
+const (
+	roleFunction        = 1
+	roleFile            = 27
+	roleBarrier         = 15
+	roleOneToAll        = 23
+	roleAllToOne        = 24
+	roleAllToAll        = 25
+	roleOtherCollective = 26
+	rolePointToPoint    = 28
+	roleOneSided        = 29
+)
+
+func roleOf(f *trace.Function) byte {
+	switch {
+	case f.Flow == trace.FlowBarrier:
+		return roleBarrier
+	case f.Flow == trace.FlowFromRoot:
+		return roleOneToAll
+	case f.Flow == trace.FlowToRoot:
+		return roleAllToOne
+	case f.Flow == trace.FlowAllToAll:
+		return roleAllToAll
+	case f.Class == trace.ClassCollective:
+		return roleOtherCollective
+	case f.Class == trace.ClassSend || f.Class == trace.ClassRecv || f.Class == trace.ClassSendrecv:
+		return rolePointToPoint
+	case f.On == trace.ObjectWindow:
+		return roleOneSided
+	case f.On == trace.ObjectFile:
+		return roleFile
+	}
+	return roleFunction
+}
+
+func (a *archive) defineComms(d *definitions) {
+	const world, flags = 0, 0
+	// The main thread's location has the number of its rank.
+	d.group(groupOfLocations, a.comms[world].groups[0])
+	for i, c := range a.comms {
+		switch name := a.g.Trace().Comms()[i].Name; {
+		case c == nil:
+		case i == world:
+			d.add(defComm, fields{}.c32(c.id, d.string("MPI_COMM_WORLD"), d.group(groupOfRanks, c.groups[0]), undefined, flags))
+		case c.self:
+			d.add(defComm, fields{}.c32(c.id, d.string("MPI_COMM_SELF"), d.group(groupOfSelf, nil), undefined, flags))
+		case len(c.groups) > 1:
+			d.add(defInterComm, fields{}.c32(c.id, d.string(name), d.group(groupOfRanks, c.groups[0]), d.group(groupOfRanks, c.groups[1]), world, flags))
+		default:
+			d.add(defComm, fields{}.c32(c.id, d.string(name), d.group(groupOfRanks, c.groups[0]), world, flags))
+		}
+	}
+}
+
+// anchor returns the file that names an archive.
+func anchor(definitionChunk int, locations, definitions uint64) []byte {
+	const layout, format, plainFiles, uncompressed = 3, 2, 1, 1
+	f := fields{chunkMark, littleEndian}.text("OTF2").byte(layout).byte(format)
+	f = append(f, 3, 0, 2) // the version whose records these are
+	f = f.fixed(eventChunk).fixed(uint64(definitionChunk)).byte(plainFiles).byte(uncompressed).fixed(locations).fixed(definitions)
+	f = f.text("").text("tracecomp").text("") // machine, creator, description
+	f = append(f, 1, 0, 0, 0).text("OTF2::MPI_COMMUNICATION_COMPLETE").text("true")
+	f = f.fixed(1).fixed(0) // the trace's id; no snapshots and no thumbnails
+	return append(f, endOfFile, 1, 0)
+}

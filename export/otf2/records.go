@@ -1,0 +1,125 @@
+package otf2
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"math/bits"
+	"os"
+	"strings"
+)
+
+// What frames the records of every file.
+const (
+	chunkMark    = 3
+	littleEndian = 0x42
+	endOfFile    = 2
+	timestampID  = 5
+	longRecord   = 0xff
+
+	chunkHeaderSize = 18
+	timestampSize   = 9
+	// undefined stands for no definition, and for no root.
+	undefined = math.MaxUint32
+)
+
+// fields is the body of a record.
+type fields []byte
+
+func (f fields) byte(b byte) fields { return append(f, b) }
+
+func (f fields) fixed(n uint64) fields { return binary.LittleEndian.AppendUint64(f, n) }
+
+// c64 adds a compressed integer: the number of its bytes, and then those.
+func (f fields) c64(n uint64) fields {
+	if n == math.MaxUint64 {
+		return append(f, 0xff)
+	}
+	size := (bits.Len64(n) + 7) / 8
+	return f.byte(byte(size)).fixed(n)[:len(f)+1+size]
+}
+
+func (f fields) c32(values ...uint32) fields {
+	for _, n := range values {
+		if n == undefined {
+			f = append(f, 0xff)
+		} else {
+			f = f.c64(uint64(n))
+		}
+	}
+	return f
+}
+
+// text adds a string that ends at a NUL, and that Python can decode.
+func (f fields) text(s string) fields {
+	return append(append(f, strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", "\ufffd"), "\ufffd")...), 0)
+}
+
+// chunkedFile writes records in chunks of one size, which no record crosses. It keeps its first error.
+type chunkedFile struct {
+	file      *os.File
+	chunkSize int
+	chunk     []byte
+	// events counts the events so far, and written those of earlier chunks.
+	events, written uint64
+	// now is the time of the last event, if this chunk has stated it.
+	now    uint64
+	stated bool
+	err    error
+}
+
+// create reuses the memory of the file before.
+func (f *chunkedFile) create(path string, chunkSize int) {
+	*f = chunkedFile{chunkSize: chunkSize, chunk: append(f.chunk[:0], make([]byte, chunkHeaderSize)...)}
+	f.file, f.err = os.Create(path)
+}
+
+// makeRoom begins a new chunk unless this one has room for so many bytes, and then for the end of the file.
+func (f *chunkedFile) makeRoom(size int) {
+	if len(f.chunk)+size+2 > f.chunkSize {
+		f.chunk = append(f.chunk, make([]byte, f.chunkSize-len(f.chunk))...)
+		f.flush()
+	}
+}
+
+func (f *chunkedFile) flush() {
+	fields(f.chunk[:0]).byte(chunkMark).byte(littleEndian).fixed(f.written + 1).fixed(f.events)
+	if f.err == nil {
+		_, f.err = f.file.Write(f.chunk)
+	}
+	f.chunk, f.written, f.stated = f.chunk[:chunkHeaderSize], f.events, false
+}
+
+func (f *chunkedFile) definition(id byte, body fields) {
+	if len(body) < longRecord {
+		f.makeRoom(2 + len(body))
+		f.chunk = append(f.chunk, id, byte(len(body)))
+	} else {
+		f.makeRoom(10 + len(body))
+		f.chunk = fields(f.chunk).byte(id).byte(longRecord).fixed(uint64(len(body)))
+	}
+	f.chunk = append(f.chunk, body...)
+}
+
+func (f *chunkedFile) event(id byte, at uint64, body fields) {
+	f.makeRoom(timestampSize + 2 + len(body))
+	if !f.stated || at != f.now {
+		f.chunk = fields(f.chunk).byte(timestampID).fixed(at)
+		f.now, f.stated = at, true
+	}
+	f.chunk = append(f.chunk, id)
+	if hasLength(id) {
+		f.chunk = append(f.chunk, byte(len(body)))
+	}
+	f.chunk = append(f.chunk, body...)
+	f.events++
+}
+
+func (f *chunkedFile) close() error {
+	if f.file == nil {
+		return f.err
+	}
+	f.chunk = append(f.chunk, endOfFile, 1)
+	f.flush()
+	return errors.Join(f.err, f.file.Close())
+}
