@@ -11,6 +11,7 @@ const (
 	lostRepeats
 	lostAccesses
 	lostNeighbours
+	lostSides
 	lostArguments
 	lostStuckCalls
 	lostUnknownPeers
@@ -26,6 +27,7 @@ var lossWords = []string{
 	"how often a poll was repeated",
 	"the targets and sizes of one-sided and file calls",
 	"the partners of neighbourhood collectives",
+	"the two sides of intercommunicators",
 	"types, operators and errors",
 	"what a call that never returned was waiting for",
 	"messages with an unknown peer",
@@ -44,7 +46,11 @@ func (l losses) list() (words []string) {
 	return words
 }
 
-func lossesOfWhole(t *trace.Trace) (l losses) {
+func (a *archive) lossesOfWhole() (l losses) {
+	t := a.g.Trace()
+	if a.joinsSides {
+		l |= lostSides
+	}
 	if !t.HasTimes() {
 		l |= lostClocks
 	}

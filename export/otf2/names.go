@@ -18,6 +18,8 @@ type names struct {
 	siteIndex      map[string]uint32
 	comms          []*comm // as in the trace, but nil for a window or file
 	definedComms   int
+	// joinsSides means that some intercommunicator is written as an ordinary one.
+	joinsSides bool
 	// zero is the time of timestamp 0. It is below zero only if some time is.
 	zero time.Duration
 }
@@ -39,6 +41,8 @@ func findNames(ctx context.Context, t *trace.Trace) (*names, error) {
 	n := &names{functionRegion: map[*trace.Function]uint32{}, siteIndex: map[string]uint32{}}
 	// users has the ranks at either end of the messages of each communicator that the trace does not define.
 	users := make([]map[int]bool, len(t.Comms()))
+	// bystanders marks the intercommunicators with a collective in which the root's own group takes no part.
+	bystanders := make([]bool, len(t.Comms()))
 	for i, c := range t.Comms() {
 		if i > 0 && c.Members == nil {
 			users[i] = map[int]bool{}
@@ -50,6 +54,9 @@ func findNames(ctx context.Context, t *trace.Trace) (*names, error) {
 		}
 		for i := range r.Len() {
 			n.addCall(r, i)
+			if r.Peer(i) == trace.NullPeer && r.Kind(i) == trace.Collective {
+				bystanders[r.Comm(i)] = true
+			}
 			if ranks := users[r.Comm(i)]; ranks != nil {
 				ranks[r.Number()] = true
 				if peer := r.Peer(i); peer >= 0 && peer < t.WorldSize() {
@@ -66,10 +73,12 @@ func findNames(ctx context.Context, t *trace.Trace) (*names, error) {
 			n.addComm(c, t.Members(0))
 		case c.Members == nil:
 			n.addComm(c, slices.Sorted(maps.Keys(users[i])))
-		case len(c.Remote) > 0:
+		case len(c.Remote) > 0 && bystanders[i]:
 			n.addComm(c, c.Members, c.Remote)
 		default:
-			n.addComm(c, c.Members)
+			// OTF2's own Python module fails on any intercommunicator in version 3.0, and one group gives the same messages.
+			n.addComm(c, t.Members(i))
+			n.joinsSides = n.joinsSides || len(c.Remote) > 0
 		}
 	}
 	return n, nil

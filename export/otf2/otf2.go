@@ -68,5 +68,5 @@ func Write(ctx context.Context, folder string, g *graph.Graph) (lost []string, e
 	if err != nil {
 		return nil, err
 	}
-	return (a.lost | lossesOfWhole(g.Trace())).list(), nil
+	return (a.lost | a.lossesOfWhole()).list(), nil
 }

@@ -1,0 +1,35 @@
+package parquet_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/tracecomp/tracecomp/export/parquet"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/ingest"
+)
+
+func ExampleWrite() {
+	ctx := context.Background()
+	t, err := ingest.Open(ctx, "../../testdata/halo")
+	if err != nil {
+		log.Fatal(err)
+	}
+	g, _ := graph.Build(ctx, t) // it fails only if ctx ends
+	folder, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(parquet.Write(ctx, folder, g))
+	files, _ := os.ReadDir(folder)
+	for _, f := range files {
+		fmt.Println(f.Name())
+	}
+	_ = os.RemoveAll(folder)
+	// Output:
+	// <nil>
+	// events.parquet
+	// messages.parquet
+}

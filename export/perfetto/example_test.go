@@ -1,0 +1,27 @@
+package perfetto_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"strings"
+
+	"github.com/tracecomp/tracecomp/export/perfetto"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/ingest"
+)
+
+func ExampleWrite() {
+	ctx := context.Background()
+	t, err := ingest.Open(ctx, "../../testdata/halo")
+	if err != nil {
+		log.Fatal(err)
+	}
+	g, _ := graph.Build(ctx, t) // it fails only if ctx ends
+	var file strings.Builder
+	if err := perfetto.Write(ctx, &file, g); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(strings.Count(file.String(), `"ph":"X"`), "calls,", strings.Count(file.String(), `"ph":"s"`), "messages")
+	// Output: 732 calls, 288 messages
+}
