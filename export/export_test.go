@@ -163,7 +163,7 @@ func TestTheAttributesOfACondensedNode(t *testing.T) {
 	want := map[string]string{
 		"id": "1", "process_id": "0", "mpi_function": "MPI_Isend", "num_main_func": "4", "isend_seq": "1_1", "recv_seq": "", "ev_nodes": "1_2_3_4",
 		"peer_seq": "1_0_1_1", "lvl": "1", "label": "Isend ×4 → 1,0", "bytes": "9007199254741000", "event_type": "send", "logical_time": "1",
-		"wall_time": "1.0", "callstack": "a",
+		"wall_time": "1.0", "callstack": "a", "callstacks": "4",
 	}
 	if !maps.Equal(got.Nodes[1], want) || got.Nodes[2]["recv_seq"] != "" || got.Nodes[3]["recv_seq"] != "0_0" {
 		t.Errorf("got %v", got.Nodes)

@@ -55,8 +55,8 @@ for path in sys.argv[1:3]:
     assert 9007199254740993 in [n["bytes"] for n in nodes] and 1347793 in theirs.vs["bytes"]
     assert sum(data["messages"] for _, _, data in ours.edges(data=True)) == 4
 data = json.load(open(sys.argv[3]))
-data["links"] = data["edges"]
-assert networkx.node_link_graph(data).number_of_edges() == igraph.Graph.Read_GraphML(sys.argv[1]).ecount()
+old = [int(part) for part in networkx.__version__.split(".")[:2]] < [3, 4]
+assert (networkx.node_link_graph(data, link="edges") if old else networkx.node_link_graph(data, edges="edges")).number_of_edges() == igraph.Graph.Read_GraphML(sys.argv[1]).ecount()
 `
 
 func TestIgraphAndNetworkxOpenTheExports(t *testing.T) {
@@ -79,5 +79,12 @@ func TestDotReadsSplitStrings(t *testing.T) {
 	g := tracetest.Graph(t, "rank,function,site\n0,barrier,"+strings.Repeat(`é\`, 12_000)+"\n")
 	if got := output(t, sharedtest.Program(t, "gvpr"), `N{print(length(callstack))}`, save(t, "long.dot", text(export.DOT, g))); got != "48000\n" {
 		t.Errorf("the value has %s bytes", got)
+	}
+}
+
+func TestANodeSaysIfItsCallsHaveSeveralSites(t *testing.T) {
+	g := tracetest.Graph(t, "rank,function,peer,site\n0,send,1,a\n0,send,1,b\n0,send,1,a\n1,recv,0,c\n1,recv,0,c\n1,recv,0,c\n")
+	if got := text(export.GraphML, collapse(g)); strings.Count(got, `<data key="callstacks">`) != 1 || !strings.Contains(got, `"callstacks">2<`) {
+		t.Error(got)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/spf13/cobra"
 
+	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export"
 	"github.com/tracecomp/tracecomp/export/render"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
@@ -89,7 +90,14 @@ func formatOf(path string) string {
 func writeGraph[G export.Graph](cmd *cobra.Command, out *output, g G) error {
 	err := out.write(cmd, func(ctx context.Context, w io.Writer) error { return writerOf[G](out)(ctx, w, g) })
 	if errors.Is(err, render.ErrTooLarge) {
-		return fmt.Errorf("%w; shrink it with compress --fold, --ranks, --time or --between, or write .html or .dot", err)
+		smaller := "compress --fold, outline, "
+		switch any(g).(type) {
+		case *compress.Folded:
+			smaller = "outline, "
+		case *compress.Outlined:
+			smaller = ""
+		}
+		return fmt.Errorf("%w; shrink it with %s--ranks, --time or --between, or write .html or .dot", err, smaller)
 	}
 	return err
 }

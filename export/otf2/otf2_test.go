@@ -15,6 +15,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/export/otf2"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
@@ -185,5 +186,19 @@ func TestTheBytesDoNotDependOnJobsAndCancellingLeavesNothing(t *testing.T) {
 	cancel()
 	if _, err := otf2.Write(ctx, filepath.Join(root, "cancelled"), g); !errors.Is(err, context.Canceled) || len(tracetest.Must(os.ReadDir(root))) != 2 {
 		t.Errorf("got %v, or a folder was left", err)
+	}
+}
+
+func TestTheWaitsComeBack(t *testing.T) {
+	for _, path := range sharedtest.Glob(t, "traces/recorded/*.tcz") {
+		g := tracetest.Open(t, path)
+		anchor, lost := write(t, g)
+		want := tracetest.Must(analyze.Profile(t.Context(), g)).Waits
+		got := tracetest.Must(analyze.Profile(t.Context(), tracetest.Open(t, anchor))).Waits
+		for kind := range want {
+			if !slices.Equal(got[kind], want[kind]) {
+				t.Errorf("%s: %s is %v, and was %v; lost: %q", filepath.Base(path), kind, got[kind], want[kind], lost)
+			}
+		}
 	}
 }

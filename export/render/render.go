@@ -2,7 +2,7 @@
 // running down it, and loops as nested boxes.
 //
 // It is the only package that imports go-graphviz, which compiles WebAssembly
-// when a program starts, and draws one picture at a time.
+// when a program starts, and draws one SVG at a time.
 package render
 
 import (
@@ -12,13 +12,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/goccy/go-graphviz"
-
 	"github.com/tracecomp/tracecomp/export"
 	"github.com/tracecomp/tracecomp/export/internal/layout"
 	"github.com/tracecomp/tracecomp/export/internal/table"
 	_ "github.com/tracecomp/tracecomp/export/internal/wasmcache/finish" // keeps go-graphviz's cache private and sound
-	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 
@@ -35,25 +32,30 @@ var ErrTooLarge = errors.New("too large for a picture")
 
 // SVG draws a graph.
 func SVG[G export.Graph](ctx context.Context, w io.Writer, g G) error {
-	return draw(ctx, w, table.Of(g), graphviz.SVG)
+	return draw(ctx, w, table.Of(g), paintSVG)
 }
 
 // PNG draws a graph, one pixel a point.
 func PNG[G export.Graph](ctx context.Context, w io.Writer, g G) error {
-	return draw(ctx, w, table.Of(g), graphviz.PNG)
+	return draw(ctx, w, table.Of(g), func(ctx context.Context, w io.Writer, p *layout.Picture, caption string) error {
+		if p.Width*p.Height > maxPixels {
+			return fmt.Errorf("%w: a PNG of %s by %s pixels is over the limit of %s; an SVG would do",
+				ErrTooLarge, words.Number(p.Width), words.Number(p.Height), words.Number(maxPixels))
+		}
+		return paintPNG(ctx, w, p, caption)
+	})
 }
 
-func draw(ctx context.Context, w io.Writer, t *table.Table, format graphviz.Format) error {
+func draw(ctx context.Context, w io.Writer, t *table.Table, paint func(context.Context, io.Writer, *layout.Picture, string) error) error {
 	if err := checkSize(t); err != nil {
 		return err
 	}
-	p := layout.Of(t)
-	if format == graphviz.PNG && p.Width*p.Height > maxPixels {
-		return fmt.Errorf("%w: a PNG of %s by %s pixels is over the limit of %s; an SVG would do",
-			ErrTooLarge, words.Number(p.Width), words.Number(p.Height), words.Number(maxPixels))
+	caption := ""
+	if !t.Complete {
+		caption = "a part of the run"
 	}
 	var picture bytes.Buffer
-	if err := pool.Interruptible(ctx, func() error { return paint(&picture, scene(p, t.Complete, format), format) }); err != nil {
+	if err := paint(ctx, &picture, layout.Of(t), caption); err != nil {
 		return err
 	}
 	_, err := picture.WriteTo(w)

@@ -17,6 +17,7 @@ const (
 	LogicalTime
 	WallTime
 	Callstack
+	Callstacks
 	Label
 	Bytes
 	CollectiveID
@@ -72,7 +73,8 @@ var attributes = [AttributeCount]struct {
 	IsendSeq: {"isend_seq", String}, RecvSeq: {"recv_seq", String}, EvNodes: {"ev_nodes", String},
 	PeerSeq: {"peer_seq", String}, Level: {"lvl", Int}, EventType: {"event_type", String},
 	LogicalTime: {"logical_time", Long}, WallTime: {"wall_time", Double}, Callstack: {"callstack", String},
-	Label: {"label", String}, Bytes: {"bytes", Long}, CollectiveID: {"collective_id", Long},
+	Callstacks: {"callstacks", Int},
+	Label:      {"label", String}, Bytes: {"bytes", Long}, CollectiveID: {"collective_id", Long},
 	Peer: {"peer", Int}, Tag: {"tag", Int}, Ranks: {"ranks", String}, Loop: {"loop", String},
 	Trips: {"trips", Long}, Vertices: {"vertices", Long}, Tags: {"tags", String}, CommRole: {"comm_role", Int},
 	Diff: {"diff", String}, DiffOther: {"diff_other", String},

@@ -20,7 +20,7 @@ func ofCondensed(c *compress.Graph) *Table {
 	t.Rows, t.CountsMessages = rows, true
 	t.Attributes = slices.Concat(
 		[]Attribute{ProcessID, Function, RunLength, IsendSeq, RecvSeq, PeerSeq, Label, EvNodes, Level}, onlyIf(k.bytes, Bytes), k.vertexAttributes(),
-		costAttributes(c.Cost, c.Len()))
+		costAttributes(c.Cost, c.Len()), onlyIf(k.sites, Callstacks))
 	return t
 }
 
@@ -36,6 +36,27 @@ func (x *condensedRows) addNode(row *Row, id int) {
 	}
 	x.addVertex(row, x.g, n.First)
 	row.addCost(x.condensed.Cost(id))
+	if x.sites && n.Count > 1 {
+		x.addSiteCount(row, id, n.First)
+	}
+}
+
+// addSiteCount says so if the site of a node's first vertex is not that of all.
+func (x *condensedRows) addSiteCount(row *Row, id, first int) {
+	r, event := x.g.Locate(first)
+	site := r.Site(event)
+	var others map[string]bool
+	for v := range x.condensed.Vertices(id) {
+		if other := r.Site(x.g.EventIndex(v)); other != site {
+			if others == nil {
+				others = map[string]bool{}
+			}
+			others[other] = true
+		}
+	}
+	if others != nil {
+		row.addInt(Callstacks, int64(1+len(others)))
+	}
 }
 
 // describe returns a node. It sets row.Call, and row.vertices to the numbers of the node's vertices.

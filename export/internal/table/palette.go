@@ -1,6 +1,8 @@
 package table
 
 import (
+	"strconv"
+
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/trace"
@@ -17,16 +19,16 @@ const (
 	plainLine = "#6b7280"
 )
 
-// Style returns the Graphviz attributes of a node.
-func (l Appearance) Style() string {
-	shape, style, fill, line, width := "box", "filled", "#ffffff", plainLine, "1"
+// Colours returns how a node is filled and outlined.
+func (l Appearance) Colours() (fill, line string, width int) {
+	fill, line = "#ffffff", plainLine
 	switch l.Kind {
 	case trace.Send:
 		fill, line = "#d3e9f7", "#0072b2"
 	case trace.Recv:
-		style, fill, line = `"filled,rounded"`, "#fbe8c2", "#b87f00"
+		fill, line = "#fbe8c2", "#b87f00"
 	case trace.Collective:
-		shape, fill, line = "octagon", "#ccece3", "#009e73"
+		fill, line = "#ccece3", "#009e73"
 	default:
 	}
 	if l.Critical {
@@ -34,17 +36,39 @@ func (l Appearance) Style() string {
 	}
 	switch l.Mark {
 	case analyze.MarkSame:
+		return fill, line, 1
 	case analyze.MarkOrigin:
-		fill, line, width = markFill, markLine, "4"
+		return markFill, markLine, 4
 	case analyze.MarkFirst:
-		line, width = markLine, "4"
-	default:
-		line, width = markLine, "2"
+		return fill, markLine, 4
 	}
-	return `shape=` + shape + ` style=` + style + ` fillcolor="` + fill + `" color="` + line + `" penwidth=` + width
+	return fill, markLine, 2
+}
+
+// Style returns the Graphviz attributes of a node.
+func (l Appearance) Style() string {
+	shape, style := "box", "filled"
+	switch l.Kind {
+	case trace.Recv:
+		style = `"filled,rounded"`
+	case trace.Collective:
+		shape = "octagon"
+	default:
+	}
+	fill, line, width := l.Colours()
+	return `shape=` + shape + ` style=` + style + ` fillcolor="` + fill + `" color="` + line + `" penwidth=` + strconv.Itoa(width)
+}
+
+// EdgeColour returns the colour of an edge.
+func EdgeColour(kind graph.EdgeKind) string {
+	return [...]string{"#374151", "#4a9bcb", "#009e73"}[kind]
+}
+
+var edgeStyles = [...]string{
+	`color="` + EdgeColour(graph.ProgramEdge) + `" weight=100`,
+	`color="` + EdgeColour(graph.MessageEdge) + `"`,
+	`color="` + EdgeColour(graph.CollectiveEdge) + `" style=dashed`,
 }
 
 // EdgeStyle returns the Graphviz attributes of an edge.
-func EdgeStyle(kind graph.EdgeKind) string {
-	return [...]string{`color="#374151" weight=100`, `color="#4a9bcb"`, `color="#009e73" style=dashed`}[kind]
-}
+func EdgeStyle(kind graph.EdgeKind) string { return edgeStyles[kind] }
