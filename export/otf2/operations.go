@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/joint"
 	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -20,10 +22,28 @@ func (w *rankWriter) isRequest(i int) bool {
 	return false
 }
 
-// isCollective also takes the calls that make and free communicators, if the trace says on which they are made.
+// isCollective also takes the calls that make and free communicators.
 func (w *rankWriter) isCollective(i int) bool {
-	f := w.rank.Function(i)
-	return w.rank.Kind(i) == trace.Collective || f.Class == trace.ClassCommunicator && f.Joint && w.rank.HasArguments()
+	return w.rank.Kind(i) == trace.Collective || w.rank.Function(i).Joint && w.handleCalls[graph.Call{Rank: w.rank.Number(), Event: i}]
+}
+
+// findHandleCalls marks the calls that make and free communicators, where all members agree on them.
+// Some tracers name no communicator for these, and a tool that replays a wrong one would hang.
+func (a *archive) findHandleCalls() {
+	a.handleCalls = map[graph.Call]bool{}
+	t := a.g.Trace()
+	for _, group := range joint.Match(t) {
+		first := group.Calls[0]
+		f := first.Rank.Function(first.Event)
+		differs := func(c joint.Call) bool { return c.Rank.Function(c.Event) != f || c.Collectives != first.Collectives }
+		whole := len(group.Calls) == len(t.Members(group.Comm)) || t.Comms()[group.Comm].Name == trace.Self
+		if f.Class != trace.ClassCommunicator || !f.Joint || !whole || slices.ContainsFunc(group.Calls, differs) {
+			continue
+		}
+		for _, c := range group.Calls {
+			a.handleCalls[graph.Call{Rank: c.Rank.Number(), Event: c.Event}] = true
+		}
+	}
 }
 
 // hasRecords reports whether an event's operation is written. One that could not be matched

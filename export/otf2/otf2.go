@@ -30,6 +30,8 @@ type archive struct {
 	locations [][]location
 	// partial has the IDs of the collectives that a selection cuts through.
 	partial map[int]bool
+	// handleCalls are written as collectives, although they have no vertices.
+	handleCalls map[graph.Call]bool
 
 	mu   sync.Mutex
 	lost losses
@@ -53,6 +55,7 @@ func Write(ctx context.Context, folder string, g *graph.Graph) (lost []string, e
 		return nil, err
 	}
 	a.findPartialCollectives()
+	a.findHandleCalls()
 	progress.From(ctx).Expect(int64(g.Trace().Len()))
 	err = atomicfile.WriteFolder(ctx, folder, func(draft string) error {
 		a.folder = draft

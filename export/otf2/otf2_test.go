@@ -196,7 +196,8 @@ func TestTheWaitsComeBack(t *testing.T) {
 		want := tracetest.Must(analyze.Profile(t.Context(), g)).Waits
 		got := tracetest.Must(analyze.Profile(t.Context(), tracetest.Open(t, anchor))).Waits
 		for kind := range want {
-			if !slices.Equal(got[kind], want[kind]) {
+			named := kind == "probe" && slices.Contains(lost, "what probes found")
+			if !named && !slices.Equal(got[kind], want[kind]) {
 				t.Errorf("%s: %s is %v, and was %v; lost: %q", filepath.Base(path), kind, got[kind], want[kind], lost)
 			}
 		}

@@ -21,7 +21,7 @@ const (
 
 // Colours returns how a node is filled and outlined.
 func (l Appearance) Colours() (fill, line string, width int) {
-	fill, line = "#ffffff", plainLine
+	fill, line, width = "#ffffff", plainLine, 1
 	switch l.Kind {
 	case trace.Send:
 		fill, line = "#d3e9f7", "#0072b2"
@@ -32,11 +32,11 @@ func (l Appearance) Colours() (fill, line string, width int) {
 	default:
 	}
 	if l.Critical {
-		line, width = pathLine, "4"
+		line, width = pathLine, 4
 	}
 	switch l.Mark {
 	case analyze.MarkSame:
-		return fill, line, 1
+		return fill, line, width
 	case analyze.MarkOrigin:
 		return markFill, markLine, 4
 	case analyze.MarkFirst:

@@ -133,6 +133,10 @@ func (t *translator) addOperation(c *call, o *operation) {
 			}
 		}
 	case evCollectiveEnd:
+		if c.Class == trace.ClassCommunicator && c.Joint && o.comm != nil {
+			e.Comm = o.comm.name // so that the profile knows who waits for whom
+			break
+		}
 		if int(o.collective) >= len(collectiveNames) || c.Class != trace.ClassCollective && c.Class != trace.ClassUnknown {
 			return // the making of a handle, which the graph does not show
 		}
