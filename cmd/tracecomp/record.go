@@ -18,6 +18,9 @@ import (
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 
+// archiveSuffix ends the name of an output that becomes an archive.
+const archiveSuffix = ".tcz"
+
 func newRecord() *cobra.Command {
 	var (
 		options  record.Options
@@ -54,7 +57,7 @@ The program's output and exit status are passed on unchanged.`,
 				}
 				return finishRecording(cmd, folder)
 			}
-			settings.Binary = strings.HasSuffix(folder, ".tcz")
+			settings.Binary = strings.HasSuffix(folder, archiveSuffix)
 			if len(command) == 0 && !printEnv {
 				return usageError(cmd, "record needs the command that starts the program, after --")
 			}
@@ -133,6 +136,9 @@ func recordJob(cmd *cobra.Command, library *record.Library, command []string, na
 	case err != nil:
 		say(cmd, "warning: %s stays as the ranks wrote it: %v; tracecomp record --finish -o %[1]s tries again", name, err)
 	case summary.Ranks == 0:
+		if strings.HasSuffix(name, archiveSuffix) {
+			_ = os.Remove(path) // an empty folder would pass for the archive
+		}
 		sayLines(cmd, "tracecomp: no MPI call was captured; check that:\n"+programAdvice+"\n"+advice)
 		return cmp.Or(exitStatus(status), exitFailed)
 	default:

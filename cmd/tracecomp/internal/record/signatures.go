@@ -122,7 +122,7 @@ var signatures = map[string]string{
 	"File_read_at_all_begin":                                       "file offset _ count type",
 	"File_read_all_end File_read_at_all_end File_read_ordered_end": "file _ _",
 
-	"Abort Buffer_detach Buffer_flush Comm_detach_buffer Comm_flush_buffer": "_",
+	"Abort Buffer_detach Buffer_flush Comm_detach_buffer Comm_flush_buffer Session_detach_buffer Session_flush_buffer": "_",
 }
 
 func argumentsByStem() map[string][]string {

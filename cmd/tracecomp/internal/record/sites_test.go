@@ -109,6 +109,9 @@ func TestFortranSites(t *testing.T) {
 	wrapper := "halo::exchange, " + lineOf("sites.F90", "wrapper")
 	eachMPI(t, func(t *testing.T, m setup) {
 		for _, flags := range []string{"-fno-underscoring", "-fno-inline"} {
+			if m.MPI == mpitest.MPICH5 && flags == "-fno-underscoring" {
+				continue // its library has only the names with an underscore
+			}
 			m.StackDepth = 2
 			recorded := start(t, m, 1, m.Compile(t, "sites.F90", "-g", "-O2", flags)).finish(t).Trace()
 			expectSites(t, recorded, "MPI_Init", "ocean, "+lineOf("sites.F90", "program"))
