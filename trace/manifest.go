@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/store"
@@ -21,6 +22,7 @@ type manifest struct {
 	Version        int                     `json:"version"`
 	WorldSize      int                     `json:"world_size"`
 	Began          int64                   `json:"began_unix_ns,omitempty"`
+	Ended          int64                   `json:"ended_unix_ns,omitempty"`
 	HidesWildcards bool                    `json:"hides_wildcards,omitempty"`
 	Comms          map[string]manifestComm `json:"communicators,omitempty"`
 	Sites          map[string]manifestSite `json:"sites,omitempty"`
@@ -54,6 +56,15 @@ func (t *Trace) Version() int {
 	return 1
 }
 
+// Ended returns when the job was stopped from outside or failed, on the events' clock, if the trace says.
+// A launcher takes a second or two to end its ranks, and the time may be off by that much.
+func (t *Trace) Ended() (at time.Duration, known bool) {
+	if t.began <= 0 || t.ended < t.began {
+		return 0, false
+	}
+	return time.Duration(t.ended - t.began), true
+}
+
 type manifestNote struct {
 	Kind  NoteKind `json:"kind"`
 	Rank  *int     `json:"rank,omitempty"`
@@ -64,7 +75,7 @@ type manifestNote struct {
 // Manifest returns, as the JSON of trace.json, all that the trace holds beside
 // its events: the world size, communicators, sites, notes, and what a Selection left out.
 func (t *Trace) Manifest() ([]byte, error) {
-	m := manifest{Version: t.Version(), WorldSize: t.worldSize, Began: t.began, HidesWildcards: t.hidesWildcards}
+	m := manifest{Version: t.Version(), WorldSize: t.worldSize, Began: t.began, Ended: t.ended, HidesWildcards: t.hidesWildcards}
 	m.Comms, m.Outside = map[string]manifestComm{}, map[int]*store.Omitted{}
 	for _, c := range t.comms {
 		if c.Members != nil || c.Object != ObjectComm || c.Parent != "" || c.Path != "" {
@@ -131,7 +142,7 @@ func (b *Builder) LoadManifest(data []byte) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.omitted = m.Outside
-	b.trace.began = m.Began
+	b.trace.began, b.trace.ended = m.Began, m.Ended
 	b.trace.hidesWildcards = b.trace.hidesWildcards || m.HidesWildcards
 	return nil
 }

@@ -29,7 +29,7 @@ type Trace struct {
 	notes          []Note
 	partial        bool
 	hidesWildcards bool
-	began          int64 // in nanoseconds since 1970, or 0
+	began, ended   int64 // in nanoseconds since 1970, or 0
 
 	frames        map[string][]Frame // by site
 	spellingSites sync.Once

@@ -124,13 +124,13 @@ const programAdvice = `  - the program gets through MPI_Init, and links its MPI 
   - it does not take MPI's functions from a dlopen handle: dlsym needs RTLD_DEFAULT to find the recorder's;`
 
 func recordJob(cmd *cobra.Command, library *record.Library, command []string, name, path string) error {
-	status, err := library.Run(command, path)
+	ending, err := library.Run(command, path)
 	if err != nil {
 		return err
 	}
 	// The signal that ended the job is no reason to leave its trace unfinished.
 	cmd.SetContext(context.WithoutCancel(cmd.Context()))
-	summary, err := finishStage(cmd, path, rankPatience)
+	summary, err := finishStage(cmd, path, ending.Stopped, rankPatience)
 	advice := fmt.Sprintf(launchAdvice, library.Path, path)
 	switch {
 	case err != nil:
@@ -140,18 +140,18 @@ func recordJob(cmd *cobra.Command, library *record.Library, command []string, na
 			_ = os.Remove(path) // an empty folder would pass for the archive
 		}
 		sayLines(cmd, "tracecomp: no MPI call was captured; check that:\n"+programAdvice+"\n"+advice)
-		return cmp.Or(exitStatus(status), exitFailed)
+		return cmp.Or(exitStatus(ending.Status), exitFailed)
 	default:
 		reportRecording(cmd, summary, name, "; check that:\n"+advice)
 	}
-	return exitStatus(status)
+	return exitStatus(ending.Status)
 }
 
 func finishRecording(cmd *cobra.Command, name string) error {
 	if info, err := os.Stat(name); err != nil || !info.IsDir() {
 		return fmt.Errorf("%s: this is not the folder of an unfinished recording", name)
 	}
-	summary, err := finishStage(cmd, name, 0)
+	summary, err := finishStage(cmd, name, time.Time{}, 0)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s stays as it is: %w", name, err)
@@ -162,8 +162,10 @@ func finishRecording(cmd *cobra.Command, name string) error {
 	return nil
 }
 
-func finishStage(cmd *cobra.Command, path string, patience time.Duration) (record.Summary, error) {
-	return stage(cmd, "finishing the trace", func(ctx context.Context) (record.Summary, error) { return record.Finish(ctx, path, patience) })
+func finishStage(cmd *cobra.Command, path string, stopped time.Time, patience time.Duration) (record.Summary, error) {
+	return stage(cmd, "finishing the trace", func(ctx context.Context) (record.Summary, error) {
+		return record.Finish(ctx, path, stopped, patience)
+	})
 }
 
 func reportRecording(cmd *cobra.Command, summary record.Summary, name, advice string) {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
@@ -38,6 +39,10 @@ func TestRecordCommand(t *testing.T) {
 	expectRun(t, 0, "no problem", "tracecomp", "check", "it's a run")
 
 	expectRun(t, 2, "no MPI call was captured", record("nothing", "true")...)
+	expectRun(t, 2, "RTLD_DEFAULT", record("nothing.tcz", "true")...)
+	if _, err := os.Stat("nothing.tcz"); err == nil {
+		t.Error("a folder is left in the archive's place")
+	}
 	expectRun(t, 9, "no MPI call was captured", record("nothing", "sh", "-c", "exit 9")...)
 
 	const batch = `eval "$(tracecomp record --cache cache -o "bat'ch" --print-env -- "$0")" && "$@" && "$@"`
@@ -46,6 +51,7 @@ func TestRecordCommand(t *testing.T) {
 
 	words := record("hang", m.Launch(3, program, "cycle")...)
 	job := exec.Command(words[0], words[1:]...)
+	before := time.Now()
 	tracetest.Must(0, job.Start())
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
 		if output, _ := exec.Command("tracecomp", "check", "hang").Output(); strings.Contains(string(output), "wait_cycle") {
@@ -57,6 +63,10 @@ func TestRecordCommand(t *testing.T) {
 		t.Error("a terminated job exited with 0")
 	}
 	expectRun(t, 1, "rank 2 waits in MPI_Ssend for rank 0", "tracecomp", "check", "hang")
+	hang := tracetest.Must(ingest.Open(t.Context(), "hang"))
+	if at, known := hang.Ended(); !known || at < hang.Rank(0).Event(hang.Rank(0).Len()-1).Start || at > time.Since(before) {
+		t.Errorf("the job was stopped at %v (known: %t)", at, known)
+	}
 
 	// With no compiler on the path, the cache still serves, and an empty one says what is missing.
 	tracecomp, bin := tracetest.Must(exec.LookPath("tracecomp")), t.TempDir()

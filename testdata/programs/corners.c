@@ -28,6 +28,24 @@ static void bad_type(void) {
     MPI_Comm_free(&forgiving);
 }
 
+/* Rank 1 makes mistake number N, for which MPI ends the job. */
+static void fatal(void) {
+    MPI_Comm part;
+    MPI_Barrier(WORLD);
+    switch (me == 1 ? count : -1) {
+    case 0: MPI_Send(out, 1, MPI_INT, 2, 0, WORLD); break;
+    case 1: MPI_Isend(out, 1, MPI_INT, 0, -7, WORLD, r); break;
+    case 2: MPI_Recv_init(in, -1, MPI_INT, 0, 0, WORLD, r); break;
+    case 3: MPI_Irecv(in, 1, MPI_DATATYPE_NULL, 0, 0, WORLD, r); break;
+    case 4: MPI_Bcast(out, 1, MPI_INT, 2, WORLD); break;
+    case 5: MPI_Iallreduce(out, in, 1, MPI_INT, MPI_OP_NULL, WORLD, r); break;
+    case 6: MPI_Barrier(MPI_COMM_NULL); break;
+    case 7: MPI_Send(NULL, 1, MPI_INT, 0, 0, WORLD); break;
+    case 8: MPI_Comm_split(WORLD, -7, 0, &part); break;
+    }
+    MPI_Barrier(WORLD);
+}
+
 /* The first receive is freed once it is seen to have ended, and the second is waited for all the same. */
 static void get_status(void) {
     for (int i = 0; i < 2; i++) {
@@ -180,7 +198,7 @@ static void large_counts(void) {
 int main(int argc, char **argv) {
 #define CASE(name) {#name, name}
     const struct { const char *name; void (*run)(void); } cases[] = {
-        CASE(no_op), CASE(bad_type), CASE(get_status), CASE(too_small), CASE(types), CASE(long_wait), CASE(wait_any),
+        CASE(no_op), CASE(bad_type), CASE(fatal), CASE(get_status), CASE(too_small), CASE(types), CASE(long_wait), CASE(wait_any),
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
         CASE(isendrecv), CASE(start_order), CASE(partitioned), CASE(duplicates),
 #endif

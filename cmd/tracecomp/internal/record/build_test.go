@@ -28,7 +28,7 @@ func TestSignaturesFitTheHeader(t *testing.T) {
 		"old_comm": `^MPI_Comm \*`, "child": `^MPI_Comm \*`, "group_comm": `^MPI_Comm \*`, "request": `^MPI_Request \*`,
 		"requests": `^(const )?MPI_Request (\*|\w+\[)`, "length": `^int (in)?count`, "index": `^int \*inde?x`, "done": `^int \*outcount`,
 		"indices": `indices\[`, "flag": `^int \*flag`, "status": `^MPI_Status `, "message": `^MPI_Message \*`,
-		"op": `^MPI_Op op`, "group": `^MPI_Group \w+$`, "handle": `^MPI_Request request`, "target": `^int (target_)?rank`,
+		"op": `^MPI_Op op`, "colour": `^int color`, "group": `^MPI_Group \w+$`, "handle": `^MPI_Request request`, "target": `^int (target_)?rank`,
 		"window": `^MPI_Win win`, "old_window": `^MPI_Win \*`, "new_window": `^MPI_Win \*`, "lock_type": `^int lock_type`, "assertion": `^int assert`,
 		"file": `^MPI_File fh`, "old_file": `^MPI_File \*`, "new_file": `^MPI_File \*`, "path": `char \*filename`, "offset": `^MPI_Offset offset`,
 	}

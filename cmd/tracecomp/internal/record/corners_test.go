@@ -91,6 +91,34 @@ func TestCorners(t *testing.T) {
 	})
 }
 
+func TestACallThatEndsTheJobHasItsError(t *testing.T) {
+	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		mistakes := []string{"Send rank", "Isend tag", "Recv_init count", "Irecv type", "Bcast root", "Iallreduce op", "Barrier comm", "Send buffer"}
+		if m.IsOpenMPI() { // MPICH lets a negative colour pass
+			mistakes = append(mistakes, "Comm_split arg")
+		}
+		program := m.Compile(t, "corners.c")
+		jobs := make([]*recording, len(mistakes))
+		for i := range jobs { // which run side by side, since a launcher takes seconds to end one
+			jobs[i] = start(t, setup{m, Settings{Binary: i%2 == 0}}, 2, program, "fatal", fmt.Sprint(i))
+		}
+		for i, job := range jobs {
+			if job.Wait() == nil {
+				t.Errorf("%s: MPI accepted the call", mistakes[i])
+			}
+			g, _, err := job.read()
+			if err != nil {
+				t.Fatal(err)
+			}
+			r := g.Trace().Rank(1)
+			last := r.Event(r.Len() - 1)
+			if got := last.Function + " " + r.Arguments(r.Len()-1).Error; got != "MPI_"+mistakes[i] || last.Status != trace.Blocked {
+				t.Errorf("%s: the last event is %+v", mistakes[i], last)
+			}
+		}
+	})
+}
+
 func TestLongListsOfRequests(t *testing.T) {
 	eachFormat(t, func(t *testing.T, m setup) {
 		program := m.Compile(t, "corners.c")

@@ -66,7 +66,7 @@ func TestCheckExplainsAHang(t *testing.T) {
 			await(t, r.findings, tc.want) // while the job still hangs
 			r.end(tc.signal)
 			before := r.findings()
-			summary := must(Finish(t.Context(), r.folder, time.Minute))
+			summary := must(Finish(t.Context(), r.folder, time.Time{}, time.Minute))
 			if after := r.findings(); !strings.Contains(before, tc.want) || !strings.Contains(after, tc.want) || summary.Unfinished != tc.ranks {
 				t.Errorf("%s, %v: %+v\n%s\nand once finished\n%s", tc.how, tc.signal, summary, before, after)
 			}

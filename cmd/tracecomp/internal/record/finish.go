@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -46,7 +47,8 @@ type Summary struct {
 // is replaced by an archive of the same name. After an error the folder is still readable.
 //
 // Ranks may outlive a launcher that was interrupted, so Finish waits for them as long as its patience.
-func Finish(ctx context.Context, folder string, patience time.Duration) (Summary, error) {
+// The trace keeps the time at which the job was stopped, unless that is zero.
+func Finish(ctx context.Context, folder string, stopped time.Time, patience time.Duration) (Summary, error) {
 	folder, err := filepath.Abs(folder)
 	if err != nil {
 		return Summary{}, err
@@ -60,6 +62,11 @@ func Finish(ctx context.Context, folder string, patience time.Duration) (Summary
 	}
 	if err := awaitRanks(ctx, files, patience); err != nil {
 		return Summary{}, err
+	}
+	if !stopped.IsZero() {
+		if err := storeEnd(ctx, filepath.Join(folder, manifestName), stopped); err != nil {
+			return Summary{}, err
+		}
 	}
 	if filepath.Ext(files[0]) == ".csv" {
 		return finishCSV(ctx, folder, files)
@@ -204,10 +211,26 @@ func finishCSV(ctx context.Context, folder string, files []string) (Summary, err
 
 // storeSites writes a manifest without its notes, which a reader makes anew.
 func storeSites(ctx context.Context, path string, manifest []byte) error {
-	var keys map[string]json.RawMessage
-	if err := json.Unmarshal(manifest, &keys); err != nil {
+	return writeManifest(ctx, path, manifest, func(keys map[string]json.RawMessage) { delete(keys, "notes") })
+}
+
+func storeEnd(ctx context.Context, path string, stopped time.Time) error {
+	manifest, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) { // the job ended before any rank had written it
+		return nil
+	} else if err != nil {
 		return err
 	}
-	delete(keys, "notes")
+	return writeManifest(ctx, path, manifest, func(keys map[string]json.RawMessage) {
+		keys["ended_unix_ns"] = fmt.Append(nil, stopped.UnixNano())
+	})
+}
+
+func writeManifest(ctx context.Context, path string, manifest []byte, change func(keys map[string]json.RawMessage)) error {
+	keys := map[string]json.RawMessage{}
+	if err := json.Unmarshal(manifest, &keys); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	change(keys)
 	return atomicfile.Write(ctx, path, func(f *os.File) error { return json.NewEncoder(f).Encode(keys) })
 }

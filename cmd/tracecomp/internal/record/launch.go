@@ -10,17 +10,25 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// Run runs a command with this process's standard streams, records its ranks
-// into a folder from Prepare, and returns its exit status as a shell would.
+// Ending is how a job ended.
+type Ending struct {
+	// Status is its exit status, as a shell would give it.
+	Status int
+	// Stopped is when it was first told to end, or else when it failed. It is zero if the job ended well.
+	Stopped time.Time
+}
+
+// Run runs a command with this process's standard streams, and records its ranks into a folder from Prepare.
 // Signals, and not a context, end it: they are passed on, and Run waits for what the launcher makes of them.
-func (l *Library) Run(command []string, folder string) (status int, err error) {
+func (l *Library) Run(command []string, folder string) (Ending, error) {
 	words, environment, err := l.adapt(command, folder)
 	if err != nil {
-		return 0, err
+		return Ending{}, err
 	}
 	job := exec.Command(words[0], words[1:]...)
 	job.Stdin, job.Stdout, job.Stderr = os.Stdin, os.Stdout, os.Stderr
@@ -37,10 +45,14 @@ func (l *Library) Run(command []string, folder string) (status int, err error) {
 	runtime.LockOSThread() // the parent of endWithParent is a thread
 	defer runtime.UnlockOSThread()
 	if err := job.Start(); err != nil {
-		return 0, fmt.Errorf("cannot start %s: %w", command[0], errors.Unwrap(err))
+		return Ending{}, fmt.Errorf("cannot start %s: %w", command[0], errors.Unwrap(err))
 	}
+	toldToEnd := make(chan time.Time, 1)
 	go func() {
 		for s := range signals {
+			if s != syscall.SIGUSR1 && s != syscall.SIGUSR2 && len(toldToEnd) == 0 {
+				toldToEnd <- time.Now()
+			}
 			// The terminal has sent its own to the launcher too, and a second one makes that give up cleaning.
 			if s != syscall.SIGINT && s != syscall.SIGQUIT || !inForeground() {
 				_ = job.Process.Signal(s)
@@ -48,12 +60,23 @@ func (l *Library) Run(command []string, folder string) (status int, err error) {
 		}
 	}()
 	if err := job.Wait(); job.ProcessState == nil {
-		return 0, err
+		return Ending{}, err
 	}
-	if ended, ok := job.ProcessState.Sys().(syscall.WaitStatus); ok && ended.Signaled() {
-		return 128 + int(ended.Signal()), nil
+	ending := Ending{Status: statusOf(job.ProcessState)}
+	switch {
+	case len(toldToEnd) > 0:
+		ending.Stopped = <-toldToEnd
+	case ending.Status != 0:
+		ending.Stopped = time.Now()
 	}
-	return job.ProcessState.ExitCode(), nil
+	return ending, nil
+}
+
+func statusOf(state *os.ProcessState) int {
+	if ended, ok := state.Sys().(syscall.WaitStatus); ok && ended.Signaled() {
+		return 128 + int(ended.Signal())
+	}
+	return state.ExitCode()
 }
 
 func inForeground() bool {

@@ -112,7 +112,7 @@ func (r *recording) complete(t *testing.T) (*graph.Graph, *analyze.Report) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, r.output)
 	}
-	summary := must(Finish(t.Context(), r.folder, time.Minute))
+	summary := must(Finish(t.Context(), r.folder, time.Time{}, time.Minute))
 	if summary.Ranks != before.Trace().WorldSize() || summary.WorldSize != summary.Ranks || summary.Unfinished > 0 {
 		t.Errorf("the summary is %+v", summary)
 	}

@@ -69,7 +69,7 @@ var signatures = map[string]string{
 
 	"Comm_dup Comm_idup": "comm child",
 	"Comm_dup_with_info Comm_idup_with_info Comm_create Cart_sub Intercomm_merge": "comm _ child",
-	"Comm_split":                   "comm _ _ child",
+	"Comm_split":                   "comm colour _ child",
 	"Comm_split_type":              "comm _ _ _ child",
 	"Cart_create Graph_create":     "comm _ _ _ _ child",
 	"Dist_graph_create":            "comm _ _ _ _ _ _ _ child",

@@ -84,7 +84,7 @@ func TestARebuiltProgramGivesNoLines(t *testing.T) {
 	if err := r.Wait(); err != nil || os.Chtimes(program, time.Time{}, time.Now().Add(time.Hour)) != nil {
 		t.Fatal(err)
 	}
-	summary := must(Finish(t.Context(), r.folder, time.Minute))
+	summary := must(Finish(t.Context(), r.folder, time.Time{}, time.Minute))
 	g, _, _ := r.read()
 	if got := sitesOf(g.Trace(), "MPI_Bcast"); !strings.HasPrefix(got, "sites+0x") || !strings.Contains(fmt.Sprint(summary.Remarks), filepath.Base(program)) {
 		t.Errorf("the site is %q, and the remarks are %q", got, summary.Remarks)

@@ -54,10 +54,16 @@ static const struct text *partners_of(const struct call *c, const struct neighbo
     return remember(key, close_draft(&d));
 }
 
+static inline bool is_in_place(const struct call *c) { return HAS(c, buffer) && GET(c, void *, buffer) == MPI_IN_PLACE; }
+
+// own_extent returns the arguments that describe the rank's own data.
+static inline struct extent own_extent(const struct call *c) { return is_in_place(c) ? c->function->at.other : c->function->at.data; }
+
+static inline struct extent received_extent(const struct call *c) { return HAS(c, other.count) ? c->function->at.other : c->function->at.data; }
+
 // describe_share gives the data that the rank contributes to a collective, or takes from a scatter.
 static void describe_share(const struct call *c, struct row *r) {
-    bool in_place = HAS(c, buffer) && GET(c, void *, buffer) == MPI_IN_PLACE;
-    struct extent e = in_place ? c->function->at.other : c->function->at.data;
+    struct extent e = own_extent(c);
     const struct neighbours *n = c->function->neighbours ? neighbours_of(c->comm, GET(c, MPI_Comm, comm)) : NULL;
     switch (c->function->share) {
     case BLOCK_A_MEMBER: describe_data(c, r, e, 0, c->comm->size); break;
@@ -65,7 +71,7 @@ static void describe_share(const struct call *c, struct row *r) {
     case BLOCK_A_NEIGHBOUR: describe_data(c, r, e, 0, n ? n->targets : 0); break;
     default: describe_data(c, r, e, c->comm->rank, 1);
     }
-    if (n && !in_place) r->arguments = joined(r->arguments, partners_of(c, n));
+    if (n && !is_in_place(c)) r->arguments = joined(r->arguments, partners_of(c, n));
 }
 
 static void describe_collective(const struct call *c, struct row *r) {
@@ -116,7 +122,7 @@ static int describe(const struct call *c, struct row *rows) {
     const struct places *at = &c->function->at;
     int count = 0;
     if (at->to) describe_message(c, &rows[count++], SEND, GET(c, int, to), GET(c, int, tag), at->data);
-    if (at->from) describe_message(c, &rows[count++], RECV, GET(c, int, from), GET(c, int, from_tag), at->other.count ? at->other : at->data);
+    if (at->from) describe_message(c, &rows[count++], RECV, GET(c, int, from), GET(c, int, from_tag), received_extent(c));
     if (count) return count;
     rows[0] = bare_row;
     rows[0].comm = c->comm;

@@ -22,7 +22,7 @@ struct extent {
 struct places {
     struct extent data, other;
     uint8_t buffer, partitions, to, tag, from, from_tag, root, op;
-    uint8_t comm, old_comm, child, group_comm, label, group;
+    uint8_t comm, old_comm, child, group_comm, label, group, colour;
     uint8_t window, old_window, new_window, target, lock_type, assertion;
     uint8_t file, old_file, new_file, path, offset;
     uint8_t request, requests, handle, length, index, done, indices, flag, status, message;

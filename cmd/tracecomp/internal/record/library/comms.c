@@ -177,7 +177,7 @@ static inline struct comm *comm_of(MPI_Comm handle) {
     if (handle == MPI_COMM_WORLD) return world;
     struct comm *c;
     int found = 0;
-    if (handle == MPI_COMM_NULL || PMPI(Comm_get_attr)(handle, comm_keyval, &c, &found) != MPI_SUCCESS) return NULL;
+    if (!handle || handle == MPI_COMM_NULL || PMPI(Comm_get_attr)(handle, comm_keyval, &c, &found) != MPI_SUCCESS) return NULL;
     if (found) return c;
     // It was made behind the recorder's back, so only its members tell it from others.
     static pthread_mutex_t first_use = PTHREAD_MUTEX_INITIALIZER;

@@ -25,6 +25,7 @@ static bool start_recording(int64_t entered, void *caller) {
     clock_zero = monotonic - (age > 0 ? age : 0);
     if (!has_threads) start_counter();
     start_types();
+    start_faults();
     pthread_key_create(&thread_key, end_thread);
     return start_comms();
 }

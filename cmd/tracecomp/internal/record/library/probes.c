@@ -14,7 +14,7 @@ static int record_probe(struct call *c) {
     }
     r->kind = LOCAL;
     c->start = now();
-    announce(c, r, 1);
+    if (!announce_fault(c, r, 1)) announce(c, r, 1);
     bool done = perform(c, &result), found = done && (!HAS(c, flag) || *GET(c, int *, flag));
     if (found && known) read_status(r, status);
     r->arguments = error_text(result);

@@ -47,6 +47,7 @@
 #include "polls.c"
 #include "neighbours.c"
 #include "arguments.c"
+#include "faults.c"
 #include "requests.c"
 #include "transfers.c"
 #include "completions.c"

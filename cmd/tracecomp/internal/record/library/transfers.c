@@ -20,7 +20,7 @@ static int record_blocking(struct call *c) {
     int result, count = describe(c, rows), child_number = next_child(c);
     struct row *last = &rows[count - 1];
     c->start = now();
-    announce(c, rows, count);
+    if (!announce_fault(c, rows, count)) announce(c, rows, count);
     if (!perform(c, &result)) {
         emit_refusal(c, result);
         return result;
@@ -89,6 +89,7 @@ static inline int start_operation(struct call *c, bool persistent) {
     if (!op) return forward(c);
     op->persistent = persistent, op->active = !persistent, op->child_number = child_number;
     c->start = now();
+    announce_fault(c, rows, count);
     bool started = perform(c, &result);
     if (started && child_number) op->child = *GET(c, MPI_Comm *, child);
     if (!started) emit_refusal(c, result);
