@@ -9,7 +9,7 @@ MODULE    := github.com/tracecomp/tracecomp
 # It is a whole commit hash, so that it needs no tag and a shallow clone can fetch it.
 BASE      ?= 7d19e7b36dba26b50d8f697cb48663c6bfe75aec
 
-.PHONY: build test test-race test-mpi lint bench fuzz hybrid base-source base apidiff cross release clean
+.PHONY: build test test-race test-mpi mpis lint bench fuzz hybrid base-source base apidiff cross release clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o build/tracecomp ./cmd/tracecomp
@@ -24,6 +24,12 @@ test-race:
 # Needs an MPI. These are the packages whose work the tag changes.
 test-mpi:
 	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) ./mpi ./cmd/libhybrid ./cmd/tracecomp
+
+# The current MPIs, for the recorder's tests. Needs micromamba.
+mpis: build/mpi/openmpi5/bin/mpicc build/mpi/mpich5/bin/mpicc
+
+build/mpi/%5/bin/mpicc:
+	micromamba create -y -q -p $(CURDIR)/build/mpi/$*5 -c conda-forge '$*=5'
 
 # The linter includes go vet. Only internal/wire has a file that the tag mpi leaves out.
 lint:

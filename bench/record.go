@@ -2,11 +2,10 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-
-	"github.com/tracecomp/tracecomp/internal/words"
 )
 
 // mpiProgram compiles a file of testdata/programs with the default MPI.
@@ -21,27 +20,63 @@ func onTwoRanks(program ...string) []string {
 	return slices.Concat([]string{"mpirun", "--allow-run-as-root", "--use-hwthread-cpus", "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "-n", "2"}, program)
 }
 
+// medianSeconds runs each way in turn, for some rounds, and returns the times that the program prints.
+// Where the two ranks land moves a run's time by half, so the least would compare luck.
+func (b *bench) medianSeconds(rounds int, ways ...[]string) []float64 {
+	times := make([][]float64, len(ways))
+	for range rounds {
+		for i, command := range ways {
+			if at := slices.Index(command, "-o"); at >= 0 {
+				check(os.RemoveAll(command[at+1]))
+			}
+			times[i] = append(times[i], numberAfter(" in", b.run(command...).output))
+		}
+	}
+	medians := make([]float64, len(ways))
+	for i := range times {
+		medians[i] = slices.Sorted(slices.Values(times[i]))[rounds/2]
+	}
+	return medians
+}
+
+// recordCommand returns the command that records a program on two ranks.
+func (b *bench) recordCommand(tracecomp, output string, program []string, flags ...string) []string {
+	return slices.Concat([]string{tracecomp, "record", "-o", b.fresh(output)}, flags, []string{"--"}, onTwoRanks(program...))
+}
+
 func benchRecord(b *bench) {
-	const iterations, callsEach, rounds = 20_000, 10, 15
+	const iterations, callsEach, eventsEach, rounds = 20_000, 10, 17, 21
 	halo := []string{b.mpiProgram("halo"), fmt.Sprint(iterations)}
 	must(exec.LookPath("eztrace"))
-	microseconds := func(command []string) float64 {
-		return numberAfter(" in", b.run(command...).output) * 1e6 / (iterations * callsEach)
+	names := []string{"untraced", "to an archive", "with --stack-depth 4", "to CSV", "by the release", "by EZTrace"}
+	const untraced, toArchive, byRelease = 0, 1, 4
+	seconds := b.medianSeconds(rounds,
+		onTwoRanks(halo...),
+		b.recordCommand(b.tracecomp, "halo.tcz", halo),
+		b.recordCommand(b.tracecomp, "deep.tcz", halo, "--stack-depth", "4"),
+		b.recordCommand(b.tracecomp, "halo-csv", halo),
+		b.recordCommand(b.release, "halo-release", halo),
+		onTwoRanks(slices.Concat([]string{"eztrace", "-t", "openmpi", "-o", b.fresh("eztrace")}, halo)...))
+	microseconds := func(way int) float64 { return seconds[way] * 1e6 / (iterations * callsEach) }
+	added := func(way int) float64 { return microseconds(way) - microseconds(untraced) }
+	for way, name := range names {
+		b.figure("halo.c on 2 ranks, "+name, fmt.Sprintf("%.3f µs a call, %.3f added", microseconds(way), added(way)))
 	}
-	var ours, theirs string
-	var times [3][]float64
-	for range rounds {
-		ours, theirs = b.fresh("recorded"), b.fresh("eztrace")
-		times[0] = append(times[0], microseconds(onTwoRanks(halo...)))
-		times[1] = append(times[1], microseconds(append([]string{b.tracecomp, "record", "-o", ours, "--"}, onTwoRanks(halo...)...)))
-		times[2] = append(times[2], microseconds(onTwoRanks(append([]string{"eztrace", "-t", "openmpi", "-o", theirs}, halo...)...)))
+	b.atMost("µs that recording to an archive adds to a call", added(toArchive), 0.15)
+	b.atMost("that, over what the release adds", added(toArchive)/added(byRelease), 0.5)
+
+	// With --print-env nothing finishes the trace, so the logs stay as the ranks wrote them.
+	logs := b.fresh("logs.tcz")
+	const script = `eval "$("$0" record -o "$1" --print-env -- "$2")" && shift 2 && "$@"`
+	b.run(slices.Concat([]string{"sh", "-c", script, b.tracecomp, logs, halo[0]}, onTwoRanks(halo...))...)
+	perEvent := func(path string) float64 { return ratio(sizeOf(path), 2*iterations*eventsEach) }
+	b.atMost("bytes an event while the job runs", perEvent(logs), 16)
+	for _, name := range []string{"halo.tcz", "halo-csv", "halo-release", "eztrace"} {
+		b.figure("bytes an event in "+name, fmt.Sprintf("%.1f", perEvent(filepath.Join(b.work, name))))
 	}
-	// Where the two ranks land moves a run's time by half, so the least would compare luck.
-	median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[rounds/2] }
-	plain, recorded, eztrace := median(times[0]), median(times[1]), median(times[2])
-	b.figure("halo.c on 2 ranks, untraced (medians)", fmt.Sprintf("%.3f µs a call", plain))
-	b.figure("under tracecomp record", fmt.Sprintf("%.3f µs a call, %s", recorded, words.Bytes(sizeOf(ours))))
-	b.figure("under EZTrace", fmt.Sprintf("%.3f µs a call, %s", eztrace, words.Bytes(sizeOf(theirs))))
-	b.figure("µs that EZTrace adds to a call", fmt.Sprintf("%.2f", eztrace-plain))
-	b.atMost("µs that recording adds to a call", recorded-plain, 0.5)
+
+	waits := []string{b.mpiProgram("corners"), "wait_any", "30000"}
+	seconds = b.medianSeconds(3, onTwoRanks(waits...), b.recordCommand(b.tracecomp, "waits.tcz", waits))
+	b.figure("30,000 calls of MPI_Waitany on as many requests", fmt.Sprintf("%.2f s untraced, %.2f s recorded", seconds[0], seconds[1]))
+	b.atMost("recorded over untraced", seconds[1]/seconds[0], 2)
 }
