@@ -1,14 +1,18 @@
 package analyze
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/diagnose"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/hang"
+	"github.com/tracecomp/tracecomp/internal/hazard"
+	"github.com/tracecomp/tracecomp/internal/misuse"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/waits"
 	"github.com/tracecomp/tracecomp/internal/words"
@@ -17,69 +21,138 @@ import (
 
 // Report is what is wrong with a run.
 type Report struct {
-	// Problems lists first those that probably caused others: missing ranks, deadlocks and blocked
-	// calls. Many problems with the same cause are merged into one, whose Count says how many.
+	// Problems lists the causes first, and then those that only follow from them.
+	// Many problems with the same cause are merged into one, whose Count says how many.
 	Problems []graph.Problem `json:"problems"`
 	// Remarks are worth knowing and no fault of the run: what the tracer left out, unknown functions, and clocks that disagree.
 	Remarks []string `json:"remarks"`
+	// Verdict says how the run ended, and Summary says in one sentence what happened.
+	Verdict Verdict `json:"verdict"`
+	Summary string  `json:"summary"`
+	// Warnings are what was legal or lucky in this run.
+	Warnings []graph.Problem `json:"warnings"`
+	// Blocked are the calls that never returned, by rank.
+	Blocked []BlockedCall `json:"blocked"`
 }
 
-// Count returns the number of problems, with each that a Problem stands for.
+// BlockedCall is a call that never returned.
+type BlockedCall struct {
+	Rank int `json:"rank"`
+	// Event counts the rank's events in the whole run, from 0.
+	Event    int    `json:"event"`
+	Function string `json:"function"`
+	Site     string `json:"site,omitempty"`
+	// WaitsFor is words such as "a message from rank 0 with tag 8". It is empty if the trace does not say.
+	WaitsFor string `json:"waits_for"`
+	// Since is the call's entry on its rank's clock. Lasted is the time from there until
+	// the job was stopped, or if the trace does not say that, until the last event of any rank.
+	Since  time.Duration `json:"since_ns"`
+	Lasted time.Duration `json:"lasted_ns"`
+	// Deadlocked means that the call can never return, and InCycle that it is in one of the report's wait cycles.
+	Deadlocked bool `json:"deadlocked"`
+	InCycle    bool `json:"in_cycle"`
+}
+
+// Count returns the number of problems, with each that a Problem stands for, and without those that only follow from others.
 func (r *Report) Count() (total int) {
 	for _, p := range r.Problems {
-		total += p.Count
+		if !p.Follows {
+			total += p.Count
+		}
 	}
 	return total
 }
 
+func dataOf(g *graph.Graph) *graphdata.Graph { return (*graphdata.Graph)(g) }
+
 // Check finds every kind of graph.ProblemKind. It fails only if ctx ends.
 func Check(ctx context.Context, g *graph.Graph) (*Report, error) {
-	cycles, err := findImpossibleOrders(ctx, g)
+	data := dataOf(g)
+	h, err := hang.Examine(ctx, data)
 	if err != nil {
 		return nil, err
 	}
-	r, err := report(ctx, g, cycles)
-	if err != nil || !waits.HasClocks(g.Trace()) {
-		return r, err
+	var found [3][]diagnose.Problem
+	var remarks [2]string
+	searches := []func() error{
+		func() (err error) { found[0], err = hazard.Cycles(ctx, data); return err },
+		func() (err error) { found[1], err = misuse.Find(ctx, data, h.Pairs); return err },
+		func() (err error) { found[2], remarks[0], err = hazard.Races(ctx, data); return err },
+		func() (err error) { remarks[1], err = describeSkew(ctx, g); return err },
 	}
-	timings := make([]Timing, len(g.Trace().Ranks()))
-	err = pool.Each(ctx, len(timings), func(i int) error {
-		timings[i] = timeReceives(g, g.Trace().Ranks()[i])
-		return nil
-	})
-	var timing Timing
-	for _, own := range timings {
-		timing.add(own)
+	if err := pool.Each(ctx, len(searches), func(i int) error { return searches[i]() }); err != nil {
+		return nil, err
 	}
-	if timing.SkewedMessages > 0 {
-		r.Remarks = append(r.Remarks, fmt.Sprintf("clock skew: the ranks' clocks put %s at the receiver before the sender, by up to %v; matching does not use clocks",
-			words.Count(timing.SkewedMessages, "message"), timing.MaxSkew))
-	}
-	return r, err
+	r := newReport(g, h, slices.Concat(found[:]...))
+	r.Remarks = append(r.Remarks, slices.DeleteFunc(remarks[:], func(remark string) bool { return remark == "" })...)
+	return r, nil
 }
 
-// Survey is Check without its slow steps: the comparison of clocks, and the search
-// for cycles among calls that did return, which only a damaged or made-up trace has.
-func Survey(ctx context.Context, g *graph.Graph) (*Report, error) { return report(ctx, g, nil) }
-
-func report(ctx context.Context, g *graph.Graph, cycles []problem) (*Report, error) {
-	t := g.Trace()
-	calls := make([][]*blockedCall, len(t.Ranks()))
-	err := pool.Each(ctx, len(calls), func(i int) error {
-		calls[i] = blockedCalls(t.Ranks()[i])
-		return nil
-	})
+// Survey is the quick part of Check. It finds what did not match, what is missing and what hangs, and gives no warnings.
+func Survey(ctx context.Context, g *graph.Graph) (*Report, error) {
+	h, err := hang.Examine(ctx, dataOf(g))
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Problems: mergeAlike(slices.Concat(cycles, explainHang(g, slices.Concat(calls...)), matchingProblems(g))), Remarks: diagnose.Remarks(t)}
+	return newReport(g, h, nil), nil
+}
+
+func newReport(g *graph.Graph, h *hang.Hang, found []diagnose.Problem) *Report {
+	t := g.Trace()
+	j := judge(t, h, slices.Concat(found, dataOf(g).Problems()))
+	r := &Report{
+		Verdict: j.verdict, Summary: j.summary(), Remarks: diagnose.Remarks(t), Blocked: listBlocked(t, h),
+		Problems: append(publish(j.causes, false), publish(j.effects, true)...), Warnings: publish(j.warnings, false),
+	}
 	if names := unknownFunctions(t); names != "" {
 		r.Remarks = append(r.Remarks, "not an MPI function that tracecomp knows, so each call is a node of its own: "+names)
 	}
 	if dataOf(g).SizesOverflow() {
 		r.Remarks = append(r.Remarks, "the sizes add up to more than 2^63 bytes, so some are probably wrong; totals stop at that limit")
 	}
-	return r, nil
+	return r
+}
+
+func publish(problems []diagnose.Problem, follows bool) []graph.Problem {
+	public := make([]graph.Problem, len(problems))
+	for i, p := range problems {
+		public[i] = graph.Problem{
+			Kind: graph.ProblemKind(p.Kind), Rank: p.Rank, Event: p.Event, Site: p.Site,
+			Message: p.Message, Cause: p.Name, Count: p.Count, WaitsFor: p.WaitsFor.String(), Follows: follows,
+		}
+		if p.Ranks.Len() > 1 {
+			public[i].Ranks = p.Ranks.String()
+		}
+	}
+	return public
+}
+
+func listBlocked(t *trace.Trace, h *hang.Hang) []BlockedCall {
+	calls := make([]BlockedCall, len(h.Calls))
+	if len(calls) == 0 {
+		return calls
+	}
+	end := endOf(t)
+	for i, c := range h.Calls {
+		since, _ := c.Rank.Times(c.Event)
+		calls[i] = BlockedCall{
+			Rank: c.Rank.Number(), Event: c.Rank.Offset() + c.Event, Function: c.Function().Name, Site: c.Rank.Site(c.Event),
+			WaitsFor: h.Awaited(c), Since: since, Lasted: max(end-since, 0), Deadlocked: c.Deadlocked, InCycle: c.InCycle,
+		}
+	}
+	return calls
+}
+
+// endOf returns when the job was stopped, or else the time of the last event.
+func endOf(t *trace.Trace) time.Duration {
+	end, _ := t.Ended()
+	for _, r := range t.Ranks() {
+		if r.Len() > 0 {
+			_, last := r.Times(r.Len() - 1)
+			end = max(end, last)
+		}
+	}
+	return end
 }
 
 // unknownFunctions lists names that may be typing mistakes.
@@ -93,104 +166,23 @@ func unknownFunctions(t *trace.Trace) string {
 	return words.Shorten(strings.Join(names, ", "), 200)
 }
 
-// kindOrder puts causes before their effects.
-var kindOrder = []graph.ProblemKind{
-	graph.MissingRank, graph.WaitCycle, graph.Blocked, graph.CollectiveMismatch, graph.UnmatchedReceive,
-	graph.UnmatchedSend, graph.PendingRequest, graph.Truncated, graph.UncertainMatch,
-}
-
-// mostOfACause problems with one cause are listed one by one; more become one.
-const mostOfACause = 16
-
-// problem is a graph.Problem with its ranks as values. They become text only in the report.
-type problem struct {
-	graph.Problem
-	ranks trace.RankSet
-}
-
-func (p problem) public() graph.Problem {
-	if p.ranks.Len() > 1 {
-		p.Ranks = p.ranks.String()
+// describeSkew returns a remark if messages seem to arrive before they leave.
+func describeSkew(ctx context.Context, g *graph.Graph) (string, error) {
+	if !waits.HasClocks(g.Trace()) {
+		return "", nil
 	}
-	return p.Problem
-}
-
-func matchingProblems(g *graph.Graph) []problem {
-	var problems []problem
-	for _, p := range g.Problems() {
-		last := p.Rank
-		if p.Kind == graph.MissingRank {
-			last += p.Count - 1
-		}
-		problems = append(problems, problem{p, trace.RankRange(p.Rank, last)})
-	}
-	return problems
-}
-
-func mergeAlike(problems []problem) []graph.Problem {
-	slices.SortStableFunc(problems, func(a, b problem) int {
-		return cmp.Or(slices.Index(kindOrder, a.Kind)-slices.Index(kindOrder, b.Kind), cmp.Compare(a.Cause, b.Cause))
+	timings := make([]Timing, len(g.Trace().Ranks()))
+	err := pool.Each(ctx, len(timings), func(i int) error {
+		timings[i] = timeReceives(g, g.Trace().Ranks()[i])
+		return nil
 	})
-	merged := []graph.Problem{}
-	for len(problems) > 0 {
-		first, n := problems[0], 1
-		for n < len(problems) && problems[n].Kind == first.Kind && problems[n].Cause == first.Cause {
-			n++
-		}
-		if n <= mostOfACause {
-			for _, p := range problems[:n] {
-				merged = append(merged, p.public())
-			}
-		} else {
-			merged = append(merged, mergeAll(problems[:n]).public())
-		}
-		problems = problems[n:]
+	var timing Timing
+	for _, own := range timings {
+		timing.add(own)
 	}
-	return merged
-}
-
-func mergeAll(problems []problem) problem {
-	all, sets := problems[0], make([]trace.RankSet, len(problems))
-	all.Count = 0
-	for i, p := range problems {
-		all.Count += p.Count
-		sets[i] = p.ranks
+	if timing.SkewedMessages == 0 {
+		return "", err
 	}
-	all.ranks = all.ranks.Union(sets...)
-	return all
-}
-
-func problemAt(kind graph.ProblemKind, cause string, r *trace.Rank, event int, ranks trace.RankSet) problem {
-	return problem{graph.Problem{Kind: kind, Cause: cause, Rank: r.Number(), Event: r.Offset() + event, Site: r.Site(event), Count: 1}, ranks}
-}
-
-// eventRef is an event of a rank.
-type eventRef struct {
-	rank  *trace.Rank
-	event int
-}
-
-// describeCycle reports calls of which each waits for the next, and the last for the first.
-func describeCycle(cause string, cycle []eventRef) problem {
-	const mostCalls = 8
-	lowest, ranks := 0, make([]int, len(cycle))
-	for i, l := range cycle {
-		ranks[i] = l.rank.Number()
-		if ranks[i] < ranks[lowest] {
-			lowest = i
-		}
-	}
-	cycle = slices.Concat(cycle[lowest:], cycle[:lowest])
-	var steps []string
-	for i, l := range cycle {
-		if i == mostCalls-1 && len(cycle) > mostCalls {
-			steps = append(steps, fmt.Sprintf("and so on through %s", words.Count(len(cycle)-mostCalls, "more rank")))
-		}
-		if i < mostCalls-1 || i == len(cycle)-1 {
-			steps = append(steps, fmt.Sprintf("rank %d waits in %s for rank %d", l.rank.Number(), l.rank.Function(l.event).Name, cycle[(i+1)%len(cycle)].rank.Number()))
-		}
-	}
-	p := problemAt(graph.WaitCycle, cause, cycle[0].rank, cycle[0].event, trace.NewRankSet(ranks...))
-	p.Message = cause + ": " + strings.Join(steps, ", ")
-	return p
+	return fmt.Sprintf("clock skew: the ranks' clocks put %s at the receiver before the sender, by up to %v; matching does not use clocks",
+		words.Count(timing.SkewedMessages, "message"), timing.MaxSkew), err
 }

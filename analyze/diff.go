@@ -25,6 +25,8 @@ type Difference struct {
 	Sites []SiteShare `json:"sites"`
 	// WorldSizes are the numbers of ranks of A and B.
 	WorldSizes [2]int `json:"world_sizes"`
+	// NotCompared names what the comparison leaves out.
+	NotCompared []string `json:"not_compared"`
 
 	runs    [2]*graph.Graph
 	differs []bool // by A's vertex: it has no counterpart, or B has more just before it
@@ -53,6 +55,8 @@ type Step struct {
 	Site string
 	// Vertex is the ID in that run's graph.
 	Vertex int
+	// Source is the site as a person reads it, where that differs from Site.
+	Source string
 }
 
 // String returns words such as "MPI_Recv from 3".
@@ -77,7 +81,8 @@ func (s *Step) MarshalJSON() ([]byte, error) {
 		Kind     string `json:"kind"`
 		Peer     *int   `json:"peer"`
 		Site     string `json:"site,omitempty"`
-	}{Function: s.Function, Kind: s.Kind.String(), Site: s.Site}
+		Source   string `json:"source,omitempty"`
+	}{Function: s.Function, Kind: s.Kind.String(), Site: s.Site, Source: s.Source}
 	if s.Peer >= 0 {
 		fields.Peer = &s.Peer
 	}
@@ -90,7 +95,10 @@ func (s *Step) MarshalJSON() ([]byte, error) {
 func Diff(ctx context.Context, a, b *graph.Graph) (*Difference, error) {
 	d := &Difference{
 		Ranks: []RankDifference{}, WorldSizes: [2]int{a.Trace().WorldSize(), b.Trace().WorldSize()},
-		runs: [2]*graph.Graph{a, b}, differs: make([]bool, a.Len()),
+		runs: [2]*graph.Graph{a, b}, differs: make([]bool, a.Len()), NotCompared: []string{"sizes", "tags", "communicators", "times"},
+	}
+	if a.Trace().IsGraph() || b.Trace().IsGraph() {
+		d.NotCompared = append(d.NotCompared, "roots", "the peers of unmatched messages")
 	}
 	ranks := ranksOfEither(rankNumbers(a.Trace()), rankNumbers(b.Trace()))
 	found := make([]*RankDifference, len(ranks))
@@ -139,11 +147,15 @@ func (c *rankComparer) compare(d *Difference, rank int, sites *siteTally) *RankD
 	own, alone := map[callSite]int{}, 0
 	for i, common := range [2][]bool{inA, inB} {
 		start, _ := d.runs[i].OnRank(rank)
+		counts := map[rawSite]int{}
 		for j := range common {
 			if !common[j] {
-				own[siteOf(d.runs[i], start+j)]++
+				counts[rawSiteOf(d.runs[i], start+j)]++
 				alone++
 			}
+		}
+		for site, n := range counts {
+			own[site.spell(d.runs[i].Trace())] += n
 		}
 	}
 	sites.add(own, 1)
@@ -162,7 +174,8 @@ func (r *RankDifference) stepOf(g *graph.Graph) *Step {
 	}
 	v := g.Vertex(start + r.index)
 	r.Event = g.Position(v.ID)
-	return &Step{Function: v.Function, Kind: v.Kind, Peer: v.Peer, Site: siteOf(g, v.ID).site, Vertex: v.ID}
+	site := rawSiteOf(g, v.ID).spell(g.Trace())
+	return &Step{Function: v.Function, Kind: v.Kind, Peer: v.Peer, Site: site.site, Vertex: v.ID, Source: site.ownSource()}
 }
 
 // markDiffering marks A's vertices without a counterpart, and those before which B has more than A's own make up for.

@@ -30,7 +30,7 @@ func race(first, second int) *graph.Graph {
 func ExampleCheck() {
 	report, _ := analyze.Check(context.Background(), graphOf("0,recv,1,,blocked\n1,recv,0,,blocked\n"))
 	fmt.Println(report.Problems[0].Message)
-	// Output: deadlock: rank 0 waits in MPI_Recv for rank 1, rank 1 waits in MPI_Recv for rank 0
+	// Output: deadlock: rank 0 waits in MPI_Recv for rank 1, rank 1 waits in MPI_Recv for rank 0; each receives before it sends
 }
 
 func ExampleSummarize() {

@@ -15,7 +15,7 @@ func (p *profiler) callText(f *Finding) string {
 	if f.Site == "" {
 		return f.Function
 	}
-	return fmt.Sprintf("%s (%s)", f.Function, words.Shorten(p.trace.SiteText(f.Site), longestSite))
+	return fmt.Sprintf("%s (%s)", f.Function, words.ShortenSite(p.trace.SiteText(f.Site), longestSite))
 }
 
 func (p *profiler) gainText(gain time.Duration) string {

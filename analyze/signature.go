@@ -29,11 +29,11 @@ func pack(g *graph.Graph, rank int, tokens []uint64) *packedRank {
 	if first == end {
 		return nil
 	}
-	p, indexOf, indexes := &packedRank{tokens: squeeze(tokens)}, map[callSite]uint64{}, make([]uint64, 0, end-first)
+	p, indexOf, indexes := &packedRank{tokens: squeeze(tokens)}, map[rawSite]uint64{}, make([]uint64, 0, end-first)
 	for v := first; v < end; v++ {
-		site := siteOf(g, v)
+		site := rawSiteOf(g, v)
 		if _, known := indexOf[site]; !known {
-			indexOf[site], p.sites = uint64(len(p.sites)), append(p.sites, site)
+			indexOf[site], p.sites = uint64(len(p.sites)), append(p.sites, site.spell(g.Trace()))
 		}
 		indexes = append(indexes, indexOf[site])
 	}

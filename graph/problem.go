@@ -3,17 +3,28 @@ package graph
 // ProblemKind is a kind of thing that can be wrong with a run.
 type ProblemKind string
 
-// The kinds. Only analyze.Check looks for WaitCycle and Blocked.
+// The kinds of problem. A Graph knows those that matching shows, and analyze.Check finds them all.
 const (
 	UnmatchedSend      ProblemKind = "unmatched_send"      // a message that nobody received
 	UnmatchedReceive   ProblemKind = "unmatched_receive"   // a receive that no send fits
-	PendingRequest     ProblemKind = "pending_request"     // a receive that was posted and never ended
+	PendingRequest     ProblemKind = "pending_request"     // a request that never ended
 	CollectiveMismatch ProblemKind = "collective_mismatch" // members differ, or one is absent
 	WaitCycle          ProblemKind = "wait_cycle"          // ranks that wait for each other
 	Blocked            ProblemKind = "blocked"             // ranks that never returned from a call
 	MissingRank        ProblemKind = "missing_rank"        // a rank of the world with no events
 	Truncated          ProblemKind = "truncated"           // a rank whose events end early
 	UncertainMatch     ProblemKind = "uncertain_match"     // a pairing that the trace does not settle
+	SizeMismatch       ProblemKind = "size_mismatch"       // a message larger than its receive, or members that disagree on sizes
+	TypeMismatch       ProblemKind = "type_mismatch"       // type signatures that differ
+	EpochError         ProblemKind = "epoch_error"         // a one-sided call outside an epoch, or an epoch never closed
+	FailedCall         ProblemKind = "failed_call"         // a call that ended in an error, or MPI_Abort
+)
+
+// The kinds of warning, which analyze.Check gives for a run that was legal or lucky.
+const (
+	UnsafeBuffering ProblemKind = "unsafe_buffering" // a deadlock that the library's buffers hid
+	MessageRace     ProblemKind = "message_race"     // a receive from any source that could have met another send
+	Leak            ProblemKind = "leak"             // a communicator, window or file that was never freed
 )
 
 // Problem is something wrong with a run, at the first of the places that it stands for.
@@ -33,6 +44,8 @@ type Problem struct {
 	Ranks string `json:"ranks,omitempty"`
 	// WaitsFor are the ranks that blocked ranks wait for.
 	WaitsFor string `json:"waits_for,omitempty"`
+	// Follows means that the problem only follows from those before it in an analyze.Report.
+	Follows bool `json:"follows,omitempty"`
 }
 
 // Problems returns what did not match and what is missing from the trace, with
@@ -40,10 +53,11 @@ type Problem struct {
 func (g *Graph) Problems() []Problem {
 	var problems []Problem
 	for _, p := range g.data().Problems() {
-		problems = append(problems, Problem{
-			Kind: ProblemKind(p.Kind), Rank: p.Rank, Event: p.Event, Site: p.Site,
-			Message: p.Message, Cause: p.Name, Count: p.Count, Ranks: p.Ranks,
-		})
+		problem := Problem{Kind: ProblemKind(p.Kind), Rank: p.Rank, Event: p.Event, Site: p.Site, Message: p.Message, Cause: p.Name, Count: p.Count}
+		if p.Ranks.Len() > 1 {
+			problem.Ranks = p.Ranks.String()
+		}
+		problems = append(problems, problem)
 	}
 	return problems
 }

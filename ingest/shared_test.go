@@ -103,7 +103,7 @@ func TestProblemsOfRealRuns(t *testing.T) {
 			got, want := problemCounts(t, openGraph(t, folder)), map[graph.ProblemKind]int{}
 			switch filepath.Base(folder) {
 			case "dumpi_testmpi":
-				want[graph.UnmatchedSend] = 12
+				want[graph.UnmatchedSend], want[graph.PendingRequest] = 12, 12 // each rank never waits for its first three MPI_Isend
 			case "hard_cases_ambiguous", "hard_cases_bare", "miniamr-8": // SimGrid does not name communicators
 				want[graph.UncertainMatch] = max(got[graph.UncertainMatch], 1)
 			}

@@ -101,6 +101,22 @@ func (f Function) HasTarget() bool {
 	return f.Class == ClassOneSided || passive && !strings.HasSuffix(f.Name, "_all")
 }
 
+// HasEqualShares reports whether the function is a collective in which every member's share has the same size.
+func (f Function) HasEqualShares() bool {
+	return f.Class == ClassCollective && f.Flow != FlowSparse && !strings.HasSuffix(f.Name, "v")
+}
+
+// Product returns what the function makes, if Makes is set.
+func (f Function) Product() Object {
+	switch {
+	case strings.HasPrefix(f.Name, "MPI_Win_"):
+		return ObjectWindow
+	case strings.HasPrefix(f.Name, "MPI_File_"):
+		return ObjectFile
+	}
+	return ObjectComm
+}
+
 // PointToPoint reports whether the function starts, looks for or completes messages.
 func (f Function) PointToPoint() bool { return f.Class >= ClassSend && f.Class <= ClassFree }
 

@@ -61,7 +61,7 @@ func (t *Trace) Frames(site string) []Frame { return t.frames[site] }
 // trace does not know keeps its spelling, with C++ and Fortran names demangled.
 func (t *Trace) SiteText(site string) string {
 	if t.frames[site] == nil {
-		return strings.TrimSpace(demangle.Site(site))
+		return strings.TrimSpace(demangle.Site(demangle.OwnFrames(site)))
 	}
 	t.spellingSites.Do(t.spellSites)
 	return t.siteTexts[site]

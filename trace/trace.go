@@ -94,6 +94,7 @@ const (
 	NoteOmitted   NoteKind = "omitted"   // the tracer left out or garbled something
 	NoteUncertain NoteKind = "uncertain" // the reader had to assume something that affects matching
 	NoteSkipped   NoteKind = "skipped"   // records that are not about MPI were passed over
+	NoteNoEnd     NoteKind = "no_end"    // the tracer was off when the run ended, so MPI_Finalize may be missing
 	NoteRemark    NoteKind = "remark"    // something else that the user should know
 )
 

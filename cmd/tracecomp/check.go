@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,19 +12,23 @@ import (
 
 func newCheck() *cobra.Command {
 	var (
-		in     input
-		asJSON bool
+		in               input
+		asJSON, pedantic bool
 	)
 	cmd := &cobra.Command{
 		Use:   "check INPUT",
 		Short: "Say what is wrong with a run",
-		Long: `Say what is wrong with a run. check looks for unmatched sends and receives,
-requests that never complete, collectives whose members disagree, deadlocks,
-and ranks that are blocked, missing or cut off. It also reports receives whose
-sender the trace leaves uncertain.
+		Long: `Say what is wrong with a run. The first sentence is the verdict: the run
+finished, deadlocked, is waiting, was stopped, or aborted.
 
-Problems that probably caused others are listed first. The exit status is 1 if
-there is a problem.`,
+check looks for deadlocks, unmatched messages, requests that never complete,
+sizes, types and collectives that disagree, one-sided calls outside an epoch,
+calls that failed, and ranks that are missing or cut off. It warns of what
+worked by luck: a deadlock that buffering hid, a race for a wildcard receive,
+and a communicator, window or file that is never freed.
+
+The exit status is 1 if there is a problem, and with --pedantic also if there
+is a warning.`,
 		Example: `  tracecomp check run/
   tracecomp check traces.otf2 --json`,
 		Args: oneInput,
@@ -42,49 +44,36 @@ there is a problem.`,
 			if asJSON {
 				err = printJSON(cmd, report)
 			} else {
-				err = printText(cmd, listProblems(report.Problems))
+				err = printText(cmd, checkText(g.Trace(), report))
 			}
 			if err != nil {
 				return err
 			}
-			return concludeCheck(cmd, args[0], g, report)
+			return concludeCheck(cmd, args[0], g, report, pedantic)
 		},
 	}
 	in.addFlags(cmd)
 	_ = cmd.Flags().MarkHidden("strict") // accepted, so that one set of flags serves a script's every command
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&pedantic, "pedantic", false, "exit with status 1 for a warning, too")
 	return cmd
 }
 
-func listProblems(problems []graph.Problem) string {
-	var text strings.Builder
-	for _, p := range problems {
-		place := fmt.Sprintf("%s: rank %d, event %d", p.Kind, p.Rank, p.Event)
-		if p.Site != "" {
-			place += ", at " + words.Shorten(p.Site, 200)
-		}
-		if p.Count > 1 {
-			place += fmt.Sprintf(" (the first of %s", words.Number(p.Count))
-			if p.Ranks != "" {
-				place += ", on ranks " + words.Shorten(p.Ranks, 60)
-			}
-			place += ")"
-		}
-		fmt.Fprintf(&text, "%s\n    %s\n", words.Plain(place), words.Plain(p.Message))
-	}
-	return text.String()
-}
-
-func concludeCheck(cmd *cobra.Command, path string, g *graph.Graph, report *analyze.Report) error {
+func concludeCheck(cmd *cobra.Command, path string, g *graph.Graph, report *analyze.Report, pedantic bool) error {
 	for _, remark := range report.Remarks {
 		say(cmd, "warning: %s: %s", inputName(path), remark)
 	}
-	total := report.Count()
-	run, events := describeInput(path, g.Trace()), words.Count(g.Trace().Len(), "event")
-	if total == 0 {
-		say(cmd, "%s: no problem in %s", run, events)
-		return nil
+	found := "no problem"
+	if report.Count() > 0 {
+		found = words.Count(report.Count(), "problem")
 	}
-	say(cmd, "%s: %s in %s", run, words.Count(total, "problem"), events)
-	return exitFound
+	found += " in " + words.Count(g.Trace().Len(), "event")
+	if len(report.Warnings) > 0 {
+		found += ", and " + words.Count(len(report.Warnings), "warning")
+	}
+	say(cmd, "%s: %s", describeInput(path, g.Trace()), found)
+	if len(report.Problems) > 0 || pedantic && len(report.Warnings) > 0 {
+		return exitFound
+	}
+	return nil
 }

@@ -19,6 +19,8 @@ type diffCommand struct {
 	in             input
 	out            output
 	asJSON, matrix bool
+	pattern        bool
+	tolerance      string
 }
 
 func newDiff() *cobra.Command {
@@ -33,9 +35,14 @@ of the runs differs, and the call sites that the differences come from.
 Given more than two runs, diff groups the identical ones, and ranks the call
 sites by their share of all differences.
 
+With --pattern, diff compares what was communicated, whatever its order: the
+messages and bytes of each pair of ranks, and the calls and bytes of each
+collective. A is the baseline. This is the comparison to use in CI.
+
 The exit status is 1 if the runs differ.`,
 		Example: `  tracecomp diff good/ bad/
   tracecomp diff good/ bad/ -o diff.html
+  tracecomp diff --pattern baseline.tcz run/ --tolerance 5%
   tracecomp diff runs/*/ --matrix > distances.csv`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) < 2 {
@@ -49,6 +56,8 @@ The exit status is 1 if the runs differ.`,
 	d.out.addFlags(d.Command, "also write A's condensed graph to `FILE`, with the differences marked; with --matrix, write the matrix there")
 	d.Flags().BoolVar(&d.asJSON, "json", false, "print JSON")
 	d.Flags().BoolVar(&d.matrix, "matrix", false, "print the distance between every two runs as CSV")
+	d.Flags().BoolVar(&d.pattern, "pattern", false, "compare messages and bytes by pair and by collective, whatever their order")
+	d.Flags().StringVar(&d.tolerance, "tolerance", "0%", "with --pattern, let each figure differ from A's by this `PERCENTAGE`")
 	return d.Command
 }
 
@@ -56,6 +65,10 @@ func (d *diffCommand) run(paths []string) (err error) {
 	var identical bool
 	drawing := d.out.path != "" || d.out.format != ""
 	switch {
+	case d.pattern:
+		identical, err = d.comparePatterns(paths)
+	case d.Flags().Changed("tolerance"):
+		return usageError(d.Command, "--tolerance needs --pattern")
 	case d.matrix && d.out.format != "", d.asJSON && (d.matrix || drawing) && d.out.isStandard():
 		return usageError(d.Command, "--json, --matrix and --format each choose what is printed; give one, or name a file with -o")
 	case d.matrix || len(paths) > 2 && !drawing:
@@ -71,16 +84,20 @@ func (d *diffCommand) run(paths []string) (err error) {
 	return err
 }
 
+func (d *diffCommand) loadPair(paths []string) (runs [2]*graph.Graph, err error) {
+	for i := 0; i < len(runs) && err == nil; i++ {
+		runs[i], err = d.in.load(d.Command, paths[i])
+	}
+	return runs, err
+}
+
 func (d *diffCommand) comparePair(paths []string, drawing bool) (bool, error) {
 	if err := d.out.prepare(d.Command, paths...); err != nil {
 		return false, err
 	}
-	var runs [2]*graph.Graph
-	for i, path := range paths {
-		var err error
-		if runs[i], err = d.in.load(d.Command, path); err != nil {
-			return false, err
-		}
+	runs, err := d.loadPair(paths)
+	if err != nil {
+		return false, err
 	}
 	difference, err := stage(d.Command, "aligning", func(ctx context.Context) (*analyze.Difference, error) { return analyze.Diff(ctx, runs[0], runs[1]) })
 	if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -26,6 +27,8 @@ func each[T any](p *page, heading string, items []T, show func(T)) {
 	}
 }
 
+const patternAdvice = " diff --pattern compares the bytes, in any order."
+
 func differenceText(paths []string, d *analyze.Difference) string {
 	var p page
 	a, b := d.Runs()
@@ -33,6 +36,7 @@ func differenceText(paths []string, d *analyze.Difference) string {
 	p.line("B: %s", describeInput(paths[1], b.Trace()))
 	if d.Identical {
 		p.line("The runs are identical: %s each.", words.Count(a.Len(), "vertex"))
+		p.notCompared(d.NotCompared, patternAdvice)
 		return p.String()
 	}
 	if d.WorldSizes[0] != d.WorldSizes[1] {
@@ -49,6 +53,7 @@ func differenceText(paths []string, d *analyze.Difference) string {
 	p.line("")
 	p.line("Distance %.4g, on %s of %s.", d.Distance, words.Number(len(d.Ranks)), words.Count(max(d.WorldSizes[0], d.WorldSizes[1]), "rank"))
 	listSites(&p, d.Sites)
+	p.notCompared(d.NotCompared, patternAdvice)
 	return p.String()
 }
 
@@ -56,19 +61,19 @@ func stepWithSite(s *analyze.Step) string {
 	if s == nil {
 		return s.String()
 	}
-	return atSite(s.String(), s.Site)
+	return atSite(s.String(), cmp.Or(s.Source, s.Site))
 }
 
 func atSite(call, site string) string {
 	if site == "" {
 		return call
 	}
-	return call + " at " + words.Shorten(site, 160)
+	return call + " at " + words.ShortenSite(site, siteRoom)
 }
 
 func listSites(p *page, sites []analyze.SiteShare) {
 	each(p, "Call sites, by their share of what differs:", sites, func(s analyze.SiteShare) {
-		p.line("  %5.1f%%  %s", 100*s.Share, atSite(s.Function, s.Site))
+		p.line("  %5.1f%%  %s", 100*s.Share, atSite(s.Function, cmp.Or(s.Source, s.Site)))
 	})
 }
 
@@ -76,6 +81,7 @@ func groupingText(paths []string, g *analyze.Grouping) string {
 	var p page
 	if g.Identical {
 		p.line("All %s are identical.", words.Count(len(paths), "run"))
+		p.notCompared([]string{"sizes", "tags", "communicators", "times"}, patternAdvice)
 		return p.String()
 	}
 	p.line("%s fall into %s of identical ones.", words.Count(len(paths), "run"), words.Count(len(g.Groups), "group"))

@@ -194,7 +194,7 @@ func (p *outlinePage) site(site string) string {
 	if p.all {
 		return p.o.Execution().Trace().SiteText(site)
 	}
-	return words.Shorten(outline.Where(p.o.Execution().Trace(), site), siteWidth)
+	return words.ShortenSite(outline.Where(p.o.Execution().Trace(), site), siteWidth)
 }
 
 // addSummary adds one line for several steps: their functions, the most called first, and the site with most calls.

@@ -99,7 +99,8 @@ func waitRows(r *analyze.Performance) [][]string {
 
 // callName returns a function and the text of its site, for a column.
 func callName(function, siteText string) string {
-	return words.ShortenMiddle(strings.TrimSpace(strings.TrimPrefix(function, "MPI_")+"  "+siteText), callColumn)
+	name := words.Shorten(strings.TrimPrefix(function, "MPI_"), callColumn/2)
+	return strings.TrimSpace(name + "  " + words.ShortenSite(siteText, callColumn-len(name)-2))
 }
 
 func siteRows(r *analyze.Performance) [][]string {

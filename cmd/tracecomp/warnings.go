@@ -16,6 +16,7 @@ var problemNouns = map[graph.ProblemKind]string{
 	graph.UnmatchedSend: "unmatched send", graph.UnmatchedReceive: "unmatched receive", graph.PendingRequest: "pending request",
 	graph.CollectiveMismatch: "mismatched collective", graph.WaitCycle: "wait cycle", graph.Blocked: "blocked rank",
 	graph.MissingRank: "missing rank", graph.Truncated: "truncated rank", graph.UncertainMatch: "uncertain pairing",
+	graph.SizeMismatch: "mismatched size", graph.TypeMismatch: "mismatched type", graph.EpochError: "epoch error", graph.FailedCall: "failed call",
 }
 
 // warn says in one line for each kind what is wrong with a run. If it is to be strict, any problem is an error.
@@ -36,15 +37,19 @@ func warnOf(cmd *cobra.Command, path string, report *analyze.Report, strict bool
 	for _, remark := range report.Remarks {
 		say(cmd, "warning: %s: %s", name, remark)
 	}
-	for rest := report.Problems; len(rest) > 0; {
-		first, count, example := rest[0], 0, ""
-		for ; len(rest) > 0 && rest[0].Kind == first.Kind; rest = rest[1:] {
-			count += rest[0].Count
-		}
+	counts := map[graph.ProblemKind]int{}
+	for _, p := range report.Problems {
+		counts[p.Kind] += p.Count
+	}
+	for _, p := range report.Problems {
+		count, example := counts[p.Kind], ""
 		if count > 1 {
 			example = "for one, "
 		}
-		say(cmd, "warning: %s: %s: %s%s", name, words.Count(count, problemNouns[first.Kind]), example, first.Message)
+		if count > 0 {
+			say(cmd, "warning: %s: %s: %s%s", name, words.Count(count, problemNouns[p.Kind]), example, p.Message)
+		}
+		delete(counts, p.Kind)
 	}
 	if strict && len(report.Problems) > 0 {
 		return fmt.Errorf("%s: stopped by --strict; tracecomp check lists the problems", name)

@@ -86,7 +86,7 @@ func TestACycleIsReportedAndCut(t *testing.T) {
 	returned := 0
 	visitor := Visitor{
 		Return: func(int, []Step) { returned++ },
-		Cycle:  func(calls []Call) bool { cycles = append(cycles, calls); return true },
+		Cycle:  func(calls []Call) (int, bool) { cycles = append(cycles, calls); return 0, true },
 	}
 	// Ranks 1 and 2 wait for each other's second call. Rank 0 only waits for one of them.
 	replayScript(t, visitor, []Wait{For(Call{1, 1})}, []Wait{For(Call{2, 1}), {}}, []Wait{For(Call{1, 1}), {}})

@@ -22,9 +22,9 @@ type Visitor struct {
 	Enter func(thread int, call []Step)
 	// Return is called for each call once all the calls that it waits for have been entered.
 	Return func(thread int, call []Step)
-	// Cycle is given calls of which each waits for the next, and the last for the first. Only a damaged
-	// or made-up trace has such. The first one then gives up that wait, unless Cycle returns false to stop.
-	Cycle func([]Call) bool
+	// Cycle is given calls of which each waits for the next, and the last for the first. It returns
+	// the index of the one that is to give up that wait, and whether to go on. By default the first gives up.
+	Cycle func([]Call) (givesUp int, goOn bool)
 }
 
 type replay struct {
@@ -89,7 +89,11 @@ func (r *replay) cutCycle(stuck int) bool {
 	for i, t := range threads {
 		calls[i] = r.threads[t].call[r.threads[t].met].Call
 	}
-	r.threads[threads[0]].met++
-	r.scheduler.Resume(threads[0])
-	return r.visitor.Cycle == nil || r.visitor.Cycle(calls)
+	givesUp, goOn := 0, true
+	if r.visitor.Cycle != nil {
+		givesUp, goOn = r.visitor.Cycle(calls)
+	}
+	r.threads[threads[givesUp]].met++
+	r.scheduler.Resume(threads[givesUp])
+	return goOn
 }

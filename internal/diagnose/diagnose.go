@@ -22,12 +22,6 @@ type Facts struct {
 	LooseEnds iter.Seq[LooseEnd]
 }
 
-// Call is an event of a rank.
-type Call struct {
-	Rank  *trace.Rank
-	Event int
-}
-
 // Finding is something wrong with a request or a collective.
 type Finding struct {
 	Cause Cause
@@ -38,37 +32,14 @@ type Finding struct {
 	Count int
 }
 
-// Cause is a reason for a problem. Its Kind is a value of graph.ProblemKind.
-type Cause struct{ Kind, Name string }
-
-const (
-	unmatchedSend      = "unmatched_send"
-	unmatchedReceive   = "unmatched_receive"
-	pendingRequest     = "pending_request"
-	collectiveMismatch = "collective_mismatch"
-	missingRank        = "missing_rank"
-	truncated          = "truncated"
-	uncertainMatch     = "uncertain_match"
-)
-
 // The causes of a Finding.
 var (
-	NeverCompleted = Cause{pendingRequest, "never completed"}
-	Absent         = Cause{collectiveMismatch, "a member is absent"}
-	OtherFunction  = Cause{collectiveMismatch, "members call different collectives"}
-	OtherRoot      = Cause{collectiveMismatch, "members name different roots"}
-	threadRace     = Cause{uncertainMatch, "threads share a channel"}
+	NeverCompleted = Cause{PendingRequest, "never completed"}
+	Absent         = Cause{CollectiveMismatch, "a member is absent"}
+	OtherFunction  = Cause{CollectiveMismatch, "members call different collectives"}
+	OtherRoot      = Cause{CollectiveMismatch, "members name different roots"}
+	threadRace     = Cause{UncertainMatch, "threads share a channel"}
 )
-
-// Problem is the things with one cause, rank and peer. graph.Problem describes the fields.
-type Problem struct {
-	Cause
-	Rank, Event, Count   int
-	Site, Message, Ranks string
-}
-
-// LosesEvents reports whether the problem is that some of the run is not in the trace.
-func (p Problem) LosesEvents() bool { return p.Kind == missingRank || p.Kind == truncated }
 
 // explainer gathers the problems of one run.
 type explainer struct {
@@ -88,7 +59,7 @@ type problemKey struct {
 // Explain returns the problems, ordered by rank and event.
 func Explain(facts Facts) []Problem {
 	e := &explainer{Facts: facts, places: map[problemKey]int{}, endsEarly: map[int]bool{}}
-	e.tracerOmits = slices.ContainsFunc(e.Trace.Notes(), func(n trace.Note) bool { return n.Kind == trace.NoteOmitted })
+	e.tracerOmits = HasNote(e.Trace, trace.NoteOmitted)
 	e.addMissingRanks()
 	e.addNotes()
 	e.addUnfinishedRanks()
@@ -99,18 +70,23 @@ func Explain(facts Facts) []Problem {
 }
 
 // add counts a problem. It calls describe only for the first with the same cause, rank and peer.
-func (e *explainer) add(cause Cause, at Call, peer, count int, describe func() string) {
+// The result is valid until the next call.
+func (e *explainer) add(cause Cause, at Call, peer, count int, describe func() string) *Problem {
 	key := problemKey{cause, at.Rank.Number(), peer}
-	if place, known := e.places[key]; known {
-		e.problems[place].Count += count
-		return
+	place, known := e.places[key]
+	if !known {
+		place = len(e.problems)
+		e.places[key] = place
+		e.problems = append(e.problems, NewProblem(cause, at, describe()))
+		e.problems[place].Count = 0
 	}
-	e.places[key] = len(e.problems)
-	p := Problem{Cause: cause, Rank: at.Rank.Number(), Event: max(at.Rank.Offset()+at.Event, 0), Count: count, Message: describe()}
-	if at.Event >= 0 {
-		p.Site = at.Rank.Site(at.Event)
-	}
-	e.problems = append(e.problems, p)
+	e.problems[place].Count += count
+	return &e.problems[place]
+}
+
+// HasNote reports whether a trace has a note of some kind.
+func HasNote(t *trace.Trace, kind trace.NoteKind) bool {
+	return slices.ContainsFunc(t.Notes(), func(n trace.Note) bool { return n.Kind == kind })
 }
 
 // Remarks returns what a trace's reader noted for the user, and is no fault of the run.

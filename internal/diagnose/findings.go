@@ -22,12 +22,13 @@ func (e *explainer) addFindings() {
 		return cmp.Or(compareCalls(a.At, b.At), compareCalls(a.Other, b.Other), cmp.Compare(a.Cause.Name, b.Cause.Name))
 	})
 	for _, f := range findings {
-		count := max(f.Count, 1)
-		if f.Cause.Kind == collectiveMismatch {
-			e.add(f.Cause, f.At, trace.NoPeer, count, func() string { return e.describeMismatch(f) })
-		} else {
-			e.add(f.Cause, f.At, f.At.Rank.Peer(f.At.Event), count, func() string { return e.describeRequest(f) })
+		peer, describe := trace.NoPeer, e.describeMismatch
+		if f.Cause.Kind != CollectiveMismatch {
+			peer, describe = f.At.Rank.Peer(f.At.Event), e.describeRequest
 		}
+		p := e.add(f.Cause, f.At, peer, max(f.Count, 1), func() string { return describe(f) })
+		p.UnderWay = e.endsEarly[p.Rank] && (f.Cause == Absent || f.Cause == NeverCompleted)
+		p.Unrecorded = e.tracerOmits && f.Cause == NeverCompleted
 	}
 }
 
@@ -92,7 +93,7 @@ func (e *explainer) describeMismatch(f Finding) string {
 	usual, usualRank := f.Other.Rank.Event(f.Other.Event), f.Other.Rank.Number()
 	switch f.Cause {
 	case Absent:
-		text := fmt.Sprintf("rank %d never joined the %s that rank %d called%s", rank, usual.Function, usualRank, onComm(usual.Comm))
+		text := DescribeAbsence(e.Trace, rank, f.Other)
 		if f.Count > 1 {
 			text += fmt.Sprintf(", nor %s after it", words.Count(f.Count-1, "collective"))
 		}
@@ -104,8 +105,18 @@ func (e *explainer) describeMismatch(f Finding) string {
 		return fmt.Sprintf("rank %d called %s%s with root %d; rank %d named root %d",
 			rank, usual.Function, onComm(usual.Comm), f.At.Rank.Peer(f.At.Event), usualRank, usual.Peer)
 	}
+	return DescribeOtherFunction(e.Trace, f.At, f.Other)
+}
+
+// DescribeAbsence says that a rank never made its part of another's collective call.
+func DescribeAbsence(t *trace.Trace, rank int, made Call) string {
+	return fmt.Sprintf("rank %d never joined the %s that rank %d called%s%s", rank, made.Function().Name, made.Rank.Number(), On(t, made), Place(t, made))
+}
+
+// DescribeOtherFunction says that two calls which MPI matches with each other are of different functions.
+func DescribeOtherFunction(t *trace.Trace, c, usual Call) string {
 	return fmt.Sprintf("rank %d called %s%s where rank %d called %s: one of them skips a collective or has another order",
-		rank, f.At.Rank.Function(f.At.Event).Name, onComm(usual.Comm), usualRank, usual.Function)
+		c.Rank.Number(), c.Function().Name, On(t, c), usual.Rank.Number(), Name(t, usual))
 }
 
 func onComm(name string) string {
@@ -117,12 +128,9 @@ func onComm(name string) string {
 
 // describeEnvelope returns words such as "0 with tag 7".
 func describeEnvelope(peer int, e trace.Event) string {
-	who, tag := strconv.Itoa(peer), fmt.Sprintf("tag %d", e.Tag)
+	who := strconv.Itoa(peer)
 	if peer < 0 {
 		who = "any rank"
 	}
-	if e.Tag == trace.AnyTag {
-		tag = "any tag"
-	}
-	return who + " with " + tag + onComm(e.Comm)
+	return who + " with " + Tag(e.Tag) + onComm(e.Comm)
 }

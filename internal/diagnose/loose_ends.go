@@ -45,7 +45,10 @@ var nearMisses = []struct {
 	{"the source is another", func(e envelope) envelope { e.source = ignored; return e }},
 }
 
-const ignored = -9
+const (
+	ignored = -9
+	leftOut = "the tracer left out the other end"
+)
 
 // addLooseEnds reports the sends and receives without a partner, each with its likely cause.
 func (e *explainer) addLooseEnds() {
@@ -65,7 +68,9 @@ func (e *explainer) addLooseEnds() {
 			continue // its receive tells the story
 		}
 		cause, reason := e.explain(end, near)
-		e.add(cause, end.Call, end.Peer, 1, func() string { return e.describeEnd(end) + reason() })
+		p := e.add(cause, end.Call, end.Peer, 1, func() string { return e.describeEnd(end) + reason() })
+		p.UnderWay = !end.Uncertain && e.endsEarly[end.Peer] && cause.Name != nearMisses[0].name
+		p.Unrecorded = cause.Name == leftOut
 	}
 }
 
@@ -85,11 +90,11 @@ func (e *explainer) indexNearMisses() map[envelope]LooseEnd {
 
 // explain returns a loose end's cause, and the words that follow its description.
 func (e *explainer) explain(end LooseEnd, near map[envelope]LooseEnd) (Cause, func() string) {
-	kind, peer := unmatchedReceive, end.Peer
+	kind, peer := UnmatchedReceive, end.Peer
 	if end.Uncertain {
-		kind = uncertainMatch
+		kind = UncertainMatch
 	} else if end.Kind == trace.Send {
-		kind = unmatchedSend
+		kind = UnmatchedSend
 	}
 	because := func(name, text string) (Cause, func() string) {
 		return Cause{kind, name}, func() string { return strings.ReplaceAll(text, "PEER", strconv.Itoa(peer)) }
@@ -107,7 +112,7 @@ func (e *explainer) explain(end LooseEnd, near map[envelope]LooseEnd) (Cause, fu
 	case peer >= 0 && !peerLeftEvents:
 		return because("the peer is missing", "; rank PEER left no events")
 	case e.tracerOmits:
-		return because("the tracer left out the other end", "; the other end is not in the trace, and the tracer leaves some out")
+		return because(leftOut, "; the other end is not in the trace, and the tracer leaves some out")
 	case end.Abandoned:
 		return because("its receive never completed", "; rank PEER posted a receive for it and never completed that")
 	}

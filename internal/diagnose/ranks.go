@@ -2,16 +2,19 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
+// NoFinalize is the cause of a rank that ends early although its file is whole.
+var NoFinalize = Cause{Truncated, "no MPI_Finalize"}
+
 var (
-	noEvents   = Cause{missingRank, "no events"}
-	cutFile    = Cause{truncated, "the file is cut off"}
-	noFinalize = Cause{truncated, "no MPI_Finalize"}
-	assumption = Cause{uncertainMatch, "the tracer's record is ambiguous"}
+	noEvents   = Cause{MissingRank, "no events"}
+	cutFile    = Cause{Truncated, "the file is cut off"}
+	assumption = Cause{UncertainMatch, "the tracer's record is ambiguous"}
 )
 
 func (e *explainer) addMissingRanks() {
@@ -28,10 +31,9 @@ func (e *explainer) addGap(first, end int) {
 	if first >= end {
 		return
 	}
-	p := Problem{Cause: noEvents, Rank: first, Count: end - first}
+	p := Problem{Cause: noEvents, Rank: first, Count: end - first, Ranks: trace.RankRange(first, end-1)}
 	p.Message = fmt.Sprintf("rank %d of %d left no events: its file is missing or empty", first, e.WorldSize)
 	if p.Count > 1 {
-		p.Ranks = fmt.Sprintf("%d-%d", first, end-1)
 		p.Message = fmt.Sprintf("ranks %s of %d left no events: their files are missing or empty", p.Ranks, e.WorldSize)
 	}
 	e.problems = append(e.problems, p)
@@ -47,21 +49,41 @@ func (e *explainer) addNotes() {
 		} else if n.Kind != trace.NoteUncertain {
 			continue
 		}
-		e.problems = append(e.problems, Problem{Cause: cause, Rank: max(n.Rank, 0), Event: max(n.Event, 0), Count: 1, Message: n.Text})
+		rank := max(n.Rank, 0)
+		e.problems = append(e.problems, Problem{Cause: cause, Rank: rank, Ranks: trace.RankRange(rank, rank), Event: max(n.Event, 0), Count: 1, Message: n.Text})
 	}
 }
 
 func (e *explainer) addUnfinishedRanks() {
+	if HasNote(e.Trace, trace.NoteNoEnd) {
+		return
+	}
 	for _, r := range e.Trace.Ranks() {
 		if e.endsEarly[r.Number()] || !lacksFinalize(r) {
 			continue
 		}
 		e.endsEarly[r.Number()] = true
 		last := r.Len() - 1
-		e.add(noFinalize, Call{r, last}, trace.NoPeer, 1, func() string {
+		e.add(NoFinalize, Call{r, last}, trace.NoPeer, 1, func() string {
 			return fmt.Sprintf("rank %d ends at %s, without MPI_Finalize: it crashed, was killed or still runs", r.Number(), r.Function(last).Name)
 		})
 	}
+	// A trace without MPI_Init shows only by a blocked call that its run did not end.
+	if slices.ContainsFunc(e.Trace.Ranks(), func(r *trace.Rank) bool { return r.HasStatus(trace.Blocked) }) {
+		for _, r := range e.Trace.Ranks() {
+			e.endsEarly[r.Number()] = e.endsEarly[r.Number()] || !HasFinished(r)
+		}
+	}
+}
+
+// IsWhole reports whether a rank's events are all there: none is left out, and it did not stop before MPI_Finalize.
+func IsWhole(t *trace.Trace, r *trace.Rank) bool {
+	omitted := store.Of(r).Omitted
+	isSelected := omitted != nil && omitted.Before.Events+omitted.After.Events > 0
+	if isSelected || r.Len() == 0 {
+		return false
+	}
+	return HasFinished(r) || !beginsWithInit(r) && !r.HasStatus(trace.Blocked) && !HasNote(t, trace.NoteTruncated)
 }
 
 // lacksFinalize reports whether a rank's events are stored to their end, and have MPI_Init but no MPI_Finalize.

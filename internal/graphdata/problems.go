@@ -8,11 +8,12 @@ func (g *Graph) Problems() []diagnose.Problem { return g.problems() }
 func (g *Graph) diagnose() []diagnose.Problem {
 	return diagnose.Explain(diagnose.Facts{
 		Trace: g.trace, WorldSize: g.run.WorldSize, Ranks: g.run.Ranks, EdgesListed: g.stated.edges != nil,
-		Findings: g.findings, LooseEnds: g.looseEnds,
+		Findings: g.findings, LooseEnds: g.LooseEnds,
 	})
 }
 
-func (g *Graph) looseEnds(yield func(diagnose.LooseEnd) bool) {
+// LooseEnds yields the sends and receives that have no certain partner, by rank and then in program order.
+func (g *Graph) LooseEnds(yield func(diagnose.LooseEnd) bool) {
 	for v, link := range g.link {
 		if link >= 0 || !g.IsMessageEnd(v) || link != unmatched && link != uncertain && link != abandoned {
 			continue

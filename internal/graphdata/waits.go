@@ -10,6 +10,18 @@ func (g *Graph) CallOf(v int) causal.Call {
 	return causal.Call{Rank: g.rankIndexOf(v), Event: int(g.event[v])}
 }
 
+// VertexAt returns the vertex of an event of the rank with a number, if that has one.
+func (g *Graph) VertexAt(number, event int) (int, bool) {
+	rank, found := g.RankIndex(number)
+	if !found {
+		return 0, false
+	}
+	return g.VertexFrom(rank, event)
+}
+
+// Groups returns the number of groups that a Wait can name.
+func (g *Graph) Groups() int { return len(g.groups().list) }
+
 // Member returns the call of the member at a place of a group.
 func (g *Graph) Member(group, place int) causal.Call {
 	return g.CallOf(int(g.groups().membersOf(group)[place]))

@@ -95,13 +95,7 @@ func (in *inference) run() {
 			in.retire(p)
 		}
 	}
-	for _, fullyOpen := range []bool{false, true} {
-		for _, p := range in.ordered {
-			if fullyOpen == (p.Source == Any && p.Tag == Any) {
-				in.retire(p)
-			}
-		}
-	}
+	in.retireAll()
 }
 
 // settleSources finds the patterns that only one sender can feed, and reports whether there was one.
@@ -197,6 +191,11 @@ func (in *inference) retire(p *pattern) {
 		taken := in.take(c, Uncertain, min(c.spare, p.doubt-fed))
 		c.spare, fed = c.spare-taken, fed+taken
 	}
+	in.settleDoubts(p, fed)
+}
+
+// settleDoubts marks as uncertain as many of a pattern's receives as it got sends.
+func (in *inference) settleDoubts(p *pattern, fed int) {
 	for _, i := range p.doubtful {
 		if fed > 0 {
 			in.receives[i].With = Uncertain

@@ -95,6 +95,32 @@ func ShortenMiddle(text string, limit int) string {
 	return string(runes[:limit/2]) + "…" + string(runes[len(runes)-(limit-1)/2:])
 }
 
+// ShortenSite is Shorten for text such as "function, file:line ← caller, file:line". It keeps the
+// files and lines as long as it can, and shortens the functions, whose ends say most.
+func ShortenSite(text string, limit int) string {
+	const arrow, shortestName = " ← ", 8
+	excess := utf8.RuneCountInString(text) - limit
+	if excess <= 0 {
+		return text
+	}
+	frames := strings.Split(text, arrow)
+	for i := len(frames) - 1; i >= 0 && excess > 0; i-- {
+		comma := strings.LastIndex(frames[i], ", ")
+		if comma < 0 || !strings.Contains(frames[i][comma:], ":") {
+			continue
+		}
+		name := []rune(frames[i][:comma])
+		if cut := min(excess, len(name)-shortestName); cut > 0 {
+			frames[i] = "…" + string(name[cut+1:]) + frames[i][comma:]
+			excess -= cut
+		}
+	}
+	if len(frames) > 2 && excess > 0 {
+		frames = []string{frames[0], frames[len(frames)-1]}
+	}
+	return ShortenMiddle(strings.Join(frames, arrow), limit)
+}
+
 // Plain spells out control characters, so that text stays on one line and cannot command a terminal.
 func Plain(text string) string {
 	var plain strings.Builder

@@ -7,12 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/demangle"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
@@ -98,7 +98,7 @@ func readSamples(stem string) (callStacks, error) {
 			return fmt.Errorf("%.40q is neither the heading of a function nor its next call stack", line)
 		}
 		if sites[frames] == "" {
-			sites[frames] = table.describe(strings.Fields(frames), function)
+			sites[frames] = table.describe(strings.Fields(frames))
 		}
 		s.left = append(s.left, sample{index, sites[frames]})
 		return nil
@@ -130,14 +130,14 @@ func readSymbols(path string) (symbols, error) {
 }
 
 // describe joins a stack's frames as ANACIN-X does. Named ones start at the caller of the MPI function.
-func (table symbols) describe(frames []string, function string) string {
+func (table symbols) describe(frames []string) string {
 	for i, frame := range frames {
 		address, err := strconv.ParseUint(frame, 0, 64)
 		if after := sort.Search(len(table), func(i int) bool { return table[i].address > address }); err == nil && after > 0 {
 			frames[i] = words.Shorten(table[after-1].name, trace.MaxNameLength/1024)
 		}
 	}
-	return words.Shorten(strings.Join(frames[slices.Index(frames, function)+1:], ", "), trace.MaxNameLength/4)
+	return words.Shorten(demangle.OwnFrames(strings.Join(frames, ", ")), trace.MaxNameLength/4)
 }
 
 // eachLine visits the lines of a file that may be absent, but for blank ones and one that is cut off.

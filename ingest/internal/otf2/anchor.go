@@ -1,6 +1,7 @@
 package otf2
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -16,12 +17,15 @@ const (
 	signature = "OTF2\x00"
 	// anchorSize covers the fields that a reader needs.
 	anchorSize = 30
+	// headSize also covers the name of the writer.
+	headSize = 1024
 	// OTF2 allows chunks from 256 KiB, but nothing here depends on that.
 	minChunk, maxChunk = 64, 16 << 20
 )
 
 // anchor says where an archive's files are and how they are cut into chunks.
 type anchor struct {
+	byScoreP                    bool
 	stem                        string // the path of the folder of locations
 	eventChunk, definitionChunk int64
 }
@@ -55,7 +59,7 @@ func readHead(path string) []byte {
 		return nil
 	}
 	defer func() { _ = file.Close() }()
-	head := make([]byte, anchorSize, anchorSize+wordSize)
+	head := make([]byte, headSize, headSize+wordSize)
 	n, _ := io.ReadFull(file, head) // a short file is no anchor, or a damaged one
 	return head[:n]
 }
@@ -91,6 +95,7 @@ func readAnchor(path string) (*anchor, error) {
 	}
 	f := fields{data: head[:cap(head)], at: 12, end: len(head), bigEndian: head[1] == bigEndian}
 	a := &anchor{eventChunk: int64(f.fixed(wordSize)), definitionChunk: int64(f.fixed(wordSize))}
+	a.byScoreP = bytes.Contains(head, []byte("\x00Score-P"))
 	switch substrate, compression := f.byte(), f.byte(); {
 	case head[1] != littleEndian && head[1] != bigEndian:
 		return nil, inputerr.InFile(path, inputerr.AtByte(1, "%#x is no byte order mark", head[1]))

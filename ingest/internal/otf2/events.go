@@ -2,6 +2,7 @@ package otf2
 
 import (
 	"math"
+	"strings"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
 	"github.com/tracecomp/tracecomp/trace"
@@ -27,6 +28,7 @@ type translator struct {
 	// readAhead reads the rank a second time, for the few records that depend on later ones.
 	readAhead           func() (*lookahead, error)
 	starts, collectives int
+	frees               int
 
 	event trace.Event
 	err   error
@@ -56,12 +58,36 @@ func (t *translator) translate(l *location) error {
 		}
 		if failed {
 			e.Status = trace.Failed
-		} else if len(c.operations) == 0 && (c.Class == trace.ClassCollective || c.Class == trace.ClassSendrecv && t.eztrace != nil) {
-			t.totals.countBare(c.Name, 1)
+		} else if len(c.operations) == 0 {
+			t.noteBare(c, e)
 		}
 		t.add(e)
 	}
 	return t.err
+}
+
+// noteBare is for a call that has no record of what it did.
+func (t *translator) noteBare(c *call, e *trace.Event) {
+	switch {
+	case c.Class == trace.ClassCollective, c.Class == trace.ClassSendrecv && t.eztrace != nil:
+		t.totals.countBare(c.Name, 1)
+	case t.eztrace != nil:
+	case c.Class == trace.ClassFree:
+		t.frees++
+	case c.Name == "MPI_Mrecv":
+		// It took some message, and the counts often say which.
+		e.Kind, e.Peer, e.Tag = trace.Recv, trace.AnyPeer, trace.AnyTag
+		fallthrough
+	case c.Name == "MPI_Imrecv", c.Class == trace.ClassSendrecv && c.NonBlocking, c.Joint && strings.HasSuffix(c.Name, "_init"):
+		count(&t.totals.unrecorded, c.Name, 1)
+	}
+}
+
+// noteFreed is for the end of a rank.
+func (t *translator) noteFreed() {
+	if freed := min(t.frees, len(t.live.live)); freed > 0 {
+		count(&t.totals.unrecorded, "MPI_Request_free", freed)
+	}
 }
 
 // blank returns the call's next event, with nothing of a record in it. Filling it in place is much faster than a new value.
@@ -140,7 +166,7 @@ func (t *translator) addOperation(c *call, o *operation) {
 		if int(o.collective) >= len(collectiveNames) || c.Class != trace.ClassCollective && c.Class != trace.ClassUnknown {
 			return // the making of a handle, which the graph does not show
 		}
-		t.collective(e, o)
+		t.collective(c, e, o)
 	case evCollectiveRequest:
 		t.beginCollective(c, e, o)
 	default:
@@ -151,6 +177,10 @@ func (t *translator) addOperation(c *call, o *operation) {
 
 // message fills in a send or receive. A peer that no communicator has is MPI_PROC_NULL.
 func (t *translator) message(e *trace.Event, o *operation, kind trace.Kind) {
+	if kind == trace.Recv && int64(o.bytes) < 0 && t.eztrace == nil {
+		t.log.Add(trace.NoteRemark, t.rank, 0, "Score-P has no size for a receive that got part of a derived type, so the sender's is taken")
+		o.bytes = 0
+	}
 	switch {
 	case int32(o.peer) < 0:
 		e.Kind, e.Peer = kind, trace.NullPeer
@@ -173,15 +203,18 @@ func (o *operation) plausible() bool {
 	return o.comm != nil && int64(o.peer) < int64(len(o.comm.peers)) && o.tag <= math.MaxInt32 && o.bytes <= maxBytes
 }
 
-func (t *translator) collective(e *trace.Event, o *operation) {
+func (t *translator) collective(c *call, e *trace.Event, o *operation) {
 	if o.comm == nil {
 		t.noteUncertain("the definitions lack the members of a collective's communicator, so it is kept as a local call")
 		return
 	}
 	e.Kind, e.Comm = trace.Collective, o.comm.name
-	if o.bytes <= maxBytes {
-		e.Bytes = int64(o.bytes)
+	f := &c.Function
+	if f.Class != trace.ClassCollective {
+		named := trace.Lookup(collectiveNames[o.collective])
+		f = &named
 	}
+	e.Bytes = t.shareOf(f, o)
 	switch {
 	case o.peer == rootIsMe:
 		e.Peer = t.rank
@@ -208,7 +241,7 @@ func (t *translator) beginCollective(c *call, e *trace.Event, o *operation) {
 		if c.implied {
 			e.Function = "MPI_I" + collectiveNames[completion.collective]
 		}
-		t.collective(e, completion)
+		t.collective(c, e, completion)
 		if e.Kind == trace.Collective {
 			e.Request = t.live.begin(o.request)
 		}

@@ -57,6 +57,7 @@ type operation struct {
 	object     *objectView
 	comm       *view // nil if the definitions lack it
 	bytes      uint64
+	received   uint64 // by a collective, whose bytes are those sent
 	request    uint64
 }
 
@@ -102,7 +103,8 @@ type location struct {
 	call      call
 	mergeTime time.Duration
 	skipped   [256]int
-	paused    bool
+	// isOff means that measurement is switched off, and paused that it has ever been.
+	isOff, paused bool
 }
 
 var unknownRegion = &region{}
@@ -185,14 +187,13 @@ func (l *location) take() bool {
 	case evCollectiveEnd, evCollectiveComplete:
 		o := l.addOperation()
 		o.collective, o.comm, o.peer, o.bytes = l.byte(), l.comms.get(l.c32()), l.c32(), l.c64()
-		if received := l.c64(); o.bytes == 0 {
-			o.bytes = received
-		}
+		o.received = l.c64()
 		if l.id == evCollectiveComplete {
 			o.request = l.c64()
 		}
 	case evMeasurement:
-		l.paused = l.byte() == measurementOff || l.paused
+		l.isOff = l.byte() == measurementOff
+		l.paused = l.paused || l.isOff
 		return false
 	case evCollectiveBegin, evCommCreate, evCommDestroy:
 		return false

@@ -18,7 +18,9 @@ type totals struct {
 	// bare counts, by function, the calls that lack the record of what they did.
 	bare                  map[string]int
 	lostReceives, garbled int
-	paused                bool
+	// unrecorded counts the same for the functions that Score-P knows only by name.
+	unrecorded      map[string]int
+	paused, endsOff bool
 }
 
 // topics name the kinds of record that are skipped, each up to a last id.
@@ -40,7 +42,7 @@ func count(counts *map[string]int, key string, n int) {
 func (t *totals) countBare(function string, n int) { count(&t.bare, function, n) }
 
 func (t *totals) addLocation(l *location) {
-	t.paused = t.paused || l.paused
+	t.paused, t.endsOff = t.paused || l.paused, t.endsOff || l.isOff
 	topic := 0
 	for id, n := range l.skipped {
 		if id > int(topics[topic].last) {
@@ -59,6 +61,10 @@ func (t *totals) add(other *totals) {
 	for function, n := range other.bare {
 		t.countBare(function, n)
 	}
+	for function, n := range other.unrecorded {
+		count(&t.unrecorded, function, n)
+	}
+	t.endsOff = t.endsOff || other.endsOff
 	t.lostReceives, t.garbled, t.paused = t.lostReceives+other.lostReceives, t.garbled+other.garbled, t.paused || other.paused
 }
 
@@ -87,6 +93,12 @@ func (a *archive) writeNotes(b *trace.Builder) {
 	}
 	if t.paused {
 		note(trace.NoteOmitted, "measurement was switched off for a part of the run, whose calls are missing")
+	}
+	if t.endsOff {
+		note(trace.NoteNoEnd, "measurement was off at the end, so the trace does not show whether the run finished")
+	}
+	if len(t.unrecorded) > 0 {
+		note(trace.NoteOmitted, "the tracer wrote no record of what these calls did, so their messages and collectives are inferred or missing: "+list(t.unrecorded))
 	}
 	if a.eztrace == nil {
 		if len(t.bare) > 0 {

@@ -148,6 +148,7 @@ func (a *archive) readRank(ctx context.Context, rank int, b *trace.Builder, log 
 	if err := threads.each(t.translate); err != nil {
 		return err
 	}
+	t.noteFreed()
 	cut := func(format string, arguments ...any) {
 		b.Note(trace.Note{Kind: trace.NoteTruncated, Rank: rank, Event: t.out.Position(), Text: fmt.Sprintf(format, arguments...)})
 	}

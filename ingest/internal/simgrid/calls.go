@@ -50,6 +50,7 @@ func (t *run) parse(l *line, r *rank) (call, error) {
 		t.parseMessage(&c, &a)
 	case trace.ClassSendrecv:
 		c.kind, c.peer, c.source, c.bytes = trace.Send, a.destination(1), a.source(3), a.bytes(a.number(0), 4)
+		c.starts = c.NonBlocking
 	case trace.ClassStart:
 		if len(l.words) == 0 {
 			break
@@ -72,6 +73,8 @@ func (t *run) parse(l *line, r *rank) (call, error) {
 	}
 	switch {
 	case !c.starts || t.old:
+	case c.Class == trace.ClassSendrecv:
+		c.envelope = envelope{max(c.source, trace.AnyPeer), l.rank, 0}
 	case c.kind == trace.Send:
 		c.envelope = envelope{l.rank, max(c.peer, trace.AnyPeer), c.tag}
 	case c.kind == trace.Post:

@@ -57,19 +57,33 @@ func (t *translator) translate(l *line) error {
 	case c.Class == trace.ClassComplete:
 		t.complete(&c)
 		return t.err
+	case c.Class == trace.ClassSendrecv:
+		t.sendAndReceive(&c)
+		return t.err
 	case c.kind == trace.Collective:
 		t.place(&c, &e)
+	case c.Class == trace.ClassStart && !c.starts:
+		t.remark(trace.NoteOmitted, "SimGrid does not say what %s starts, so those messages are missing", c.Name)
 	}
 	if c.starts {
 		e.Request = t.begin(&c)
 	}
 	t.add(e)
-	if c.Class == trace.ClassSendrecv {
-		e = t.event
-		e.Kind, e.Peer = trace.Recv, c.source
-		t.add(e)
-	}
 	return t.err
+}
+
+// sendAndReceive adds both halves. The one request of an MPI_Isendrecv goes to its receive.
+func (t *translator) sendAndReceive(c *call) {
+	e := t.event
+	e.Kind, e.Peer, e.Tag, e.Bytes = trace.Send, c.peer, t.sendrecvTags[pair{t.rank.number, c.peer}], c.bytes
+	t.add(e)
+	e = t.event
+	e.Kind, e.Peer, e.Tag = trace.Recv, c.source, t.sendrecvTags[pair{c.source, t.rank.number}]
+	if c.starts {
+		c.kind = trace.Post
+		e.Kind, e.Request = trace.Post, t.begin(c)
+	}
+	t.add(e)
 }
 
 func (t *translator) add(e trace.Event) {

@@ -34,6 +34,8 @@ type run struct {
 	files []*file
 	ranks []*rank
 	world worldCollectives
+	// sendrecvTags are those that are not 0.
+	sendrecvTags map[pair]int
 }
 
 // rank is what the passes learn about one.
@@ -45,6 +47,7 @@ type rank struct {
 	finalized   bool
 	collectives []uint32 // the signatures of those that may be the world's
 	privateComm string
+	balance     balance
 	log         remarks.Log
 }
 
@@ -78,10 +81,11 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		return err
 	}
 	t.world = alignCollectives(t.ranks)
+	var all remarks.Log
+	t.inferTags(&all)
 	if err := pool.Each(ctx, len(t.files), func(i int) error { return t.translateFile(ctx, t.files[i], b) }); err != nil {
 		return err
 	}
-	var all remarks.Log
 	for _, r := range t.ranks {
 		all.Merge(&r.log)
 	}
@@ -136,6 +140,7 @@ func (t *run) buildLookahead(ctx context.Context, f *file) error {
 			return err
 		}
 		ahead[l.rank].observe(&c, t.dialect)
+		r.balance.observe(l.rank, &c)
 		r.finalized = r.finalized || c.Class == trace.ClassFinalize
 		if c.kind == trace.Collective && !c.args.notWorld {
 			r.collectives = append(r.collectives, c.args.signature(c.action))
@@ -164,6 +169,9 @@ func (t *run) translateFile(ctx context.Context, f *file, b *trace.Builder) erro
 	for number, tr := range translators {
 		if len(tr.receives) > 0 && tr.rank.finalized {
 			tr.remark(trace.NoteOmitted, "a rank ends with receives that no line completes; SimGrid writes none for MPI_Waitsome")
+		}
+		if len(tr.others) > 0 && tr.rank.finalized {
+			tr.remark(trace.NoteOmitted, "a rank ends with sends or collectives that no line completes; SimGrid writes none for MPI_Waitsome and MPI_Request_free")
 		}
 		if len(translators) == 1 {
 			cut.Rank, cut.Event = number, tr.out.Position()

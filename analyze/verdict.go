@@ -1,0 +1,221 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tracecomp/tracecomp/internal/diagnose"
+	"github.com/tracecomp/tracecomp/internal/hang"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Verdict says how a run ended.
+type Verdict string
+
+// The verdicts.
+const (
+	Finished Verdict = "finished" // every rank finalized, or the trace does not record that
+	Deadlock Verdict = "deadlock" // some ranks can never go on
+	Waiting  Verdict = "waiting"  // ranks wait for one that is outside MPI
+	Stopped  Verdict = "stopped"  // the run was cut off, and nothing shows that it was stuck
+	Aborted  Verdict = "aborted"  // a rank called MPI_Abort, or failed in a call
+)
+
+// judgement is a run's problems, sorted into causes, their effects, and warnings.
+type judgement struct {
+	trace                     *trace.Trace
+	verdict                   Verdict
+	causes, effects, warnings []diagnose.Problem
+	// story is what happened, unless the first cause tells that.
+	story string
+}
+
+var (
+	warningKinds = []string{diagnose.UnsafeBuffering, diagnose.MessageRace, diagnose.Leak}
+	// kindOrder puts the likelier causes first.
+	kindOrder = append([]string{
+		diagnose.MissingRank, diagnose.TypeMismatch, diagnose.SizeMismatch, diagnose.EpochError, diagnose.FailedCall,
+		diagnose.WaitCycle, diagnose.Blocked, diagnose.CollectiveMismatch, diagnose.UnmatchedReceive,
+		diagnose.UnmatchedSend, diagnose.PendingRequest, diagnose.Truncated, diagnose.UncertainMatch,
+	}, warningKinds...)
+)
+
+func judge(t *trace.Trace, h *hang.Hang, found []diagnose.Problem) *judgement {
+	j := &judgement{trace: t}
+	j.warnings, j.causes = partition(excuseTracer(found), func(p diagnose.Problem) bool { return slices.Contains(warningKinds, p.Kind) })
+	j.warnings, j.causes = mergeAlike(j.warnings), mergeAlike(j.causes)
+	deadlocks, blocked := mergeAlike(h.Deadlocks()), h.Blocked()
+	switch waiting := h.DescribeWaiting(); {
+	case slices.ContainsFunc(j.causes, isFatal):
+		j.judgeAborted(slices.Concat(deadlocks, blocked))
+	case len(deadlocks) > 0:
+		j.judgeDeadlock(deadlocks, blocked)
+	case waiting != "" && h.Waiting():
+		j.verdict, j.story = Waiting, waiting
+		j.setAside(followsFromEnd)
+		j.effects = slices.Concat(blocked[1:], j.effects)
+		j.addCause(blocked[0])
+	case len(blocked) > 0 || slices.ContainsFunc(j.causes, isTruncation):
+		j.judgeStopped(h, blocked)
+	default:
+		j.verdict = Finished
+	}
+	return j
+}
+
+// partition returns the problems that pass a test, and the others.
+func partition(problems []diagnose.Problem, test func(diagnose.Problem) bool) (passed, others []diagnose.Problem) {
+	for _, p := range problems {
+		if test(p) {
+			passed = append(passed, p)
+		} else {
+			others = append(others, p)
+		}
+	}
+	return passed, others
+}
+
+// excuseTracer leaves only an uncertainty where the tracer is known to leave out what is missing.
+func excuseTracer(problems []diagnose.Problem) []diagnose.Problem {
+	problems = slices.DeleteFunc(problems, func(p diagnose.Problem) bool { return p.Unrecorded && p.Kind == diagnose.PendingRequest })
+	for i := range problems {
+		if problems[i].Unrecorded {
+			problems[i].Kind = diagnose.UncertainMatch
+		}
+	}
+	return problems
+}
+
+func isFatal(p diagnose.Problem) bool      { return p.Fatal }
+func isTruncation(p diagnose.Problem) bool { return p.Kind == diagnose.Truncated }
+
+// followsFromEnd holds for what any run has that ends early.
+func followsFromEnd(p diagnose.Problem) bool { return p.UnderWay || p.Cause == diagnose.NoFinalize }
+
+// followsFromHang also holds for the other ends of a stuck call, at ranks that have finished.
+func followsFromHang(p diagnose.Problem) bool {
+	return followsFromEnd(p) || p.Cause == diagnose.Absent || p.Kind == diagnose.UnmatchedSend || p.Kind == diagnose.PendingRequest
+}
+
+// setAside turns some causes into effects, with one entry for each cause.
+func (j *judgement) setAside(test func(diagnose.Problem) bool) {
+	j.effects, j.causes = partition(j.causes, test)
+	j.effects = mergeFrom(j.effects, 2)
+}
+
+// addCause puts what explains the run's end before the other causes, unless one of them may in turn explain it.
+func (j *judgement) addCause(p ...diagnose.Problem) {
+	mistakes, others := partition(j.causes, func(p diagnose.Problem) bool {
+		return p.Kind == diagnose.CollectiveMismatch || p.Kind == diagnose.FailedCall || p.Kind == diagnose.MissingRank
+	})
+	j.causes = slices.Concat(mistakes, p, others)
+}
+
+func (j *judgement) judgeAborted(stuck []diagnose.Problem) {
+	j.verdict = Aborted
+	j.setAside(followsFromHang)
+	fatal, others := partition(j.causes, isFatal)
+	j.causes, j.effects = slices.Concat(fatal, others), slices.Concat(stuck, j.effects)
+}
+
+func (j *judgement) judgeDeadlock(deadlocks, blocked []diagnose.Problem) {
+	j.verdict = Deadlock
+	j.setAside(followsFromHang)
+	// A stuck send is told once.
+	j.effects = slices.DeleteFunc(j.effects, func(p diagnose.Problem) bool {
+		return slices.ContainsFunc(deadlocks, func(d diagnose.Problem) bool { return d.Kind == p.Kind && d.Rank == p.Rank && d.Event == p.Event })
+	})
+	if slices.ContainsFunc(j.causes, func(p diagnose.Problem) bool { return p.Kind == diagnose.CollectiveMismatch }) {
+		j.addCause()
+		j.effects = slices.Concat(deadlocks, blocked, j.effects)
+		return
+	}
+	j.addCause(deadlocks...)
+	j.effects = slices.Concat(blocked, j.effects)
+}
+
+// judgeStopped makes one finding of all that was under way. Where a file is cut off, the run may have gone on, so all is listed.
+func (j *judgement) judgeStopped(h *hang.Hang, blocked []diagnose.Problem) {
+	j.verdict = Stopped
+	j.setAside(followsFromEnd)
+	if i := slices.IndexFunc(j.causes, isTruncation); i >= 0 {
+		j.story, j.effects = j.causes[i].Message, slices.Concat(blocked, j.effects)
+		return
+	}
+	unfinished, others := partition(j.effects, isTruncation)
+	// A message that arrived and was never sent shows that events are lost.
+	j.effects, _ = partition(others, func(p diagnose.Problem) bool { return p.Kind == diagnose.UnmatchedReceive })
+	if len(unfinished) == 0 {
+		j.story = words.Ranks(blocked[0].Ranks) + " never returned from a call, but nothing shows that the run was stuck"
+		j.causes, j.effects = append(j.causes, blocked[0]), slices.Concat(blocked[1:], j.effects)
+		return
+	}
+	stop := unfinished[0]
+	verb := "end"
+	if stop.Count == 1 {
+		verb = "ends"
+	}
+	stop.Message = fmt.Sprintf("%s %s without MPI_Finalize", words.Ranks(stop.Ranks), verb)
+	if j.trace.HasTimes() {
+		stop.Message += " after " + words.Duration(endOf(j.trace))
+	}
+	stop.Message += ", and nothing shows that the run was stuck: it was killed, crashed or still runs"
+	stop.Count = 1
+	j.story, j.causes = stop.Message, append(j.causes, stop)
+}
+
+// summary returns the verdict as one sentence.
+func (j *judgement) summary() string {
+	story := j.story
+	if story == "" && len(j.causes) > 0 {
+		story = j.tell(j.causes[0])
+	}
+	switch {
+	case j.verdict != Finished:
+		return strings.ToUpper(string(j.verdict[:1])) + string(j.verdict[1:]) + ": " + strings.TrimPrefix(story, "deadlock: ") + "."
+	case story != "":
+		return "Finished, but " + story + "."
+	case len(j.warnings) > 0:
+		return "Finished with no problem, but " + j.tell(j.warnings[0]) + "."
+	}
+	return "Finished with no problem."
+}
+
+// tell returns a problem's message with its place in the source.
+func (j *judgement) tell(p diagnose.Problem) string {
+	if p.Site == "" || p.NamesSite {
+		return p.Message
+	}
+	return "at " + diagnose.SiteText(j.trace, p.Site) + ", " + p.Message
+}
+
+// mergeAlike makes one problem of many with the same cause. A few are left one by one.
+func mergeAlike(problems []diagnose.Problem) []diagnose.Problem {
+	const mostOfACause = 16
+	return mergeFrom(problems, mostOfACause+1)
+}
+
+// mergeFrom sorts problems by kind and cause, and merges those of which there are at least so many.
+func mergeFrom(problems []diagnose.Problem, fewest int) (merged []diagnose.Problem) {
+	slices.SortStableFunc(problems, func(a, b diagnose.Problem) int {
+		return cmp.Or(slices.Index(kindOrder, a.Kind)-slices.Index(kindOrder, b.Kind), cmp.Compare(a.Name, b.Name))
+	})
+	for len(problems) > 0 {
+		first, n := problems[0], 1
+		for n < len(problems) && problems[n].Cause == first.Cause {
+			n++
+		}
+		underWay, others := partition(problems[:n], func(p diagnose.Problem) bool { return p.UnderWay })
+		for _, alike := range [][]diagnose.Problem{others, underWay} {
+			if len(alike) >= fewest {
+				alike = []diagnose.Problem{diagnose.Merge(alike)}
+			}
+			merged = append(merged, alike...)
+		}
+		problems = problems[n:]
+	}
+	return merged
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+const siteRoom = 160
+
+func checkText(t *trace.Trace, r *analyze.Report) string {
+	var p page
+	p.line("%s", r.Summary)
+	list := func(heading, indent string, problems []graph.Problem) {
+		if len(problems) > 0 {
+			p.line("")
+		}
+		if len(problems) > 0 && heading != "" {
+			p.line("%s", heading)
+		}
+		for _, problem := range problems {
+			p.line("%s%s", indent, placeOfProblem(t, problem))
+			if !strings.Contains(r.Summary, strings.TrimPrefix(problem.Message, "deadlock: ")) {
+				p.line("%s    %s", indent, problem.Message)
+			}
+		}
+	}
+	causes := len(r.Problems)
+	if i := slices.IndexFunc(r.Problems, func(problem graph.Problem) bool { return problem.Follows }); i >= 0 {
+		causes = i
+	}
+	list("", "", r.Problems[:causes])
+	p.blockedCalls(t, r.Blocked)
+	// The calls above say more than a blocked problem does.
+	effects := slices.DeleteFunc(slices.Clone(r.Problems[causes:]), func(problem graph.Problem) bool { return problem.Kind == graph.Blocked })
+	list("What follows from that:", "  ", effects)
+	list("Warnings:", "  ", r.Warnings)
+	return p.String()
+}
+
+func placeOfProblem(t *trace.Trace, p graph.Problem) string {
+	place := fmt.Sprintf("%s: rank %d, event %d", p.Kind, p.Rank, p.Event)
+	if p.Site != "" {
+		place += ", at " + words.ShortenSite(t.SiteText(p.Site), siteRoom)
+	}
+	if p.Count > 1 {
+		place += " (the first of " + words.Number(p.Count)
+		if p.Ranks != "" {
+			place += ", on ranks " + words.Shorten(p.Ranks, 60)
+		}
+		place += ")"
+	}
+	return place
+}
+
+// blockedCalls lists the calls that never returned. Those that wait for the same thing at one site share a line.
+func (p *page) blockedCalls(t *trace.Trace, calls []analyze.BlockedCall) {
+	type place struct{ function, site, waitsFor string }
+	groups, order := map[place][]analyze.BlockedCall{}, []place{}
+	for _, c := range calls {
+		key := place{c.Function, c.Site, c.WaitsFor}
+		if groups[key] == nil {
+			order = append(order, key)
+		}
+		groups[key] = append(groups[key], c)
+	}
+	// A rank in MPI_Finalize is seldom the one to look at.
+	isFinal := func(key place) bool { return trace.Lookup(key.function).Class == trace.ClassFinalize }
+	final := slices.DeleteFunc(slices.Clone(order), func(key place) bool { return !isFinal(key) })
+	order = append(slices.DeleteFunc(order, isFinal), final...)
+	each(p, "Calls that never returned:", order, func(key place) {
+		ranks, longest := make([]int, len(groups[key])), groups[key][0]
+		for i, c := range groups[key] {
+			ranks[i] = c.Rank
+			if c.Lasted > longest.Lasted {
+				longest = c
+			}
+		}
+		text := words.Ranks(trace.NewRankSet(ranks...)) + " in " + atSite(key.function, t.SiteText(key.site))
+		if _, isKnown := t.Ended(); isKnown {
+			text += ", for " + words.Duration(longest.Lasted)
+		} else if t.HasTimes() {
+			text += ", since " + words.Duration(longest.Since) + " into the run"
+		}
+		if key.waitsFor != "" {
+			text += ", waiting for " + key.waitsFor
+		}
+		p.line("  %s", text)
+	})
+}

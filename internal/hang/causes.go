@@ -1,0 +1,184 @@
+package hang
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tracecomp/tracecomp/internal/diagnose"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Deadlocks returns the reasons why ranks can never go on: the waits for ranks that have finished, and the cycles.
+func (h *Hang) Deadlocks() []diagnose.Problem {
+	var inVain diagnose.List
+	for _, c := range h.Calls {
+		i := slices.IndexFunc(c.waits, func(w wait) bool { return w.isInVain() })
+		if c.Deadlocked && i >= 0 {
+			w := c.waits[i]
+			inVain.Add(diagnose.Cause{Kind: kindOf(w.start), Name: "it waits for a rank that has finished"}, c.Call,
+				func() string { return h.describeInVain(c, w) }).NamesSite = true
+		}
+	}
+	problems := inVain.Problems()
+	for _, cycle := range h.cycles() {
+		problems = append(problems, h.describeCycle(cycle))
+	}
+	return problems
+}
+
+// isInVain reports whether only ranks that have finished could end the wait.
+func (w wait) isInVain() bool {
+	if w.any {
+		return w.finished.Len() >= len(w.ranks)-1
+	}
+	return w.finished.Len() > 0
+}
+
+// kindOf returns the kind of problem that an operation is if nothing ever meets it.
+func kindOf(start diagnose.Call) string {
+	switch {
+	case start.Rank.Kind(start.Event) == trace.Send:
+		return diagnose.UnmatchedSend
+	case isMessage(start):
+		return diagnose.UnmatchedReceive
+	case start.Function().Class == trace.ClassOneSided:
+		return diagnose.Blocked
+	}
+	return diagnose.CollectiveMismatch
+}
+
+func isMessage(start diagnose.Call) bool {
+	kind := start.Rank.Kind(start.Event)
+	return kind == trace.Send || kind == trace.Recv || kind == trace.Post || start.Function().Class == trace.ClassProbe
+}
+
+func (h *Hang) describeInVain(c *Call, w wait) string {
+	text := h.describeWait(c, w)
+	switch {
+	case w.any:
+		text += ", but every other rank has reached MPI_Finalize"
+	case isMessage(w.start):
+		text += fmt.Sprintf(", but %s has reached MPI_Finalize", words.Ranks(w.finished))
+	default:
+		text += fmt.Sprintf(", but %s went on to MPI_Finalize without that call", words.Ranks(w.finished))
+	}
+	return text + h.nearMiss(w.start)
+}
+
+func (h *Hang) describeCycle(cycle []step) diagnose.Problem {
+	calls := make([]diagnose.Call, len(cycle))
+	for i, s := range cycle {
+		calls[i] = s.Call.Call
+	}
+	p := diagnose.Cycle(diagnose.Cause{Kind: diagnose.WaitCycle, Name: "deadlock"}, calls, func(i, next int) string {
+		return diagnose.WaitsFor(h.trace, calls[i], calls[next])
+	})
+	p.Message = "deadlock: " + p.Message + h.mistakeIn(cycle)
+	return p
+}
+
+// mistakeIn returns the likely reason for a cycle, after a semicolon.
+func (h *Hang) mistakeIn(cycle []step) string {
+	var sends, receives int
+	comms := map[int]bool{}
+	for _, s := range cycle {
+		start := s.waits[s.wait].start
+		if miss := h.nearMiss(start); miss != "" {
+			return "; " + h.describeEnd(start, everyField) + ", but" + strings.TrimPrefix(miss, ";")
+		}
+		switch kindOf(start) {
+		case diagnose.UnmatchedSend:
+			sends++
+		case diagnose.UnmatchedReceive:
+			receives++
+		default:
+			comms[start.Rank.Comm(start.Event)] = true
+		}
+	}
+	switch {
+	case sends == len(cycle):
+		return "; each sends before it receives, and the library did not buffer that"
+	case receives == len(cycle):
+		return "; each receives before it sends"
+	case len(comms) == 0:
+		return ""
+	case sends+receives > 0:
+		return "; a message and a collective call are probably in different orders"
+	case len(comms) > 1:
+		return "; they name different communicators, or use them in different orders"
+	}
+	return "; they disagree on which collective call comes next"
+}
+
+// nearMisses are the fields in which two ends can differ and still have been meant for each other.
+var nearMisses = []struct {
+	field
+	name string
+}{{tagField, "tag"}, {commField, "communicator"}, {destField, "destination"}, {sourceField, "source"}}
+
+// nearMiss names, after a semicolon, the call that was probably meant as a message's other end.
+func (h *Hang) nearMiss(start diagnose.Call) string {
+	if !isMessage(start) {
+		return ""
+	}
+	for _, miss := range nearMisses {
+		other, found := h.loose.find(start, miss.field)
+		// A rank's own other end is the usual neighbour of a stuck call, and no sign of a mistake.
+		if found && (other.Rank != start.Rank || miss.field < destField) {
+			return fmt.Sprintf("; %s, so one of them probably has the wrong %s", h.describeEnd(other, miss.field), miss.name)
+		}
+	}
+	if prepared, found := h.neverStarted(start); found {
+		return fmt.Sprintf("; rank %d prepared the other end in %s, and never started it", prepared.Rank.Number(), diagnose.Name(h.trace, prepared))
+	}
+	return ""
+}
+
+// describeEnd says what a loose end has in some fields.
+func (h *Hang) describeEnd(end diagnose.Call, f field) string {
+	r := end.Rank
+	verb, direction := "sent", "to"
+	if r.Kind(end.Event) != trace.Send {
+		verb, direction = "asked for", "from"
+	}
+	what := diagnose.Tag(r.Tag(end.Event))
+	if f&(destField|sourceField) != 0 {
+		what += " " + direction + " " + describePeer(r.Peer(end.Event))
+	}
+	if f == commField || f == everyField && r.Comm(end.Event) != 0 {
+		what += " on communicator " + h.trace.Comms()[r.Comm(end.Event)].Name
+	}
+	if f == everyField {
+		return fmt.Sprintf("rank %d %s %s", r.Number(), verb, what)
+	}
+	return fmt.Sprintf("rank %d %s %s%s", r.Number(), verb, what, diagnose.Place(h.trace, end))
+}
+
+// neverStarted finds a persistent request of a message's peer that would fit it.
+func (h *Hang) neverStarted(start diagnose.Call) (diagnose.Call, bool) {
+	if h.unstarted == nil {
+		h.unstarted = map[envelope]diagnose.Call{}
+		for _, r := range h.trace.Ranks() {
+			h.addUnstarted(r)
+		}
+	}
+	e := envelopeOf(start)
+	e.isSend = !e.isSend
+	prepared, found := h.unstarted[e]
+	return prepared, found
+}
+
+func (h *Hang) addUnstarted(r *trace.Rank) {
+	for i := range r.Len() {
+		c := diagnose.Call{Rank: r, Event: i}
+		switch c.Function().Class {
+		case trace.ClassPrepareSend, trace.ClassPrepareRecv:
+			h.unstarted[envelopeOf(c)] = c
+		case trace.ClassStart:
+			delete(h.unstarted, envelopeOf(c))
+		default:
+		}
+	}
+}

@@ -1,0 +1,189 @@
+// Package hazard finds what worked by luck: deadlocks that buffering hid, and races for wildcard receives.
+package hazard
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/causal"
+	"github.com/tracecomp/tracecomp/internal/diagnose"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/joint"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// mostCycles are looked for; more would say nothing new.
+const mostCycles = 1000
+
+var (
+	impossible = diagnose.Cause{Kind: diagnose.WaitCycle, Name: "calls that cannot all have returned"}
+	unbuffered = diagnose.Cause{Kind: diagnose.UnsafeBuffering, Name: "it would deadlock without buffering"}
+)
+
+// Cycles returns the calls that cannot all have returned, which only a damaged or made-up trace has. If there are
+// none, it returns the calls that would deadlock if each waited as long as MPI allows. It fails only if ctx ends.
+func Cycles(ctx context.Context, g *graphdata.Graph) ([]diagnose.Problem, error) {
+	s := newStrictRun(g)
+	var hidden []diagnose.Problem
+	cycles := 0
+	err := causal.Replay(ctx, s, causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
+		buffered := slices.IndexFunc(cycle, s.isBuffered)
+		if buffered >= 0 && !slices.ContainsFunc(cycle, s.couldChoose) {
+			hidden = append(hidden, s.describe(cycle))
+		}
+		cycles++
+		return max(buffered, 0), cycles < mostCycles
+	}})
+	// Whatever must be waited for was waited for here too.
+	if err != nil || cycles == 0 {
+		return nil, err
+	}
+	var problems []diagnose.Problem
+	err = causal.Replay(ctx, g.Threads(g.WaitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
+		p := describeCycle(g.Trace(), impossible, cycle)
+		p.Message = impossible.Name + ": " + p.Message
+		problems = append(problems, p)
+		return 0, len(problems) < mostCycles
+	}})
+	if len(problems) > 0 {
+		return problems, err
+	}
+	return diagnose.MergeBySite(hidden), err
+}
+
+func describeCycle(t *trace.Trace, cause diagnose.Cause, cycle []causal.Call) diagnose.Problem {
+	calls := make([]diagnose.Call, len(cycle))
+	for i, c := range cycle {
+		calls[i] = diagnose.Call{Rank: t.Ranks()[c.Rank], Event: c.Event}
+	}
+	return diagnose.Cycle(cause, calls, func(i, next int) string { return diagnose.WaitsFor(t, calls[i], calls[next]) })
+}
+
+// strictRun is a run in which standard sends wait for their receives, and collectives for all members.
+type strictRun struct {
+	causal.Run
+	graph *graphdata.Graph
+	ranks []*trace.Rank
+	// The joint groups are numbered after the graph's collectives.
+	joint   []joint.Group
+	jointOf map[causal.Call]int
+	// startsBuffered has the starts of persistent sends that MPI_Bsend_init made.
+	startsBuffered map[causal.Call]bool
+}
+
+func newStrictRun(g *graphdata.Graph) *strictRun {
+	t := g.Trace()
+	s := &strictRun{graph: g, ranks: t.Ranks(), jointOf: map[causal.Call]int{}, startsBuffered: map[causal.Call]bool{}}
+	s.Run = g.Threads(s.waitOf)
+	if !diagnose.HasNote(t, trace.NoteOmitted) {
+		s.joint = joint.Certain(t)
+	}
+	for i, group := range s.joint {
+		first := group.Calls[0].Rank.Function(group.Calls[0].Event)
+		if slices.ContainsFunc(group.Calls, func(c joint.Call) bool { return c.Rank.Function(c.Event) != first }) {
+			continue
+		}
+		for place, c := range group.Calls {
+			// One with a request returns at once.
+			if e := c.Rank.Event(c.Event); e.Request == trace.NoRequest && e.Status == trace.Returned {
+				s.jointOf[s.Member(g.Groups()+i, place)] = i
+			}
+		}
+	}
+	if slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Buffered && f.Class == trace.ClassPrepareSend }) {
+		s.findBufferedStarts()
+	}
+	return s
+}
+
+func (s *strictRun) findBufferedStarts() {
+	for rank, r := range s.ranks {
+		isBuffered := map[trace.Request]bool{}
+		for i, e := range r.Events() {
+			if f := r.Function(i); f.Class == trace.ClassPrepareSend {
+				isBuffered[e.Request] = f.Buffered
+			} else if f.Class == trace.ClassStart && isBuffered[e.Request] {
+				s.startsBuffered[causal.Call{Rank: rank, Event: i}] = true
+			}
+		}
+	}
+}
+
+func (s *strictRun) Member(group, place int) causal.Call {
+	if group < s.graph.Groups() {
+		return s.graph.Member(group, place)
+	}
+	c := s.joint[group-s.graph.Groups()].Calls[place]
+	rank, _ := s.graph.RankIndex(c.Rank.Number())
+	return causal.Call{Rank: rank, Event: c.Event}
+}
+
+func (s *strictRun) waitOf(call causal.Call) causal.Wait {
+	g, r := s.graph, s.ranks[call.Rank]
+	v, ends := g.OperationEndedBy(call)
+	if !ends {
+		return s.jointWaitOf(call)
+	}
+	kind, level := g.Kind(v), causal.May
+	// A test that failed, or a wait for any request, would have let the program go on.
+	if f := r.Function(call.Event); kind != trace.Recv && (f.NonBlocking || f.Chooses) || kind == trace.Send && !s.isPlainSend(v) {
+		level = causal.Must
+	}
+	return g.WaitFor(v, causal.TargetOf(kind, r.Function(g.Event(v)), level))
+}
+
+func (s *strictRun) jointWaitOf(call causal.Call) causal.Wait {
+	if len(s.jointOf) == 0 || !s.ranks[call.Rank].Function(call.Event).Joint {
+		return causal.Wait{}
+	}
+	i, isMember := s.jointOf[call]
+	if !isMember {
+		return causal.Wait{}
+	}
+	size := len(s.joint[i].Calls)
+	return causal.Wait{Calls: size, Shared: true, Group: s.graph.Groups() + i, Waiters: size}
+}
+
+// isPlainSend reports whether the trace shows enough to say what a send would wait for.
+func (s *strictRun) isPlainSend(v int) bool {
+	receive, matched := s.graph.Partner(v)
+	if !matched {
+		return false
+	}
+	send, end := s.graph.CallOf(v), s.graph.CallOf(receive)
+	if len(s.startsBuffered) > 0 && s.startsBuffered[send] {
+		return false
+	}
+	return !isLoneHalf(s.ranks[send.Rank], send.Event) && !isLoneHalf(s.ranks[end.Rank], end.Event) && !lacksPost(s.ranks[end.Rank], end.Event)
+}
+
+// isLoneHalf reports whether an event is half of an MPI_Sendrecv that the trace does not tie to the other half.
+func isLoneHalf(r *trace.Rank, i int) bool {
+	return r.Function(i).Class == trace.ClassSendrecv && !r.Continues(i) && (i+1 == r.Len() || !r.Continues(i+1))
+}
+
+func lacksPost(r *trace.Rank, i int) bool {
+	return r.Function(i).Class == trace.ClassComplete && r.Origin(i) == i
+}
+
+// isBuffered reports whether a call waits only because nothing is buffered.
+func (s *strictRun) isBuffered(call causal.Call) bool { return s.graph.WaitOf(call) != s.waitOf(call) }
+
+// couldChoose reports whether a call could have returned with something else than it did.
+func (s *strictRun) couldChoose(call causal.Call) bool {
+	r := s.ranks[call.Rank]
+	f := r.Function(call.Event)
+	return f.Chooses || f.NonBlocking || r.Kind(call.Event) == trace.Recv && takesAnySource(r, call.Event)
+}
+
+func (s *strictRun) describe(cycle []causal.Call) diagnose.Problem {
+	p := describeCycle(s.graph.Trace(), unbuffered, cycle)
+	condition := "collectives waited for all their members"
+	for _, call := range cycle {
+		if v, ends := s.graph.OperationEndedBy(call); ends && s.graph.Kind(v) == trace.Send && s.isBuffered(call) {
+			condition = "sends waited for their receives, as large ones do"
+		}
+	}
+	p.Message = "the run would deadlock if " + condition + ": " + p.Message
+	return p
+}
