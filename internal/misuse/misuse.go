@@ -64,8 +64,7 @@ func (f *finder) checkRank(r *trace.Rank) {
 		return
 	}
 	f.checkEpochs(r)
-	// A real run without MPI_Finalize was filtered, and may lack its waits too.
-	if diagnose.IsWhole(f.trace, r) && (diagnose.HasFinished(r) || !f.trace.HasTimes()) {
+	if diagnose.IsWhole(f.trace, r) {
 		f.checkRequests(r)
 		f.checkLeaks(r)
 	}

@@ -127,7 +127,7 @@ func (t *translator) addOperation(c *call, o *operation) {
 	case evSend, evIsend:
 		t.message(e, o, trace.Send)
 		if o.kind == evIsend {
-			t.begin(e, o)
+			t.begin(c, e, o)
 		} else if c.blocked && c.Class == trace.ClassSend {
 			e.Status = trace.Blocked
 		}
@@ -135,7 +135,7 @@ func (t *translator) addOperation(c *call, o *operation) {
 		t.message(e, o, trace.Recv)
 	case evIrecvRequest:
 		e.Kind = trace.Post
-		t.begin(e, o)
+		t.begin(c, e, o)
 		if e.Request == trace.NoRequest {
 			e.Kind = trace.Local
 			t.totals.lostReceives++
@@ -248,11 +248,11 @@ func (t *translator) beginCollective(c *call, e *trace.Event, o *operation) {
 	}
 }
 
-// begin gives a send or post its request, unless EZTrace is going to lose the completion.
-func (t *translator) begin(e *trace.Event, o *operation) {
-	if t.eztrace != nil {
+// begin gives a send or post its request, unless the completion is lost: by EZTrace, or by a filter that took the send's region too.
+func (t *translator) begin(c *call, e *trace.Event, o *operation) {
+	t.starts++
+	if t.eztrace != nil || c.implied && o.kind == evIsend {
 		ahead, err := t.readAhead()
-		t.starts++
 		if err != nil {
 			t.err = err
 			return
