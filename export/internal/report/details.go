@@ -1,38 +1,71 @@
 package report
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/export/internal/table"
+	"github.com/tracecomp/tracecomp/internal/decimal"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 
-// longestDetail is the number of characters at which a value is cut.
+// longestDetail is the number of characters at which a value is cut. A list of ranks never is.
 const longestDetail = 400
 
-// detailsOf returns a line with the names of the attributes, and then a line with the values of each node.
-// Tabs separate the cells.
-func detailsOf(t *table.Table) []string {
-	cells := make([]string, len(t.Attributes))
-	for i, a := range t.Attributes {
-		cells[i] = a.Name()
-	}
-	lines := []string{strings.Join(cells, "\t")}
+// unshown are the attributes that the page does not list, since others say the same.
+var unshown = map[table.Attribute]bool{
+	table.Label: true, table.IsendSeq: true, table.RecvSeq: true, table.EventType: true, table.Peer: true, table.DiffOther: true,
+}
+
+// detailsOf returns each attribute's name, and its value for each node on a line of its own.
+func (r *run) detailsOf(f *form) (details [][2]string) {
+	var values [table.AttributeCount]strings.Builder
 	var row table.Row
-	var text []byte
-	for id := range t.Len {
-		clear(cells)
-		t.NodeRow(&row, id)
+	for id := range f.table.Len {
+		f.table.NodeRow(&row, id)
 		if row.HasCall {
 			row.AddCall()
 		}
 		for _, a := range row.Attributes {
-			text = row.Value(a).Append(text[:0])
-			plain := words.Plain(strings.TrimSpace(string(text)))
-			cells[slices.Index(t.Attributes, a)] = words.Shorten(plain, longestDetail)
+			if !unshown[a] {
+				values[a].WriteString(r.detail(f, id, a, row.Value(a)))
+			}
 		}
-		lines = append(lines, strings.Join(cells, "\t"))
+		for _, a := range f.table.Attributes {
+			values[a].WriteByte('\n')
+		}
 	}
-	return lines
+	for _, a := range f.table.Attributes {
+		if !unshown[a] {
+			details = append(details, [2]string{a.Name(), values[a].String()})
+		}
+	}
+	return details
+}
+
+func (r *run) detail(f *form, id int, a table.Attribute, value *table.Value) string {
+	switch a {
+	case table.WallTime:
+		// The attribute counts from MPI_Init, and so is of no use for --time.
+		if f.Name == "condensed" {
+			id = r.condensed.Node(id).First
+		}
+		rank, event := r.execution.Locate(id)
+		start, _ := rank.Times(event)
+		return string(decimal.AppendSeconds(nil, start))
+	case table.Callstack, table.Site:
+		return words.Shorten(words.Plain(r.siteText(f, value.Text)), longestDetail)
+	case table.Ranks:
+		return value.Text
+	}
+	return words.Shorten(words.Plain(strings.TrimSpace(string(value.Append(nil)))), longestDetail)
+}
+
+// siteText remembers its results, since demangling is slow.
+func (r *run) siteText(f *form, site string) string {
+	text, known := f.siteTexts[site]
+	if !known {
+		text = r.Trace.SiteText(site)
+		f.siteTexts[site] = text
+	}
+	return text
 }

@@ -1,32 +1,34 @@
 package report
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/tracecomp/tracecomp/analyze"
-	"github.com/tracecomp/tracecomp/internal/saturate"
 )
 
-// mostCells fit along a side of the heat map. With more ranks, a cell stands for several.
-const mostCells = 128
+// mostPairs is as many as 1,024 ranks can have.
+const mostPairs = 1 << 20
 
-// traffic is the matrix of messages, row by row, with sources down and destinations across.
-type traffic struct {
-	Ranks    int     `json:"ranks"`
-	Step     int     `json:"step"` // ranks in a cell
-	Side     int     `json:"side"`
-	Messages []int   `json:"messages"`
-	Bytes    []int64 `json:"bytes"`
+// heaviest returns up to n pairs, those with most bytes and then messages first.
+func heaviest(pairs []analyze.Pair, n int) []analyze.Pair {
+	pairs = slices.Clone(pairs)
+	slices.SortStableFunc(pairs, func(a, b analyze.Pair) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Messages, a.Messages))
+	})
+	return pairs[:min(n, len(pairs))]
 }
 
-func binTraffic(s *analyze.Stats) traffic {
-	t := traffic{Ranks: s.Ranks, Step: max(1, (s.Ranks+mostCells-1)/mostCells)}
-	t.Side = (s.Ranks + t.Step - 1) / t.Step
-	t.Messages, t.Bytes = make([]int, t.Side*t.Side), make([]int64, t.Side*t.Side)
-	for _, p := range s.Pairs {
-		if p.Dest < s.Ranks {
-			cell := p.Source/t.Step*t.Side + p.Dest/t.Step
-			t.Messages[cell] += p.Messages
-			t.Bytes[cell] = saturate.Add(t.Bytes[cell], p.Bytes)
-		}
+func pairColumns(pairs []analyze.Pair) map[string]any {
+	omitted := max(0, len(pairs)-mostPairs)
+	if omitted > 0 {
+		pairs = heaviest(pairs, mostPairs)
 	}
-	return t
+	return map[string]any{
+		"source":   column(pairs, func(p *analyze.Pair) int { return p.Source }),
+		"distance": column(pairs, func(p *analyze.Pair) int { return p.Dest - p.Source }),
+		"messages": column(pairs, func(p *analyze.Pair) int { return p.Messages }),
+		"bytes":    column(pairs, func(p *analyze.Pair) int64 { return p.Bytes }),
+		"omitted":  omitted,
+	}
 }

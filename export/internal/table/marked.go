@@ -1,6 +1,8 @@
 package table
 
 import (
+	"fmt"
+
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
@@ -30,7 +32,21 @@ func (x *markedRows) Appearance(row *Row, id int) Appearance {
 	mark, first := x.marked.Mark(id)
 	look.Mark = mark
 	if mark == analyze.MarkOrigin {
-		look.Label += " (B: " + words.Shorten(first.B.String(), longestName) + ")"
+		look.Label += " (" + x.placeIn(id, first.A) + "B: " + words.Shorten(first.B.String(), longestName) + ")"
 	}
 	return look
+}
+
+// placeIn says which of a node's calls B's is set against, unless that is the first.
+func (x *markedRows) placeIn(id int, own *analyze.Step) string {
+	if own == nil {
+		return "after it, "
+	}
+	n := 0
+	for vertex := range x.marked.Condensed().Vertices(id) {
+		if n++; vertex == own.Vertex && n > 1 {
+			return fmt.Sprintf("call %d, A: %s; ", n, words.Shorten(own.String(), longestName))
+		}
+	}
+	return ""
 }

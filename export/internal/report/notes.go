@@ -1,0 +1,82 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// noteKind says how the pictures mark a note's call.
+type noteKind string
+
+const (
+	stuckNote      noteKind = "stuck"
+	lostNote       noteKind = "lost"
+	problemNote    noteKind = "problem"
+	differenceNote noteKind = "difference"
+	findingNote    noteKind = "finding"
+)
+
+// mostNotes of each kind are found by looking through the events.
+const mostNotes = 5000
+
+// note is something to say about one event, wherever that is shown.
+type note struct {
+	Kind noteKind `json:"kind"`
+	Text string   `json:"text"`
+	// Brief is what a picture has room for.
+	Brief string `json:"brief"`
+	// Row is the ID of the row in the page that names the event, if there is one.
+	Row string `json:"row"`
+	// Event is the place among the held events.
+	Event int `json:"event"`
+
+	event graph.Call
+}
+
+func (r *run) addNote(kind noteKind, event graph.Call, row, text, brief string) {
+	r.notes = append(r.notes, note{Kind: kind, Text: words.Plain(text), Brief: words.Plain(brief), Row: row, event: event})
+}
+
+// addAnchor keeps only the first few, so that each gets a stretch worth looking at.
+func (r *run) addAnchor(event graph.Call) {
+	const mostAnchors = 9
+	if len(r.anchors) < mostAnchors {
+		r.anchors = append(r.anchors, event)
+	}
+}
+
+func (r *run) noteStuckCalls() {
+	left := mostNotes
+	for _, rank := range r.Trace.Ranks() {
+		if !rank.HasStatus(trace.Blocked) {
+			continue
+		}
+		noted := map[int]bool{} // by thread
+		for event := 0; event < rank.Len() && left > 0; event++ {
+			if rank.Status(event) == trace.Blocked && !noted[rank.Thread(event)] {
+				r.addNote(stuckNote, graph.Call{Rank: rank.Number(), Event: event}, "", "never returned", "never returned")
+				noted[rank.Thread(event)] = true
+				left--
+			}
+		}
+	}
+}
+
+func (r *run) noteLostMessages() {
+	g, left := r.execution, min(r.Stats.UnmatchedSends, mostNotes)
+	for vertex := 0; vertex < g.Len() && left > 0; vertex++ {
+		if g.Kind(vertex) != trace.Send || g.Peer(vertex) < 0 || g.Matched(vertex) {
+			continue
+		}
+		text, brief := fmt.Sprintf("rank %d never received it", g.Peer(vertex)), "not received"
+		if g.Known().Tags {
+			text = fmt.Sprintf("rank %d never received tag %d", g.Peer(vertex), g.Event(vertex).Tag)
+			brief = fmt.Sprintf("tag %d not received", g.Event(vertex).Tag)
+		}
+		r.addNote(lostNote, r.eventOf(vertex), "", text, brief)
+		left--
+	}
+}

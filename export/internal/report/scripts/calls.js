@@ -1,0 +1,181 @@
+// The events that the report holds of a run, in columns. A call is one event, or several in a row.
+
+/** @import { Note, Run } from "scripts/data.js" */
+import { once, part } from "scripts/data.js";
+import { numbersOf, search } from "scripts/numbers.js";
+
+// These are the values of trace.Kind and trace.Status.
+export const Kind = { send: 2, recv: 3, post: 4, collective: 5 };
+export const Status = { blocked: 1, cancelled: 2, failed: 3, freed: 4 };
+
+/** These columns hold the steps from each value to the next. */
+const DIFFERENCES = ["position", "call", "ownClock", "folded", "condensed", "execution"];
+const WIDE = ["gap", "duration", "wait", "bytes", "ownClock", "position"];
+
+export const callsOf = once(async (/** @type {Run} */ run) => {
+  /** @type {Record<string, Int32Array | Float64Array>} */
+  const columns = {};
+  const unpack = async (/** @type {string} */ name) => {
+    const list = await part(run, `column-${name}`).json();
+    const values = WIDE.includes(name) ? new Float64Array(list) : new Int32Array(list);
+    if (DIFFERENCES.includes(name)) for (let i = 1; i < values.length; i++) values[i] += values[i - 1];
+    columns[name] = values;
+  };
+  await Promise.all(run.columns.map(unpack));
+  return new Calls(run, columns, await part(run, "path").json());
+});
+
+export class Calls {
+  /**
+   * @param {Run} run
+   * @param {Record<string, Int32Array | Float64Array>} columns as package timeline describes them
+   * @param {number[]} path the critical path, as triples of a row, a start and an end
+   */
+  constructor(run, columns, path) {
+    this.run = run;
+    this.columns = columns;
+    this.path = path;
+    this.length = columns.call.length;
+    this.start = new Float64Array(this.length);
+    this.end = new Float64Array(this.length);
+    this.row = new Int32Array(this.length);
+    /** The other end of each event's message, or -1. */
+    this.partner = new Int32Array(this.length).fill(-1);
+    this.resolve();
+    /** @type {Map<number, Note[]>} by the first event of their calls */
+    this.notes = new Map();
+    for (const note of run.notes) this.addNote(note);
+  }
+
+  resolve() {
+    const { gap, duration, partner } = this.columns;
+    for (let i = 0; i < this.length; i++) {
+      const before = i > 0 ? this.end[i - 1] : 0;
+      this.start[i] = this.continues(i) ? this.start[i - 1] : before + gap[i];
+      this.end[i] = this.continues(i) ? before : this.start[i] + duration[i];
+      if (partner[i] === 0) continue;
+      this.partner[i] = i + partner[i];
+      this.partner[i + partner[i]] = i;
+    }
+    for (const [i, row] of this.run.rows.entries()) this.row.fill(i, row.first, row.end);
+  }
+
+  /** @param {Note} note */
+  addNote(note) {
+    const first = this.firstOf(note.event);
+    this.notes.set(first, [...(this.notes.get(first) ?? []), note]);
+    if (note.kind === "stuck") this.end.fill(this.run.length, first, this.endOf(first));
+  }
+
+  /** @param {number} i */
+  continues(i) {
+    return i > 0 && this.columns.call[i] === this.columns.call[i - 1];
+  }
+
+  /** Returns the first event of an event's call. @param {number} i */
+  firstOf(i) {
+    return search(0, i, (j) => this.columns.call[j] >= this.columns.call[i]);
+  }
+
+  /** Returns the event after an event's call. @param {number} i */
+  endOf(i) {
+    return search(i, this.length, (j) => this.columns.call[j] > this.columns.call[i]);
+  }
+
+  /** @param {number} i */
+  notesOf(i) {
+    return this.notes.get(this.firstOf(i)) ?? [];
+  }
+
+  /** @param {number} i */
+  isStuck(i) {
+    return this.notesOf(i).some((note) => note.kind === "stuck");
+  }
+
+  /** @param {number} i */
+  rankOf(i) {
+    return this.run.rows[this.row[i]].rank;
+  }
+
+  /** @param {number} i */
+  placeOf(i) {
+    return this.run.places[this.columns.place[i]];
+  }
+
+  /** Returns the call that an event's call waited for, or -1. @param {number} i */
+  causeOf(i) {
+    const first = this.firstOf(i);
+    return this.columns.cause[first] === 0 ? -1 : first + this.columns.cause[first];
+  }
+
+  /** Returns when the work before an event's call began, or else its start if that is not held. @param {number} i */
+  workStart(i) {
+    const first = this.firstOf(i);
+    const follows = first > 0 && this.row[first - 1] === this.row[i] && this.columns.call[first - 1] === this.columns.call[i] - 1;
+    return follows ? this.end[first - 1] : this.start[i];
+  }
+
+  /** Reports whether all calls around an event are held. @param {number} i */
+  inStretch(i) {
+    return this.run.stretches.some(([from, until]) => this.start[i] <= until && this.end[i] >= from);
+  }
+
+  /**
+   * Returns the events of a row that overlap a window, as the first and the one after the last.
+   * @param {number} row
+   * @param {number} from
+   * @param {number} until
+   */
+  during(row, from, until) {
+    const { first, end } = this.run.rows[row];
+    return [search(first, end, (i) => this.end[i] >= from), search(first, end, (i) => this.start[i] > until)];
+  }
+
+  /**
+   * Returns the call of a row that is nearest to a time, or -1.
+   * @param {number} row
+   * @param {number} time
+   */
+  nearest(row, time) {
+    const { first, end } = this.run.rows[row];
+    if (first === end) return -1;
+    const i = search(first, end - 1, (j) => this.end[j] >= time);
+    return this.firstOf(i > first && time - this.end[i - 1] < this.start[i] - time ? i - 1 : i);
+  }
+
+  /** Returns an event's name in the address. @param {number} i */
+  nameOf(i) {
+    return i < 0 ? "" : `${this.rankOf(i)}:${this.columns.position[i]}`;
+  }
+
+  /** Returns the event with such a name, or -1. @param {string} name */
+  find(name) {
+    const [rank, position] = numbersOf(name, 2) ?? [];
+    for (const row of this.run.rows.filter((each) => each.rank === rank)) {
+      const i = search(row.first, row.end, (j) => this.columns.position[j] >= position);
+      if (i < row.end && this.columns.position[i] === position) return i;
+    }
+    return -1;
+  }
+
+  /**
+   * Returns an event's node in a form of the graph, or -1. An event without one has the node that it follows.
+   * @param {string} form
+   * @param {number} i
+   */
+  nodeOf(form, i) {
+    if (form !== "outline") return this.columns[form]?.[i] ?? -1;
+    let before = i;
+    while (this.columns.step[before] < 0 && this.row[before - 1] === this.row[i]) before--;
+    return this.columns.step[before];
+  }
+
+  /**
+   * Reports whether an event is part of a node.
+   * @param {string} form
+   * @param {number} i
+   */
+  hasNode(form, i) {
+    return form === "outline" ? this.columns.step[i] >= 0 : this.columns.isVertex[i] === 1;
+  }
+}

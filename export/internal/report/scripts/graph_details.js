@@ -1,0 +1,90 @@
+// A node's attributes and partners, for the panel.
+
+/** @import { Content } from "scripts/dom.js" */
+/** @import { Picture } from "scripts/graph_picture.js" */
+import { link } from "scripts/address.js";
+import { definitions, element } from "scripts/dom.js";
+import { COLLECTIVE_EDGE } from "scripts/graph_picture.js";
+import { bytes, count, duration, number } from "scripts/words.js";
+
+/** @typedef {[string, string[]][]} Details each attribute's name, and its value for each node */
+
+const MOST_PARTNERS = 60;
+
+/** @type {(text: string) => string} */
+const asNumber = (text) => number(Number(text));
+/** @type {(text: string) => string} */
+const asTime = (text) => (text === "0" ? "" : duration(Number(text)));
+/** @type {(text: string) => string} */
+const asList = (text) => text.replaceAll("_", " ");
+
+/** Spells out a path such as "L0x250/L1x2-6". @param {string} path */
+function asLoops(path) {
+  const passes = path.split("/").map((loop) => loop.slice(loop.indexOf("x") + 1).replace("-", " to "));
+  return `a loop of ${passes.reverse().join(" passes, in one of ")} passes`;
+}
+
+/** How the page names and spells the exports' attributes. @type {Record<string, [string, ((text: string) => string)?]>} */
+const ATTRIBUTES = {
+  process_id: ["rank"],
+  mpi_function: ["function"],
+  num_main_func: ["operations", asNumber],
+  peer_seq: ["peers", asList],
+  ev_nodes: ["vertices", asList],
+  lvl: ["position", asNumber],
+  wall_time: ["starts at", (text) => `${text} s`],
+  callstack: ["site"],
+  callstacks: ["sites in all"],
+  comm_role: ["communicator", (role) => (role === "0" ? "world" : `number ${role} of the rank`)],
+  diff: ["against the other run"],
+  loop: ["lies in", asLoops],
+  trips: ["each rank", (trips) => `passes it ${count(Number(trips), "time")}`],
+  calls: ["calls", asNumber],
+  vertices: ["vertices", asNumber],
+  bytes: ["bytes", (text) => (text === "0" ? "" : bytes(Number(text)))],
+  time_ns: ["in MPI", asTime],
+  wait_ns: ["waiting", asTime],
+  compute_ns: ["work before", asTime],
+  blame_ns: ["waiting caused", asTime],
+  critical_ns: ["critical path", asTime],
+};
+
+/**
+ * @param {Picture} picture
+ * @param {string} heading
+ * @param {Int32Array} edges
+ * @param {number[]} ends the far node of each edge
+ * @returns {Content[]}
+ */
+function partners(picture, heading, edges, ends) {
+  const { messages, edgeKind, bytes: sizes } = picture.layout;
+  const all = [...edges].filter((e) => messages[e] > 0 || edgeKind[e] === COLLECTIVE_EDGE);
+  const items = all.slice(0, MOST_PARTNERS).map((e) => {
+    const amount = messages[e] === 0 ? "collective" : count(messages[e], "message") + (sizes[e] ? `, ${bytes(sizes[e])}` : "");
+    const name = `${picture.laneOf(ends[e]).title}: ${picture.labelOf(ends[e])}`;
+    return element("li", link(name, { node: String(ends[e]), camera: "" }), " ", element("span.site", `(${amount})`));
+  });
+  const rest = all.length - items.length;
+  return all.length === 0
+    ? []
+    : [element("h3", heading), element("ul", ...items, rest > 0 && element("li.hint", `and ${number(rest)} more`))];
+}
+
+/**
+ * @param {Picture} picture
+ * @param {Details} details
+ * @param {number} id
+ * @returns {Content[]}
+ */
+export function describeNode(picture, details, id) {
+  const rows = details.map(([attribute, values]) => {
+    const [name, spell = String] = ATTRIBUTES[attribute] ?? [attribute.replaceAll("_", " ")];
+    return [name, values[id] && spell(values[id])];
+  });
+  return [
+    element("h3", `Node: ${picture.labelOf(id)}`),
+    definitions(rows),
+    ...partners(picture, "From", picture.edgesInto(id), picture.layout.from),
+    ...partners(picture, "To", picture.edgesFrom(id), picture.layout.to),
+  ];
+}

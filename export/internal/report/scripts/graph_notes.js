@@ -1,0 +1,182 @@
+// Shows in a graph what its nodes cannot: calls that have no node, lost messages, cycles, and the pair at a difference.
+
+/** @import { Pen } from "scripts/canvas.js" */
+/** @import { Choice } from "scripts/choice.js" */
+/** @import { Camera } from "scripts/graph_camera.js" */
+/** @import { Picture } from "scripts/graph_picture.js" */
+import { label } from "scripts/call_words.js";
+import { arrow, badge, colour } from "scripts/canvas.js";
+
+/**
+ * A place in the picture that stands for an event.
+ * @typedef {object} Spot
+ * @property {number} event -1 if the node's calls are not held
+ * @property {number[]} middle
+ * @property {number} width
+ * @property {string} text the label of a call that has no node; otherwise empty
+ * @property {string} note
+ * @property {string} ink
+ */
+
+const MOST_STUCK_A_LANE = 3;
+const STUCK_HEIGHT = 46;
+const CHARACTER_WIDTH = 6.9;
+const PRECEDENCE = ["stuck", "lost", "difference", "problem"];
+
+export class Spots {
+  /**
+   * @param {Picture} picture
+   * @param {Choice} choice
+   * @param {number} node one that is chosen although its calls are not held, or -1
+   */
+  constructor(picture, choice, node) {
+    this.picture = picture;
+    this.calls = choice.calls;
+    /** @type {Map<string, Spot>} */
+    this.byPlace = new Map();
+    /** @type {Map<number, Spot>} */
+    this.byEvent = new Map();
+    const { event } = choice;
+    // The chosen event has the first claim to its node.
+    if (event >= 0 && picture.form !== "outline" && !this.calls.isStuck(event)) this.add(event);
+    const notes = PRECEDENCE.flatMap((kind) => this.calls.run.notes.filter((note) => note.kind === kind));
+    for (const note of notes) this.add(note.event);
+    this.chosen = event >= 0 ? this.claim(event) : node >= 0 ? this.onNode(node, -1) : undefined;
+  }
+
+  /**
+   * @param {number} node
+   * @param {number} event
+   * @returns {Spot}
+   */
+  onNode(node, event) {
+    return { event, middle: this.picture.middleOf(node), width: this.picture.layout.w[node], text: "", note: "", ink: "marked" };
+  }
+
+  /** Adds an event, and takes its place from any other. @param {number} event */
+  claim(event) {
+    const spot = this.add(event);
+    return !spot || spot.event === event ? spot : this.add(event, true);
+  }
+
+  /**
+   * @param {number} event
+   * @param {boolean} displacing
+   */
+  add(event, displacing = false) {
+    const { calls, picture } = this;
+    const node = calls.nodeOf(picture.form, event);
+    if (node < 0 || (this.byEvent.has(event) && !displacing)) return this.byEvent.get(event);
+    const spot = this.onNode(node, event);
+    const notes = calls.notesOf(event).filter((each) => each.event === event || each.kind === "stuck");
+    const note = PRECEDENCE.flatMap((kind) => notes.filter((each) => each.kind === kind))[0];
+    if (note) Object.assign(spot, { note: note.brief, ink: note.kind === "difference" ? "mark" : "bad" });
+    const place = calls.hasNode(picture.form, event) ? `on ${node}` : this.moveOffNode(spot, node);
+    if (displacing || !this.byPlace.has(place)) this.byPlace.set(place, spot);
+    this.byEvent.set(event, this.byPlace.get(place) ?? spot);
+    return this.byEvent.get(event);
+  }
+
+  /**
+   * Puts a stuck call under its lane, and any other beside the gap in which it was made. Returns a name for that place.
+   * @param {Spot} spot
+   * @param {number} node
+   */
+  moveOffNode(spot, node) {
+    const { calls, picture } = this;
+    const lane = picture.laneOf(node);
+    spot.text = label(calls, spot.event);
+    if (picture.form === "folded") spot.text = `rank ${calls.rankOf(spot.event)}: ${spot.text}`;
+    spot.width = spot.text.length * CHARACTER_WIDTH + 18;
+    if (!calls.isStuck(spot.event)) {
+      spot.middle = [spot.middle[0] + picture.layout.w[node] / 2 + spot.width / 2 + 4, spot.middle[1] + 19];
+      return `after ${node}`;
+    }
+    const nameOf = (/** @type {number} */ slot) => `under ${lane.first} ${slot}`;
+    const isOwn = (/** @type {number} */ slot) => calls.firstOf(this.byPlace.get(nameOf(slot))?.event ?? 0) === calls.firstOf(spot.event);
+    let slot = 0;
+    while (slot < MOST_STUCK_A_LANE - 1 && this.byPlace.has(nameOf(slot)) && !isOwn(slot)) slot++;
+    spot.middle = [spot.middle[0], picture.middleOf(lane.end - 1)[1] + 14 + STUCK_HEIGHT * (slot + 1)];
+    return nameOf(slot);
+  }
+
+  /** Returns the event of the call without a node that is drawn at a point, or -1. @param {number[]} point */
+  eventAt([x, y]) {
+    const { nodeHeight } = this.picture.layout;
+    const covers = (/** @type {Spot} */ { middle, width }) =>
+      Math.abs(x - middle[0]) < width / 2 && Math.abs(y - middle[1]) < nodeHeight / 2;
+    return [...this.byPlace.values()].find((spot) => spot.text && covers(spot))?.event ?? -1;
+  }
+
+  /**
+   * @param {Pen} pen
+   * @param {Camera} camera
+   */
+  paint(pen, camera) {
+    const pixelOf = (/** @type {Spot} */ { middle }) => [(middle[0] - camera.x) * camera.scale, (middle[1] - camera.y) * camera.scale];
+    for (const cycle of this.calls.run.cycles) this.paintCycle(pen, camera, cycle, pixelOf);
+    const others = [...this.byPlace.values()].filter((spot) => spot !== this.chosen && camera.sees(spot.middle));
+    for (const spot of this.chosen ? [...others, this.chosen] : others) this.paintSpot(pen, spot, pixelOf(spot), camera.scale);
+  }
+
+  /**
+   * @param {Pen} pen
+   * @param {Camera} camera
+   * @param {number[]} events
+   * @param {(spot: Spot) => number[]} pixelOf
+   */
+  paintCycle(pen, camera, events, pixelOf) {
+    const spots = events.flatMap((event) => this.byEvent.get(event) ?? []);
+    pen.strokeStyle = colour("bad");
+    pen.fillStyle = colour("bad");
+    pen.lineWidth = 2;
+    for (const [i, spot] of spots.entries()) {
+      const next = spots[(i + 1) % spots.length];
+      if (next === spot) continue;
+      const [x1, y1] = pixelOf(spot);
+      const [x2, y2] = pixelOf(next);
+      const sides = [spot, next].map(({ width }) => (width / 2 + 3) * camera.scale);
+      const drop = Math.max(y1, y2) + 44 * camera.scale;
+      if (x2 > x1) {
+        arrow(pen, [x1 + sides[0], y1], [x2 - sides[1], y2], 9);
+      } else if (x2 === x1) {
+        arrow(pen, [x1 + Math.sign(y2 - y1) * (sides[0] + 8), y1], [x1 + Math.sign(y2 - y1) * (sides[0] + 8), y2], 9);
+      } else {
+        // The way back passes under the calls between.
+        arrow(pen, [x1, y1], [x1, drop], 0);
+        arrow(pen, [x1, drop], [x2, drop], 0);
+        arrow(pen, [x2, drop], [x2, y2 + 30 * camera.scale], 9);
+      }
+    }
+  }
+
+  /**
+   * @param {Pen} pen
+   * @param {Spot} spot
+   * @param {number[]} pixel
+   * @param {number} scale
+   */
+  paintSpot(pen, spot, [x, y], scale) {
+    const width = Math.max(6, spot.width * scale);
+    const height = Math.max(6, this.picture.layout.nodeHeight * scale);
+    const frame = (/** @type {string} */ ink, /** @type {number} */ gap) => {
+      pen.strokeStyle = colour(ink);
+      pen.strokeRect(x - width / 2 - gap, y - height / 2 - gap, width + 2 * gap, height + 2 * gap);
+    };
+    pen.lineWidth = 2;
+    if (spot.text) {
+      pen.fillStyle = colour(spot.ink === "bad" ? "bad-fill" : "page");
+      pen.fillRect(x - width / 2, y - height / 2, width, height);
+      pen.fillStyle = colour("text");
+      pen.textAlign = "center";
+      if (scale > 0.6) pen.fillText(spot.text, x, y + 1, width);
+      pen.setLineDash([4, 3]);
+    }
+    if (spot.text || spot.note) frame(spot.ink, 0);
+    pen.setLineDash([]);
+    if (spot === this.chosen) frame("marked", 4);
+    // A difference already has its colour, and its text is long.
+    const named = spot === this.chosen || (scale > 0.6 && spot.ink === "bad");
+    if (spot.note && named) badge(pen, spot.note, [x, y + height / 2 + 10], spot.ink);
+  }
+}

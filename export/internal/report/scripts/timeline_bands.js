@@ -1,0 +1,232 @@
+// Paints how each row's time is shared out, pixel by pixel. That takes the same form at any zoom.
+
+/** @import { Calls } from "scripts/calls.js" */
+/** @import { Pen } from "scripts/canvas.js" */
+/** @import { Run } from "scripts/data.js" */
+/** @import { Frame } from "scripts/timeline_frame.js" */
+import { colour } from "scripts/canvas.js";
+import { LEFT, TOP } from "scripts/timeline_frame.js";
+
+/** The colours of timeline.Activity. The rest of a pixel is work. */
+export const ACTIVITIES = ["waiting", "in-mpi", "in-collective", "other"];
+const FULL_BIN = 50;
+/** A lower band blends its colours, and a higher one stacks them. */
+const LEAST_STACKED = 7;
+const MOST_ROWS_A_PIXEL = 4;
+
+/** Each activity's share of each pixel of a line. */
+class Shares {
+  /** @param {number} width */
+  constructor(width) {
+    this.width = width;
+    this.values = new Float32Array(ACTIVITIES.length * width);
+  }
+
+  /**
+   * @param {number} activity
+   * @param {number} from in pixels
+   * @param {number} until
+   */
+  add(activity, from, until) {
+    const right = Math.min(until, this.width);
+    for (let x = Math.max(0, Math.floor(from)); x < right; x++) {
+      this.values[activity * this.width + x] += Math.min(right, x + 1) - Math.max(from, x);
+    }
+  }
+
+  /**
+   * @param {Calls} calls
+   * @param {number} row
+   * @param {Frame} frame
+   */
+  addCalls(calls, row, frame) {
+    const { wait, duration } = calls.columns;
+    const [first, end] = calls.during(row, frame.from, frame.until);
+    const scale = this.width / frame.span;
+    for (let i = first; i < end; i++) {
+      if (duration[i] === 0) continue;
+      const entry = (calls.start[i] - frame.from) * scale;
+      const waited = entry + wait[i] * scale;
+      if (wait[i] > 0) this.add(0, entry, waited);
+      this.add(calls.placeOf(i).activity, waited, entry + duration[i] * scale);
+    }
+  }
+
+  /**
+   * Sets some pixels from a row's summary.
+   * @param {Uint8Array} summary
+   * @param {number} bins
+   * @param {number[][]} pixels each with its first bin and the bin after its last
+   */
+  setSummary(summary, bins, pixels) {
+    for (let activity = 0; activity < ACTIVITIES.length; activity++) {
+      for (let p = 0; p < pixels.length; p++) {
+        const first = pixels[p][1];
+        const end = pixels[p][2];
+        let sum = 0;
+        for (let bin = first; bin < end; bin++) sum += summary[activity * bins + bin];
+        this.values[activity * this.width + pixels[p][0]] = sum / (end - first) / FULL_BIN;
+      }
+    }
+  }
+
+  /**
+   * @param {Shares} other
+   * @param {number} weight
+   */
+  mix(other, weight) {
+    for (let i = 0; i < this.values.length; i++) this.values[i] += other.values[i] * weight;
+  }
+}
+
+/** Pixels that bands are painted on. */
+class Bands {
+  /**
+   * @param {number} width
+   * @param {number} height
+   */
+  constructor(width, height) {
+    this.image = new ImageData(width, Math.max(1, Math.ceil(height)));
+    this.pixels = new Uint32Array(this.image.data.buffer);
+    this.inks = [...ACTIVITIES, "work"].map((name) => [1, 3, 5].map((at) => Number.parseInt(colour(name).slice(at, at + 2), 16)));
+    this.packed = new Uint32Array(Uint8Array.from(this.inks.flatMap((ink) => [...ink, 255])).buffer);
+  }
+
+  /**
+   * @param {Shares} shares
+   * @param {number} top
+   * @param {number} bottom
+   */
+  paint(shares, top, bottom) {
+    if (bottom - top < LEAST_STACKED) this.blend(shares, top, bottom);
+    else this.stack(shares, top, bottom);
+  }
+
+  /** @type {Bands["paint"]} */
+  stack({ values, width }, top, bottom) {
+    for (let x = 0; x < width; x++) {
+      let y = bottom;
+      let share = 0;
+      for (let ink = 0; ink <= ACTIVITIES.length; ink++) {
+        share = ink < ACTIVITIES.length ? Math.min(1, share + values[ink * width + x]) : 1;
+        for (const stop = Math.round(bottom - share * (bottom - top)); y > stop; y--) this.pixels[(y - 1) * width + x] = this.packed[ink];
+      }
+    }
+  }
+
+  /** @type {Bands["paint"]} */
+  blend({ values, width }, top, bottom) {
+    const work = this.inks[ACTIVITIES.length];
+    const line = this.image.data.subarray(4 * top * width).fill(255, 0, 4 * width);
+    for (let channel = 0; channel < 3; channel++) {
+      const [a, b, c, d] = this.inks.map((ink) => ink[channel] - work[channel]);
+      for (let x = 0; x < width; x++) {
+        const change = a * values[x] + b * values[width + x] + c * values[2 * width + x] + d * values[3 * width + x];
+        line[4 * x + channel] = work[channel] + change;
+      }
+    }
+    for (let y = top + 1; y < bottom; y++) this.pixels.copyWithin(y * width, top * width, (top + 1) * width);
+  }
+
+  /**
+   * @param {Pen} pen
+   * @param {number} x
+   * @param {number} y
+   */
+  show(pen, x, y) {
+    const sheet = new OffscreenCanvas(this.image.width, this.image.height);
+    sheet.getContext("2d")?.putImageData(this.image, 0, 0);
+    pen.imageSmoothingEnabled = false;
+    pen.drawImage(sheet, x, y);
+  }
+}
+
+/**
+ * Returns each pixel of a window, with its first bin and the bin after its last.
+ * @param {Run} run
+ * @param {{from: number, span: number, width: number}} window
+ */
+function binsOfPixels(run, { from, span, width }) {
+  const binAt = (/** @type {number} */ x) => Math.floor(((from + (x / width) * span) / run.length) * run.bins);
+  return Array.from({ length: width }, (_, x) => {
+    const first = Math.min(binAt(x), run.bins - 1);
+    return [x, first, Math.max(first + 1, Math.min(binAt(x + 1), run.bins))];
+  });
+}
+
+/**
+ * @param {Run} run
+ * @param {Uint8Array} summary
+ * @param {number} row
+ */
+const summaryOfRow = (run, summary, row) => summary.subarray(row * ACTIVITIES.length * run.bins);
+
+/**
+ * Paints the rows from their calls, and from the summary where those are not held.
+ * @param {Pen} pen
+ * @param {Calls} calls
+ * @param {Uint8Array} summary
+ * @param {Frame} frame
+ */
+export function paintBands(pen, calls, summary, frame) {
+  const { run } = calls;
+  const isHeld = (/** @type {number} */ time) => run.stretches.some(([from, until]) => from <= time && time <= until);
+  const unheld = binsOfPixels(run, frame).filter(([x]) => !isHeld(frame.timeAt(LEFT + x + 0.05)) || !isHeld(frame.timeAt(LEFT + x + 0.95)));
+  const bands = new Bands(frame.width, frame.bottom - TOP);
+  const one = new Shares(frame.width);
+  const mean = new Shares(frame.width);
+  const rowsABand = Math.max(1, 1 / frame.rowHeight);
+  for (let band = 0; band < Math.round(frame.count / rowsABand); band++) {
+    const first = frame.top + Math.round(band * rowsABand);
+    const rows = Math.min(frame.top + Math.round((band + 1) * rowsABand), frame.top + frame.count) - first;
+    const samples = Math.min(rows, MOST_ROWS_A_PIXEL);
+    mean.values.fill(0);
+    for (let sample = 0; sample < samples; sample++) {
+      const row = first + Math.floor((sample * rows) / samples);
+      one.values.fill(0);
+      one.addCalls(calls, row, frame);
+      one.setSummary(summaryOfRow(run, summary, row), run.bins, unheld);
+      mean.mix(one, 1 / samples);
+    }
+    const [top, bottom] = rowsABand > 1 ? [band, band + 1] : bandOf(frame, first).map((y) => y - TOP);
+    bands.paint(mean, top, bottom);
+  }
+  bands.show(pen, LEFT, TOP);
+}
+
+/**
+ * Returns the top and bottom of a row's band, which leaves a gap to the next where there is room.
+ * @param {Frame} frame
+ * @param {number} row
+ */
+export function bandOf(frame, row) {
+  const gap = frame.rowHeight < 4 ? 0 : Math.ceil(frame.rowHeight / 10);
+  const top = Math.round(frame.y(row)) + (gap >> 1);
+  return [top, Math.max(top + 1, Math.round(frame.y(row + 1)) - gap + (gap >> 1))];
+}
+
+/**
+ * Returns the mean of all rows' summaries, as if it were one row's.
+ * @param {Run} run
+ * @param {Uint8Array} summary
+ */
+export function meanSummary(run, summary) {
+  const sums = new Float32Array(ACTIVITIES.length * run.bins);
+  for (let i = 0; i < summary.length; i++) sums[i % sums.length] += summary[i];
+  return Uint8Array.from(sums, (sum) => Math.round(sum / run.rows.length));
+}
+
+/**
+ * Paints the whole run in one band.
+ * @param {Pen} pen
+ * @param {Run} run
+ * @param {Uint8Array} mean
+ * @param {number[]} rectangle
+ */
+export function paintStrip(pen, run, mean, [x, y, width, height]) {
+  const shares = new Shares(width);
+  shares.setSummary(mean, run.bins, binsOfPixels(run, { from: 0, span: run.length, width }));
+  const bands = new Bands(width, height);
+  bands.paint(shares, 0, height);
+  bands.show(pen, x, y);
+}

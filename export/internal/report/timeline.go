@@ -1,0 +1,122 @@
+package report
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/tracecomp/tracecomp/export/internal/timeline"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// packTimeline holds up to some events, and fewer if they take more bytes than there is room for.
+func (r *run) packTimeline(ctx context.Context, room, events int) error {
+	const attempts = 3
+	var pins []graph.Call
+	for attempt := 1; ; attempt++ {
+		if pins == nil && r.Trace.Len() > events {
+			pins = r.pins()
+		}
+		held := r.timeline.Hold(events, r.anchors, pins)
+		before := r.packedBytes()
+		parts, err := r.packColumns(ctx, held)
+		if err != nil {
+			return err
+		}
+		maps.Copy(r.Parts, parts)
+		size := r.packedBytes() - before
+		if size <= room || attempt == attempts {
+			r.describeTimeline(held)
+			return nil
+		}
+		maps.DeleteFunc(r.Parts, func(name string, _ []byte) bool { return parts[name] != nil })
+		events = int(0.9 * float64(min(events, r.Trace.Len())) * share(room, size))
+	}
+}
+
+func (r *run) packColumns(ctx context.Context, held *timeline.Held) (map[string][]byte, error) {
+	columns := held.Columns()
+	placeOf := column(held.Events, func(e *timeline.Event) int { return r.Place(e.Rank.Function(e.Index).Name, e.Rank.Site(e.Index)) })
+	columns["place"] = func(i int) int64 { return int64(placeOf[i]) }
+	r.addNodeColumns(columns, held.Events)
+	r.Data.Columns = slices.Sorted(maps.Keys(columns))
+	packed := make([][]byte, len(columns))
+	err := pool.Each(ctx, len(packed), func(c int) error {
+		values, of := make([]int64, len(held.Events)), columns[r.Data.Columns[c]]
+		for i := range values {
+			values[i] = of(i)
+		}
+		packed[c] = pack(values)
+		return nil
+	})
+	parts := map[string][]byte{"path": pack(held.Path())}
+	for c, name := range r.Data.Columns {
+		parts["column-"+name] = packed[c]
+	}
+	return parts, err
+}
+
+// addNodeColumns adds each event's node in each form that is drawn. An event
+// without a vertex has the node that it follows, or else its rank's first.
+func (r *run) addNodeColumns(columns map[string]timeline.Column, events []timeline.Event) {
+	g := r.execution
+	vertices := column(events, func(e *timeline.Event) int {
+		first, end := g.OnRank(e.Rank.Number())
+		if first == end {
+			return -1
+		}
+		return first + sort.Search(end-first-1, func(i int) bool { return g.EventIndex(first+i+1) > e.Index })
+	})
+	columns["isVertex"] = func(i int) int64 {
+		if vertices[i] >= 0 && g.EventIndex(vertices[i]) == events[i].Index {
+			return 1
+		}
+		return 0
+	}
+	columns["step"] = func(i int) int64 { return int64(r.stepOf(events[i].Rank.Number(), events[i].Index)) }
+	for _, f := range r.Data.Forms {
+		if !f.Drawn || f.nodeOf == nil {
+			continue
+		}
+		columns[f.Name] = timeline.Differences(func(i int) int64 {
+			if vertices[i] < 0 {
+				return -1
+			}
+			return int64(f.nodeOf(vertices[i]))
+		})
+	}
+}
+
+func (r *run) stepOf(rank, event int) int {
+	if step, found := r.outlined.StepOf(rank, event); found {
+		return step
+	}
+	return -1
+}
+
+func (r *run) describeTimeline(held *timeline.Held) {
+	d := &r.Data
+	// A clock that counts from 1970 has more digits than JavaScript's numbers.
+	d.Second = int64(max(held.Start, 0) / time.Second)
+	d.Start, d.Length, d.Skew = held.Start-time.Duration(d.Second)*time.Second, held.End-held.Start, held.Skew
+	d.Rows, d.Bins = held.Rows, held.Bins()
+	d.Stretches = column(held.Stretches, func(s *timeline.Stretch) [2]time.Duration {
+		return [2]time.Duration{s.From - held.Start, s.Until - held.Start}
+	})
+	d.Notes = column(r.notes, func(n *note) note {
+		n.Event = held.IndexOf(n.event)
+		return *n
+	})
+	d.Cycles = column(r.cycles, func(cycle *[]graph.Call) []int {
+		return column(*cycle, func(event *graph.Call) int { return held.IndexOf(*event) })
+	})
+	d.Places = column(r.places.list, func(p *place) placeText {
+		f := trace.Lookup(p.function)
+		return placeText{words.Plain(p.function), words.Plain(r.Trace.SiteText(p.site)), timeline.ActivityOf(&f)}
+	})
+}

@@ -1,0 +1,156 @@
+package timeline
+
+import (
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Column gives one value of the held event with an index.
+type Column func(i int) int64
+
+// Columns returns what the page knows of each held event, by name. Values are
+// mostly relative to something near, so that they are small and repeat.
+func (h *Held) Columns() map[string]Column {
+	return map[string]Column{
+		"position": Differences(func(i int) int64 { return int64(h.Events[i].Rank.Offset() + h.Events[i].Index) }),
+		"call":     Differences(func(i int) int64 { return int64(h.Events[i].call) }),
+		"kind":     func(i int) int64 { return int64(h.Events[i].Rank.Kind(h.Events[i].Index)) },
+		"status":   func(i int) int64 { return int64(h.Events[i].Rank.Status(h.Events[i].Index)) },
+		"repeat":   func(i int) int64 { return int64(h.Events[i].Rank.Repeat(h.Events[i].Index)) },
+		"comm":     func(i int) int64 { return int64(h.Events[i].Rank.Comm(h.Events[i].Index)) },
+		"tag":      func(i int) int64 { return int64(h.Events[i].Rank.Tag(h.Events[i].Index)) },
+		"peer":     h.peer,
+		"bytes":    h.bytes,
+		"partner":  h.partner,
+		"gap":      h.ofCall(h.gap),
+		"duration": h.ofCall(func(i int) int64 { return int64(h.exit(h.Events[i].call) - h.entry(h.Events[i].call)) }),
+		"wait":     h.ofCall(func(i int) int64 { return int64(h.Waited(h.Events[i].call)) }),
+		"waitKind": h.ofCall(h.waitKind),
+		"cause":    h.ofCall(h.cause),
+		"ownClock": Differences(h.ownClock),
+	}
+}
+
+// Differences turns a column into the steps from each value to the next.
+func Differences(of Column) Column {
+	return func(i int) int64 {
+		if i == 0 {
+			return of(0)
+		}
+		return of(i) - of(i-1)
+	}
+}
+
+// ofCall leaves a value out of a call's further events.
+func (h *Held) ofCall(of Column) Column {
+	return func(i int) int64 {
+		if i > 0 && h.Events[i].call == h.Events[i-1].call {
+			return 0
+		}
+		return of(i)
+	}
+}
+
+// gap is the time since the held call before, or since the start of the run.
+func (h *Held) gap(i int) int64 {
+	before := h.Start
+	if i > 0 {
+		before = h.exit(h.Events[i-1].call)
+	}
+	return int64(h.entry(h.Events[i].call) - before)
+}
+
+// ownClock is what to add to a call's entry to get the time that --time compares.
+func (h *Held) ownClock(i int) int64 {
+	if !h.graph.Trace().HasTimes() {
+		return 0
+	}
+	e := h.Events[i]
+	start, _ := e.Rank.Times(e.Index)
+	return int64(start - h.entry(e.call))
+}
+
+func (h *Held) peer(i int) int64 {
+	e := h.Events[i]
+	if vertex, found := h.graph.VertexAt(e.Rank.Number(), e.Index); found {
+		return int64(h.graph.Peer(vertex))
+	}
+	return int64(e.Rank.Peer(e.Index))
+}
+
+func (h *Held) bytes(i int) int64 {
+	e := h.Events[i]
+	if vertex, found := h.graph.VertexAt(e.Rank.Number(), e.Index); found {
+		return h.graph.Bytes(vertex)
+	}
+	return e.Rank.Bytes(e.Index)
+}
+
+// partner is the distance from a send to its receive, and otherwise zero. The page works out the way back.
+func (h *Held) partner(i int) int64 {
+	e := h.Events[i]
+	if e.Rank.Kind(e.Index) != trace.Send {
+		return 0
+	}
+	other, found := h.partnerOf(e.Rank, e.Index)
+	if !found || h.IndexOf(other) < 0 {
+		return 0
+	}
+	return int64(h.IndexOf(other) - i)
+}
+
+func (h *Held) waitKind(i int) int64 {
+	_, kind := h.Cause(h.Events[i].call)
+	return int64(kind)
+}
+
+// cause is the distance to the call that was waited for, or zero.
+func (h *Held) cause(i int) int64 {
+	cause, _ := h.Cause(h.Events[i].call)
+	if cause == waits.None {
+		return 0
+	}
+	first, _ := h.find(cause, 0)
+	if first == len(h.Events) || h.Events[first].call != cause {
+		return 0
+	}
+	return int64(first - i)
+}
+
+// Path returns the critical path as triples of a row, a start and an end, in the order of time and counted from Start.
+// Outside the stretches it keeps only what lies on the edge of one of the summary's bins.
+func (h *Held) Path() []int64 {
+	type leg struct {
+		row         int
+		from, until time.Duration
+	}
+	var legs []leg // the last first
+	h.CriticalPath(func(p waits.Piece) bool {
+		row := h.rowOf(p.Call)
+		if last := len(legs) - 1; last >= 0 && legs[last].row == row {
+			legs[last].from = p.Start
+		} else {
+			legs = append(legs, leg{row, p.Start, p.Start + p.Work + p.InCall})
+		}
+		return true
+	})
+	path, bins := []int64{}, h.Bins()
+	for i := len(legs) - 1; i >= 0; i-- {
+		l := legs[i]
+		if h.overlaps(l.from, l.until) || int(h.binAt(l.from, bins)) != int(h.binAt(l.until, bins)) {
+			path = append(path, int64(l.row), int64(l.from-h.Start), int64(l.until-h.Start))
+		}
+	}
+	return path
+}
+
+func (h *Held) overlaps(from, until time.Duration) bool {
+	for _, s := range h.Stretches {
+		if from <= s.Until && until >= s.From {
+			return true
+		}
+	}
+	return false
+}

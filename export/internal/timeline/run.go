@@ -1,0 +1,135 @@
+// Package timeline puts a run's calls on one time axis, and chooses those that a report has room for.
+package timeline
+
+import (
+	"context"
+	"sort"
+	"time"
+
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// clock says when each call ran, and what it waited for. Its methods are those of waits.Run.
+type clock interface {
+	Calls() int
+	CallOf(rank, event int) waits.Call
+	Times(c waits.Call) (entry, exit time.Duration)
+	Waited(c waits.Call) time.Duration
+	Cause(c waits.Call) (waits.Call, waits.Kind)
+	CriticalPath(yield func(waits.Piece) bool)
+}
+
+// Run is the calls of a run, with a row for each thread.
+type Run struct {
+	// Start and End bound the calls. Where a call never returned, End leaves room to show that.
+	Start, End time.Duration
+	// Skew is the most by which a rank's own clock differs from the axis.
+	Skew time.Duration
+
+	clock
+	graph     *graph.Graph
+	ranks     []*trace.Rank
+	rankIndex map[int]int // by number
+	rows      []waits.Thread
+}
+
+// Of uses the clock of the profile or, if the trace has no times, logical time. It fails only if ctx ends.
+func Of(ctx context.Context, g *graph.Graph) (*Run, error) {
+	r := &Run{graph: g, ranks: g.Trace().Ranks(), rankIndex: map[int]int{}}
+	for i, rank := range r.ranks {
+		r.rankIndex[rank.Number()] = i
+	}
+	if !waits.HasClocks(g.Trace()) {
+		r.clock, r.rows = orderedClock(g)
+		r.measureSpan()
+		return r, ctx.Err()
+	}
+	measured, err := waits.Measure(ctx, (*graphdata.Graph)(g))
+	if err != nil {
+		return nil, err
+	}
+	r.clock, r.rows = measured, measured.Threads
+	r.measureSpan()
+	for _, c := range measured.Clocks.Corrections {
+		r.Skew = max(r.Skew, (c.Apply(r.Start) - r.Start).Abs(), (c.Apply(r.End) - r.End).Abs())
+	}
+	return r, nil
+}
+
+func (r *Run) measureSpan() {
+	for i, row := range r.rows {
+		if i == 0 {
+			r.Start, r.End = r.Times(row.First)
+		}
+		r.Start, r.End = min(r.Start, r.entry(row.First)), max(r.End, r.exit(row.End-1))
+	}
+	r.End = max(r.End, r.Start+time.Microsecond)
+	for _, rank := range r.ranks {
+		if rank.HasStatus(trace.Blocked) {
+			r.End += (r.End - r.Start) / 4
+			return
+		}
+	}
+}
+
+func (r *Run) entry(c waits.Call) time.Duration {
+	entry, _ := r.Times(c)
+	return entry
+}
+
+func (r *Run) exit(c waits.Call) time.Duration {
+	_, exit := r.Times(c)
+	return exit
+}
+
+func (r *Run) callOf(event graph.Call) waits.Call {
+	return r.CallOf(r.rankIndex[event.Rank], event.Event)
+}
+
+func (r *Run) rowOf(c waits.Call) int {
+	return sort.Search(len(r.rows), func(i int) bool { return r.rows[i].End > c })
+}
+
+// during returns the calls of a row that overlap a stretch.
+func (r *Run) during(row waits.Thread, s Stretch) (first, end waits.Call) {
+	search := func(reached func(waits.Call) bool) waits.Call {
+		return row.First + waits.Call(sort.Search(int(row.End-row.First), func(i int) bool { return reached(row.First + waits.Call(i)) }))
+	}
+	return search(func(c waits.Call) bool { return r.exit(c) >= s.From }), search(func(c waits.Call) bool { return r.entry(c) > s.Until })
+}
+
+// Entered returns the call of a function that a rank entered at a time.
+func (r *Run) Entered(rank int, function string, at time.Duration) (graph.Call, bool) {
+	index, known := r.rankIndex[rank]
+	for event := 0; known && event < r.ranks[index].Len(); event++ {
+		if r.entry(r.CallOf(index, event)) == at && r.ranks[index].Function(event).Name == function {
+			return graph.Call{Rank: rank, Event: event}, true
+		}
+	}
+	return graph.Call{}, false
+}
+
+// Duration returns how long an event's call took.
+func (r *Run) Duration(event graph.Call) time.Duration {
+	entry, exit := r.Times(r.callOf(event))
+	return exit - entry
+}
+
+// partnerOf returns the other end of an event's message.
+func (r *Run) partnerOf(rank *trace.Rank, event int) (graph.Call, bool) {
+	if kind := rank.Kind(event); kind != trace.Send && kind != trace.Recv {
+		return graph.Call{}, false
+	}
+	vertex, found := r.graph.VertexAt(rank.Number(), event)
+	if found {
+		vertex, found = r.graph.Partner(vertex)
+	}
+	if !found {
+		return graph.Call{}, false
+	}
+	other, index := r.graph.Locate(vertex)
+	return graph.Call{Rank: other.Number(), Event: index}, true
+}
