@@ -7,6 +7,7 @@ package graphdata
 import (
 	"math"
 	"sort"
+	"sync/atomic"
 
 	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/saturate"
@@ -24,7 +25,12 @@ type Graph struct {
 	complete     func() bool
 	groups       func() *groups
 	outEdges     func() *view.OutEdges[Edge]
+
+	measured atomic.Value
 }
+
+// Measured is where package waits keeps what it has worked out for the graph.
+func (g *Graph) Measured() *atomic.Value { return &g.measured }
 
 type columns struct {
 	trace   *trace.Trace

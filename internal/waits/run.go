@@ -14,6 +14,7 @@ import (
 	"context"
 	"sync"
 	"time"
+	"weak"
 
 	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/internal/pool"
@@ -67,7 +68,12 @@ type rank struct {
 func HasClocks(t *trace.Trace) bool { return t.HasTimes() && !t.IsGraph() }
 
 // Measure finds every call's wait. It fails only if ctx ends.
+// While someone holds the result, later calls share it. The graph alone does not keep it in memory.
 func Measure(ctx context.Context, g *graphdata.Graph) (*Run, error) {
+	earlier, _ := g.Measured().Load().(weak.Pointer[Run])
+	if r := earlier.Value(); r != nil {
+		return r, ctx.Err()
+	}
 	r := &Run{graph: g}
 	for _, step := range []func(context.Context) error{r.readCalls, r.findNeeds, r.correctClocks, r.settleUncertainNeeds, r.findCauses} {
 		if err := step(ctx); err != nil {
@@ -75,6 +81,7 @@ func Measure(ctx context.Context, g *graphdata.Graph) (*Run, error) {
 		}
 	}
 	r.order = untilSuccess(r.schedule)
+	g.Measured().Store(weak.Make(r))
 	return r, nil
 }
 

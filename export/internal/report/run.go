@@ -62,6 +62,15 @@ func (r *run) analyse(ctx context.Context, g any) (err error) {
 		return err
 	}
 	r.Trace = r.execution.Trace()
+	// The timeline comes first. It holds on to the waits, which the outline and the profile then share.
+	if r.timeline, err = timeline.Of(ctx, r.execution); err != nil {
+		return err
+	}
+	if r.outlined == nil {
+		if r.outlined, err = compress.Outline(ctx, r.execution); err != nil {
+			return err
+		}
+	}
 	if r.Stats, err = analyze.Summarize(ctx, r.condensed); err != nil {
 		return err
 	}
@@ -72,16 +81,13 @@ func (r *run) analyse(ctx context.Context, g any) (err error) {
 	if err != nil && !errors.Is(err, analyze.ErrNoTimes) {
 		return err
 	}
-	if r.timeline, err = timeline.Of(ctx, r.execution); err != nil {
-		return err
-	}
 	r.listProblems()
 	r.listFindings()
 	r.Outline = r.tabulateOutline()
 	return nil
 }
 
-// completeForms works out the forms of the graph that were not given.
+// completeForms works out the condensed and folded graphs, unless they were given.
 func (r *run) completeForms(ctx context.Context, g any) (err error) {
 	r.asked = g
 	switch g := g.(type) {
@@ -103,9 +109,6 @@ func (r *run) completeForms(ctx context.Context, g any) (err error) {
 	r.execution = r.condensed.Execution()
 	if r.folded == nil {
 		r.folded, err = compress.Fold(ctx, r.condensed)
-	}
-	if err == nil && r.outlined == nil {
-		r.outlined, err = compress.Outline(ctx, r.execution)
 	}
 	return err
 }

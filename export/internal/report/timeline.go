@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"encoding/binary"
 	"maps"
 	"slices"
 	"sort"
@@ -47,11 +48,12 @@ func (r *run) packColumns(ctx context.Context, held *timeline.Held) (map[string]
 	r.Data.Columns = slices.Sorted(maps.Keys(columns))
 	packed := make([][]byte, len(columns))
 	err := pool.Each(ctx, len(packed), func(c int) error {
-		values, of := make([]int64, len(held.Events)), columns[r.Data.Columns[c]]
-		for i := range values {
-			values[i] = of(i)
+		// Varints unpack several times faster than JSON.
+		values, of := make([]byte, 0, len(held.Events)), columns[r.Data.Columns[c]]
+		for i := range held.Events {
+			values = binary.AppendVarint(values, of(i))
 		}
-		packed[c] = pack(values)
+		packed[c] = gzipped(values)
 		return nil
 	})
 	parts := map[string][]byte{"path": pack(held.Path())}

@@ -34,7 +34,5 @@ func Until(expression string) chromedp.Action[chromedp.Void] {
 	})
 }
 
-// Shows waits for a report to have painted a form of its graph.
-func Shows(form string) chromedp.Action[chromedp.Void] {
-	return Until(`document.getElementById("lanes").dataset.shows === "` + form + `"`)
-}
+// Settled waits for a report to have painted what its address says.
+func Settled() chromedp.Action[chromedp.Void] { return Until(`document.body.ariaBusy === "false"`) }

@@ -12,14 +12,31 @@ export const Status = { blocked: 1, cancelled: 2, failed: 3, freed: 4 };
 const DIFFERENCES = ["position", "call", "ownClock", "folded", "condensed", "execution"];
 const WIDE = ["gap", "duration", "wait", "bytes", "ownClock", "position"];
 
+/**
+ * Reads signed varints, as Go's encoding/binary writes them.
+ * @param {Uint8Array} packed
+ * @param {Int32Array | Float64Array} values
+ * @param {boolean} summing each value is the step from the one before
+ */
+function readVarints(packed, values, summing) {
+  let value = 0;
+  for (let i = 0, at = 0; i < values.length; i++) {
+    const low = packed[at];
+    let size = (low & 127) >> 1;
+    for (let unit = 64; packed[at++] > 127; unit *= 128) size += (packed[at] & 127) * unit;
+    value = (summing ? value : 0) + (low & 1 ? -size - 1 : size);
+    values[i] = value;
+  }
+}
+
 export const callsOf = once(async (/** @type {Run} */ run) => {
+  const length = run.rows.at(-1)?.end ?? 0;
   /** @type {Record<string, Int32Array | Float64Array>} */
   const columns = {};
   const unpack = async (/** @type {string} */ name) => {
-    const list = await part(run, `column-${name}`).json();
-    const values = WIDE.includes(name) ? new Float64Array(list) : new Int32Array(list);
-    if (DIFFERENCES.includes(name)) for (let i = 1; i < values.length; i++) values[i] += values[i - 1];
-    columns[name] = values;
+    const packed = new Uint8Array(await part(run, `column-${name}`).arrayBuffer());
+    columns[name] = WIDE.includes(name) ? new Float64Array(length) : new Int32Array(length);
+    readVarints(packed, columns[name], DIFFERENCES.includes(name));
   };
   await Promise.all(run.columns.map(unpack));
   return new Calls(run, columns, await part(run, "path").json());
@@ -41,6 +58,8 @@ export class Calls {
     this.row = new Int32Array(this.length);
     /** The other end of each event's message, or -1. */
     this.partner = new Int32Array(this.length).fill(-1);
+    /** What each event counts as in the timeline, when it is not waiting. */
+    this.activity = new Uint8Array(this.length);
     this.resolve();
     /** @type {Map<number, Note[]>} by the first event of their calls */
     this.notes = new Map();
@@ -48,11 +67,14 @@ export class Calls {
   }
 
   resolve() {
-    const { gap, duration, partner } = this.columns;
+    const { gap, duration, partner, place, call } = this.columns;
+    const { start, end } = this;
     for (let i = 0; i < this.length; i++) {
-      const before = i > 0 ? this.end[i - 1] : 0;
-      this.start[i] = this.continues(i) ? this.start[i - 1] : before + gap[i];
-      this.end[i] = this.continues(i) ? before : this.start[i] + duration[i];
+      this.activity[i] = this.run.places[place[i]].activity;
+      const continues = i > 0 && call[i] === call[i - 1];
+      const before = i > 0 ? end[i - 1] : 0;
+      start[i] = continues ? start[i - 1] : before + gap[i];
+      end[i] = continues ? before : start[i] + duration[i];
       if (partner[i] === 0) continue;
       this.partner[i] = i + partner[i];
       this.partner[i + partner[i]] = i;

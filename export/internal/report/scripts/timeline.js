@@ -68,7 +68,9 @@ export class Timeline {
       pen.fillRect(this.swept[0], 0, this.swept[1] - this.swept[0], frame.bottom);
     }
     const shown = this.run.timed ? `${duration(frame.span)} of ${duration(this.run.length)}` : "";
-    byId(`range${this.run.key}`).textContent = [shown, marks.hidesMessages && "zoom in to see messages"].filter(Boolean).join("; ");
+    byId(`range${this.run.key}`).textContent = [shown, marks.hidden.length > 0 && `zoom in to see ${marks.hidden.join(" and ")}`]
+      .filter(Boolean)
+      .join("; ");
     this.explainSummary(frame);
     Object.assign(this.canvas.dataset, { time: `${frame.from}:${frame.until}`, rows: `${frame.top}:${frame.count}` });
   }

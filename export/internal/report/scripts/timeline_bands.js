@@ -41,14 +41,16 @@ class Shares {
    */
   addCalls(calls, row, frame) {
     const { wait, duration } = calls.columns;
-    const [first, end] = calls.during(row, frame.from, frame.until);
+    const { start, activity } = calls;
+    const { from } = frame;
+    const [first, end] = calls.during(row, from, frame.until);
     const scale = this.width / frame.span;
     for (let i = first; i < end; i++) {
       if (duration[i] === 0) continue;
-      const entry = (calls.start[i] - frame.from) * scale;
+      const entry = (start[i] - from) * scale;
       const waited = entry + wait[i] * scale;
       if (wait[i] > 0) this.add(0, entry, waited);
-      this.add(calls.placeOf(i).activity, waited, entry + duration[i] * scale);
+      this.add(activity[i], waited, entry + duration[i] * scale);
     }
   }
 
@@ -116,13 +118,17 @@ class Bands {
 
   /** @type {Bands["paint"]} */
   blend({ values, width }, top, bottom) {
+    const { data } = this.image;
     const work = this.inks[ACTIVITIES.length];
-    const line = this.image.data.subarray(4 * top * width).fill(255, 0, 4 * width);
-    for (let channel = 0; channel < 3; channel++) {
-      const [a, b, c, d] = this.inks.map((ink) => ink[channel] - work[channel]);
-      for (let x = 0; x < width; x++) {
-        const change = a * values[x] + b * values[width + x] + c * values[2 * width + x] + d * values[3 * width + x];
-        line[4 * x + channel] = work[channel] + change;
+    const changes = Float32Array.from(this.inks.flatMap((ink) => ink.map((level, channel) => level - work[channel])));
+    this.pixels.fill(this.packed[ACTIVITIES.length], top * width, (top + 1) * width);
+    for (let ink = 0; ink < ACTIVITIES.length; ink++) {
+      for (let x = 0, at = 4 * top * width; x < width; x++, at += 4) {
+        const share = values[ink * width + x];
+        if (share === 0) continue;
+        data[at] += share * changes[3 * ink];
+        data[at + 1] += share * changes[3 * ink + 1];
+        data[at + 2] += share * changes[3 * ink + 2];
       }
     }
     for (let y = top + 1; y < bottom; y++) this.pixels.copyWithin(y * width, top * width, (top + 1) * width);
@@ -186,10 +192,10 @@ export function paintBands(pen, calls, summary, frame) {
       one.values.fill(0);
       one.addCalls(calls, row, frame);
       one.setSummary(summaryOfRow(run, summary, row), run.bins, unheld);
-      mean.mix(one, 1 / samples);
+      if (samples > 1) mean.mix(one, 1 / samples);
     }
     const [top, bottom] = rowsABand > 1 ? [band, band + 1] : bandOf(frame, first).map((y) => y - TOP);
-    bands.paint(mean, top, bottom);
+    bands.paint(samples > 1 ? mean : one, top, bottom);
   }
   bands.show(pen, LEFT, TOP);
 }
@@ -212,7 +218,9 @@ export function bandOf(frame, row) {
  */
 export function meanSummary(run, summary) {
   const sums = new Float32Array(ACTIVITIES.length * run.bins);
-  for (let i = 0; i < summary.length; i++) sums[i % sums.length] += summary[i];
+  for (let row = 0; row < summary.length; row += sums.length) {
+    for (let i = 0; i < sums.length; i++) sums[i] += summary[row + i];
+  }
   return Uint8Array.from(sums, (sum) => Math.round(sum / run.rows.length));
 }
 

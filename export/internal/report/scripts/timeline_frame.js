@@ -7,7 +7,7 @@ import { get } from "scripts/address.js";
 import { clamp, numbersOf } from "scripts/numbers.js";
 
 /** The room for the rows' names, for the strip of the whole run, and for that and the axis together. */
-export const LEFT = 64;
+export const LEFT = 72;
 export const STRIP = 26;
 export const TOP = 52;
 

@@ -13,7 +13,7 @@ import { LEFT, TOP } from "scripts/timeline_frame.js";
 // Beyond these, single things would only hide the bands.
 const MOST_MESSAGES = 600;
 const MOST_PATH_JUMPS = 150;
-const MOST_MARKS = 30_000;
+const MOST_MARKS = 4000;
 const LEAST_PIXELS_A_CALL = 5;
 const LEAST_DETAILED_ROW = 7;
 const LEAST_LABELLED_ROW = 13;
@@ -32,6 +32,7 @@ export class Marks {
     /** The events of each row in sight. */
     this.ranges = Array.from({ length: frame.count }, (_, i) => this.calls.during(frame.top + i, frame.from, frame.until));
     this.hidesMessages = false;
+    this.thinMarks = 0;
   }
 
   paint() {
@@ -95,7 +96,7 @@ export class Marks {
   call(i) {
     const { pen, calls } = this;
     const [x, y, width, height] = this.box(i);
-    pen.fillStyle = colour(ACTIVITIES[calls.placeOf(i).activity]);
+    pen.fillStyle = colour(ACTIVITIES[calls.activity[i]]);
     pen.fillRect(x, y, width, height);
     pen.fillStyle = colour("waiting");
     pen.fillRect(x, y, this.frame.nearX(calls.start[i] + calls.columns.wait[i]) - x, height);
@@ -197,18 +198,32 @@ export class Marks {
     const { pen, frame, calls } = this;
     const { marks, kind } = this.choice.set;
     if (marks.length === 0 || kind === "rank") return;
-    pen.fillStyle = colour("marked");
-    const least = Math.max(1, (frame.count * frame.width) / MOST_MARKS / 4);
+    // Many marks would hide a thin row. In a thicker one, those close together become one.
+    const isThin = frame.rowHeight < 4;
+    const leastGap = isThin ? 1 : Math.max(1, (frame.count * frame.width) / MOST_MARKS / 4);
+    /** @type {[number, number, number, number][]} */
+    const boxes = [];
     for (const [row, [first, end]] of this.ranges.entries()) {
       const [top, bottom] = bandOf(frame, frame.top + row);
-      let drawnUpTo = -Infinity;
+      let last;
       for (let i = first; i < end; i++) {
-        if (!marks[i] || frame.x(calls.end[i]) < drawnUpTo + least) continue;
+        if (!marks[i]) continue;
         const left = frame.nearX(calls.start[i]);
-        drawnUpTo = Math.max(left + 2, frame.nearX(calls.end[i]));
-        pen.fillRect(left, top, drawnUpTo - left, clamp((bottom - top) / 6, 1, 4));
+        if (!last || left > last[0] + last[2] + leastGap) {
+          boxes.push([left, top, 0, clamp((bottom - top) / 6, 1, 4)]);
+          last = boxes[boxes.length - 1];
+        }
+        last[2] = Math.max(left + 2, frame.nearX(calls.end[i])) - last[0];
+        if (isThin && ++this.thinMarks > MOST_MARKS) return;
       }
     }
+    pen.fillStyle = colour("marked");
+    for (const box of boxes) pen.fillRect(...box);
+  }
+
+  /** What is left out because there is too much of it. */
+  get hidden() {
+    return [this.hidesMessages && "messages", this.thinMarks > MOST_MARKS && "marked calls"].filter(Boolean);
   }
 
   /** A lost message leaves for its destination's row, and ends in a cross. */
