@@ -49,6 +49,7 @@ type data struct {
 type placeText struct {
 	Function string            `json:"function"`
 	Site     string            `json:"site"`
+	Where    string            `json:"where"`
 	Activity timeline.Activity `json:"activity"`
 }
 

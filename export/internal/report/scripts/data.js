@@ -28,7 +28,7 @@ import { byId } from "scripts/dom.js";
  */
 /** @typedef {{name: string, nodes: number, drawn: boolean, first: boolean}} Form */
 /** @typedef {{rank: number, thread: number, first: number, end: number}} Row one thread, and its held events */
-/** @typedef {{function: string, site: string, activity: number}} Place */
+/** @typedef {{function: string, site: string, where: string, activity: number}} Place where is the site in brief */
 /** @typedef {{kind: string, text: string, brief: string, row: string, event: number}} Note */
 
 /** @returns {Run[]} */

@@ -32,6 +32,7 @@ export function showView() {
     for (const each of VIEWS) byId(each).hidden = each !== name;
     byId("pictures").hidden = name !== "timeline" && name !== "graph";
     byId("node").hidden = name !== "graph";
+    byId("windows").hidden = name !== "timeline";
     byId("tip").hidden = true;
     markCurrent(byId("tabs"), VIEWS.indexOf(name));
     if (shown) scrollTo(0, scrolled.get(name) ?? 0);

@@ -12,12 +12,15 @@ import { listen, ZOOM_STEP } from "scripts/gestures.js";
 import { clamp } from "scripts/numbers.js";
 import { paintOverview, paintRowNames, paintTimeAxis } from "scripts/timeline_axes.js";
 import { meanSummary, paintBands } from "scripts/timeline_bands.js";
+import { showWindowCosts } from "scripts/timeline_costs.js";
 import { Frame, LEFT, STRIP, TOP } from "scripts/timeline_frame.js";
 import { Marks } from "scripts/timeline_marks.js";
 import { clock, duration, shellWord } from "scripts/words.js";
 
 /** A call is chosen from this many pixels away. */
 const REACH = 6;
+/** The costs in the window are added up once it has been still for so many milliseconds. */
+const COSTS_DELAY = 120;
 
 export class Timeline {
   /**
@@ -34,6 +37,7 @@ export class Timeline {
     this.swept = undefined;
     /** What panning has moved of a row. */
     this.partRow = 0;
+    this.timer = 0;
     this.repaint = keepPainted(this.canvas, (pen) => this.paint(pen));
     const gestures = this.gestures();
     listen(this.canvas, gestures);
@@ -72,6 +76,8 @@ export class Timeline {
       .filter(Boolean)
       .join("; ");
     this.explainSummary(frame);
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => showWindowCosts(choice.calls, frame), COSTS_DELAY);
     Object.assign(this.canvas.dataset, { time: `${frame.from}:${frame.until}`, rows: `${frame.top}:${frame.count}` });
   }
 

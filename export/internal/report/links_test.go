@@ -1,0 +1,188 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/tracecomp/tracecomp/compress"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/testkit/browser"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
+)
+
+const slowPass = 17
+
+// slowRing has three ranks that each send to the next, receive, and reduce. Pass k is the events from 3k+1 to 3k+3.
+// The run starts at 1 s, and a pass takes 100 ms. Ranks 0 and 1 send after 10 ms, and rank 2 after 50 ms.
+// In slowPass rank 2 takes 200 ms more, so it sends at 2.95 s, for which rank 0 has waited since 2.711 s.
+func slowRing(t *testing.T, passes int) *graph.Graph {
+	text := "rank,function,peer,tag,bytes,start,end,site\n"
+	for rank := range 3 {
+		add := func(function string, from, until int, site string) {
+			text += fmt.Sprintf("%d,%s,%de-3,%de-3,%s\n", rank, function, from, until, site)
+		}
+		add("init,,,", 900, 1000, "main.c:1")
+		base := 1000
+		for pass := range passes {
+			sends := []int{10, 10, 50}
+			if pass == slowPass {
+				sends[2] += 200
+			}
+			sent, received := base+sends[rank]+1, base+max(sends[rank], sends[(rank+2)%3])+2
+			add(fmt.Sprintf("send,%d,5,%d", (rank+1)%3, 100*(rank+1)), sent-1, sent, "halo.c:20")
+			add(fmt.Sprintf("recv,%d,5,", (rank+2)%3), sent, received, "halo.c:21")
+			base += sends[2] + 50
+			add("allreduce,,,8", received, base-47, "norm.c:5")
+		}
+		add("finalize,,,", base, base+1, "main.c:9")
+	}
+	return tracetest.Graph(t, text)
+}
+
+func condense(t *testing.T, g *graph.Graph) *compress.Graph {
+	return tracetest.Must(compress.Collapse(t.Context(), g))
+}
+
+func TestEachKindOfLinkLeadsToItsCallAndBack(t *testing.T) {
+	b := open(t, condense(t, slowRing(t, 40)))
+	b.says("#answer", "Rank 2 works longer", "loop ×40", "halo.c:21")
+
+	b.click("#finding-0 a", "worst case")
+	b.chooses("", "2:52", "MPI_Send on rank 2", "starts at 2.950000000 s", "work before 297.0 ms", "→ 0, tag 5, 300 B")
+	b.click("#chosen a", "finding 1")
+	b.says(".target", "Rank 2 works longer")
+
+	b.click("#outline a", "Recv")
+	b.chooses("", "0:53", "120 calls", "waits 239.0 ms, late sender")
+	b.click("a.cause", "Send → 0 on rank 2")
+	b.chooses("", "2:52")
+	b.click("a.partner", "its receive")
+	b.chooses("", "0:53")
+	b.click("#chosen a", "Next")
+	b.chooses("", "0:56")
+	b.click("#chosen a", "In the outline")
+	b.says(".target", "Recv", "halo.c:21")
+
+	for _, c := range []struct{ table, row, event, set string }{
+		{"#sites", "MPI_Allreduce", "1:54", "Calls of MPI_Allreduce at norm.c:5"},
+		{"#functions", "MPI_Recv", "0:53", "Calls of MPI_Recv"},
+		{"#ranks", "rank 1", "1:54", "Calls of rank 1 122 calls"},
+		{"#waits", "late sender", "0:53", "Waits: late sender 40 calls"},
+	} {
+		b.click("#tabs a", "Costs")
+		b.click(c.table+" a", c.row)
+		b.chooses("", c.event, c.set)
+	}
+	b.click("#chosen a", "Rank's costs")
+	b.says(".target", "rank 0")
+
+	b.click("#tabs a", "Traffic")
+	b.says("#pairs tr:nth-child(2)", "rank 2 → rank 0 40 12.0 kB")
+	b.click("#pairs a", "rank 1 → rank 2")
+	b.chooses("", "1:1", "Messages from rank 1 to rank 2 40 messages")
+	b.click("#chosen a", "Pair's traffic")
+	b.says("#cell", "From rank 1 to rank 2: 40 messages, 8.0 kB")
+	b.clickAt("#matrix", 300, 60)
+	b.chooses("", "0:1", "Messages from rank 0 to rank 1")
+}
+
+func TestTheGraphsAndTheTimelineShareTheChoice(t *testing.T) {
+	b := open(t, slowRing(t, 40))
+	b.goTo("view=timeline&call=0:53")
+	b.click("#chosen a", "In the graph")
+	b.says("#node", "Node: Recv ← 2", "starts at 2.711000000 s", "halo.c:21")
+	b.click("#forms a", "Folded")
+	b.chooses("", "0:53")
+	b.says("#node", "a loop of 40 passes", "passes it 40 times")
+	b.click("#forms a", "Outline")
+	b.says("#node", "calls 120")
+	b.click("#forms a", "Condensed")
+	b.click("#node a", "rank 2: Send → 0")
+	b.chooses("", "2:52")
+	b.says("#node", "(1 message, 300 B)")
+
+	b.do(chromedp.Focus(chromedp.ID("lanes")))
+	b.press(kb.ArrowDown)
+	b.chooses("", "2:53", "MPI_Recv on rank 2")
+	b.press(kb.Escape)
+	b.says("#nothing", "Click a call")
+	b.goTo("view=graph&call=1:54&camera=")
+	b.press(kb.Escape)
+	size := b.numbers(`[$("#lanes").clientWidth, $("#lanes").clientHeight]`)
+	b.clickAt("#lanes", size[0]/2, size[1]/2)
+	b.click("#node a", "Its calls in the timeline")
+	b.chooses("", "1:54", "1 call")
+}
+
+func TestTheTimelineByMouseAndKeyboard(t *testing.T) {
+	b := open(t, condense(t, slowRing(t, 40)))
+	// The window is the 200 ms from 2.72 s, in which ranks 0 and 1 only wait and rank 2 only works.
+	b.goTo("view=timeline&time=1720000000:1920000000")
+	b.do(browser.Until(`document.getElementById("window").innerText`))
+	b.says("#window", "Recv halo.c:21 33.3% 33.3%", "Allreduce norm.c:5 33.3% 33.3%")
+	if waiting, work := b.pixels("#rows", "waiting"), b.pixels("#rows", "work"); waiting < work || waiting > 3*work {
+		t.Errorf("%d pixels are waiting, and %d work", waiting, work)
+	}
+	b.clickAt("#rows", 400, 80)
+	b.chooses("", "0:53")
+	b.press(kb.ArrowDown + kb.ArrowRight)
+	b.chooses("", "1:54")
+	b.press("c")
+	b.chooses("", "0:54")
+	b.press(kb.ArrowLeft + "c0")
+	b.chooses("", "2:52")
+	b.says("#range", "4.20 s of 4.20 s")
+	b.press(strings.Repeat("+", 22))
+	if window := b.numbers(`$("#rows").dataset.time`); window[0] < 1950e6 || window[1] > 1951e6 {
+		t.Errorf("zooming on a call from 1.950 to 1.951 s leads to %v ns", window)
+	}
+	b.press("/halo.c:2" + kb.ArrowDown)
+	b.says("#found", "MPI_Send at halo.c:20", "MPI_Recv at halo.c:21")
+	second := b.value(`$("#found a:nth-child(2)").textContent`)
+	b.press(kb.Enter)
+	b.says("#chosen", "Calls of "+second)
+}
+
+func TestTheAddressKeepsThePlace(t *testing.T) {
+	b := open(t, condense(t, slowRing(t, 40)))
+	const background = "getComputedStyle(document.body).backgroundColor"
+	light := b.value(background)
+	b.click("#theme", "")
+	b.click("#finding-0 a", "")
+	b.press("--")
+	window := b.value(`$("#rows").dataset.time`)
+	b.click("#tabs a", "Graph")
+	b.click("#forms a", "Folded")
+	b.click("#zoom-in", "")
+	b.do(browser.Until(`location.hash.includes("camera")`))
+	camera := b.value(`$("#lanes").dataset.camera`)
+
+	b.do(chromedp.Reload())
+	b.chooses("", "2:52")
+	b.holds(`$("#lanes").dataset.shows === "folded" && $("#lanes").dataset.camera === %q && %s !== %q`, camera, background, light)
+	b.value("history.go(-2)")
+	b.do(browser.Until(`document.getElementById("rows").dataset.time`))
+	b.chooses("", "2:52")
+	b.holds(`$("#rows").dataset.time === %q`, window)
+
+	for _, nonsense := range []string{"view=x&at=nothing", "view=timeline&call=9:9&show=constructor:1&time=5:-1&rows=-4:0", "view=graph&form=x&node=1e9&camera=1:1:0&run=B&show=site:99", "view=traffic&block=9:9:-1"} {
+		b.goTo(nonsense)
+	}
+}
+
+func TestEveryViewFitsAWindowOf1024Pixels(t *testing.T) {
+	g := slowRing(t, 40)
+	name := strings.Repeat("a-long-folder/", 20)
+	b := open(t, compared(t, g, slowRing(t, 39)), name, name)
+	b.do(chromedp.EmulateViewport(1024, 700))
+	b.click("#origin-0 a", "")
+	for _, view := range []string{"Answer", "Timeline", "Graph", "Costs", "Traffic"} {
+		b.click("#tabs a", view)
+		b.holds(`document.documentElement.scrollWidth <= 1024 && $("header").offsetHeight < 60`)
+		b.holds(`[...document.querySelectorAll("canvas")].every(c => !c.checkVisibility() || c.clientWidth > 400 && c.clientHeight > 50)`)
+	}
+}
