@@ -9,7 +9,7 @@ MODULE    := github.com/tracecomp/tracecomp
 # It is a whole commit hash, so that it needs no tag and a shallow clone can fetch it.
 BASE      ?= 7d19e7b36dba26b50d8f697cb48663c6bfe75aec
 
-.PHONY: build test test-race test-mpi mpis lint bench fuzz hybrid base-source base apidiff cross release clean
+.PHONY: build test test-race test-mpi mpis lint lint-page bench fuzz hybrid base-source base apidiff cross release clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o build/tracecomp ./cmd/tracecomp
@@ -35,6 +35,10 @@ build/mpi/%5/bin/mpicc:
 lint:
 	$(LINT) run --build-tags mpi ./...
 	$(LINT) run ./internal/wire
+
+# Checks the types and the style of the report's scripts. Needs Node.js.
+lint-page:
+	cd export/internal/report && npm ci --no-audit --no-fund && npm run lint
 
 # `make bench SECTIONS="compress diff"` runs some sections.
 # `make bench SECTIONS=release ONLY=dumpi` compares only the inputs whose paths match a regular expression.

@@ -33,6 +33,8 @@ type Report struct {
 	Warnings []graph.Problem `json:"warnings"`
 	// Blocked are the calls that never returned, by rank.
 	Blocked []BlockedCall `json:"blocked"`
+	// Cycles are the calls of each wait cycle. Each waits for the next, and the last for the first. They are not in the JSON.
+	Cycles [][]graph.Call `json:"-"`
 }
 
 // BlockedCall is a call that never returned.
@@ -103,6 +105,7 @@ func newReport(g *graph.Graph, h *hang.Hang, found []diagnose.Problem) *Report {
 	r := &Report{
 		Verdict: j.verdict, Summary: j.summary(), Remarks: diagnose.Remarks(t), Blocked: listBlocked(t, h),
 		Problems: append(publish(j.causes, false), publish(j.effects, true)...), Warnings: publish(j.warnings, false),
+		Cycles: cyclesOf(slices.Concat(j.causes, j.effects)),
 	}
 	if names := unknownFunctions(t); names != "" {
 		r.Remarks = append(r.Remarks, "not an MPI function that tracecomp knows, so each call is a node of its own: "+names)
@@ -125,6 +128,19 @@ func publish(problems []diagnose.Problem, follows bool) []graph.Problem {
 		}
 	}
 	return public
+}
+
+func cyclesOf(problems []diagnose.Problem) (cycles [][]graph.Call) {
+	for _, p := range problems {
+		for _, calls := range p.Cycles {
+			cycle := make([]graph.Call, len(calls))
+			for i, c := range calls {
+				cycle[i] = graph.Call{Rank: c.Rank.Number(), Event: max(c.Event, 0)}
+			}
+			cycles = append(cycles, cycle)
+		}
+	}
+	return cycles
 }
 
 func listBlocked(t *trace.Trace, h *hang.Hang) []BlockedCall {

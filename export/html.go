@@ -7,12 +7,14 @@ import (
 	"github.com/tracecomp/tracecomp/export/internal/report"
 )
 
-// HTML writes a report in one file that needs no server or network: the
-// summary, the graph as lanes, the traffic, the functions and the problems.
-// Names say what to call the run and, after it, the other run of a comparison.
+// HTML writes a report in one file that needs no server or network. It opens on the verdict, the profile's
+// findings and the outline, and links them to a timeline, the graphs, the costs and the traffic.
+// For a marked graph it covers both runs.
 //
-// A graph of more than 5,000 nodes opens folded, and a form of it with more
-// than 500,000 nodes or 4 million edges is left out.
+// Names are the paths of the run and, after it, of the other run of a comparison.
+//
+// A run of more than a million events keeps a summary, and every call only around its findings and
+// problems. A form of the graph with more than 500,000 nodes or 4 million edges is left out.
 func HTML[G Graph](ctx context.Context, w io.Writer, g G, names ...string) error {
 	return report.Write(ctx, w, g, names)
 }

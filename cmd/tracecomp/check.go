@@ -13,6 +13,7 @@ import (
 func newCheck() *cobra.Command {
 	var (
 		in               input
+		out              output
 		asJSON, pedantic bool
 	)
 	cmd := &cobra.Command{
@@ -30,14 +31,23 @@ and a communicator, window or file that is never freed.
 The exit status is 1 if there is a problem, and with --pedantic also if there
 is a warning.`,
 		Example: `  tracecomp check run/
+  tracecomp check run/ -o run.html
   tracecomp check traces.otf2 --json`,
 		Args: oneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if out.path != "" {
+				if err := out.prepareReport(cmd, args[0]); err != nil {
+					return err
+				}
+			}
 			g, err := in.match(cmd, args[0])
 			if err != nil {
 				return err
 			}
 			report, err := stage(cmd, "checking", func(ctx context.Context) (*analyze.Report, error) { return analyze.Check(ctx, g) })
+			if err == nil && out.path != "" {
+				err = writeReport(cmd, &out, g)
+			}
 			if err != nil {
 				return err
 			}
@@ -54,6 +64,7 @@ is a warning.`,
 	}
 	in.addFlags(cmd)
 	_ = cmd.Flags().MarkHidden("strict") // accepted, so that one set of flags serves a script's every command
+	cmd.Flags().StringVarP(&out.path, "output", "o", "", "also write the report to `FILE`, such as run.html")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&pedantic, "pedantic", false, "exit with status 1 for a warning, too")
 	return cmd

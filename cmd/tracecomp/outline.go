@@ -26,6 +26,7 @@ With -o or --format the outline is a graph, which always has every step.`,
 		Example: `  tracecomp outline run/
   tracecomp outline traces.otf2 --all
   tracecomp outline run/ -o outline.svg
+  tracecomp outline run/ -o report.html
   tracecomp outline run/ --format json | jq '.nodes | max_by(.wait_ns)'`,
 		Args: oneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {

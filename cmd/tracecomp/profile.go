@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/export/pprof"
+	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/waits"
 )
 
@@ -35,6 +36,7 @@ Given several runs, print them side by side, as for a scaling study.`,
 		Example: `  tracecomp profile run/
   tracecomp profile run-8/ run-64/ run-512/
   tracecomp profile run/ --json | jq .findings
+  tracecomp profile run/ -o run.html
   tracecomp profile run/ -o run.pprof && go tool pprof -http=: run.pprof`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := checkProfileArgs(cmd, args, &out); err != nil {
@@ -43,11 +45,13 @@ Given several runs, print them side by side, as for a scaling study.`,
 			if len(args) > 1 {
 				return compareProfiles(cmd, &in, args, asJSON)
 			}
-			p, err := profile(cmd, &in, args[0])
+			g, p, err := profile(cmd, &in, args[0])
 			if err != nil {
 				return err
 			}
-			if out.path != "" {
+			if out.format == "html" {
+				err = writeReport(cmd, &out, g)
+			} else if out.path != "" {
 				err = out.write(cmd, func(ctx context.Context, w io.Writer) error { return pprof.Write(ctx, w, p) })
 			}
 			switch {
@@ -60,7 +64,7 @@ Given several runs, print them side by side, as for a scaling study.`,
 		},
 	}
 	in.addFlags(cmd)
-	cmd.Flags().StringVarP(&out.path, "output", "o", "", "also write a `FILE` for go tool pprof, such as run.pprof")
+	cmd.Flags().StringVarP(&out.path, "output", "o", "", "also write `FILE`: the report if it ends in .html, or a .pprof for go tool pprof")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every rank and site")
 	return cmd
 }
@@ -75,25 +79,28 @@ func checkProfileArgs(cmd *cobra.Command, args []string, out *output) error {
 		return usageError(cmd, "-o takes one run; write a file for each, and compare them with go tool pprof -diff_base")
 	case out.isStandard():
 		return nil
+	case formatOf(out.path) == "html":
+		return out.prepareReport(cmd, args[0])
 	case extension != "pprof" && extension != "prof" && extension != "pb":
-		return usageError(cmd, "%s: a profile is written as .pprof; for JSON, give --json and redirect the output", out.path)
+		return usageError(cmd, "%s: a profile is written as .html or .pprof; for JSON, give --json and redirect the output", out.path)
 	}
 	return checkDestination(out.path, args...)
 }
 
-func profile(cmd *cobra.Command, in *input, path string) (*analyze.Performance, error) {
+func profile(cmd *cobra.Command, in *input, path string) (*graph.Graph, *analyze.Performance, error) {
 	g, err := in.match(cmd, path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// Warnings would only bury this.
 	if !waits.HasClocks(g.Trace()) {
-		return nil, fmt.Errorf("%s: %w; stats and outline work without them", inputName(path), analyze.ErrNoTimes)
+		return nil, nil, fmt.Errorf("%s: %w; stats and outline work without them", inputName(path), analyze.ErrNoTimes)
 	}
 	if err := warn(cmd, path, g, in.strict); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return stage(cmd, "profiling", func(ctx context.Context) (*analyze.Performance, error) { return analyze.Profile(ctx, g) })
+	p, err := stage(cmd, "profiling", func(ctx context.Context) (*analyze.Performance, error) { return analyze.Profile(ctx, g) })
+	return g, p, err
 }
 
 // compareProfiles holds only one trace at a time.
@@ -101,7 +108,7 @@ func compareProfiles(cmd *cobra.Command, in *input, paths []string, asJSON bool)
 	var runs []profiledRun
 	siteTexts := map[string]string{}
 	for _, path := range paths {
-		p, err := profile(cmd, in, path)
+		_, p, err := profile(cmd, in, path)
 		if err != nil {
 			return err
 		}

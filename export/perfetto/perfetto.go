@@ -33,7 +33,7 @@ type writer struct {
 func Write(ctx context.Context, out io.Writer, g *graph.Graph) error {
 	w := &writer{Writer: bufio.NewWriterSize(out, 256<<10), g: g, names: map[string][]byte{}, sites: map[string][]byte{}}
 	progress.From(ctx).Expect(int64(g.Trace().Len()))
-	w.WriteString(`{"displayTimeUnit":"ns","traceEvents":[`)
+	fmt.Fprint(w, `{"displayTimeUnit":"ns","traceEvents":[`)
 	// Viewers take 0 for the system's idle process, and expect a thread's id to be unique among all processes.
 	separator, spareID := "\n", g.WorldSize()+1
 	for _, r := range g.Trace().Ranks() {
@@ -55,7 +55,7 @@ func Write(ctx context.Context, out io.Writer, g *graph.Graph) error {
 		}
 		progress.From(ctx).Add(int64(r.Len()))
 	}
-	w.WriteString("\n]}\n")
+	fmt.Fprint(w, "\n]}\n")
 	return w.Flush()
 }
 

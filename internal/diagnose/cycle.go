@@ -30,6 +30,7 @@ func Cycle(cause Cause, calls []Call, describe func(i, next int) string) Problem
 	}
 	p := NewProblem(cause, calls[lowest], strings.Join(steps, ", "))
 	p.Ranks, p.NamesSite = trace.NewRankSet(ranks...), true
+	p.Cycles = [][]Call{calls}
 	return p
 }
 

@@ -53,6 +53,8 @@ type Problem struct {
 	Fatal bool
 	// NamesSite means that the message already says where its call is in the source.
 	NamesSite bool
+	// Cycles are calls of which each waits for the next, and the last for the first.
+	Cycles [][]Call
 }
 
 // NewProblem returns a problem that stands for one call.
@@ -71,8 +73,9 @@ func (p Problem) LosesEvents() bool { return p.Kind == MissingRank || p.Kind == 
 // Merge returns the first of some problems, standing for them all.
 func Merge(problems []Problem) Problem {
 	all, sets := problems[0], make([]trace.RankSet, len(problems))
-	all.Count = 0
+	all.Count, all.Cycles = 0, nil
 	for i, p := range problems {
+		all.Cycles = append(all.Cycles, p.Cycles...)
 		all.Count, all.Fatal = all.Count+p.Count, all.Fatal || p.Fatal
 		sets[i] = p.Ranks
 	}

@@ -43,7 +43,7 @@ func TestOneRankAndOnePairAmong1024(t *testing.T) {
 		}
 	}
 	b := open(t, condense(t, tracetest.Graph(t, text.String())))
-	b.press("/700" + kb.Enter)
+	b.search("700" + kb.Enter)
 	b.says("#chosen", "Calls of rank 700")
 	if rows := b.numbers(`$("#rows").dataset.rows`); rows[0] > 700 || rows[0]+rows[1] <= 700 || rows[1] > 60 {
 		t.Errorf("the first row and the number of rows are %v", rows)
@@ -62,7 +62,7 @@ func TestOneRankAndOnePairAmong1024(t *testing.T) {
 	b.says("#pairs", "the heaviest of 7 pairs")
 	b.press(kb.Enter)
 	b.chooses("", "8:0", "Messages from rank 8 to rank 9")
-	b.press("/3 to 4" + kb.Enter)
+	b.search("3 to 4" + kb.Enter)
 	b.chooses("", "3:0")
 }
 
@@ -80,8 +80,6 @@ func TestTheGraphStaysInSightAndLeavesTheWheelToThePage(t *testing.T) {
 	b.click("#tabs a", "Graph")
 	b.do(browser.Until(`document.getElementById("lanes").width < 1024`))
 	camera := b.value(`$("#lanes").dataset.camera`)
-	b.do(chromedp.MouseEvent(input.MouseWheel, 300, 250, func(p *input.DispatchMouseEventParams) *input.DispatchMouseEventParams {
-		return p.WithDeltaY(100)
-	}), browser.Until("scrollY > 0"))
+	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, 300, 250, func(p *input.DispatchMouseEventParams) { p.DeltaX, p.DeltaY = 1, 100 }), browser.Until("scrollY > 0"))
 	b.holds(`$("#lanes").dataset.camera === %q`, camera)
 }

@@ -129,18 +129,18 @@ func TestTheTimelineByMouseAndKeyboard(t *testing.T) {
 	}
 	b.clickAt("#rows", 400, 80)
 	b.chooses("", "0:53")
-	b.press(kb.ArrowDown + kb.ArrowRight)
+	b.press(kb.ArrowDown)
 	b.chooses("", "1:54")
-	b.press("c")
-	b.chooses("", "0:54")
-	b.press(kb.ArrowLeft + "c0")
+	b.press(kb.ArrowLeft)
+	b.chooses("", "1:53")
+	b.press(kb.ArrowUp + "c0")
 	b.chooses("", "2:52")
 	b.says("#range", "4.20 s of 4.20 s")
 	b.press(strings.Repeat("+", 22))
 	if window := b.numbers(`$("#rows").dataset.time`); window[0] < 1950e6 || window[1] > 1951e6 {
 		t.Errorf("zooming on a call from 1.950 to 1.951 s leads to %v ns", window)
 	}
-	b.press("/halo.c:2" + kb.ArrowDown)
+	b.search("halo.c:2" + kb.ArrowDown)
 	b.says("#found", "MPI_Send at halo.c:20", "MPI_Recv at halo.c:21")
 	second := b.value(`$("#found a:nth-child(2)").textContent`)
 	b.press(kb.Enter)

@@ -46,7 +46,7 @@ func TestNamesStayText(t *testing.T) {
 		b.click("#forms a", form)
 		b.says("#node", hostile)
 	}
-	b.press("/<img")
+	b.search("<img")
 	b.says("#found", hostile+" at "+hostile)
 	b.press(kb.Enter)
 	b.says("#chosen", "Calls of "+hostile)

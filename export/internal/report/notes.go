@@ -15,11 +15,12 @@ const (
 	stuckNote      noteKind = "stuck"
 	lostNote       noteKind = "lost"
 	problemNote    noteKind = "problem"
+	warningNote    noteKind = "warning"
 	differenceNote noteKind = "difference"
 	findingNote    noteKind = "finding"
 )
 
-// mostNotes of each kind are found by looking through the events.
+// mostNotes stuck calls, and as many lost messages, are marked.
 const mostNotes = 5000
 
 // note is something to say about one event, wherever that is shown.
@@ -45,23 +46,6 @@ func (r *run) addAnchor(event graph.Call) {
 	const mostAnchors = 9
 	if len(r.anchors) < mostAnchors {
 		r.anchors = append(r.anchors, event)
-	}
-}
-
-func (r *run) noteStuckCalls() {
-	left := mostNotes
-	for _, rank := range r.Trace.Ranks() {
-		if !rank.HasStatus(trace.Blocked) {
-			continue
-		}
-		noted := map[int]bool{} // by thread
-		for event := 0; event < rank.Len() && left > 0; event++ {
-			if rank.Status(event) == trace.Blocked && !noted[rank.Thread(event)] {
-				r.addNote(stuckNote, graph.Call{Rank: rank.Number(), Event: event}, "", "never returned", "never returned")
-				noted[rank.Thread(event)] = true
-				left--
-			}
-		}
 	}
 }
 

@@ -13,7 +13,7 @@ const mostPinned = 20_000
 
 // pins returns the calls that the timeline of a long run keeps wherever they lie, so that every link leads to a call.
 func (r *run) pins() []graph.Call {
-	pins := slices.Concat(r.longestCalls(), r.heavyMessages(), slices.Concat(r.cycles...))
+	pins := slices.Concat(r.longestCalls(), r.heavyMessages(), slices.Concat(r.Check.Cycles...))
 	for _, n := range r.notes {
 		pins = append(pins, n.event)
 	}

@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"html/template"
+	"slices"
 	"strings"
 
+	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
 )
 
@@ -17,22 +19,56 @@ type problem struct {
 }
 
 // stuckCall is a row of the calls that never returned.
-type stuckCall struct{}
-
-func (r *run) listProblems() {
-	r.noteStuckCalls()
-	r.noteLostMessages()
-	r.Problems = r.problemRows("problem", r.Check.Problems)
+type stuckCall struct {
+	analyze.BlockedCall
+	ID, Where string
+	Link      template.URL
 }
 
-func (r *run) problemRows(list string, problems []graph.Problem) (rows []problem) {
+func (r *run) listProblems() {
+	r.listStuckCalls()
+	r.noteLostMessages()
+	for _, row := range r.problemRows(problemNote, r.Check.Problems) {
+		if row.Follows {
+			r.Effects = append(r.Effects, row)
+		} else {
+			r.Problems = append(r.Problems, row)
+		}
+	}
+	r.Warnings = r.problemRows(warningNote, r.Check.Warnings)
+}
+
+// listStuckCalls puts those in a cycle first.
+func (r *run) listStuckCalls() {
+	calls := slices.Clone(r.Check.Blocked)
+	inCycle := slices.DeleteFunc(slices.Clone(calls), func(c analyze.BlockedCall) bool { return !c.InCycle })
+	calls = slices.Concat(inCycle, slices.DeleteFunc(calls, func(c analyze.BlockedCall) bool { return c.InCycle }))
+	for i, c := range calls[:min(len(calls), mostNotes)] {
+		event, found := r.eventAt(c.Rank, c.Event)
+		if !found {
+			continue
+		}
+		row := stuckCall{BlockedCall: c}
+		if i < mostListed {
+			row.ID, row.Where, row.Link = fmt.Sprint("stuck", r.Key, "-", i), r.Where(c.Site), address(r.choosing(event))
+			r.Stuck = append(r.Stuck, row)
+		}
+		text := "never returned"
+		if c.WaitsFor != "" {
+			text += ", waiting for " + c.WaitsFor
+		}
+		r.addNote(stuckNote, event, row.ID, text, "never returned")
+	}
+}
+
+func (r *run) problemRows(kind noteKind, problems []graph.Problem) (rows []problem) {
 	const mostAnchored = 3
 	for i, p := range listed(problems) {
-		row := problem{Problem: p, ID: fmt.Sprint(list, r.Key, "-", i), Title: strings.ReplaceAll(string(p.Kind), "_", " "), Where: r.Where(p.Site)}
+		row := problem{Problem: p, ID: fmt.Sprint(string(kind), r.Key, "-", i), Title: strings.ReplaceAll(string(p.Kind), "_", " "), Where: r.Where(p.Site)}
 		if event, found := r.eventAt(p.Rank, p.Event); found {
 			row.Link = address(r.choosing(event))
-			r.addNote(problemNote, event, row.ID, row.Title, row.Title)
-			if i < mostAnchored {
+			r.addNote(kind, event, row.ID, row.Title, row.Title)
+			if i < mostAnchored && kind == problemNote {
 				r.addAnchor(event)
 			}
 		}

@@ -21,11 +21,12 @@ type run struct {
 	Stats       *analyze.Stats
 	Check       *analyze.Report
 	// Profile is nil if the run has no times.
-	Profile            *analyze.Performance
-	Problems, Warnings []problem
-	Stuck              []stuckCall
-	Findings           []finding
-	Outline            *outlineTable
+	Profile *analyze.Performance
+	// Effects are the problems that only follow from the others.
+	Problems, Effects, Warnings []problem
+	Stuck                       []stuckCall
+	Findings                    []finding
+	Outline                     *outlineTable
 	// Data is for the scripts, and Parts are what they unpack when they need it.
 	Data  data
 	Parts map[string][]byte
@@ -41,8 +42,6 @@ type run struct {
 	notes     []note
 	// anchors are the calls around which a long run's timeline keeps every call.
 	anchors []graph.Call
-	// cycles are calls of which each waits for the next.
-	cycles [][]graph.Call
 }
 
 func newRun(index, runs int, names []string) *run {

@@ -181,3 +181,11 @@ func (b tab) pixels(selector, colour string) int {
 		return n;
 	})($(%q))`, colour, selector)[0])
 }
+
+// search presses the key that leads to the search box, and then some others.
+func (b tab) search(keys string) {
+	b.t.Helper()
+	b.press("/")
+	b.value(`$("#search").select()`) // chromedp types the slash even if the page has taken its key
+	b.press(keys)
+}

@@ -114,7 +114,7 @@ func (r *run) describeTimeline(held *timeline.Held) {
 		n.Event = held.IndexOf(n.event)
 		return *n
 	})
-	d.Cycles = column(r.cycles, func(cycle *[]graph.Call) []int {
+	d.Cycles = column(r.Check.Cycles, func(cycle *[]graph.Call) []int {
 		return column(*cycle, func(event *graph.Call) int { return held.IndexOf(*event) })
 	})
 	d.Places = column(r.places.list, func(p *place) placeText {

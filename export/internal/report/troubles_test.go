@@ -45,8 +45,11 @@ func TestADeadlockLeadsToTheCallsThatAreStuck(t *testing.T) {
 	if b.pixels("#lanes", "bad-fill") < 1000 {
 		t.Error("the graph shows no stuck call")
 	}
-	b.click("#chosen .note a", "")
+	b.click("#chosen .note a", "wait cycle")
 	b.holds(`$(".target").id === "problem-0"`)
+	b.click("#stuck a", "rank 1")
+	b.chooses("", "1:2", "waiting for a message from rank 0 with tag 4", "stuck.c:9")
+	b.holds(`JSON.parse($("script.run").textContent).cycles.join(";") === "2,5"`)
 }
 
 func TestALostMessageAndAPendingRequestLeadToTheirOwnEvents(t *testing.T) {
@@ -77,7 +80,7 @@ func TestALostMessageAndAPendingRequestLeadToTheirOwnEvents(t *testing.T) {
 func TestAComparisonChecksAndShowsBothRuns(t *testing.T) {
 	b := open(t, compared(t, tracetest.Graph(t, goodExchange), tracetest.Graph(t, deadlock)), "good", "bad")
 	b.says("#verdict", "good")
-	b.says("#verdictB", "bad", "deadlock")
+	b.says("#verdictB", "bad", "Deadlock")
 	b.holds(`$("#verdictB .alert") !== null && $("#verdict .alert") === null`)
 	b.click("#first-0 a", "rank 0")
 	b.chooses("", "0:2", "MPI_Send on rank 0")
@@ -107,4 +110,10 @@ func TestAnOriginWithinANodeIsTheRightPairInEachView(t *testing.T) {
 	}
 	b.click("#chosen .note a", "Origin")
 	b.says(".target", "a wildcard race")
+}
+
+func TestAWarningLeadsToItsCall(t *testing.T) {
+	b := open(t, tracetest.Graph(t, "rank,function,peer\n0,barrier\n1,barrier\n0,send,1\n1,send,0\n0,recv,1\n1,recv,0\n"))
+	b.click("#warnings a", "rank 0, event 1")
+	b.chooses("", "0:1", "MPI_Send on rank 0", "unsafe buffering")
 }

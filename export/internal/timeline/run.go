@@ -3,6 +3,7 @@ package timeline
 
 import (
 	"context"
+	"slices"
 	"sort"
 	"time"
 
@@ -67,11 +68,9 @@ func (r *Run) measureSpan() {
 		r.Start, r.End = min(r.Start, r.entry(row.First)), max(r.End, r.exit(row.End-1))
 	}
 	r.End = max(r.End, r.Start+time.Microsecond)
-	for _, rank := range r.ranks {
-		if rank.HasStatus(trace.Blocked) {
-			r.End += (r.End - r.Start) / 4
-			return
-		}
+	if slices.ContainsFunc(r.ranks, func(rank *trace.Rank) bool { return rank.HasStatus(trace.Blocked) }) {
+		stopped, _ := r.graph.Trace().Ended()
+		r.End = max(r.End+(r.End-r.Start)/4, stopped)
 	}
 }
 

@@ -242,7 +242,8 @@ export class Timeline {
     const { calls, event } = this.choice;
     if (event < 0) return this.run.rows.length > 0 ? calls.nearest(this.frame.top, this.frame.from) : -1;
     const row = calls.row[event];
-    if (dy !== 0) return this.run.rows[row + dy] ? calls.nearest(row + dy, calls.start[event]) : -1;
+    const middle = clamp((calls.start[event] + calls.end[event]) / 2, this.frame.from, this.frame.until);
+    if (dy !== 0) return this.run.rows[row + dy] ? calls.nearest(row + dy, middle) : -1;
     const next = dx > 0 ? calls.endOf(event) : calls.firstOf(event) - 1;
     return calls.row[next] === row ? calls.firstOf(next) : -1;
   }

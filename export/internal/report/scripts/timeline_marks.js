@@ -264,8 +264,8 @@ export class Marks {
 
   /** Outlines the calls that a row of the answer names. */
   notes() {
-    for (const { kind, event, row } of this.calls.run.notes) {
-      if (!row || kind === "finding" || !this.isInSight(event)) continue;
+    for (const { kind, event } of this.calls.run.notes) {
+      if (!["problem", "difference"].includes(kind) || !this.isInSight(event)) continue;
       const [x, y, width, height] = this.box(event);
       this.ink(kind === "difference" ? "mark" : "bad", 2);
       this.pen.strokeRect(x - 1, y, width + 2, height);
