@@ -1,6 +1,8 @@
 package archive
 
 import (
+	"slices"
+
 	"github.com/tracecomp/tracecomp/internal/loops"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -67,18 +69,14 @@ func (a *analyser) analyse(x *index, b *block, timed bool) {
 
 // classify splits the events into their shapes and their numbers.
 func (a *analyser) classify(b *block, timed bool) {
-	a.symbols, a.numbers = a.symbols[:0], a.numbers[:0]
-	known := map[shape]int32{}
+	a.symbols, a.numbers = slices.Grow(a.symbols[:0], b.to-b.from), slices.Grow(a.numbers[:0], b.to-b.from)
+	shapes := shapeTable{known: map[shape]int32{}}
 	var last trace.Event
 	var requests recentRequests
 	for i := b.from; i < b.to; i++ {
 		e := b.rank.Event(i)
 		s := shapeOf(&e, timed && e.Continues && e.Start == last.Start && e.End == last.End)
-		symbol, ok := known[s]
-		if !ok {
-			symbol = int32(len(b.shapes))
-			known[s], b.shapes = symbol, append(b.shapes, s)
-		}
+		symbol := shapes.symbolOf(&s)
 		n := numbers{numberTag: int64(e.Tag), numberBytes: e.Bytes, numberRepeat: int64(e.Repeat - 1), numberCapacity: e.Capacity, numberOffset: e.Offset}
 		if e.Capacity == e.Bytes && e.Bytes > 0 {
 			n[numberCapacity] = fullCapacity
@@ -92,6 +90,31 @@ func (a *analyser) classify(b *block, timed bool) {
 			b.keys = append(b.keys, keyOf(symbol, s.flags, e.Bytes))
 		}
 	}
+	b.shapes = shapes.list
+}
+
+// shapeTable numbers shapes in the order in which they first occur.
+type shapeTable struct {
+	list  []shape
+	known map[shape]int32
+	// next has the symbol that last followed each. In a loop it follows again, which saves hashing four strings.
+	next     []int32
+	previous int32
+}
+
+func (t *shapeTable) symbolOf(s *shape) int32 {
+	if len(t.list) > 0 && t.list[t.next[t.previous]] == *s {
+		t.previous = t.next[t.previous]
+		return t.previous
+	}
+	symbol, ok := t.known[*s]
+	if !ok {
+		symbol = int32(len(t.list))
+		t.known[*s] = symbol
+		t.list, t.next = append(t.list, *s), append(t.next, symbol)
+	}
+	t.next[t.previous], t.previous = symbol, symbol
+	return symbol
 }
 
 // The codes of a node. A larger one is a row that has occurred before, plus nodeOldRow.

@@ -54,6 +54,27 @@ func TestSignaturesFitTheHeader(t *testing.T) {
 	}
 }
 
+// A function that the table lacks would get a vertex, and one that the recorder lacks would be missed.
+func TestEveryFunctionOfTheMPIsIsKnown(t *testing.T) {
+	mpitest.EachOf(t, mpitest.All, func(t *testing.T, m mpitest.MPI) {
+		library := must(targetOf(t.Context(), sharedtest.Program(t, m.Tool("mpicc"))))
+		source := wrappers(library.defines)
+		for symbol := range library.symbols {
+			stem, isMPI := strings.CutPrefix(symbol, "PMPI_")
+			if !isMPI || strings.HasPrefix(stem, "T_") || stem == strings.ToUpper(stem) { // the tool interface, and Fortran
+				continue
+			}
+			f := trace.Lookup(symbol)
+			_, recorded := plan(f, argumentsByStem())
+			if f.Class == trace.ClassUnknown {
+				t.Errorf("MPI_%s is not in the table", stem)
+			} else if recorded && !strings.Contains(source, "C_FUNCTION("+stem+",") {
+				t.Errorf("MPI_%s is not wrapped", stem)
+			}
+		}
+	})
+}
+
 func TestLibraryCompilesWithoutWarnings(t *testing.T) {
 	mpitest.EachOf(t, mpitest.All, func(t *testing.T, m mpitest.MPI) {
 		folder := t.TempDir()

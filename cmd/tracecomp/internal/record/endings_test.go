@@ -1,6 +1,7 @@
 package record
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -70,6 +71,21 @@ func TestCheckExplainsAHang(t *testing.T) {
 			if after := r.findings(); !strings.Contains(before, tc.want) || !strings.Contains(after, tc.want) || summary.Unfinished != tc.ranks {
 				t.Errorf("%s, %v: %+v\n%s\nand once finished\n%s", tc.how, tc.signal, summary, before, after)
 			}
+		}
+	})
+}
+
+// An interrupted launcher may return while its ranks still write.
+func TestFinishWaitsForTheRanks(t *testing.T) {
+	eachFormat(t, func(t *testing.T, m setup) {
+		r := start(t, m, 3, m.Compile(t, "trouble.cpp"), "cycle")
+		await(t, r.findings, "wait_cycle")
+		if _, err := Finish(t.Context(), r.folder, time.Time{}, 0); !errors.Is(err, ErrStillRunning) {
+			t.Errorf("while the ranks run, Finish returns %v", err)
+		}
+		time.AfterFunc(200*time.Millisecond, func() { _ = r.Process.Signal(syscall.SIGTERM) })
+		if summary, err := Finish(t.Context(), r.folder, time.Time{}, time.Minute); err != nil || summary.Unfinished != 3 {
+			t.Errorf("got %+v, %v", summary, err)
 		}
 	})
 }
