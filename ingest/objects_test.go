@@ -19,7 +19,7 @@ func expectObjectCalls(t *testing.T, path, want string) {
 	run := must(ingest.Open(t.Context(), path))
 	var lines []string
 	for i, e := range run.Rank(0).Events() {
-		if f := run.Rank(0).Function(i); f.On == trace.ObjectComm && !(f.Makes && f.Class == trace.ClassLocal) {
+		if f := run.Rank(0).Function(i); f.On == trace.ObjectComm && (!f.Makes || f.Class != trace.ClassLocal) {
 			continue
 		}
 		line := fmt.Sprintf("%s %s @%d %dB at %d %s", e.Function[len("MPI_"):], e.Comm, e.Peer, e.Bytes, e.Offset, e.Arguments)
