@@ -89,7 +89,7 @@ func (d *difference) note(name string, a, b *run, anchored bool) {
 	for r, step := range map[*run]*analyze.Step{a: d.A, b: d.B} {
 		event, found := r.eventOfStep(d.Rank, step)
 		if found {
-			r.addNote(differenceNote, event, d.ID, name+". "+pair, strings.ReplaceAll(pair, "MPI_", ""))
+			r.addNote(differenceNote, event, d.ID, fmt.Sprintf("%s, at vertex %d. %s", name, d.Event, pair), strings.ReplaceAll(pair, "MPI_", ""))
 		}
 		if found && anchored {
 			r.anchors = append(r.anchors, event)

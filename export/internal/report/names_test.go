@@ -30,9 +30,10 @@ func hostileRun(t *testing.T, peer int) *graph.Graph {
 
 func TestNamesStayText(t *testing.T) {
 	b := open(t, compared(t, hostileRun(t, 1), hostileRun(t, 0)), hostile, hostile)
-	for _, place := range []string{"h1", "#verdict", "#problems", "#origin-0", "#differing-sites", "#finding-0", "#outline", "#outlineB"} {
+	for _, place := range []string{"#verdict", "#problems", "#origin-0", "#differing-sites", "#finding-0", "#outline", "#outlineB"} {
 		b.says(place, hostile)
 	}
+	b.says("h1", `src=x>"'&amp;`)
 	b.click("#tabs a", "Costs")
 	b.says("#sites", hostile)
 	b.click("#functions a", hostile)

@@ -23,6 +23,7 @@ const (
 // data is what the scripts need at once. The file scripts/data.js describes it.
 type data struct {
 	Name   string `json:"name"`
+	Title  string `json:"title"`
 	Letter string `json:"letter"`
 	Key    string `json:"key"`
 	Ranks  int    `json:"ranks"`
@@ -55,7 +56,7 @@ type placeText struct {
 
 // pack fills in Data and Parts. The timeline gets the bytes that the graphs leave.
 func (r *run) pack(ctx context.Context, room, events int) error {
-	r.Data = data{Name: r.Name, Letter: r.Letter, Key: r.Key, Ranks: r.Stats.Ranks, Timed: r.Trace.HasTimes(), HasTags: r.execution.Known().Tags}
+	r.Data = data{Name: r.Name, Title: r.Title(), Letter: r.Letter, Key: r.Key, Ranks: r.Stats.Ranks, Timed: r.Trace.HasTimes(), HasTags: r.execution.Known().Tags}
 	for kind := range waits.Kinds {
 		r.Data.WaitKinds = append(r.Data.WaitKinds, kind.String())
 	}

@@ -3,7 +3,9 @@ package report
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/compress"
@@ -53,6 +55,20 @@ func newRun(index, runs int, names []string) *run {
 		r.Letter = []string{"A", "B"}[index]
 	}
 	return r
+}
+
+// Title returns the name or, if that is a long path, its end.
+func (r *run) Title() string {
+	const longest = 32
+	title := r.Name
+	for utf8.RuneCountInString(title) > longest {
+		_, rest, _ := strings.Cut(strings.TrimPrefix(title, "…/"), "/")
+		if rest == "" {
+			break
+		}
+		title = "…/" + rest
+	}
+	return title
 }
 
 // analyse works out all that the lists and tables say.

@@ -96,7 +96,7 @@ func TestAnOriginWithinANodeIsTheRightPairInEachView(t *testing.T) {
 	b := open(t, compared(t, tracetest.Graph(t, common+"0,recv,2,source\n0,recv,3,source\n"), tracetest.Graph(t, common+"0,recv,3,source\n0,recv,2,source\n")))
 	const pair = "A: MPI_Recv from 2 · B: MPI_Recv from 3"
 	b.says("#origin-0", "a wildcard race")
-	b.click("#origin-0 a", "rank 0, event 1")
+	b.click("#origin-0 a", "rank 0, vertex 1")
 	b.chooses("", "0:1", "← 2", pair)
 	b.chooses("B", "0:1", "← 3", pair)
 	b.click("#tabs a", "Graph")

@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/waits"
@@ -31,6 +32,9 @@ type Row struct {
 	Thread int `json:"thread"`
 	First  int `json:"first"`
 	End    int `json:"end"`
+	// From and Until bound all the thread's calls, counted from the run's Start.
+	From  time.Duration `json:"from"`
+	Until time.Duration `json:"until"`
 }
 
 // Hold keeps every call if the run has at most room events. Otherwise it keeps about that many in stretches around
@@ -89,6 +93,7 @@ func (h *Held) collect(chosen []bool) {
 	}
 	for i, row := range h.rows {
 		h.Rows[i].Rank = h.ranks[row.Rank].Number()
+		h.Rows[i].From, h.Rows[i].Until = h.entry(row.First)-h.Start, h.exit(row.End-1)-h.Start
 		h.Rows[i].First, _ = h.find(row.First, 0)
 		h.Rows[i].End, _ = h.find(row.End, 0)
 	}

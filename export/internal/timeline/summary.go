@@ -20,6 +20,8 @@ const (
 	Collective
 	OtherCall
 	activities
+	// stuck counts as Waiting, up to the end of the run.
+	stuck
 )
 
 const (
@@ -53,7 +55,12 @@ func (r *Run) Summary(ctx context.Context) ([]byte, error) {
 	activityOf := make([]Activity, r.Calls())
 	err := pool.Each(ctx, len(r.ranks), func(index int) error {
 		for event := range r.ranks[index].Len() {
-			activityOf[r.CallOf(index, event)] = ActivityOf(r.ranks[index].Function(event))
+			c := r.CallOf(index, event)
+			if r.ranks[index].Status(event) == trace.Blocked {
+				activityOf[c] = stuck
+			} else if activityOf[c] != stuck {
+				activityOf[c] = ActivityOf(r.ranks[index].Function(event))
+			}
 		}
 		return nil
 	})
@@ -81,6 +88,10 @@ func (r *Run) sharesOf(row waits.Thread, activityOf []Activity) []float64 {
 	}
 	for c := row.First; c < row.End; c++ {
 		entry, exit := r.Times(c)
+		if activityOf[c] == stuck {
+			add(Waiting, entry, r.End)
+			break
+		}
 		waited := entry + r.Waited(c)
 		add(Waiting, entry, waited)
 		add(activityOf[c], waited, exit)

@@ -5,7 +5,8 @@ import { byId } from "scripts/dom.js";
 /**
  * Times are nanoseconds since the start of the run, and events are places among the held ones.
  * @typedef {object} Run
- * @property {string} name
+ * @property {string} name the input's path
+ * @property {string} title
  * @property {string} letter A or B in a comparison
  * @property {string} key B for the second run; it ends that run's IDs and keys
  * @property {number} ranks
@@ -27,7 +28,7 @@ import { byId } from "scripts/dom.js";
  * @property {boolean} hasTags
  */
 /** @typedef {{name: string, nodes: number, drawn: boolean, first: boolean}} Form */
-/** @typedef {{rank: number, thread: number, first: number, end: number}} Row one thread, and its held events */
+/** @typedef {{rank: number, thread: number, first: number, end: number, from: number, until: number}} Row a thread, its held events and its life */
 /** @typedef {{function: string, site: string, where: string, activity: number}} Place where is the site in brief */
 /** @typedef {{kind: string, text: string, brief: string, row: string, event: number}} Note */
 

@@ -6,7 +6,7 @@ import { clamp, numbersOf } from "scripts/numbers.js";
 
 const MARGIN = 24;
 /** Calls that never returned stand under their lanes. */
-const ROOM_BELOW = 190;
+const ROOM_BELOW = 110;
 const MOST_SCALE = 4;
 
 export class Camera {

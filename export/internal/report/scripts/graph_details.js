@@ -30,7 +30,7 @@ const ATTRIBUTES = {
   mpi_function: ["function"],
   num_main_func: ["operations", asNumber],
   peer_seq: ["peers", asList],
-  ev_nodes: ["vertices", asList],
+  ev_nodes: ["vertex numbers", asList],
   lvl: ["position", asNumber],
   wall_time: ["starts at", (text) => `${text} s`],
   callstack: ["site"],

@@ -16,10 +16,11 @@ import { arrow, badge, colour } from "scripts/canvas.js";
  * @property {string} text the label of a call that has no node; otherwise empty
  * @property {string} note
  * @property {string} ink
+ * @property {number} [after] for a stuck call, the height at which its lane's last node ends
+ * @property {number} others the further stuck calls of that lane
  */
 
-const MOST_STUCK_A_LANE = 3;
-const STUCK_HEIGHT = 46;
+const STUCK_BELOW = 36;
 const CHARACTER_WIDTH = 6.9;
 const PRECEDENCE = ["stuck", "lost", "difference", "problem"];
 
@@ -50,7 +51,7 @@ export class Spots {
    * @returns {Spot}
    */
   onNode(node, event) {
-    return { event, middle: this.picture.middleOf(node), width: this.picture.layout.w[node], text: "", note: "", ink: "marked" };
+    return { event, middle: this.picture.middleOf(node), width: this.picture.layout.w[node], text: "", note: "", ink: "marked", others: 0 };
   }
 
   /** Adds an event, and takes its place from any other. @param {number} event */
@@ -72,9 +73,12 @@ export class Spots {
     const note = PRECEDENCE.flatMap((kind) => notes.filter((each) => each.kind === kind))[0];
     if (note) Object.assign(spot, { note: note.brief, ink: note.kind === "difference" ? "mark" : "bad" });
     const place = calls.hasNode(picture.form, event) ? `on ${node}` : this.moveOffNode(spot, node);
-    if (displacing || !this.byPlace.has(place)) this.byPlace.set(place, spot);
-    this.byEvent.set(event, this.byPlace.get(place) ?? spot);
-    return this.byEvent.get(event);
+    const holder = this.byPlace.get(place);
+    if (holder?.after !== undefined && calls.firstOf(holder.event) !== calls.firstOf(event) && !this.byEvent.has(event)) holder.others++;
+    if (!holder) this.byPlace.set(place, spot);
+    else if (displacing) Object.assign(holder, spot, { others: holder.others });
+    this.byEvent.set(event, holder ?? spot);
+    return holder ?? spot;
   }
 
   /**
@@ -84,20 +88,17 @@ export class Spots {
    */
   moveOffNode(spot, node) {
     const { calls, picture } = this;
-    const lane = picture.laneOf(node);
+    const { layout } = picture;
+    const [x, y] = spot.middle;
     spot.text = label(calls, spot.event);
-    if (picture.form === "folded") spot.text = `rank ${calls.rankOf(spot.event)}: ${spot.text}`;
     spot.width = spot.text.length * CHARACTER_WIDTH + 18;
     if (!calls.isStuck(spot.event)) {
-      spot.middle = [spot.middle[0] + picture.layout.w[node] / 2 + spot.width / 2 + 4, spot.middle[1] + 19];
+      spot.middle = [x + layout.w[node] / 2 + spot.width / 2 + 4, y + 19];
       return `after ${node}`;
     }
-    const nameOf = (/** @type {number} */ slot) => `under ${lane.first} ${slot}`;
-    const isOwn = (/** @type {number} */ slot) => calls.firstOf(this.byPlace.get(nameOf(slot))?.event ?? 0) === calls.firstOf(spot.event);
-    let slot = 0;
-    while (slot < MOST_STUCK_A_LANE - 1 && this.byPlace.has(nameOf(slot)) && !isOwn(slot)) slot++;
-    spot.middle = [spot.middle[0], picture.middleOf(lane.end - 1)[1] + 14 + STUCK_HEIGHT * (slot + 1)];
-    return nameOf(slot);
+    spot.middle = [x, layout.height + STUCK_BELOW];
+    spot.after = layout.y[picture.laneOf(node).end - 1] + layout.nodeHeight;
+    return `under ${layout.lane[node]}`;
   }
 
   /** Returns the event of the call without a node that is drawn at a point, or -1. @param {number[]} point */
@@ -136,13 +137,13 @@ export class Spots {
       const [x1, y1] = pixelOf(spot);
       const [x2, y2] = pixelOf(next);
       const sides = [spot, next].map(({ width }) => (width / 2 + 3) * camera.scale);
-      const drop = Math.max(y1, y2) + 44 * camera.scale;
-      if (x2 > x1) {
-        arrow(pen, [x1 + sides[0], y1], [x2 - sides[1], y2], 9);
-      } else if (x2 === x1) {
-        arrow(pen, [x1 + Math.sign(y2 - y1) * (sides[0] + 8), y1], [x1 + Math.sign(y2 - y1) * (sides[0] + 8), y2], 9);
+      const drop = Math.max(y1, y2) + 52 * camera.scale;
+      const way = Math.sign(x2 - x1);
+      const lanes = this.picture.laneAt(next.middle[0]) - this.picture.laneAt(spot.middle[0]);
+      if (Math.abs(lanes) === 1 && (spots.length > 2 || way > 0)) {
+        arrow(pen, [x1 + way * sides[0], y1], [x2 - way * sides[1], y2], 9);
       } else {
-        // The way back passes under the calls between.
+        // A longer way, or the way back, passes under the calls between.
         arrow(pen, [x1, y1], [x1, drop], 0);
         arrow(pen, [x1, drop], [x2, drop], 0);
         arrow(pen, [x2, drop], [x2, y2 + 30 * camera.scale], 9);
@@ -173,10 +174,11 @@ export class Spots {
       pen.setLineDash([4, 3]);
     }
     if (spot.text || spot.note) frame(spot.ink, 0);
+    if (spot.after !== undefined) arrow(pen, [x, Math.max(0, y - (spot.middle[1] - spot.after) * scale)], [x, y - height / 2], 0);
     pen.setLineDash([]);
     if (spot === this.chosen) frame("marked", 4);
     // A difference already has its colour, and its text is long.
     const named = spot === this.chosen || (scale > 0.6 && spot.ink === "bad");
-    if (spot.note && named) badge(pen, spot.note, [x, y + height / 2 + 10], spot.ink);
+    if (spot.note && named) badge(pen, spot.others > 0 ? `${spot.others + 1} ${spot.note}` : spot.note, [x, y + height / 2 + 10], spot.ink);
   }
 }

@@ -16,6 +16,7 @@ import { meanSummary, paintStrip } from "scripts/timeline_bands.js";
 import { Traffic } from "scripts/traffic.js";
 
 const runs = readRuns();
+const activeRun = () => runs.find((run) => run.key === get("run")) ?? runs[0];
 
 const timelineOf = once(async (/** @type {Run} */ run) => new Timeline(await choiceOf(run), await summaryOf(run)));
 const trafficOf = once(async (/** @type {Run} */ run) => new Traffic(run, await pairsOf(run)));
@@ -29,7 +30,10 @@ const startStrip = once(async (/** @type {Run} */ run) => {
 
 async function showPanel() {
   const choices = await Promise.all(runs.map(choiceOf));
-  for (const choice of choices) showChoice(choice);
+  for (const choice of choices) {
+    showChoice(choice);
+    byId(`chosen${choice.calls.run.key}`).hidden = get("view") === "graph" && choice.calls.run !== activeRun();
+  }
   byId("nothing").hidden = choices.some(({ event, set }) => event >= 0 || set.title) || get("node") !== "";
   return choices;
 }
@@ -41,11 +45,11 @@ const VIEWS = {
   async timeline(isNew) {
     const timelines = await Promise.all(runs.map(timelineOf));
     for (const [i, choice] of (await showPanel()).entries()) timelines[i].show(choice);
-    if (isNew) takeFocus(`rows${get("run") === "B" && runs[1] ? "B" : ""}`);
+    if (isNew) takeFocus(`rows${activeRun().key}`);
   },
   async graph(isNew) {
     const choices = await showPanel();
-    await showGraph((get("run") === "B" && choices[1]) || choices[0]);
+    await showGraph(choices[runs.indexOf(activeRun())]);
     if (isNew) takeFocus("lanes");
   },
   async traffic() {

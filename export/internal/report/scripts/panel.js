@@ -26,7 +26,7 @@ export function showChoice(choice) {
   if (panel.dataset.shown === shown) return;
   Object.assign(panel.dataset, { shown, call: name });
   const contents = [...(choice.set.title ? describeSet(choice) : []), ...(choice.event >= 0 ? describeCall(choice) : [])];
-  fill(panel, contents.length > 0 && run.letter !== "" && element("h3", element("span.letter", run.letter), ` ${run.name}`), ...contents);
+  fill(panel, contents.length > 0 && run.letter !== "" && element("h3", element("span.letter", run.letter), ` ${run.title}`), ...contents);
 }
 
 /**

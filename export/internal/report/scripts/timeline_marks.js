@@ -45,16 +45,17 @@ export class Marks {
       calls.columns.call[end - 1] - calls.columns.call[first] < frame.width / LEAST_PIXELS_A_CALL;
     const sparse = frame.rowHeight < LEAST_DETAILED_ROW ? [] : this.ranges.filter(isSparse);
     const single = sparse.flatMap(([first, end]) => this.callsIn(first, end));
+    this.blankEnds();
     for (const i of single) this.call(i);
     this.stuckCalls();
     this.criticalPath();
     this.messages();
     if (frame.rowHeight >= LEAST_LABELLED_ROW) for (const i of single) this.name(i);
     this.set();
-    this.lostMessages();
     for (const cycle of calls.run.cycles) this.cycle(cycle);
     this.notes();
     if (this.choice.event >= 0) this.chosen(this.choice.event);
+    this.lostMessages();
     pen.restore();
   }
 
@@ -90,6 +91,17 @@ export class Marks {
     this.pen.strokeStyle = colour(name);
     this.pen.fillStyle = colour(name);
     this.pen.lineWidth = width;
+  }
+
+  /** The time before a thread's first call and after its last is not known to be work. */
+  blankEnds() {
+    const { pen, frame } = this;
+    for (let row = frame.top; frame.hasRow(row) && frame.rowHeight >= 1; row++) {
+      const [top, bottom] = bandOf(frame, row);
+      const { from, until } = this.calls.run.rows[row];
+      pen.clearRect(LEFT, top, frame.nearX(from) - LEFT, bottom - top);
+      pen.clearRect(frame.nearX(until), top, frame.width + LEFT, bottom - top);
+    }
   }
 
   /** @param {number} i */
@@ -241,7 +253,7 @@ export class Marks {
       pen.setLineDash([]);
       for (const slant of [-5, 5]) arrow(pen, [toX - 5, toY - slant], [toX + 5, toY + slant], 0);
       const named = lost.length <= 8 || event === this.choice.event;
-      if (named) badge(pen, brief, [clamp((x + toX) / 2, LEFT + 40, LEFT + frame.width - 40), (y + toY) / 2], "bad");
+      if (named) badge(pen, brief, [Math.min(toX + 66, LEFT + frame.width - 56), toY], "bad");
     }
   }
 
