@@ -12,6 +12,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/testkit/browser"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 const slowPass = 17
@@ -185,4 +186,18 @@ func TestEveryViewFitsAWindowOf1024Pixels(t *testing.T) {
 		b.holds(`document.documentElement.scrollWidth <= 1024 && $("header").offsetHeight < 60`)
 		b.holds(`[...document.querySelectorAll("canvas")].every(c => !c.checkVisibility() || c.clientWidth > 400 && c.clientHeight > 50)`)
 	}
+}
+
+func TestOneSidedTrafficLeadsToItsCalls(t *testing.T) {
+	window := trace.Comm{Name: "w", Object: trace.ObjectWindow, Members: []int{0, 1}}
+	run := tracetest.Must(tracetest.Build(trace.Selection{}, [][]trace.Event{
+		{{Function: "send", Peer: 1}},
+		{{Function: "recv"}, {Function: "put", Comm: "w", Bytes: 8}, {Function: "get", Comm: "w", Bytes: 64}, {Function: "put", Comm: "w", Peer: 1}},
+	}, window))
+	b := open(t, tracetest.Must(graph.Build(t.Context(), run)))
+	b.click("#tabs a", "Traffic")
+	b.click("#measures a", "One-sided")
+	b.says("#pairs", "rank 1 → rank 0 2 72 B")
+	b.click("#pairs a", "rank 1 → rank 0")
+	b.chooses("", "1:2", "One-sided calls of rank 1 on rank 0 2 calls", "MPI_Get")
 }

@@ -100,6 +100,10 @@ func (t *outlineTable) rowOf(p compress.Part) outlineRow {
 		row.Title = strings.Join(append(titles, p.String()), ": ")
 		row.Open = !t.isCheap(p.First, p.End)
 		row.Body = t.rowsOf(p.Body, row.Open)
+		// A part that is only one group needs no line for that.
+		if len(row.Body) == 1 && row.Body[0].Body != nil && row.Body[0].Calls == row.Calls {
+			row.Body, row.Open = row.Body[0].Body, false
+		}
 		if !row.Open {
 			row.Site = t.functionsOf(p.First, p.End)
 		}

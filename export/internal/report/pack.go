@@ -52,6 +52,8 @@ type placeText struct {
 	Site     string            `json:"site"`
 	Where    string            `json:"where"`
 	Activity timeline.Activity `json:"activity"`
+	// Traffic is the kind of traffic, beside messages, that the function makes.
+	Traffic string `json:"traffic,omitempty"`
 }
 
 // pack fills in Data and Parts. The timeline gets the bytes that the graphs leave.
@@ -63,7 +65,7 @@ func (r *run) pack(ctx context.Context, room, events int) error {
 	for _, c := range r.Trace.Comms() {
 		r.Data.Comms = append(r.Data.Comms, words.Shorten(words.Plain(c.Name), longestDetail))
 	}
-	r.Parts["pairs"] = pack(pairColumns(r.Stats.Pairs))
+	r.Parts["pairs"] = pack(trafficOf(r.Stats))
 	summary, err := r.timeline.Summary(ctx)
 	if err != nil {
 		return err

@@ -119,6 +119,6 @@ func (r *run) describeTimeline(held *timeline.Held) {
 	})
 	d.Places = column(r.places.list, func(p *place) placeText {
 		f := trace.Lookup(p.function)
-		return placeText{words.Plain(p.function), words.Plain(r.Trace.SiteText(p.site)), words.Plain(r.Where(p.site)), timeline.ActivityOf(&f)}
+		return placeText{words.Plain(p.function), words.Plain(r.Trace.SiteText(p.site)), words.Plain(r.Where(p.site)), timeline.ActivityOf(&f), trafficKind(&f)}
 	})
 }

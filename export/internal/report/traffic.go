@@ -3,8 +3,10 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // mostPairs is as many as 1,024 ranks can have.
@@ -19,16 +21,36 @@ func heaviest(pairs []analyze.Pair, n int) []analyze.Pair {
 	return pairs[:min(n, len(pairs))]
 }
 
-func pairColumns(pairs []analyze.Pair) map[string]any {
+// trafficOf returns the pairs of each kind of traffic that the run has. The kinds are named as sets of calls are in the address.
+func trafficOf(s *analyze.Stats) []map[string]any {
+	all := []map[string]any{pairColumns("pair", s.Pairs), pairColumns("access", s.OneSidedPairs), pairColumns("neighbours", s.NeighborPairs)}
+	return slices.DeleteFunc(all, func(columns map[string]any) bool { return columns == nil })
+}
+
+func pairColumns(kind string, pairs []analyze.Pair) map[string]any {
+	if len(pairs) == 0 {
+		return nil
+	}
 	omitted := max(0, len(pairs)-mostPairs)
 	if omitted > 0 {
 		pairs = heaviest(pairs, mostPairs)
 	}
 	return map[string]any{
+		"kind":     kind,
 		"source":   column(pairs, func(p *analyze.Pair) int { return p.Source }),
 		"distance": column(pairs, func(p *analyze.Pair) int { return p.Dest - p.Source }),
 		"messages": column(pairs, func(p *analyze.Pair) int { return p.Messages }),
 		"bytes":    column(pairs, func(p *analyze.Pair) int64 { return p.Bytes }),
 		"omitted":  omitted,
 	}
+}
+
+func trafficKind(f *trace.Function) string {
+	switch {
+	case f.Class == trace.ClassOneSided && (f.Reads || f.Writes):
+		return "access"
+	case strings.Contains(strings.ToLower(f.Name), "neighbor_"):
+		return "neighbours"
+	}
+	return ""
 }

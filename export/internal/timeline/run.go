@@ -70,7 +70,7 @@ func (r *Run) measureSpan() {
 	r.End = max(r.End, r.Start+time.Microsecond)
 	if slices.ContainsFunc(r.ranks, func(rank *trace.Rank) bool { return rank.HasStatus(trace.Blocked) }) {
 		stopped, _ := r.graph.Trace().Ended()
-		r.End = max(r.End+(r.End-r.Start)/4, stopped)
+		r.End = max(r.End+(r.End-r.Start)/8, stopped)
 	}
 }
 

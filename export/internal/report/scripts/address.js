@@ -7,7 +7,8 @@
 //   time    the timeline's window, as from:until in nanoseconds since the start
 //   rows    the timeline's rows, as first:count
 //   block   the heat map's ranks, as source:destination:count
-//   measure what the heat map shows
+//   traffic the kind of traffic that it shows
+//   measure bytes or messages
 //   run, form, node, camera   the graph, its chosen node, and x:y:scale
 //   theme   light or dark
 //

@@ -29,7 +29,7 @@ import { byId } from "scripts/dom.js";
  */
 /** @typedef {{name: string, nodes: number, drawn: boolean, first: boolean}} Form */
 /** @typedef {{rank: number, thread: number, first: number, end: number, from: number, until: number}} Row a thread, its held events and its life */
-/** @typedef {{function: string, site: string, where: string, activity: number}} Place where is the site in brief */
+/** @typedef {{function: string, site: string, where: string, activity: number, traffic?: string}} Place where is the site in brief */
 /** @typedef {{kind: string, text: string, brief: string, row: string, event: number}} Note */
 
 /** @returns {Run[]} */

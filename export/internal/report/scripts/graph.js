@@ -103,11 +103,14 @@ class GraphView {
     return new Camera(this.picture.layout, this.canvas).read(this.spots.chosen?.middle ?? this.firstTrouble());
   }
 
-  /** Returns where the first difference or problem is, if there is one. */
+  /** Returns where the first difference or problem is. An outline is otherwise best entered at the first finding. */
   firstTrouble() {
-    const { notes } = this.choice.calls.run;
-    const note = notes.find((each) => each.kind === "difference") ?? notes.find((each) => each.kind === "problem");
-    return note && this.spots.byEvent.get(note.event)?.middle;
+    const { calls } = this.choice;
+    const first = (/** @type {string} */ kind) => calls.run.notes.find((note) => note.kind === kind);
+    const trouble = first("difference") ?? first("problem");
+    if (trouble) return this.spots.byEvent.get(trouble.event)?.middle;
+    const step = this.picture.form === "outline" ? calls.columns.step[first("finding")?.event ?? -1] : -1;
+    return step >= 0 ? this.picture.middleOf(step) : undefined;
   }
 
   /**

@@ -3,10 +3,10 @@
 /** @import { Run } from "scripts/data.js" */
 import { once, part } from "scripts/data.js";
 
-/** @typedef {Record<"source" | "distance" | "messages" | "bytes", number[]> & {omitted: number}} Pairs */
+/** @typedef {Record<"source" | "distance" | "messages" | "bytes", number[]> & {kind: string, omitted: number}} Pairs */
 /** @typedef {"bytes" | "messages"} Measure */
 
-/** @type {(run: Run) => Promise<Pairs>} */
+/** Has an entry for each kind of traffic in the run. @type {(run: Run) => Promise<Pairs[]>} */
 export const pairsOf = once((run) => part(run, "pairs").json());
 
 const MOST_CELLS = 128;

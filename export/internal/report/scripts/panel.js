@@ -44,7 +44,7 @@ function describeSet(choice) {
   const steps = () => [
     step("Previous", at - 1),
     step("Next", members[at] === event ? at + 1 : at),
-    button(set.kind === "pair" ? "Largest" : "Longest", choosing(choice, set.heaviest)),
+    button(["pair", "access"].includes(set.kind) ? "Largest" : "Longest", choosing(choice, set.heaviest)),
   ];
   return [element("h3", set.title), element("p.hint", amount), members.length > 1 && element("p.links", ...steps())];
 }
@@ -137,6 +137,12 @@ function otherViews({ calls, event }) {
     row("Site's costs", `site${key}-${place[event]}`),
     row("Rank's costs", `rank${key}-${calls.rankOf(event)}`),
     isMessage &&
-      button("Pair's traffic", { view: "traffic", [`call${key}`]: calls.nameOf(event), [`show${key}`]: `pair:${ends.join("-")}` }),
+      button("Pair's traffic", {
+        view: "traffic",
+        [`traffic${key}`]: "",
+        [`block${key}`]: "",
+        [`call${key}`]: calls.nameOf(event),
+        [`show${key}`]: `pair:${ends.join("-")}`,
+      }),
   ];
 }

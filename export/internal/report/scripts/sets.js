@@ -33,6 +33,17 @@ const RULES = {
     const has = (/** @type {number} */ i) => kind[i] === Kind.send && peer[i] === destination && calls.rankOf(i) === source;
     return { title: `Messages from rank ${source} to rank ${destination}`, has, weight: (i) => bytes[i] };
   },
+  access(calls, pair) {
+    const { peer, bytes } = calls.columns;
+    const [origin, target] = pair.split("-").map(Number);
+    const has = (/** @type {number} */ i) => peer[i] === target && calls.rankOf(i) === origin && calls.placeOf(i).traffic === "access";
+    return { title: `One-sided calls of rank ${origin} on rank ${target}`, has, weight: (i) => bytes[i] };
+  },
+  neighbours(calls, pair) {
+    const [source] = pair.split("-").map(Number);
+    const has = (/** @type {number} */ i) => calls.rankOf(i) === source && calls.placeOf(i).traffic === "neighbours";
+    return { title: `Neighbourhood collectives of rank ${source}`, has };
+  },
   node(calls, value) {
     const [form, id] = value.split("-");
     const has = (/** @type {number} */ i) => calls.hasNode(form, i) && calls.nodeOf(form, i) === Number(id);

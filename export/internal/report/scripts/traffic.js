@@ -5,7 +5,7 @@
 /** @import { Measure, Pairs } from "scripts/pairs.js" */
 import { get, go, link } from "scripts/address.js";
 import { keepPainted } from "scripts/canvas.js";
-import { byId, canvasById, element, fill, markCurrent } from "scripts/dom.js";
+import { byId, canvasById, element, fill } from "scripts/dom.js";
 import { ARROWS } from "scripts/gestures.js";
 import { clamp, numbersOf } from "scripts/numbers.js";
 import { Block } from "scripts/pairs.js";
@@ -14,38 +14,59 @@ import { bytes, count, number } from "scripts/words.js";
 
 const MOST_LISTED = 24;
 
+/** Each kind of traffic, and the noun for one piece of it. @type {Record<string, [string, string]>} */
+const KINDS = { pair: ["Messages", "message"], access: ["One-sided", "call"], neighbours: ["Neighbourhood", "block"] };
+
+/** @type {Pairs} */
+const NO_PAIRS = { kind: "pair", source: [], distance: [], messages: [], bytes: [], omitted: 0 };
+
 export class Traffic {
   /**
    * @param {Run} run
-   * @param {Pairs} pairs
+   * @param {Pairs[]} kinds
    */
-  constructor(run, pairs) {
+  constructor(run, kinds) {
     this.run = run;
-    this.pairs = pairs;
-    /** @type {Measure[]} */
-    this.measures = pairs.bytes.some((size) => size > 0) ? ["bytes", "messages"] : ["messages"];
-    this.measure = this.measures[0];
-    this.block = new Block(pairs, [0, 0, 0]);
+    this.kinds = kinds;
+    this.pairs = NO_PAIRS;
+    /** @type {Measure} */
+    this.measure = "messages";
+    this.block = new Block(NO_PAIRS, [0, 0, 0]);
     this.cell = -1;
     this.canvas = canvasById(`matrix${run.key}`);
-    this.canvas.hidden = pairs.source.length === 0;
+    this.canvas.hidden = kinds.length === 0;
     this.repaint = keepPainted(this.canvas, (pen) => paintHeatMap(pen, this.block, this.measure, this.cell));
     this.canvas.onpointermove = (event) => this.point(cellAt(this.canvas, this.block, event));
     this.canvas.onclick = (event) => this.open(cellAt(this.canvas, this.block, event));
     this.canvas.onkeydown = (event) => this.press(event);
   }
 
+  get noun() {
+    return KINDS[this.pairs.kind][1];
+  }
+
   show() {
     const { key, ranks } = this.run;
-    if (this.canvas.hidden) return void fill(byId(`cell${key}`), "The run has no point-to-point messages.");
+    if (this.canvas.hidden) return void fill(byId(`cell${key}`), "The run has no messages between pairs of ranks.");
+    const [, marked, ...ends] = /^(\w+):(\d+)-(\d+)$/.exec(get(`show${key}`)) ?? [];
+    this.pairs = this.kinds.find(({ kind }) => kind === get(`traffic${key}`)) ?? this.kinds[0];
     const square = numbersOf(get(`block${key}`), 3)?.map((n) => clamp(Math.floor(n), 0, ranks));
     this.block = new Block(this.pairs, square?.[2] ? square : [0, 0, ranks]);
-    this.measure = this.measures.find((measure) => measure === get(`measure${key}`)) ?? this.measures[0];
-    const buttons = this.measures.map((measure) => link(`By ${measure}`, { [`measure${key}`]: measure }, "a.button"));
-    const bar = fill(byId(`measures${key}`), ...buttons, square !== undefined && link("All ranks", { [`block${key}`]: "" }, "a.button"));
-    markCurrent(bar, this.measures.indexOf(this.measure));
-    const chosen = /^pair:(\d+)-(\d+)$/.exec(get(`show${key}`));
-    this.point(chosen ? this.block.cellOf(Number(chosen[1]), Number(chosen[2])) : -1);
+    const hasBytes = this.pairs.bytes.some((size) => size > 0);
+    this.measure = hasBytes && get(`measure${key}`) !== "messages" ? "bytes" : "messages";
+    const button = (/** @type {string} */ text, /** @type {string} */ name, /** @type {string} */ value, current = false) =>
+      Object.assign(link(text, { [name + key]: value }, "a.button"), { ariaCurrent: String(current) });
+    fill(
+      byId(`measures${key}`),
+      element("div", ...this.kinds.map(({ kind }) => button(KINDS[kind][0], "traffic", kind, kind === this.pairs.kind))),
+      element(
+        "div",
+        hasBytes && button("By bytes", "measure", "bytes", this.measure === "bytes"),
+        button("By number", "measure", "messages", this.measure === "messages"),
+      ),
+      square !== undefined && button("All ranks", "block", ""),
+    );
+    this.point(marked === this.pairs.kind ? this.block.cellOf(Number(ends[0]), Number(ends[1])) : -1);
     this.list();
   }
 
@@ -55,7 +76,7 @@ export class Traffic {
    * @returns {Changes}
    */
   showing(source, destination) {
-    return { view: "timeline", [`show${this.run.key}`]: `pair:${source}-${destination}` };
+    return { view: "timeline", [`show${this.run.key}`]: `${this.pairs.kind}:${source}-${destination}` };
   }
 
   list() {
@@ -67,7 +88,7 @@ export class Traffic {
     const heading = `the heaviest of ${count(this.block.members.length, "pair")}`;
     fill(
       byId(`pairs${this.run.key}`),
-      element("table", element("tr", element("th", heading), element("th.n", "messages"), element("th.n", "bytes")), ...rows),
+      element("table", element("tr", element("th", heading), element("th.n", `${this.noun}s`), element("th.n", "bytes")), ...rows),
       omitted > 0 && element("p.hint", `The report leaves out the ${count(omitted, "lightest pair")}.`),
     );
   }
@@ -78,8 +99,8 @@ export class Traffic {
     const named = (/** @type {number} */ first) =>
       block.step === 1 ? `rank ${first}` : `ranks ${first}-${Math.min(first + block.step, this.run.ranks) - 1}`;
     const [from, to] = block.cornerOf(cell).map(named);
-    const amount = () => count(block.messages[cell], "message") + (block.bytes[cell] ? `, ${bytes(block.bytes[cell])}` : "");
-    const hint = `Click a cell for its ${block.step === 1 ? "messages" : "pairs"}, or use the arrow keys and Enter.`;
+    const amount = () => count(block.messages[cell], this.noun) + (block.bytes[cell] ? `, ${bytes(block.bytes[cell])}` : "");
+    const hint = `Click a cell for its ${block.step === 1 ? "calls" : "pairs"}, or use the arrow keys and Enter.`;
     fill(byId(`cell${this.run.key}`), cell < 0 ? hint : `From ${from} to ${to}: ${amount()}`);
     this.cell = cell;
     this.repaint();
