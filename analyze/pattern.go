@@ -28,7 +28,7 @@ type PatternDifference struct {
 	OneSidedPairs []PairMove `json:"one_sided_pairs"`
 	// Collectives has the calls of all ranks, by function.
 	Collectives []CallMove `json:"collectives"`
-	// Sites shows where the traffic that moved is sent. Sites change from build to build, so they decide nothing.
+	// Sites has every site whose traffic moved at all, unless Identical. Sites change from build to build, so they decide nothing.
 	Sites []CallMove `json:"sites"`
 	// NotCompared names what the comparison leaves out.
 	NotCompared []string `json:"not_compared"`
@@ -148,7 +148,7 @@ func DiffPattern(ctx context.Context, a, b *graph.Graph, tolerance float64) (*Pa
 	})
 	d.Identical = d.WorldSizes[0] == d.WorldSizes[1] && len(d.Pairs)+len(d.OneSidedPairs)+len(d.Collectives) == 0
 	if !d.Identical && a.Trace().HasSites() && b.Trace().HasSites() {
-		moves(p[0].sites, p[1].sites, tolerance, func(key siteKey, m Move) {
+		moves(p[0].sites, p[1].sites, 0, func(key siteKey, m Move) {
 			site := cmp.Or(p[0].spellings[key], p[1].spellings[key])
 			d.Sites = append(d.Sites, CallMove{site.function, site.site, site.ownSource(), m})
 		})

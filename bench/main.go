@@ -24,6 +24,7 @@ var sections = []section{
 	{"fold", benchFold},
 	{"outline", benchOutline},
 	{"profile", benchProfile},
+	{"check", benchCheck},
 	{"diff", benchDiff},
 	{"report", benchReport},
 	{"otf2", benchOTF2},

@@ -23,6 +23,7 @@ func TestCSMPIStacksBecomeSites(t *testing.T) {
 	for _, c := range []struct{ name, stacks, symbols, want string }{
 		{"every second call", csmpiSends, "", "|0x11, 0x25, 0x31, 0x45||0x11, 0x25, 0x47||||"},
 		{"names", csmpiSends, "0x10\tRuntime::trace()\n0x20\tMPI_Send\n0x30\tsolve(int)\n0x40\tmain\n", "|solve(int), main||main||||"},
+		{"another tool's frames", csmpiSends, "0x10\tMPI_Send\n0x20\tNQJ_Send\n0x30\tPMPI_Send\n0x40\tmain\n", "|main||NQJ_Send, main||||"},
 		{"successful polls", tests, "", "||||||0x1|"},
 		{"all polls", tests + "1, 0x2 \n", "", "|||||0x1|0x2|"},
 		{"a cut line", tests + "1, 0x", "", "||||||0x1|"},

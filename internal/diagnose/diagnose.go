@@ -47,8 +47,9 @@ type explainer struct {
 	problems []Problem
 	places   map[problemKey]int
 
-	endsEarly   map[int]bool // by rank
-	tracerOmits bool         // the tracer is known to leave out some records
+	endsEarly map[int]bool // by rank
+	// omitsOn has the ranks on which the tracer is known to leave out some records, and trace.AnyPeer if on all.
+	omitsOn map[int]bool
 }
 
 type problemKey struct {
@@ -58,8 +59,12 @@ type problemKey struct {
 
 // Explain returns the problems, ordered by rank and event.
 func Explain(facts Facts) []Problem {
-	e := &explainer{Facts: facts, places: map[problemKey]int{}, endsEarly: map[int]bool{}}
-	e.tracerOmits = HasNote(e.Trace, trace.NoteOmitted)
+	e := &explainer{Facts: facts, places: map[problemKey]int{}, endsEarly: map[int]bool{}, omitsOn: map[int]bool{}}
+	for _, n := range e.Trace.Notes() {
+		if n.Kind == trace.NoteOmitted {
+			e.omitsOn[n.Rank] = true
+		}
+	}
 	e.addMissingRanks()
 	e.addNotes()
 	e.addUnfinishedRanks()
@@ -84,6 +89,11 @@ func (e *explainer) add(cause Cause, at Call, peer, count int, describe func() s
 	return &e.problems[place]
 }
 
+// tracerOmits reports whether records of a rank may be missing. A negative one stands for any.
+func (e *explainer) tracerOmits(rank int) bool {
+	return e.omitsOn[trace.AnyPeer] || e.omitsOn[rank] || rank < 0 && len(e.omitsOn) > 0
+}
+
 // HasNote reports whether a trace has a note of some kind.
 func HasNote(t *trace.Trace, kind trace.NoteKind) bool {
 	return slices.ContainsFunc(t.Notes(), func(n trace.Note) bool { return n.Kind == kind })
@@ -92,10 +102,10 @@ func HasNote(t *trace.Trace, kind trace.NoteKind) bool {
 // Remarks returns what a trace's reader noted for the user, and is no fault of the run.
 // A note of a kind that this version does not know is among them, so that none is lost.
 func Remarks(t *trace.Trace) []string {
-	remarks := []string{}
+	remarks, seen := []string{}, map[string]bool{}
 	for _, n := range t.Notes() {
-		if n.Kind != trace.NoteTruncated && n.Kind != trace.NoteUncertain && n.Kind != trace.NoteSkipped {
-			remarks = append(remarks, n.Text)
+		if n.Kind != trace.NoteTruncated && n.Kind != trace.NoteUncertain && n.Kind != trace.NoteSkipped && !seen[n.Text] {
+			remarks, seen[n.Text] = append(remarks, n.Text), true
 		}
 	}
 	return remarks

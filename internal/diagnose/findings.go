@@ -28,7 +28,7 @@ func (e *explainer) addFindings() {
 		}
 		p := e.add(f.Cause, f.At, peer, max(f.Count, 1), func() string { return describe(f) })
 		p.UnderWay = e.endsEarly[p.Rank] && (f.Cause == Absent || f.Cause == NeverCompleted)
-		p.Unrecorded = e.tracerOmits && f.Cause == NeverCompleted
+		p.Unrecorded = e.tracerOmits(p.Rank) && f.Cause == NeverCompleted
 	}
 }
 
@@ -80,7 +80,7 @@ func (e *explainer) describeRequest(f Finding) string {
 		text += " from " + describeEnvelope(event.Peer, event)
 	}
 	switch {
-	case e.tracerOmits:
+	case e.tracerOmits(rank):
 		return text + " whose completion is not in the trace; the tracer leaves some out"
 	case e.endsEarly[rank]:
 		return text + " that was still open when its trace ended"

@@ -60,7 +60,7 @@ func (e *explainer) addLooseEnds() {
 		return
 	}
 	var near map[envelope]LooseEnd
-	if kinds[trace.Send] && kinds[trace.Recv] && !e.EdgesListed && !e.tracerOmits {
+	if kinds[trace.Send] && kinds[trace.Recv] && !e.EdgesListed && !e.omitsOn[trace.AnyPeer] {
 		near = e.indexNearMisses()
 	}
 	for end := range e.LooseEnds {
@@ -111,7 +111,7 @@ func (e *explainer) explain(end LooseEnd, near map[envelope]LooseEnd) (Cause, fu
 		return because("the peer is outside the world", "; the run has no rank PEER")
 	case peer >= 0 && !peerLeftEvents:
 		return because("the peer is missing", "; rank PEER left no events")
-	case e.tracerOmits:
+	case e.tracerOmits(peer), end.Kind == trace.Recv && e.tracerOmits(end.Rank.Number()):
 		return because(leftOut, "; the other end is not in the trace, and the tracer leaves some out")
 	case end.Abandoned:
 		return because("its receive never completed", "; rank PEER posted a receive for it and never completed that")

@@ -118,8 +118,7 @@ func (h *Hang) describeBlocked(calls []*Call) diagnose.Problem {
 	first := calls[0]
 	p := diagnose.NewProblem(diagnose.Cause{Kind: diagnose.Blocked, Name: "blocked in " + first.Function().Name}, first.Call, "")
 	p.Count, p.Ranks, p.WaitsFor = len(calls), trace.NewRankSet(ranks...), trace.NewRankSet(slices.Collect(maps.Keys(awaited))...)
-	p.Message = fmt.Sprintf("%s never returned from %s", words.Ranks(p.Ranks), diagnose.Name(h.trace, first.Call))
-	p.NamesSite = true
+	p.Message = fmt.Sprintf("%s never returned from %s", words.Ranks(p.Ranks), first.Function().Name)
 	switch {
 	case p.WaitsFor.Len() > 0:
 		p.Message += ", waiting for " + words.Ranks(p.WaitsFor) + h.whereAre(p.WaitsFor)

@@ -31,9 +31,9 @@ func (h *Hang) Deadlocks() []diagnose.Problem {
 // isInVain reports whether only ranks that have finished could end the wait.
 func (w wait) isInVain() bool {
 	if w.any {
-		return w.finished.Len() >= len(w.ranks)-1
+		return len(w.finished) >= len(w.ranks)-1
 	}
-	return w.finished.Len() > 0
+	return len(w.finished) > 0
 }
 
 // kindOf returns the kind of problem that an operation is if nothing ever meets it.
@@ -56,13 +56,16 @@ func isMessage(start diagnose.Call) bool {
 
 func (h *Hang) describeInVain(c *Call, w wait) string {
 	text := h.describeWait(c, w)
+	if w.finishedText == "" {
+		w.finishedText = words.Ranks(trace.NewRankSet(w.finished...))
+	}
 	switch {
 	case w.any:
 		text += ", but every other rank has reached MPI_Finalize"
 	case isMessage(w.start):
-		text += fmt.Sprintf(", but %s has reached MPI_Finalize", words.Ranks(w.finished))
+		text += fmt.Sprintf(", but %s has reached MPI_Finalize", w.finishedText)
 	default:
-		text += fmt.Sprintf(", but %s went on to MPI_Finalize without that call", words.Ranks(w.finished))
+		text += fmt.Sprintf(", but %s went on to MPI_Finalize without that call", w.finishedText)
 	}
 	return text + h.nearMiss(w.start)
 }
@@ -72,9 +75,7 @@ func (h *Hang) describeCycle(cycle []step) diagnose.Problem {
 	for i, s := range cycle {
 		calls[i] = s.Call.Call
 	}
-	p := diagnose.Cycle(diagnose.Cause{Kind: diagnose.WaitCycle, Name: "deadlock"}, calls, func(i, next int) string {
-		return diagnose.WaitsFor(h.trace, calls[i], calls[next])
-	})
+	p := diagnose.Cycle(h.trace, diagnose.Cause{Kind: diagnose.WaitCycle, Name: "deadlock"}, calls)
 	p.Message = "deadlock: " + p.Message + h.mistakeIn(cycle)
 	return p
 }

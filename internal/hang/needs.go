@@ -14,8 +14,9 @@ type need struct {
 	ranks []int
 	any   bool
 	// finished are those of the ranks that have reached MPI_Finalize.
-	finished trace.RankSet
-	text     string // the ranks in words, once they are asked for
+	finished []int
+	// These are the ranks and the finished ones in words, once they are asked for.
+	text, finishedText string
 
 	calls []*Call // that have it
 	unmet int     // how many more ranks must be able to go on
@@ -103,7 +104,7 @@ func (h *Hang) newNeed(ranks []int) *need {
 			finished = append(finished, number)
 		}
 	}
-	return &need{ranks: ranks, finished: trace.NewRankSet(finished...)}
+	return &need{ranks: ranks, finished: finished}
 }
 
 // absentFromCollective returns the need for the members that have not joined with the same function and root.

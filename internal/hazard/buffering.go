@@ -56,7 +56,7 @@ func describeCycle(t *trace.Trace, cause diagnose.Cause, cycle []causal.Call) di
 	for i, c := range cycle {
 		calls[i] = diagnose.Call{Rank: t.Ranks()[c.Rank], Event: c.Event}
 	}
-	return diagnose.Cycle(cause, calls, func(i, next int) string { return diagnose.WaitsFor(t, calls[i], calls[next]) })
+	return diagnose.Cycle(t, cause, calls)
 }
 
 // strictRun is a run in which standard sends wait for their receives, and collectives for all members.

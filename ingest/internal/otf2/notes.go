@@ -20,6 +20,7 @@ type totals struct {
 	lostReceives, garbled int
 	// unrecorded counts the same for the functions that Score-P knows only by name.
 	unrecorded      map[string]int
+	unrecordedOn    []int // the ranks that make those calls
 	paused, endsOff bool
 }
 
@@ -97,8 +98,9 @@ func (a *archive) writeNotes(b *trace.Builder) {
 	if t.endsOff {
 		note(trace.NoteNoEnd, "measurement was off at the end, so the trace does not show whether the run finished")
 	}
-	if len(t.unrecorded) > 0 {
-		note(trace.NoteOmitted, "the tracer wrote no record of what these calls did, so their messages and collectives are inferred or missing: "+list(t.unrecorded))
+	unrecorded := "the tracer wrote no record of what these calls did, so their messages and collectives are inferred or missing: " + list(t.unrecorded)
+	for _, rank := range t.unrecordedOn {
+		b.Note(trace.Note{Kind: trace.NoteOmitted, Rank: rank, Text: unrecorded})
 	}
 	if a.eztrace == nil {
 		if len(t.bare) > 0 {

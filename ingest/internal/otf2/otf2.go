@@ -170,5 +170,8 @@ func (a *archive) readRank(ctx context.Context, rank int, b *trace.Builder, log 
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.totals.add(&t.totals)
+	if len(t.totals.unrecorded) > 0 {
+		a.totals.unrecordedOn = append(a.totals.unrecordedOn, rank)
+	}
 	return nil
 }

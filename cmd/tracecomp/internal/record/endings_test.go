@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 )
 
 func (r *recording) findings() string {
@@ -166,6 +167,26 @@ func TestProgramKeepsItsOutputAndStatus(t *testing.T) {
 				!strings.Contains(findings, tc.finding) || (findings == "") != (tc.finding == "") ||
 				strings.Contains(output, "raise ulimit -f") != (tc.how == "no-room") {
 				t.Errorf("%s: %v\n%s\n%s", tc.how, r.ProcessState, output, findings)
+			}
+		}
+	})
+}
+
+func TestASlowRankIsNoDeadlock(t *testing.T) {
+	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		program := m.Compile(t, "slow.c")
+		for how, function := range map[string]string{"group": "MPI_Comm_create_group", "buffered": "MPI_Waitall"} {
+			r := start(t, setup{m, Settings{}}, 3, program, how)
+			await(t, func() string {
+				_, report, err := r.read()
+				if err != nil || len(report.Blocked) < 2 {
+					return "starting"
+				}
+				return report.Summary
+			}, "Waiting: rank 0 waits in "+function)
+			must(0, os.WriteFile(filepath.Join(r.Dir, "go"), nil, 0o600))
+			if _, report := r.complete(t); len(report.Problems)+len(report.Warnings) > 0 {
+				t.Errorf("%s: %s", how, report.Summary)
 			}
 		}
 	})
