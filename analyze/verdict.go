@@ -59,7 +59,7 @@ func judge(t *trace.Trace, h *hang.Hang, found []diagnose.Problem) *judgement {
 		j.effects = slices.Concat(blocked[1:], j.effects)
 		j.addCause(blocked[0])
 	case len(blocked) > 0 || slices.ContainsFunc(j.causes, isTruncation):
-		j.judgeStopped(h, blocked)
+		j.judgeStopped(blocked)
 	default:
 		j.verdict = Finished
 	}
@@ -138,7 +138,7 @@ func (j *judgement) judgeDeadlock(deadlocks, blocked []diagnose.Problem) {
 }
 
 // judgeStopped makes one finding of all that was under way. Where a file is cut off, the run may have gone on, so all is listed.
-func (j *judgement) judgeStopped(h *hang.Hang, blocked []diagnose.Problem) {
+func (j *judgement) judgeStopped(blocked []diagnose.Problem) {
 	j.verdict = Stopped
 	j.setAside(followsFromEnd)
 	if i := slices.IndexFunc(j.causes, isTruncation); i >= 0 {

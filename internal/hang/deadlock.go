@@ -40,11 +40,13 @@ func (h *Hang) markDeadlocked() {
 			release(c)
 		}
 	}
-	for i := 0; i < len(going); i++ {
-		for _, n := range needsOf[going[i]] {
+	for len(going) > 0 {
+		number := going[0]
+		going = going[1:]
+		for _, n := range needsOf[number] {
 			n.countRank(release)
 		}
-		delete(needsOf, going[i])
+		delete(needsOf, number)
 	}
 }
 

@@ -99,9 +99,9 @@ func (r *Run) workBefore(calls []Call) (total time.Duration) {
 
 // resize scales the work before some calls from one total to another.
 func (r *Run) resize(change *Change, calls []Call, from, to time.Duration) {
-	switch {
-	case from == to:
-	case from == 0:
+	switch from {
+	case to:
+	case 0:
 		change.Work = append(change.Work, Adjustment{calls[0], to})
 	default:
 		factor := float64(to-from) / float64(from)

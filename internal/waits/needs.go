@@ -35,7 +35,8 @@ func (r *Run) findNeeds(ctx context.Context) error {
 	mayEnd := make([]bool, len(r.Places))
 	for i, p := range r.Places {
 		class := p.Function.Class
-		mayEnd[i] = !p.Failed && !(p.Function.NonBlocking && (class == trace.ClassSend || class == trace.ClassRecv))
+		onlyStarts := p.Function.NonBlocking && (class == trace.ClassSend || class == trace.ClassRecv)
+		mayEnd[i] = !p.Failed && !onlyStarts
 	}
 	return pool.Each(ctx, len(r.ranks), func(rank int) error {
 		r.eachEvent(rank, func(event int, n *need) {
