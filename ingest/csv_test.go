@@ -75,6 +75,13 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestCSVColumnsMayBeSpelledAsWords(t *testing.T) {
+	e := tracetest.Read(t, "Rank,Function,Bytes,File Offset,MPI Arguments\n0,File_read_at,8,512,type=int\n").Rank(0).Event(0)
+	if e.Offset != 512 || e.Arguments != "type=int" {
+		t.Errorf("got %+v", e)
+	}
+}
+
 func TestCSVFaultsAreNamed(t *testing.T) {
 	const header = "rank,function,peer,bytes,site\n"
 	for text, want := range map[string]string{

@@ -74,7 +74,7 @@ func findHeader(head []byte) (best header, found bool) {
 			h := header{separator: separator, newline: newline, line: line, end: start}
 			names, _ := cells.split(bytes.TrimLeft(text, "#"), separator)
 			for _, name := range names {
-				c := column(max(0, slices.Index(columnNames, strings.ToLower(string(bytes.TrimSpace(name))))))
+				c := columnNamed(string(name))
 				h.columns = append(h.columns, c)
 				h.present |= 1 << c &^ 1
 			}
@@ -84,6 +84,12 @@ func findHeader(head []byte) (best header, found bool) {
 		}
 	}
 	return best, found
+}
+
+// columnNamed takes "File Offset" for file_offset, as a spreadsheet may spell it.
+func columnNamed(name string) column {
+	words := strings.Fields(strings.ToLower(name))
+	return column(max(0, slices.Index(columnNames, strings.Join(words, "_"))))
 }
 
 func (h *header) check() error {
