@@ -205,8 +205,8 @@ func seal(c columns) *Graph {
 		appendInto := func(edges []Edge, v int) []Edge { return AppendEdgesInto(g, edges, v, v+1) }
 		return view.NewOutEdges(g.Len(), appendInto, func(e Edge) int { return e.From })
 	})
-	g.complete = func() bool {
+	g.complete = sync.OnceValue(func() bool {
 		return !g.trace.Partial() && !slices.ContainsFunc(g.Problems(), diagnose.Problem.LosesEvents)
-	}
+	})
 	return g
 }

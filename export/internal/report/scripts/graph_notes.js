@@ -133,7 +133,7 @@ export class Spots {
     pen.lineWidth = 2;
     for (const [i, spot] of spots.entries()) {
       const next = spots[(i + 1) % spots.length];
-      if (next === spot) continue;
+      if (next === spot || !(camera.sees(spot.middle) || camera.sees(next.middle))) continue;
       const [x1, y1] = pixelOf(spot);
       const [x2, y2] = pixelOf(next);
       const sides = [spot, next].map(({ width }) => (width / 2 + 3) * camera.scale);

@@ -12,6 +12,7 @@ import { LEFT, TOP } from "scripts/timeline_frame.js";
 
 // Beyond these, single things would only hide the bands.
 const MOST_MESSAGES = 600;
+const MOST_CYCLES = 40;
 const MOST_PATH_JUMPS = 150;
 const MOST_MARKS = 4000;
 const LEAST_PIXELS_A_CALL = 5;
@@ -52,7 +53,8 @@ export class Marks {
     this.messages();
     if (frame.rowHeight >= LEAST_LABELLED_ROW) for (const i of single) this.name(i);
     this.set();
-    for (const cycle of calls.run.cycles) this.cycle(cycle);
+    const cycles = calls.run.cycles.filter((events) => events.some((i) => this.isInSight(i)));
+    for (const cycle of cycles.slice(0, MOST_CYCLES)) this.cycle(cycle);
     this.notes();
     if (this.choice.event >= 0) this.chosen(this.choice.event);
     this.lostMessages();
@@ -262,7 +264,9 @@ export class Marks {
     const { frame, calls } = this;
     const left = frame.nearX(events.reduce((latest, i) => Math.max(latest, calls.start[i]), 0));
     const right = frame.nearX(events.reduce((latest, i) => Math.max(latest, calls.end[i]), 0));
-    for (const [k, i] of events.entries()) {
+    const step = frame.rowHeight < 1 ? Math.ceil(events.length / MOST_MESSAGES) : 1;
+    for (let k = 0; k < events.length; k += step) {
+      const i = events[k];
       const next = events[(k + 1) % events.length];
       if (!this.isInSight(i) && !this.isInSight(next)) continue;
       const x = right - 8 - ((right - left) * 0.6 * (events.length - k)) / (events.length + 1);
@@ -270,7 +274,7 @@ export class Marks {
       const to = frame.y(calls.row[next] + 0.6);
       this.ink("bad", frame.rowHeight < LEAST_DETAILED_ROW ? 1 : 2.5);
       arrow(this.pen, [x, from], [x, to], clamp(frame.rowHeight / 2, 2, 11));
-      if (events.length === 2) badge(this.pen, "waits for", [x, (from + to) / 2 - 4], "bad");
+      if (events.length === 2 && frame.rowHeight >= LEAST_LABELLED_ROW) badge(this.pen, "waits for", [x, (from + to) / 2 - 4], "bad");
     }
   }
 
