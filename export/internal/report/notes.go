@@ -52,7 +52,7 @@ func (r *run) addAnchor(event graph.Call) {
 func (r *run) noteLostMessages() {
 	g, left := r.execution, min(r.Stats.UnmatchedSends, mostNotes)
 	for vertex := 0; vertex < g.Len() && left > 0; vertex++ {
-		if g.Kind(vertex) != trace.Send || g.Peer(vertex) < 0 || g.Matched(vertex) {
+		if g.Kind(vertex) != trace.Send || g.Peer(vertex) < 0 || g.Matched(vertex) || g.Event(vertex).Status == trace.Blocked {
 			continue
 		}
 		text, brief := fmt.Sprintf("rank %d never received it", g.Peer(vertex)), "not received"

@@ -5,7 +5,9 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 const (
@@ -116,4 +118,9 @@ func TestAWarningLeadsToItsCall(t *testing.T) {
 	b := open(t, tracetest.Graph(t, "rank,function,peer\n0,barrier\n1,barrier\n0,send,1\n1,send,0\n0,recv,1\n1,recv,0\n"))
 	b.click("#warnings a", "rank 0, event 1")
 	b.chooses("", "0:1", "MPI_Send on rank 0", "unsafe buffering")
+}
+
+func TestAPartIsNotCalledWhole(t *testing.T) {
+	part := tracetest.Read(t, goodExchange, ingest.Select(trace.Selection{Ranks: trace.NewRankSet(1)}))
+	open(t, tracetest.Must(graph.Build(t.Context(), part))).says("#verdict", "No problem in this part of the run.", "A part of a run of 2 ranks")
 }

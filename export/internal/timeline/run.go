@@ -69,8 +69,8 @@ func (r *Run) measureSpan() {
 	}
 	r.End = max(r.End, r.Start+time.Microsecond)
 	if slices.ContainsFunc(r.ranks, func(rank *trace.Rank) bool { return rank.HasStatus(trace.Blocked) }) {
-		stopped, _ := r.graph.Trace().Ended()
-		r.End = max(r.End+(r.End-r.Start)/8, stopped)
+		// Up to the end of the job, a hang of hours would leave nothing to see of the run.
+		r.End += (r.End - r.Start) / 6
 	}
 }
 

@@ -118,10 +118,14 @@ export class Frame {
     const isFinding = calls.notesOf(event).some((note) => note.kind === "finding");
     const starts = related.map((i) => calls.start[i]);
     const from = starts.reduce((a, b) => Math.min(a, b), isFinding ? calls.workStart(event) : Infinity);
-    const until = starts.reduce((a, b) => Math.max(a, b), calls.end[event]);
     const { first, end } = this.run.rows[calls.row[event]];
     const before = from - calls.start[Math.max(first, calls.firstOf(event) - NEIGHBOURS)];
-    const after = calls.end[Math.min(end, calls.endOf(event) + NEIGHBOURS) - 1] - until;
+    // A stuck call has no end, so it gets as much room as what led up to it.
+    const ends = calls.isStuck(event)
+      ? calls.start[event] + Math.max(before, calls.start[event] - from, SHORTEST_WINDOW)
+      : calls.end[event];
+    const until = starts.reduce((a, b) => Math.max(a, b), ends);
+    const after = calls.isStuck(event) ? 0 : calls.end[Math.min(end, calls.endOf(event) + NEIGHBOURS) - 1] - until;
     const length = until - from;
     const margin = clamp(Math.max(before, after), length / 2, length > 0 ? 8 * length : Infinity);
     this.setTimes(Math.max(0, from - margin), Math.min(this.run.length, until + margin));

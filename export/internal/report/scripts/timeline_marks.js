@@ -47,6 +47,7 @@ export class Marks {
     const sparse = frame.rowHeight < LEAST_DETAILED_ROW ? [] : this.ranges.filter(isSparse);
     const single = sparse.flatMap(([first, end]) => this.callsIn(first, end));
     this.blankEnds();
+    this.fadeSummary();
     for (const i of single) this.call(i);
     this.stuckCalls();
     this.criticalPath();
@@ -104,6 +105,16 @@ export class Marks {
       pen.clearRect(LEFT, top, frame.nearX(from) - LEFT, bottom - top);
       pen.clearRect(frame.nearX(until), top, frame.width + LEFT, bottom - top);
     }
+  }
+
+  /** From close by, the summary's bins would pass for calls. */
+  fadeSummary() {
+    const { pen, frame } = this;
+    const { length, bins, stretches } = this.calls.run;
+    if (frame.x(length / bins) - frame.x(0) < LEAST_PIXELS_A_CALL) return;
+    const edges = [0, ...stretches.flat(), length].map((time) => frame.nearX(time));
+    pen.fillStyle = `${colour("page")}99`;
+    for (let i = 0; i < edges.length; i += 2) pen.fillRect(edges[i], TOP, edges[i + 1] - edges[i], frame.bottom - TOP);
   }
 
   /** @param {number} i */
