@@ -41,5 +41,6 @@ func Cycle(t *trace.Trace, cause Cause, calls []Call) Problem {
 		p.Message += " (" + english.WordSeries(slices.Compact(sites), "and") + ")"
 	}
 	p.Ranks, p.NamesSite = trace.NewRankSet(ranks...), true
+	p.Cycles = [][]Call{calls}
 	return p
 }

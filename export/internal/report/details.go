@@ -45,7 +45,10 @@ func (r *run) detailsOf(f *form) (details [][2]string) {
 func (r *run) detail(f *form, id int, a table.Attribute, value *table.Value) string {
 	switch a {
 	case table.WallTime:
-		// The attribute counts from MPI_Init, and so is of no use for --time.
+		// The attribute counts from MPI_Init, and --time compares it only in a graph file.
+		if r.Trace.IsGraph() {
+			break
+		}
 		if f.Name == "condensed" {
 			id = r.condensed.Node(id).First
 		}

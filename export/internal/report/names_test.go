@@ -54,6 +54,13 @@ func TestNamesStayText(t *testing.T) {
 	b.holds(`document.images.length === 0`)
 }
 
+func TestAGraphFileKeepsItsOwnTimes(t *testing.T) {
+	b := open(t, tracetest.Graph(t, `<graphml><key id="r" attr.name="process_id"/><key id="f" attr.name="mpi_function"/><key id="w" attr.name="wall_time"/>
+<graph><node id="n0"><data key="r">0</data><data key="f">MPI_Barrier</data><data key="w">2.5</data></node></graph></graphml>`))
+	b.goTo("view=graph&call=0:0")
+	b.says("#node", "starts at 2.5 s")
+}
+
 func TestRunsWithLittleInThem(t *testing.T) {
 	for _, c := range []struct{ text, event, says string }{
 		{"rank,function\n0,comm_rank\n", "0:0", "MPI_Comm_rank"},

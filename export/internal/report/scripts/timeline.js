@@ -89,9 +89,10 @@ export class Timeline {
     if (note.hidden) return;
     const stretches = run.stretches.flatMap(([from, until], i) => [" ", link(`${i + 1}`, { [`time${run.key}`]: `${from}:${until}` })]);
     const window = `${clock(run, Math.max(frame.from - run.skew, -run.start - run.second * 1e9))}:${clock(run, frame.until + run.skew + 1)}`;
-    const selection = run.timed ? `--time ${window}` : "--ranks 0";
+    const selection = run.timed ? `--time ${window}` : `--ranks ${run.rows[frame.top].rank}-${run.rows[frame.top + frame.count - 1].rank}`;
     const command = element("code", `tracecomp outline ${shellWord(run.name)} ${selection} -o part.html`);
-    const here = frame.isHeld ? "This window lies in one. To keep only it: " : "The rest is a summary. For this window's calls: ";
+    const rest = run.timed ? "For this window's calls: " : "For the ranks in sight: ";
+    const here = frame.isHeld ? "This window lies in one. As a report of its own: " : `The rest is a summary. ${rest}`;
     fill(note, "The report holds every call in the stretches", ...stretches, ". ", element("br"), here, command);
   }
 

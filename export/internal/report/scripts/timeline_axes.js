@@ -48,7 +48,7 @@ export function paintTimeAxis(pen, frame) {
   pen.fillStyle = colour("faint");
   pen.textAlign = "left";
   if (!run.timed) {
-    pen.fillText("Logical time, since the trace has no clocks →", LEFT, TOP - 10);
+    pen.fillText("Logical time, since the input lacks the calls' starts and ends →", LEFT, TOP - 10);
     return;
   }
   const decimalsOf = (/** @type {number} */ step) => Math.max(0, 9 - Math.floor(Math.log10(step)));
