@@ -85,7 +85,7 @@ func (t *translator) noteBare(c *call, e *trace.Event) {
 
 // noteFreed is for the end of a rank.
 func (t *translator) noteFreed() {
-	if freed := min(t.frees, len(t.live.live)); freed > 0 {
+	if freed := min(t.frees, t.live.live); freed > 0 {
 		count(&t.totals.unrecorded, "MPI_Request_free", freed)
 	}
 }
@@ -101,7 +101,7 @@ func (t *translator) blank(c *call) *trace.Event {
 
 func (t *translator) add(e *trace.Event) {
 	if t.err == nil {
-		t.err = t.out.Append(*e)
+		t.err = t.out.Add(e)
 	}
 	t.event.Continues = true
 }

@@ -15,11 +15,12 @@ func (a *archive) shareOf(f *trace.Function, o *operation) int64 {
 	if o.bytes > maxBytes || o.received > maxBytes {
 		return 0
 	}
-	name := strings.ToLower(f.Name)
+	// The names lack their first letter, which is small in the non-blocking forms.
+	is := func(name string) bool { return strings.Contains(f.Name, name) }
 	switch {
 	case f.Flow == trace.FlowFromRoot && received > 0:
 		return received
-	case a.eztrace != nil && strings.HasSuffix(name, "alltoall"):
+	case a.eztrace != nil && strings.HasSuffix(f.Name, "lltoall"):
 		return min(sent, maxBytes/members) * members
 	case !a.byScoreP && sent == 0:
 		return received
@@ -31,11 +32,11 @@ func (a *archive) shareOf(f *trace.Function, o *operation) int64 {
 			return 0
 		}
 		return (sent + received) / (members - 1)
-	case strings.HasSuffix(name, "exscan"):
+	case is("xscan"):
 		return (sent + received) / (members - 1)
 	case f.Flow == trace.FlowPrefix:
 		return blockOf(sent+received, members+1, members-1)
-	case f.Flow == trace.FlowAllToAll && (strings.Contains(name, "allreduce") || strings.Contains(name, "allgather")):
+	case f.Flow == trace.FlowAllToAll && (is("llreduce") || is("llgather")):
 		return blockOf(sent, members, members-1)
 	}
 	return sent
