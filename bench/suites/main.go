@@ -1,6 +1,6 @@
 // Suites measures record and check --pedantic on two public suites of MPI programs, which it does not fetch.
 //
-//	go run ./bench/suites -mbi GENERATED -corrbench MPI-Corrbench/micro-benches/0-level/correct
+//	go run ./bench/suites -mbi GENERATED -corrbench MPI-Corrbench/micro-benches/0-level
 //
 // docs/check.md has the method and the result.
 package main
@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"io/fs"
 	"log"
 	"maps"
 	"math/rand/v2"
@@ -38,7 +39,8 @@ var kindsOf = map[string]string{
 
 // program is one of a suite, with its class of fault.
 type program struct {
-	suite, path, class, ranks string
+	suite, name, path, class, ranks string
+	flags                           []string // for the compiler
 }
 
 var (
@@ -63,18 +65,26 @@ func drawMBI(folder string, count int, seed uint64) ([]program, error) {
 			return nil, fmt.Errorf("%s has no header that says what to expect", path)
 		}
 		if class := cmp.Or(families.FindString(header[2]), header[2], correct); class != "LocalConcurrency" {
-			programs = append(programs, program{"MBI", path, class, header[1]})
+			programs = append(programs, program{"MBI", filepath.Base(path), path, class, header[1], nil})
 		}
 	}
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(programs), func(i, j int) { programs[i], programs[j] = programs[j], programs[i] })
 	return programs[:min(count, len(programs))], nil
 }
 
+// listCorrbench returns the programs in any folder named "correct".
 func listCorrbench(folder string) (programs []program, err error) {
-	paths, err := filepath.Glob(filepath.Join(folder, "*", "*.c"))
-	for _, path := range paths {
-		programs = append(programs, program{"Corrbench", path, correct, "2"})
+	if folder == "" {
+		return nil, nil
 	}
+	headers := []string{"-I", filepath.Join(folder, "correct", "include"), "-I", filepath.Join(folder, "openmp"), "-fopenmp"}
+	err = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".c" && strings.Contains(strings.TrimPrefix(path, folder), "/correct/") {
+			name := strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(path, folder), "/correct/"), "/", "-")
+			programs = append(programs, program{"Corrbench", strings.TrimPrefix(name, "-"), path, correct, "2", headers})
+		}
+		return err
+	})
 	return programs, err
 }
 
@@ -93,7 +103,7 @@ type score struct{ programs, right, warned int }
 func main() {
 	var r runner
 	mbi := flag.String("mbi", "", "the `folder` of the programs that the MPI Bugs Initiative generates")
-	corrbench := flag.String("corrbench", "", "the `folder` of MPI-Corrbench's correct programs")
+	corrbench := flag.String("corrbench", "", "the `folder` of MPI-Corrbench's programs")
 	count := flag.Int("count", 400, "how many programs to draw from the MPI Bugs Initiative")
 	seed := flag.Uint64("seed", 1, "the seed of that draw")
 	only := flag.String("only", "", "run only the programs whose paths match this `regexp`")
@@ -103,7 +113,7 @@ func main() {
 	flag.StringVar(&r.folder, "traces", "build/suites", "the `folder` for the traces; those that are there are used again")
 	flag.Parse()
 	drawn, errMBI := drawMBI(*mbi, *count, *seed)
-	listed, errCorrbench := listCorrbench(*corrbench)
+	listed, errCorrbench := listCorrbench(strings.TrimSuffix(*corrbench, "/"))
 	wanted, errOnly := regexp.Compile(*only)
 	if err := cmp.Or(errMBI, errCorrbench, errOnly); err != nil {
 		log.Fatal(err)
@@ -115,7 +125,7 @@ func main() {
 		}
 		found, err := r.examine(p)
 		if err != nil {
-			fmt.Printf("left out: %s: %v\n", filepath.Base(p.path), err)
+			fmt.Printf("left out: %s: %v\n", p.name, err)
 			continue
 		}
 		s := scores[p.suite+" "+p.class]
@@ -126,7 +136,7 @@ func main() {
 		if isRight(p, found) {
 			s.right++
 		} else {
-			fmt.Printf("wrong: %s (%s): %s\n", filepath.Base(p.path), p.class, found.summary)
+			fmt.Printf("wrong: %s (%s): %s\n", p.name, p.class, found.summary)
 		}
 		scores[p.suite+" "+p.class] = s
 	}

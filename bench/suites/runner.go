@@ -26,7 +26,7 @@ type outcome struct {
 var errTooLong = errors.New("it was still making calls when its time was up")
 
 func (r *runner) examine(p program) (outcome, error) {
-	folder, err := filepath.Abs(filepath.Join(r.folder, p.suite, filepath.Base(filepath.Dir(p.path))+"-"+strings.TrimSuffix(filepath.Base(p.path), ".c")))
+	folder, err := filepath.Abs(filepath.Join(r.folder, p.suite, strings.TrimSuffix(p.name, ".c")))
 	if err != nil {
 		return outcome{}, err
 	}
@@ -61,14 +61,14 @@ func (r *runner) examine(p program) (outcome, error) {
 func (r *runner) record(p program, folder, trace string) error {
 	patience := 3 * time.Second
 	if p.class == correct {
-		patience = time.Minute
+		patience = 5 * time.Minute
 	}
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
 	}
-	binary, headers := filepath.Join(folder, "program"), filepath.Join(filepath.Dir(p.path), "..", "include")
+	binary := filepath.Join(folder, "program")
 	defer func() { _ = os.Remove(binary) }()
-	if exec.CommandContext(context.Background(), r.mpicc, "-g", "-I", headers, p.path, "-o", binary, "-lm").Run() != nil {
+	if exec.CommandContext(context.Background(), r.mpicc, append([]string{"-g", p.path, "-o", binary, "-lm"}, p.flags...)...).Run() != nil {
 		return errors.New("it does not compile")
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)

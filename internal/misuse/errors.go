@@ -43,10 +43,14 @@ func (f *finder) checkError(c diagnose.Call, class string) {
 	}
 	name := "MPI_ERR_" + strings.ToUpper(class)
 	p := f.Add(diagnose.Cause{Kind: diagnose.FailedCall, Name: name}, c, func() string {
-		if meaning := errorMeanings[class]; meaning != "" {
+		switch meaning := errorMeanings[class]; {
+		case meaning == "":
+			return fmt.Sprintf("rank %d's %s failed with %s", r.Number(), c.Function().Name, name)
+		case isFatal:
 			return fmt.Sprintf("rank %d called %s with %s: %s", r.Number(), c.Function().Name, meaning, name)
+		default:
+			return fmt.Sprintf("rank %d's %s failed with %s, which means %s", r.Number(), c.Function().Name, name, meaning)
 		}
-		return fmt.Sprintf("rank %d's %s failed with %s", r.Number(), c.Function().Name, name)
 	})
 	p.Fatal = p.Fatal || isFatal
 }
