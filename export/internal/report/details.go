@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/export/internal/table"
@@ -16,9 +17,19 @@ var unshown = map[table.Attribute]bool{
 	table.Label: true, table.IsendSeq: true, table.RecvSeq: true, table.EventType: true, table.Peer: true, table.DiffOther: true,
 }
 
-// detailsOf returns each attribute's name, and its value for each node on a line of its own.
-func (r *run) detailsOf(f *form) (details [][2]string) {
+// counting are the attributes that every node has and that mostly grow by one. They are written as steps, which pack to almost nothing.
+var counting = map[table.Attribute]bool{table.Level: true, table.LogicalTime: true}
+
+// attribute has a value for each node, on a line of its own.
+type attribute struct {
+	Name    string `json:"name"`
+	Lines   string `json:"lines"`
+	InSteps bool   `json:"inSteps"`
+}
+
+func (r *run) detailsOf(f *form) (details []attribute) {
 	var values [table.AttributeCount]strings.Builder
+	var before [table.AttributeCount]int64
 	var row table.Row
 	for id := range f.table.Len {
 		f.table.NodeRow(&row, id)
@@ -26,7 +37,10 @@ func (r *run) detailsOf(f *form) (details [][2]string) {
 			row.AddCall()
 		}
 		for _, a := range row.Attributes {
-			if !unshown[a] {
+			if counting[a] {
+				values[a].WriteString(strconv.FormatInt(row.Value(a).Int-before[a], 10))
+				before[a] = row.Value(a).Int
+			} else if !unshown[a] {
 				values[a].WriteString(r.detail(f, id, a, row.Value(a)))
 			}
 		}
@@ -36,7 +50,7 @@ func (r *run) detailsOf(f *form) (details [][2]string) {
 	}
 	for _, a := range f.table.Attributes {
 		if !unshown[a] {
-			details = append(details, [2]string{a.Name(), values[a].String()})
+			details = append(details, attribute{a.Name(), values[a].String(), counting[a]})
 		}
 	}
 	return details

@@ -104,7 +104,7 @@ func TestTheGraphsAndTheTimelineShareTheChoice(t *testing.T) {
 	b.click("#forms a", "Condensed")
 	b.click("#node a", "rank 2: Send → 0")
 	b.chooses("", "2:52")
-	b.says("#node", "(1 message, 300 B)")
+	b.says("#node", "(1 message, 300 B)", "position 52", "vertex numbers 296")
 
 	b.do(chromedp.Focus(chromedp.ID("lanes")))
 	b.press(kb.ArrowDown)

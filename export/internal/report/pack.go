@@ -15,7 +15,7 @@ import (
 
 const (
 	// mostBytes is for all packed parts. In base 64 they take a third more, and the page stays under 25 MB.
-	mostBytes = 17_000_000
+	mostBytes = 16_500_000
 	// mostEvents can be drawn within a few frames.
 	mostEvents = 1_000_000
 )
@@ -71,7 +71,7 @@ func (r *run) pack(ctx context.Context, room, events int) error {
 		return err
 	}
 	r.Parts["summary"] = gzipped(summary)
-	if err := r.packForms(ctx, room*3/4-r.packedBytes()); err != nil {
+	if err := r.packForms(ctx, room*5/6-r.packedBytes()); err != nil {
 		return err
 	}
 	return r.packTimeline(ctx, room-r.packedBytes(), events)

@@ -7,6 +7,7 @@ import (
 )
 
 // pictureOf returns a layout in columns, which parse many times faster than objects.
+// So that they repeat, y and to are steps from the value before, and from is counted from to.
 func pictureOf(t *table.Table, p *layout.Picture) map[string]any {
 	labels, labelOf := []string{}, map[string]int{}
 	nodes := func(of func(*layout.Node) int) []int { return column(p.Nodes, of) }
@@ -19,7 +20,7 @@ func pictureOf(t *table.Table, p *layout.Picture) map[string]any {
 	picture := map[string]any{
 		"width": p.Width, "height": p.Height, "nodeHeight": layout.NodeHeight,
 		"lanes": column(p.Lanes, boxOf), "loops": column(p.Loops, boxOf), "ties": append([][2]int{}, p.Ties...),
-		"x": nodes(func(n *layout.Node) int { return n.X }), "y": nodes(func(n *layout.Node) int { return n.Y }),
+		"x": nodes(func(n *layout.Node) int { return n.X }), "y": steps(nodes(func(n *layout.Node) int { return n.Y })),
 		"w": nodes(func(n *layout.Node) int { return n.Width }), "lane": nodes(func(n *layout.Node) int { return n.Lane }),
 		"kind": nodes(func(n *layout.Node) int { return int(n.Kind) }), "mark": nodes(func(n *layout.Node) int { return int(n.Mark) }),
 		"label": nodes(func(n *layout.Node) int {
@@ -28,12 +29,19 @@ func pictureOf(t *table.Table, p *layout.Picture) map[string]any {
 			}
 			return labelOf[n.Label]
 		}),
-		"from": column(edges, func(e *compress.Edge) int { return e.From }), "to": column(edges, func(e *compress.Edge) int { return e.To }),
+		"from": column(edges, func(e *compress.Edge) int { return e.From - e.To }), "to": steps(column(edges, func(e *compress.Edge) int { return e.To })),
 		"edgeKind": column(edges, func(e *compress.Edge) int { return int(e.Kind) }),
 		"messages": column(edges, t.MessagesOn), "bytes": column(edges, func(e *compress.Edge) int { return int(e.Bytes) }),
 	}
 	picture["labels"] = labels
 	return picture
+}
+
+func steps(values []int) []int {
+	for i := len(values) - 1; i > 0; i-- {
+		values[i] -= values[i-1]
+	}
+	return values
 }
 
 type box struct {

@@ -14,7 +14,7 @@ import { once, part } from "scripts/data.js";
 import { byId, canvasById, element, fill, markCurrent } from "scripts/dom.js";
 import { listen, ZOOM_STEP } from "scripts/gestures.js";
 import { Camera } from "scripts/graph_camera.js";
-import { describeNode } from "scripts/graph_details.js";
+import { describeNode, readDetails } from "scripts/graph_details.js";
 import { Spots } from "scripts/graph_notes.js";
 import { Painter } from "scripts/graph_paint.js";
 import { Picture } from "scripts/graph_picture.js";
@@ -34,9 +34,7 @@ const pictureOf = once((/** @type {Run} */ run) =>
 
 const detailsOf = once((/** @type {Run} */ run) =>
   once(async (/** @type {string} */ form) => {
-    /** @type {[string, string][]} */
-    const columns = await part(run, `${form}-details`).json();
-    return /** @type {Details} */ (columns.map(([name, lines]) => [name, lines.split("\n")]));
+    return readDetails(await part(run, `${form}-details`).json());
   }),
 );
 

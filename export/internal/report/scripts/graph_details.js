@@ -11,6 +11,18 @@ import { bytes, count, duration, number } from "scripts/words.js";
 
 const MOST_PARTNERS = 60;
 
+/**
+ * @param {{name: string, lines: string, inSteps: boolean}[]} attributes as details.go writes them
+ * @returns {Details}
+ */
+export function readDetails(attributes) {
+  return attributes.map(({ name, lines, inSteps }) => {
+    const values = lines.split("\n");
+    for (let id = 1; inSteps && id < values.length; id++) values[id] = String(Number(values[id - 1]) + Number(values[id]));
+    return [name, values];
+  });
+}
+
 /** @type {(text: string) => string} */
 const asNumber = (text) => number(Number(text));
 /** @type {(text: string) => string} */

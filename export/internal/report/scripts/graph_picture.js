@@ -35,6 +35,12 @@ export class Picture {
   constructor(form, layout) {
     this.form = form;
     this.layout = layout;
+    const { y, from, to } = layout;
+    for (let id = 1; id < y.length; id++) y[id] += y[id - 1];
+    for (let e = 0; e < to.length; e++) {
+      to[e] += to[e - 1] ?? 0;
+      from[e] += to[e];
+    }
     this.edgesInto = indexBy(layout.to, layout.x.length);
     this.edgesFrom = indexBy(layout.from, layout.x.length);
   }

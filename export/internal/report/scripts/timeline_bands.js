@@ -13,6 +13,7 @@ const FULL_BIN = 50;
 /** A lower band blends its colours, and a higher one stacks them. */
 const LEAST_STACKED = 7;
 const MOST_ROWS_A_PIXEL = 4;
+const MOST_FINE_ROWS = 300;
 
 /** Each activity's share of each pixel of a line. */
 class Shares {
@@ -58,16 +59,19 @@ class Shares {
    * Sets some pixels from a row's summary.
    * @param {Uint8Array} summary
    * @param {number} bins
-   * @param {number[][]} pixels each with its first bin and the bin after its last
+   * @param {Int32Array} pixels as binsOfPixels returns them
    */
   setSummary(summary, bins, pixels) {
-    for (let activity = 0; activity < ACTIVITIES.length; activity++) {
-      for (let p = 0; p < pixels.length; p++) {
-        const first = pixels[p][1];
-        const end = pixels[p][2];
-        let sum = 0;
-        for (let bin = first; bin < end; bin++) sum += summary[activity * bins + bin];
-        this.values[activity * this.width + pixels[p][0]] = sum / (end - first) / FULL_BIN;
+    const { values, width } = this;
+    for (let p = 0; p < pixels.length; p += 3) {
+      const x = pixels[p];
+      const first = pixels[p + 1];
+      const end = pixels[p + 2];
+      const scale = 1 / (end - first) / FULL_BIN;
+      for (let activity = 0, at = 0; activity < ACTIVITIES.length; activity++, at += bins) {
+        let sum = summary[at + first];
+        for (let bin = first + 1; bin < end; bin++) sum += summary[at + bin];
+        values[activity * width + x] = sum * scale;
       }
     }
   }
@@ -91,6 +95,9 @@ class Bands {
     this.image = new ImageData(width, Math.max(1, Math.ceil(height)));
     this.pixels = new Uint32Array(this.image.data.buffer);
     this.inks = [...ACTIVITIES, "work"].map((name) => [1, 3, 5].map((at) => Number.parseInt(colour(name).slice(at, at + 2), 16)));
+    const work = this.inks[ACTIVITIES.length];
+    /** How far each activity's red, green and blue are from those of work. */
+    this.changes = Float32Array.from(this.inks.flatMap((ink) => ink.map((level, channel) => level - work[channel])));
     this.packed = new Uint32Array(Uint8Array.from(this.inks.flatMap((ink) => [...ink, 255])).buffer);
   }
 
@@ -119,17 +126,17 @@ class Bands {
   /** @type {Bands["paint"]} */
   blend({ values, width }, top, bottom) {
     const { data } = this.image;
-    const work = this.inks[ACTIVITIES.length];
-    const changes = Float32Array.from(this.inks.flatMap((ink) => ink.map((level, channel) => level - work[channel])));
-    this.pixels.fill(this.packed[ACTIVITIES.length], top * width, (top + 1) * width);
-    for (let ink = 0; ink < ACTIVITIES.length; ink++) {
-      for (let x = 0, at = 4 * top * width; x < width; x++, at += 4) {
-        const share = values[ink * width + x];
-        if (share === 0) continue;
-        data[at] += share * changes[3 * ink];
-        data[at + 1] += share * changes[3 * ink + 1];
-        data[at + 2] += share * changes[3 * ink + 2];
-      }
+    const { changes } = this;
+    const [red, green, blue] = this.inks[ACTIVITIES.length];
+    for (let x = 0, at = 4 * top * width; x < width; x++, at += 4) {
+      const a = values[x];
+      const b = values[width + x];
+      const c = values[2 * width + x];
+      const d = values[3 * width + x];
+      data[at] = (red + a * changes[0] + b * changes[3] + c * changes[6] + d * changes[9]) | 0;
+      data[at + 1] = (green + a * changes[1] + b * changes[4] + c * changes[7] + d * changes[10]) | 0;
+      data[at + 2] = (blue + a * changes[2] + b * changes[5] + c * changes[8] + d * changes[11]) | 0;
+      data[at + 3] = 255;
     }
     for (let y = top + 1; y < bottom; y++) this.pixels.copyWithin(y * width, top * width, (top + 1) * width);
   }
@@ -138,26 +145,32 @@ class Bands {
    * @param {Pen} pen
    * @param {number} x
    * @param {number} y
+   * @param {number} width
    */
-  show(pen, x, y) {
+  show(pen, x, y, width) {
     const sheet = new OffscreenCanvas(this.image.width, this.image.height);
     sheet.getContext("2d")?.putImageData(this.image, 0, 0);
     pen.imageSmoothingEnabled = false;
-    pen.drawImage(sheet, x, y);
+    pen.drawImage(sheet, x, y, width, sheet.height);
   }
 }
 
 /**
- * Returns each pixel of a window, with its first bin and the bin after its last.
+ * Returns triples of a window's pixel, its first bin and the bin after its last.
  * @param {Run} run
  * @param {{from: number, span: number, width: number}} window
+ * @param {number[][]} skipped the stretches whose pixels are left out
  */
-function binsOfPixels(run, { from, span, width }) {
-  const binAt = (/** @type {number} */ x) => Math.floor(((from + (x / width) * span) / run.length) * run.bins);
-  return Array.from({ length: width }, (_, x) => {
+function binsOfPixels(run, { from, span, width }, skipped) {
+  const timeAt = (/** @type {number} */ x) => from + (x / width) * span;
+  const binAt = (/** @type {number} */ x) => Math.floor((timeAt(x) / run.length) * run.bins);
+  const triples = [];
+  for (let x = 0; x < width; x++) {
+    if (skipped.some(([start, end]) => start <= timeAt(x + 0.05) && timeAt(x + 0.95) <= end)) continue;
     const first = Math.min(binAt(x), run.bins - 1);
-    return [x, first, Math.max(first + 1, Math.min(binAt(x + 1), run.bins))];
-  });
+    triples.push(x, first, Math.max(first + 1, Math.min(binAt(x + 1), run.bins)));
+  }
+  return Int32Array.from(triples);
 }
 
 /**
@@ -176,11 +189,13 @@ const summaryOfRow = (run, summary, row) => summary.subarray(row * ACTIVITIES.le
  */
 export function paintBands(pen, calls, summary, frame) {
   const { run } = calls;
-  const isHeld = (/** @type {number} */ time) => run.stretches.some(([from, until]) => from <= time && time <= until);
-  const unheld = binsOfPixels(run, frame).filter(([x]) => !isHeld(frame.timeAt(LEFT + x + 0.05)) || !isHeld(frame.timeAt(LEFT + x + 0.95)));
-  const bands = new Bands(frame.width, frame.bottom - TOP);
-  const one = new Shares(frame.width);
-  const mean = new Shares(frame.width);
+  // Very many rows are painted with wider pixels, which halves the work.
+  const stretch = frame.count > MOST_FINE_ROWS ? 2 : 1;
+  const width = Math.ceil(frame.width / stretch);
+  const unheld = binsOfPixels(run, { from: frame.from, span: frame.span, width }, run.stretches);
+  const bands = new Bands(width, frame.bottom - TOP);
+  const one = new Shares(width);
+  const mean = new Shares(width);
   const rowsABand = Math.max(1, 1 / frame.rowHeight);
   for (let band = 0; band < Math.round(frame.count / rowsABand); band++) {
     const first = frame.top + Math.round(band * rowsABand);
@@ -197,7 +212,7 @@ export function paintBands(pen, calls, summary, frame) {
     const [top, bottom] = rowsABand > 1 ? [band, band + 1] : bandOf(frame, first).map((y) => y - TOP);
     bands.paint(samples > 1 ? mean : one, top, bottom);
   }
-  bands.show(pen, LEFT, TOP);
+  bands.show(pen, LEFT, TOP, frame.width);
 }
 
 /**
@@ -233,8 +248,8 @@ export function meanSummary(run, summary) {
  */
 export function paintStrip(pen, run, mean, [x, y, width, height]) {
   const shares = new Shares(width);
-  shares.setSummary(mean, run.bins, binsOfPixels(run, { from: 0, span: run.length, width }));
+  shares.setSummary(mean, run.bins, binsOfPixels(run, { from: 0, span: run.length, width }, []));
   const bands = new Bands(width, height);
   bands.paint(shares, 0, height);
-  bands.show(pen, x, y);
+  bands.show(pen, x, y, width);
 }
