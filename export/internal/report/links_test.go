@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -141,6 +142,17 @@ func TestTheTimelineByMouseAndKeyboard(t *testing.T) {
 	if window := b.numbers(`$("#rows").dataset.time`); window[0] < 1950e6 || window[1] > 1951e6 {
 		t.Errorf("zooming on a call from 1.950 to 1.951 s leads to %v ns", window)
 	}
+
+	// Dragging along the axis shows that range, and dragging the rows pans.
+	b.press("0")
+	width := b.numbers(`$("#rows").clientWidth - 78`)[0]
+	for _, c := range []struct{ y, from, until float64 }{{40, 1050e6, 2100e6}, {80, 787.5e6, 1837.5e6}} {
+		b.drag("#rows", 72+width/4, 72+width/2, c.y)
+		if window := b.numbers(`$("#rows").dataset.time`); math.Abs(window[0]-c.from) > 10e6 || math.Abs(window[1]-c.until) > 10e6 {
+			t.Errorf("a drag at %v leads to %v ns", c.y, window)
+		}
+	}
+
 	b.search("halo.c:2" + kb.ArrowDown)
 	b.says("#found", "MPI_Send at halo.c:20", "MPI_Recv at halo.c:21")
 	second := b.value(`$("#found a:nth-child(2)").textContent`)

@@ -65,6 +65,9 @@ func (r *run) problemRows(kind noteKind, problems []graph.Problem) (rows []probl
 	const mostAnchored = 3
 	for i, p := range listed(problems) {
 		row := problem{Problem: p, ID: fmt.Sprint(string(kind), r.Key, "-", i), Title: strings.ReplaceAll(string(p.Kind), "_", " "), Where: r.Where(p.Site)}
+		if strings.Contains(r.Check.Summary, strings.TrimPrefix(p.Message, p.Cause+": ")) {
+			row.Message = p.Cause // the verdict, just above, has said it all
+		}
 		if event, found := r.eventAt(p.Rank, p.Event); found {
 			row.Link = address(r.choosing(event))
 			r.addNote(kind, event, row.ID, row.Title, row.Title)

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -150,6 +151,15 @@ func (b tab) clickAt(selector string, x, y float64) {
 	b.t.Helper()
 	corner := b.numbers(`(r => [r.x, r.y])($(%q).getBoundingClientRect())`, selector)
 	b.do(chromedp.MouseClickXY(corner[0]+x, corner[1]+y))
+}
+
+func (b tab) drag(selector string, fromX, toX, y float64) {
+	b.t.Helper()
+	corner := b.numbers(`(r => [r.x, r.y])($(%q).getBoundingClientRect())`, selector)
+	at := func(kind input.DispatchMouseEventType, x float64) chromedp.Action[chromedp.Void] {
+		return chromedp.MouseEvent(kind, corner[0]+x, corner[1]+y, chromedp.Button("left"))
+	}
+	b.do(at(input.DispatchMouseEventTypeMousePressed, fromX), at(input.DispatchMouseEventTypeMouseMoved, toX), at(input.DispatchMouseEventTypeMouseReleased, toX))
 }
 
 func (b tab) press(keys string) {

@@ -170,7 +170,7 @@ export class Marks {
     const first = search(0, path.length / 3, (leg) => path[3 * leg + 2] >= frame.from);
     const end = search(first, path.length / 3, (leg) => path[3 * leg + 1] > frame.until);
     const thickness = clamp(frame.rowHeight / 7, 1.5, 3);
-    const level = (/** @type {number} */ row) => Math.round(frame.y(row + 0.75) - thickness / 2);
+    const level = (/** @type {number} */ row) => Math.round(frame.y(row + 0.85) - thickness / 2);
     pen.fillStyle = colour("text");
     let drawnUpTo = -Infinity;
     for (let leg = first; leg < end; leg++) {
