@@ -53,7 +53,7 @@ The exit status is 1 if the runs differ.`,
 	}}
 	d.RunE = func(_ *cobra.Command, args []string) error { return d.run(args) }
 	d.in.addGraphFlags(d.Command)
-	d.out.addFlags(d.Command, "also write A's condensed graph to `FILE`, with the differences marked; with --matrix, write the matrix there")
+	d.out.addFlags(d.Command, "also write A's condensed graph to `FILE`, with the differences marked, or as .html a report of both; with --matrix, write the matrix there")
 	d.Flags().BoolVar(&d.asJSON, "json", false, "print JSON")
 	d.Flags().BoolVar(&d.matrix, "matrix", false, "print the distance between every two runs as CSV")
 	d.Flags().BoolVar(&d.pattern, "pattern", false, "compare messages and bytes by pair and by collective, whatever their order")
