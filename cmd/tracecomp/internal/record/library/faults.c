@@ -9,7 +9,9 @@ static void start_faults(void) {
     if (found) largest_tag = *limit;
 }
 
-// The functions below return the class of the error, or NULL.
+static inline bool lacks_request(const struct call *c) { return HAS(c, request) && !WORD(c, request); }
+
+// The fault_in functions return the class of the error, or NULL.
 
 static inline const char *fault_in_data(const struct call *c, const struct row *r, struct extent e) {
     if (r->bytes > 0 || !e.count || !e.type) return NULL;
@@ -32,7 +34,7 @@ static inline const char *fault_in_call(const struct call *c, const struct row *
     if (!c->comm && (at->comm || at->old_comm)) return "comm";
     if (!c->comm) return at->window && GET(c, MPI_Win, window) == MPI_WIN_NULL ? "win" : NULL;
     if (c->comm->foreign) return NULL;
-    if (at->request && !WORD(c, request)) return "request";
+    if (lacks_request(c)) return "request";
     const char *fault = at->to ? fault_in_message(c, rows, true, GET(c, int, to), GET(c, int, tag), at->data) : NULL;
     if (!fault && at->from) fault = fault_in_message(c, &rows[count - 1], false, GET(c, int, from), GET(c, int, from_tag), received_extent(c));
     // Across an intercommunicator, MPI ignores many arguments.
@@ -44,9 +46,14 @@ static inline const char *fault_in_call(const struct call *c, const struct row *
     return fault_in_data(c, rows, own_extent(c));
 }
 
+// is_plain_message is the usual case, in which describe has checked all the rest.
+static inline bool is_plain_message(const struct call *c, const struct row *r) {
+    return (r->kind == SEND || r->kind == RECV) && r->bytes > 0 && r->tag <= largest_tag && c->words[0] && !lacks_request(c);
+}
+
 // announce_fault reports whether the call, which describe gave these rows, has a fault.
 static inline bool announce_fault(struct call *c, const struct row *rows, int count) {
-    const char *fault = fault_in_call(c, rows, count);
+    const char *fault = count == 1 && is_plain_message(c, rows) ? NULL : fault_in_call(c, rows, count);
     if (!fault) return false;
     struct row r = bare_row;
     r.comm = c->comm, r.arguments = printed("error=%s", fault);
