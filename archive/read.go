@@ -134,7 +134,7 @@ func (r *reader) eachRank(ctx context.Context, ranks []rankEntry, needsTimes fun
 		}
 		events += int64(rank.events)
 	}
-	progress.From(ctx).Expect(events)
+	progress.From(ctx).Expect(events, progress.Events)
 	return pool.EachWith(ctx, len(ranks), func(u *unfolder, i int) error {
 		return task(ranks[i].number, func(visit func(*trace.Event) error) error {
 			for block := range ranks[i].blocks() {

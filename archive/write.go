@@ -81,7 +81,7 @@ func encode(ctx context.Context, t *trace.Trace, timed bool) (x *index, pieces [
 		return nil, pieces, err
 	}
 	blocks := x.cutIntoBlocks(t)
-	progress.From(ctx).Expect(int64(len(blocks)))
+	progress.From(ctx).Expect(int64(len(blocks)), progress.Steps)
 	err = pool.EachWith(ctx, len(blocks), func(a *analyser, i int) error {
 		a.analyse(x, blocks[i], timed)
 		progress.From(ctx).Add(1)

@@ -7,6 +7,7 @@ import (
 	dgraph "github.com/dominikbraun/graph"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/view"
 	"github.com/tracecomp/tracecomp/trace"
@@ -29,24 +30,21 @@ func (c *Graph) Edges() iter.Seq[Edge] { return view.Edges(c.Len(), c.AppendEdge
 // are worked out on each call, in time linear in the node's vertices.
 func (c *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
 	const stretch = 16 // vertices, whose edges mostly fit on the stack
-	var room [2 * stretch]graph.Edge
-	n, start := c.nodes[id], len(edges)
+	var room [stretch]graphdata.Edge
+	data, n, start := (*graphdata.Graph)(c.source), c.nodes[id], len(edges)
 	if n.part == restOfRun {
 		edges = append(edges, Edge{From: id - 1, To: id})
+	} else if data.Follows(int(n.first)) {
+		edges = append(edges, Edge{From: c.exit(int(n.first) - 1), To: id})
 	}
 	for v := int(n.first); v < int(n.end); v += stretch {
-		into := c.source.AppendEdgesIntoRange(room[:0], v, min(v+stretch, int(n.end)))
-		for i := range into {
-			switch e := &into[i]; {
-			case e.Kind == graph.ProgramEdge:
-				if e.To == int(n.first) && n.part != restOfRun {
-					edges = append(edges, Edge{From: c.exit(e.From), To: id})
-				}
-			case c.NodeOf(e.From) == id || c.NodeOf(e.To) != id:
-			case e.Kind == graph.MessageEdge:
-				edges = append(edges, Edge{From: c.NodeOf(e.From), To: id, Kind: e.Kind, Messages: 1, Bytes: e.Bytes})
+		for _, e := range data.AppendTraffic(room[:0], v, min(v+stretch, int(n.end))) {
+			switch from := c.NodeOf(e.From); {
+			case from == id || n.part != wholeRun && c.NodeOf(e.To) != id:
+			case e.Kind == graphdata.MessageEdge:
+				edges = append(edges, Edge{From: from, To: id, Kind: graph.MessageEdge, Messages: 1, Bytes: e.Bytes})
 			default:
-				edges = append(edges, Edge{From: c.NodeOf(e.From), To: id, Kind: e.Kind})
+				edges = append(edges, Edge{From: from, To: id, Kind: graph.EdgeKind(e.Kind)})
 			}
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -37,12 +38,20 @@ func Partition(index, count int) Option {
 
 // Open reads the file or folder at path, in any supported format.
 func Open(ctx context.Context, path string, opts ...Option) (*trace.Trace, error) {
+	first := &store.ChannelFilter{}
+	t, err := open(ctx, path, opts, first)
+	if err == nil && first.Overflowed.Load() {
+		t, err = open(ctx, path, opts, &store.ChannelFilter{Needed: channelsOf(t)})
+	}
+	return t, publicError(err)
+}
+
+func open(ctx context.Context, path string, opts []Option, filter *store.ChannelFilter) (*trace.Trace, error) {
 	in, err := source.Open(path)
 	if err != nil {
-		return nil, publicError(err)
+		return nil, err
 	}
-	t, err := read(ctx, in, opts)
-	return t, publicError(err)
+	return read(ctx, in, opts, filter)
 }
 
 // Read reads a format that fits in one file from a stream, which name stands for in errors.
@@ -51,17 +60,21 @@ func Read(ctx context.Context, r io.Reader, name string, opts ...Option) (*trace
 	if err != nil {
 		return nil, publicError(err)
 	}
-	t, err := read(ctx, in, opts)
+	t, err := read(ctx, in, opts, nil)
 	return t, publicError(err)
 }
 
-func read(ctx context.Context, in *source.Input, opts []Option) (*trace.Trace, error) {
+func read(ctx context.Context, in *source.Input, opts []Option, filter *store.ChannelFilter) (*trace.Trace, error) {
 	defer in.Close()
 	o, format, err := prepare(in, opts)
 	if err != nil {
 		return nil, err
 	}
-	b, err := readEvents(ctx, format, in, o.selection)
+	// A stream cannot be read again, and a partition does not see the channels that the others use.
+	if in.Stream || !o.partition.IsWhole() {
+		filter = nil
+	}
+	b, err := readEvents(ctx, format, in, o.selection, filter)
 	if err != nil {
 		return nil, err
 	}
@@ -93,12 +106,13 @@ func prepare(in *source.Input, opts []Option) (options, source.Format, error) {
 	return o, format, err
 }
 
-func readEvents(ctx context.Context, format source.Format, in *source.Input, selection trace.Selection) (*trace.Builder, error) {
+func readEvents(ctx context.Context, format source.Format, in *source.Input, selection trace.Selection, filter *store.ChannelFilter) (*trace.Builder, error) {
 	if format.ReadGraph != nil {
 		return format.ReadGraph(ctx, in, selection)
 	}
 	b := selection.NewBuilder()
 	b.SetFormat(format.Name)
+	store.Of(b).Filter = filter
 	return b, format.Read(ctx, in, b)
 }
 

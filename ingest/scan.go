@@ -75,7 +75,7 @@ func scan(ctx context.Context, in *source.Input, opts []Option, consume func(*st
 }
 
 func scanInMemory(ctx context.Context, in *source.Input, opts []Option, consume func(*stream.Cursor) error) (*trace.Trace, error) {
-	t, err := read(ctx, in, opts)
+	t, err := read(ctx, in, opts, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -52,6 +52,10 @@ func (s Selection) NewBuilder() *Builder {
 	b.sites.Get("")
 	b.arguments.Derive = parseOnce
 	b.arguments.Get("")
+	b.trace.data.Names = store.Names{
+		Function: func(name string) int { return b.spellings.Get(name).Value.ID },
+		Site:     func(name string) int { return b.sites.Get(name).ID },
+	}
 	return b
 }
 
@@ -178,7 +182,7 @@ func (b *Builder) Finish() (*Trace, error) {
 	if err := b.selection.check(t, kept); err != nil {
 		return nil, err
 	}
-	t.names = b.currentNames()
+	t.names, t.data.Names = b.currentNames(), store.Names{}
 	b.orderComms()
 	if doubt := b.selection.doubt(kept); doubt != "" {
 		t.notes = append(t.notes, Note{Kind: NoteRemark, Rank: AnyPeer, Text: doubt})

@@ -33,7 +33,7 @@ func WriteCSV(ctx context.Context, folder string, t *Trace) error {
 		return err
 	}
 	columns := slices.DeleteFunc(slices.Clone(csvColumns), func(c csvColumn) bool { return !c.used(t) })
-	progress.From(ctx).Expect(int64(t.Len()))
+	progress.From(ctx).Expect(int64(t.Len()), progress.Events)
 	return atomicfile.WriteFolder(ctx, folder, func(draft string) error {
 		if err := os.WriteFile(filepath.Join(draft, "trace.json"), append(manifest, '\n'), 0o666); err != nil {
 			return err

@@ -26,7 +26,9 @@ type omissions struct {
 	laterStored []store.OmittedOp // those that a stored part omitted after its own events
 
 	receives []store.OmittedOp
-	mergeAt  int // the length of receives at which merging is next worth its time
+	// mergedReceives is how many were left by the last merge.
+	mergedReceives int
+	mergeAt        int // the length of receives at which merging is next worth its time
 	// earlyStarts are the positions of the omitted events whose operations end in the window.
 	earlyStarts []int
 
@@ -112,6 +114,9 @@ func (w *window) addOperation(e *Event, vertex bool, origin *started, start int)
 		op.Role, op.Peer, op.Tag = store.Collectives, 0, 0
 		w.countedLike(&op).Count++
 	case e.Kind == Send && vertex && e.Status != Cancelled:
+		if !w.counts(e.Peer, e.Comm, e.Tag) {
+			return
+		}
 		op.Role = store.Sends
 		sends := w.countedLike(&op)
 		if w.selection.HasRank(e.Peer) {
@@ -122,7 +127,9 @@ func (w *window) addOperation(e *Event, vertex bool, origin *started, start int)
 		w.cancelSend(origin)
 	case e.Kind == Recv && vertex:
 		op.Role = store.Receives
-		w.receives = append(w.receives, op)
+		if w.isStored(start) || e.Peer < 0 || e.Tag < 0 || w.counts(w.rank, e.Comm, e.Tag) {
+			w.receives = append(w.receives, op)
+		}
 	case origin != nil && origin.kind == Post:
 		op = uncompleted(origin)
 		if e.Status != Freed {
@@ -154,6 +161,9 @@ func (w *window) cancelSend(send *started) {
 	op := store.OmittedOp{Position: send.position, Role: store.Sends, Peer: send.peer, Tag: send.tag, Comm: send.comm}
 	if w.isStored(send.position) {
 		w.counted = append(w.counted, countedOp{OmittedOp: op})
+		return
+	}
+	if !w.counts(op.Peer, op.Comm, op.Tag) {
 		return
 	}
 	sends := w.countedLike(&op)
@@ -205,7 +215,7 @@ func (w *window) mergeReceives(r *RankBuilder) {
 		places[key] = len(merged)
 		merged = append(merged, op)
 	}
-	w.receives = merged
+	w.receives, w.mergedReceives = merged, len(merged)
 	w.mergeAt = 2*(len(merged)+len(barriers)) + fewestToMerge
 }
 

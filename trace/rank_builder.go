@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/column"
 	"github.com/tracecomp/tracecomp/internal/intern"
 	"github.com/tracecomp/tracecomp/internal/store"
 )
@@ -152,8 +154,22 @@ func (r *RankBuilder) Close() {
 		r.consumerErr = r.handOver(true)
 	}
 	data.Events.Seal()
+	if r.position == 0 && r.rank.Len() > 0 {
+		r.adoptRows()
+	}
 	r.timed = r.timed || r.rank.hasTimes()
 	r.requests, r.prepared, r.window, r.unusable = requestTable{}, nil, nil, errClosed
+}
+
+// adoptRows counts the rows that a graph file's reader has stored itself. Each is a vertex.
+func (r *RankBuilder) adoptRows() {
+	n := r.rank.Len()
+	r.position, r.storedEnd, r.rank.vertices, r.rank.statuses = n, n, n, 1<<Returned
+	var room column.Run
+	for first := 0; first < n; first += len(room) {
+		highest := slices.Max(r.rank.data.Events.Read(store.FieldPeer, first, n, &room))
+		r.highestPeer = max(r.highestPeer, int(highest)+NoPeer)
+	}
 }
 
 var errClosed = errors.New("the rank is closed")

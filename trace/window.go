@@ -23,6 +23,7 @@ const (
 type window struct {
 	builder    *Builder
 	selection  *Selection
+	rank       int
 	selected   bool
 	phase      phase
 	first, end int
@@ -42,7 +43,7 @@ func newWindow(b *Builder, rank int, earlier *store.Omitted) *window {
 	if earlier == nil && selected && !s.timed() && s.Between.Marker == "" {
 		return nil
 	}
-	w := &window{builder: b, selection: s, selected: selected}
+	w := &window{builder: b, selection: s, rank: rank, selected: selected}
 	w.resume(earlier)
 	return w
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"sync"
 	"time"
@@ -44,11 +43,7 @@ func stage[T any](cmd *cobra.Command, name string, work func(context.Context) (T
 				return
 			case <-time.After(wait):
 			}
-			finished := ""
-			if percent, known := meter.Percent(); known {
-				finished = fmt.Sprintf(" %d%%,", percent)
-			}
-			cmd.PrintErrf("%s%s…%s %.0f s", clearLine, name, finished, time.Since(start).Seconds())
+			cmd.PrintErrf("%s%s… %s", clearLine, name, meter.Describe(time.Since(start)))
 		}
 	})
 	return work(progress.With(cmd.Context(), meter))

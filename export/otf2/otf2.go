@@ -56,7 +56,7 @@ func Write(ctx context.Context, folder string, g *graph.Graph) (lost []string, e
 	}
 	a.findPartialCollectives()
 	a.findHandleCalls()
-	progress.From(ctx).Expect(int64(g.Trace().Len()))
+	progress.From(ctx).Expect(int64(g.Trace().Len()), progress.Events)
 	err = atomicfile.WriteFolder(ctx, folder, func(draft string) error {
 		a.folder = draft
 		if err := os.Mkdir(filepath.Join(draft, archiveName), 0o777); err != nil {

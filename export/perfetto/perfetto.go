@@ -32,7 +32,7 @@ type writer struct {
 // Write writes a run as a stream. If the trace has no clocks, a step of logical time counts as a microsecond.
 func Write(ctx context.Context, out io.Writer, g *graph.Graph) error {
 	w := &writer{Writer: bufio.NewWriterSize(out, 256<<10), g: g, names: map[string][]byte{}, sites: map[string][]byte{}}
-	progress.From(ctx).Expect(int64(g.Trace().Len()))
+	progress.From(ctx).Expect(int64(g.Trace().Len()), progress.Events)
 	fmt.Fprint(w, `{"displayTimeUnit":"ns","traceEvents":[`)
 	// Viewers take 0 for the system's idle process, and expect a thread's id to be unique among all processes.
 	separator, spareID := "\n", g.WorldSize()+1

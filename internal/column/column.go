@@ -73,12 +73,62 @@ func (t *Table) Add() *Row {
 	return &t.staged[n]
 }
 
+// AddColumns appends the first rows of some columns. A field without a column is zero.
+// A whole block is packed as it is, if the rows so far fill whole blocks too.
+func (t *Table) AddColumns(rows int, columns *[Fields]*Run) {
+	if rows < blockRows || t.rows%blockRows != 0 {
+		for i := range rows {
+			row := t.Add()
+			for f, values := range columns {
+				row[f] = 0
+				if values != nil {
+					row[f] = values[i]
+				}
+			}
+		}
+		return
+	}
+	if len(t.staged) > 0 {
+		t.pack()
+	}
+	var lows, highs Row
+	for f, values := range columns {
+		if values != nil {
+			lows[f], highs[f] = values.bounds()
+		}
+	}
+	t.rows += rows
+	b, data := t.makeRoom(rows, &lows, &highs)
+	for f, packed := range b.fields {
+		if packed.width > 0 {
+			columns[f].store(data[packed.offset:], packed.base, int(packed.width))
+		}
+	}
+	t.addBlock(&b)
+}
+
+func (r *Run) bounds() (low, high int64) {
+	low, high = r[0], r[0]
+	for _, value := range r {
+		low, high = min(low, value), max(high, value)
+	}
+	return low, high
+}
+
+func (r *Run) store(data []byte, base int64, width int) {
+	for i, value := range r {
+		binary.LittleEndian.PutUint64(data[i*width:i*width+loadBytes], uint64(value-base))
+	}
+}
+
 // Seal packs the last rows. No row may be added afterwards.
 func (t *Table) Seal() {
 	if len(t.staged) > 0 {
 		t.pack()
-		t.group(len(t.blocks) % groupBlocks)
 		spareRows.Put(new(t.staged))
+	}
+	if t.loose != nil {
+		t.group(len(t.blocks) % groupBlocks)
 	}
 	t.staged, t.loose = nil, nil
 }
@@ -135,15 +185,26 @@ func (f *field) load(data []byte, row int) int64 {
 
 func (t *Table) pack() {
 	rows := t.staged
-	var b block
-	size := len(t.loose)
 	lows, highs := rows[0], rows[0]
 	widen(rows, &lows, &highs)
+	b, data := t.makeRoom(len(rows), &lows, &highs)
+	for f, packed := range b.fields {
+		if packed.width > 0 {
+			store(data[packed.offset:], rows, f, packed.base, int(packed.width))
+		}
+	}
+	t.staged = rows[:0]
+	t.addBlock(&b)
+}
+
+// makeRoom lays out a block whose values lie within some bounds, and returns the loose data with room for it.
+func (t *Table) makeRoom(rows int, lows, highs *Row) (b block, data []byte) {
+	size := len(t.loose)
 	for f := range Fields {
 		low, high := lows[f], highs[f]
 		width := (bits.Len64(uint64(high-low)) + 7) / 8
 		b.fields[f] = field{base: low, offset: uint32(size), width: uint8(width)}
-		size += width * len(rows)
+		size += width * rows
 		if low|high != 0 {
 			t.used |= 1 << f
 		}
@@ -151,15 +212,13 @@ func (t *Table) pack() {
 	if size+loadBytes > cap(t.loose) { // growing by more than append does leaves less garbage
 		t.loose = slices.Grow(t.loose, size+loadBytes+len(t.loose))
 	}
-	data := t.loose[:size+loadBytes]
-	for f, packed := range b.fields {
-		if packed.width == 0 {
-			continue
-		}
-		store(data[packed.offset:], rows, f, packed.base, int(packed.width))
-	}
-	t.blocks = append(t.blocks, b)
-	if t.staged, t.loose = rows[:0], data[:size]; len(t.blocks)%groupBlocks == 0 {
+	t.loose = t.loose[:size]
+	return b, t.loose[:size+loadBytes]
+}
+
+func (t *Table) addBlock(b *block) {
+	t.blocks = append(t.blocks, *b)
+	if len(t.blocks)%groupBlocks == 0 {
 		t.group(groupBlocks)
 	}
 }

@@ -31,3 +31,24 @@ func TestRowsComeBackAtEveryWidth(t *testing.T) {
 		}
 	}
 }
+
+func TestColumnsComeBackAsRows(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var table Table
+	var want []Row
+	for range 200 {
+		rows, columns := []int{blockRows, blockRows, blockRows / 2}[random.IntN(3)], [Fields]*Run{2: {}, 9: {}}
+		for i := range rows {
+			columns[2][i], columns[9][i] = random.Int64N(100), int64(random.Uint64())
+			want = append(want, Row{2: columns[2][i], 9: columns[9][i]})
+		}
+		table.AddColumns(rows, &columns)
+	}
+	table.Seal()
+	for i := range want {
+		var got Row
+		if table.Load(i, &got); got != want[i] || table.Len() != len(want) {
+			t.Fatalf("row %d of %d is %v, want %v", i, table.Len(), got, want[i])
+		}
+	}
+}

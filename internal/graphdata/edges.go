@@ -46,22 +46,42 @@ func (l *edgeList) sourcesOf(v int) []int32 { return l.sources[l.first[v]:l.firs
 
 // AppendEdgesInto appends the edges that end at each vertex from first up to but without end, its program edge first.
 func AppendEdgesInto[K ~uint8, E anyEdge[K]](g *Graph, edges []E, first, end int) []E {
+	return appendEdges(g, edges, first, end, true)
+}
+
+// AppendTraffic is AppendEdgesInto without the program edges. Inlined, it would move its caller's slice to the heap.
+//
+//go:noinline
+func (g *Graph) AppendTraffic(edges []Edge, first, end int) []Edge {
+	return appendEdges(g, edges, first, end, false)
+}
+
+// Follows reports whether a vertex has a program edge, which comes from the one before it.
+func (g *Graph) Follows(v int) bool {
+	return v > int(g.rankOf(v).first) && (g.stated.edges == nil || g.stated.edges.follows[v])
+}
+
+func appendEdges[K ~uint8, E anyEdge[K]](g *Graph, edges []E, first, end int, withProgram bool) []E {
 	for first < end {
 		r := g.rankOf(first)
 		stop := min(end, int(r.end))
+		follower := stop // the first vertex that may get a program edge
+		if withProgram {
+			follower = int(r.first) + 1
+		}
 		if g.stated.edges != nil {
-			edges = appendListedEdges(g, edges, r, first, stop)
+			edges = appendListedEdges(g, edges, first, stop, follower)
 		} else {
-			edges = appendLinkedEdges(g, edges, r, first, stop)
+			edges = appendLinkedEdges(g, edges, first, stop, follower)
 		}
 		first = stop
 	}
 	return edges
 }
 
-func appendLinkedEdges[K ~uint8, E anyEdge[K]](g *Graph, edges []E, r *rankVertices, first, end int) []E {
+func appendLinkedEdges[K ~uint8, E anyEdge[K]](g *Graph, edges []E, first, end, follower int) []E {
 	for v := first; v < end; v++ {
-		if v > int(r.first) {
+		if v >= follower {
 			edges = append(edges, E{From: v - 1, To: v})
 		}
 		if g.sideEdges != nil {
@@ -101,10 +121,10 @@ func (g *Graph) collectiveSources(v int, shape Shape) []int32 {
 	return nil
 }
 
-func appendListedEdges[K ~uint8, E anyEdge[K]](g *Graph, edges []E, r *rankVertices, first, end int) []E {
+func appendListedEdges[K ~uint8, E anyEdge[K]](g *Graph, edges []E, first, end, follower int) []E {
 	list := g.stated.edges
 	for v := first; v < end; v++ {
-		if list.follows[v] && v > int(r.first) {
+		if v >= follower && list.follows[v] {
 			edges = append(edges, E{From: v - 1, To: v})
 		}
 		for _, source := range list.sourcesOf(v) {

@@ -3,7 +3,13 @@ package progress
 
 import (
 	"context"
+	"fmt"
+	"math"
+	"strings"
 	"sync/atomic"
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/words"
 )
 
 type meterKey struct{}
@@ -11,7 +17,18 @@ type meterKey struct{}
 // Meter counts the work of the current stage. A nil Meter counts nothing.
 type Meter struct {
 	done, total atomic.Int64
+	unit        atomic.Int32
 }
+
+// Unit is what a Meter counts.
+type Unit int32
+
+// The units. Steps mean nothing to a user, and so have no rate.
+const (
+	Steps Unit = iota
+	Bytes
+	Events
+)
 
 // With returns a context that carries m.
 func With(ctx context.Context, m *Meter) context.Context {
@@ -24,9 +41,10 @@ func From(ctx context.Context) *Meter {
 	return m
 }
 
-// Expect starts a count towards total, in any unit; zero means unknown.
-func (m *Meter) Expect(total int64) {
+// Expect starts a count towards total; zero means unknown.
+func (m *Meter) Expect(total int64, unit Unit) {
 	if m != nil {
+		m.unit.Store(int32(unit))
 		m.done.Store(0)
 		m.total.Store(total)
 	}
@@ -39,11 +57,26 @@ func (m *Meter) Add(n int64) {
 	}
 }
 
-// Percent returns the finished share, if the total is known.
-func (m *Meter) Percent() (int, bool) {
-	total := m.total.Load()
-	if total <= 0 {
-		return 0, false
+// Describe returns words such as "40%, 310.0 MB/s, 6 s left" for work that has taken some time.
+func (m *Meter) Describe(elapsed time.Duration) string {
+	done, total := m.done.Load(), m.total.Load()
+	if done == 0 {
+		return fmt.Sprintf("%.0f s", elapsed.Seconds())
 	}
-	return int(min(100, 100*m.done.Load()/total)), true
+	var parts []string
+	if total > 0 {
+		parts = append(parts, fmt.Sprintf("%d%%", min(100, 100*done/total)))
+	}
+	perSecond := float64(done) / elapsed.Seconds()
+	switch Unit(m.unit.Load()) {
+	case Bytes:
+		parts = append(parts, words.Bytes(int64(perSecond))+"/s")
+	case Events:
+		parts = append(parts, fmt.Sprintf("%.1f million events/s", perSecond/1e6))
+	case Steps:
+	}
+	if done < total {
+		return strings.Join(append(parts, fmt.Sprintf("%.0f s left", math.Ceil(float64(total-done)/perSecond))), ", ")
+	}
+	return strings.Join(append(parts, fmt.Sprintf("%.0f s", elapsed.Seconds())), ", ")
 }

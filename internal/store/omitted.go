@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // Omitted is what matching needs to know of a rank's events that were not stored.
 // A position counts the events of the rank's whole run, from 0.
@@ -62,3 +65,19 @@ type SizeRun struct {
 
 // UnknownSize is the size of a send that was not kept.
 const UnknownSize = -1
+
+// Channel is the messages to a rank with one communicator and tag. With any tag, it is all messages to that rank.
+type Channel struct {
+	Dest int
+	Comm string
+	Tag  int
+}
+
+// ChannelFilter keeps the counts outside a selection small for a program that has a new tag for each message.
+// A first reading gives up on them if they grow. A second then counts only the channels that the selection uses.
+type ChannelFilter struct {
+	// Needed is nil in the first reading.
+	Needed map[Channel]bool
+	// Overflowed means that the first reading gave up, so that its trace would match wrongly.
+	Overflowed atomic.Bool
+}

@@ -11,7 +11,14 @@ import "github.com/tracecomp/tracecomp/internal/column"
 type Trace struct {
 	// FileEdges is nil unless the events are the vertices of a graph file.
 	FileEdges *FileEdges
+	// Filter is nil if a selection is to count every message that it leaves out.
+	Filter *ChannelFilter
+	// Names is set while a trace is built. A graph file's reader needs it, because it fills the columns itself.
+	Names Names
 }
+
+// Names gives the numbers that stand for names in the columns.
+type Names struct{ Function, Site func(name string) int }
 
 // Rank is the data of one rank.
 type Rank struct {

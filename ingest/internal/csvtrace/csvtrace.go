@@ -92,7 +92,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 				return err
 			}
 		}
-		progress.From(ctx).Expect(in.Text.Size)
+		progress.From(ctx).Expect(in.Text.Size, progress.Bytes)
 		return r.readFile(ctx, new(buffers), in)
 	}
 	if err := source.LoadManifest(in.Path, b); err != nil {

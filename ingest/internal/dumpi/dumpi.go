@@ -109,7 +109,7 @@ func newWorld(ctx context.Context, r *run) (*world, error) {
 			total += info.Size()
 		}
 	}
-	progress.From(ctx).Expect(2 * total)
+	progress.From(ctx).Expect(2*total, progress.Bytes)
 	return w, nil
 }
 

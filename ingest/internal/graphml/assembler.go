@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
@@ -19,9 +18,8 @@ type assembler struct {
 	selection trace.Selection
 	file      *store.FileEdges
 	index     index
-	timed     bool // the selection needs the events' times
+	events    eventWriter
 
-	rank        *trace.RankBuilder
 	ranks       []int32     // by position
 	edges       []indexEdge // those that are not yet known to be program order
 	early       []edge      // those read before their nodes
@@ -35,8 +33,8 @@ type indexEdge struct{ from, to int32 }
 
 func newAssembler(h *header, selection trace.Selection) *assembler {
 	a := &assembler{header: h, selection: selection, file: new(store.FileEdges)}
-	a.timed = selection.From != 0 || selection.Until != 0
 	a.builder = a.newBuilder(trace.Selection{})
+	a.events.builder, a.events.hasPeers, a.events.timed = a.builder, a.stated[peer], selection.From != 0 || selection.Until != 0
 	return a
 }
 
@@ -95,28 +93,11 @@ func (a *assembler) addNode(n *node, node id) error {
 		return errors.New("an earlier node has the same id")
 	}
 	if last := len(a.ranks) - 1; last < 0 || int64(a.ranks[last]) != rank {
-		a.rank = a.builder.Rank(int(rank))
+		a.events.moveTo(int(rank))
 		a.interleaved = a.interleaved || last >= 0 && int64(a.ranks[last]) > rank
 	}
-	g := a.file
-	var e trace.Event
-	e.Function, e.Kind, e.Peer, e.Site = n.function.Value.Name, n.kind(), trace.NoPeer, n.stack.Name
-	if n.whole[peer] >= 0 {
-		e.Peer = int(n.whole[peer])
-	} else if a.stated[peer] && (e.Kind == trace.Recv || e.Kind == trace.Post) {
-		e.Peer = trace.AnyPeer // a file that has peers leaves out only those that are unknown
-	}
-	if n.whole[tag] >= 0 {
-		e.Tag, g.HasTags = int(n.whole[tag]), true
-	}
-	if n.whole[size] != unknown {
-		e.Bytes, g.HasBytes = n.whole[size], true
-	}
-	if a.timed && !math.IsNaN(n.wallTime) {
-		e.Start = time.Duration(math.Round(n.wallTime * 1e9))
-		e.End = e.Start
-	}
-	if err := a.rank.Add(&e); err != nil {
+	a.file.HasTags, a.file.HasBytes = a.file.HasTags || n.whole[tag] >= 0, a.file.HasBytes || n.whole[size] != unknown
+	if err := a.events.add(n); err != nil {
 		return err
 	}
 	a.ranks = append(a.ranks, int32(rank))
@@ -148,6 +129,7 @@ func (a *assembler) takeAsProgramEdge(e indexEdge) bool {
 
 // finish returns a builder that holds the selected events in program order.
 func (a *assembler) finish(ctx context.Context) (*trace.Builder, error) {
+	a.events.flush()
 	for _, e := range a.early {
 		if !a.addEdge(e) {
 			missing := e.source

@@ -78,7 +78,7 @@ func read(ctx context.Context, text *source.Text, selection trace.Selection, siz
 		return nil, err
 	}
 	meter := progress.From(ctx)
-	meter.Expect(text.Size)
+	meter.Expect(text.Size, progress.Bytes)
 	s := newBlockJoiner(h, newAssembler(h, selection))
 	direct, next, counted := text.Plain != nil && !recoded, h.length, int64(0)
 	if direct {

@@ -121,7 +121,7 @@ func (a *archive) expect(meter *progress.Meter) {
 	for rank := range a.threads {
 		total += a.sizeOf(rank)
 	}
-	meter.Expect(total)
+	meter.Expect(total, progress.Bytes)
 }
 
 // sizeOf returns the bytes of a rank's events.

@@ -70,7 +70,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		}
 		defer func() { _ = os.Remove(t.files[0].path) }()
 	}
-	progress.From(ctx).Expect(passes * total)
+	progress.From(ctx).Expect(passes*total, progress.Bytes)
 	if err := t.survey(ctx, missing); err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func ExpectFiles(ctx context.Context, in *Input, names []string) {
 	for _, name := range names {
 		total += SizeOf(in.Join(name))
 	}
-	meter.Expect(total)
+	meter.Expect(total, progress.Bytes)
 }
 
 // SizeOf returns the size of a file, or zero if reading it is going to say what is wrong.
