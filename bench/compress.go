@@ -43,13 +43,31 @@ func benchCompress(b *bench) {
 	b.figure("tracecomp, the same run as CSV", fromCSV.current)
 	b.figure("reading the input and writing the output, no more", limit.Round(time.Millisecond))
 	b.figure("same_graph", strings.TrimSpace(b.run(b.shared("baseline/same_graph"), theirs, ours).output))
-	b.atLeast("times as fast as op_compress", ratio(baseline.wall, fromGraph.current.wall), 25)
-	b.atMost("share of its memory", ratio(fromGraph.current.memory, baseline.memory), 0.25)
+	b.atLeast("times as fast as op_compress", ratio(baseline.wall, fromGraph.current.wall), 35)
+	b.atMost("share of its memory", ratio(fromGraph.current.memory, baseline.memory), 0.125)
 	b.atMost("time from CSV over time from GraphML", ratio(fromCSV.current.wall, fromGraph.current.wall), 1)
 	b.figure("time over that of reading and writing", fmt.Sprintf("%.1f", ratio(fromGraph.current.wall, limit)))
 	fromGraph.judge(b, "the halo as GraphML")
 	fromCSV.judge(b, "the halo as CSV")
 	fromArchive.judge(b, "LAMMPS on 27 ranks, as an archive")
+	b.compareOnLAMMPS(lammps)
+}
+
+// compareOnLAMMPS renames the two functions on which the baseline crashes.
+func (b *bench) compareOnLAMMPS(archive string) {
+	input := b.input("lammps.graphml", func(path string) {
+		text := b.run(b.tracecomp, "graph", archive).output
+		check(os.WriteFile(path, []byte(strings.NewReplacer("MPI_Sendrecv", "MPI_Send", "MPI_Scan", "MPI_Barrier").Replace(text)), 0o600))
+	})
+	baseline, own := cost{wall: time.Hour}, cost{wall: time.Hour}
+	for range 3 {
+		baseline = baseline.or(b.run(b.shared("baseline/op_compress"), input, b.fresh("baseline.graphml")))
+		for range 3 {
+			own = own.or(b.run(b.tracecomp, "compress", input, "-o", b.fresh("condensed.graphml")))
+		}
+	}
+	b.figure("the graph of LAMMPS: op_compress; tracecomp", fmt.Sprint(baseline, "; ", own))
+	b.atLeast("  times as fast", ratio(baseline.wall, own.wall), 20)
 }
 
 // contest is the cost of compress on one input, for this build and for the release.

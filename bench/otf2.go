@@ -20,5 +20,5 @@ func benchOTF2(b *bench) {
 	stats := b.best(7, b.tracecomp, "stats", anchor)
 	b.figure("otf2-print --silent, five million events", decoding)
 	b.figure("tracecomp stats, the same archive", stats)
-	b.atMost("time over that of otf2-print", ratio(stats.wall, decoding.wall), 1)
+	b.atMost("time over that of otf2-print", ratio(stats.wall, decoding.wall), 0.5)
 }

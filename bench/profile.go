@@ -9,7 +9,7 @@ func benchProfile(b *bench) {
 	}
 	againstStats("LAMMPS on 27 ranks", b.shared("traces/recorded/lammps-melt-27.tcz"))
 	againstStats("five million OTF2 events", b.otf2Halo(8224))
-	againstStats("five million calls of a stencil", b.stencil(16, 12_500))
+	againstStats("a stencil whose clocks are random", b.stencil(16, 12_500))
 	small := b.best(5, b.tracecomp, "profile", b.stencil(16, 2000))
 	growth := func(name, input string) {
 		b.atMost("time for "+name, ratio(b.best(3, b.tracecomp, "profile", input).wall, small.wall), 12)
