@@ -52,10 +52,10 @@ func benchRecord(b *bench) {
 	const untraced, toArchive, byRelease = 0, 1, 4
 	seconds := b.medianSeconds(rounds,
 		onTwoRanks(halo...),
-		b.recordCommand(b.tracecomp, "halo.tcz", halo),
+		b.recordCommand(b.tracecomp, "recorded.tcz", halo),
 		b.recordCommand(b.tracecomp, "deep.tcz", halo, "--stack-depth", "4"),
-		b.recordCommand(b.tracecomp, "halo-csv", halo),
-		b.recordCommand(b.release, "halo-release", halo),
+		b.recordCommand(b.tracecomp, "recorded-csv", halo),
+		b.recordCommand(b.release, "recorded-release", halo),
 		onTwoRanks(slices.Concat([]string{"eztrace", "-t", "openmpi", "-o", b.fresh("eztrace")}, halo)...))
 	microseconds := func(way int) float64 { return seconds[way] * 1e6 / (iterations * callsEach) }
 	added := func(way int) float64 { return microseconds(way) - microseconds(untraced) }
@@ -71,7 +71,7 @@ func benchRecord(b *bench) {
 	b.run(slices.Concat([]string{"sh", "-c", script, b.tracecomp, logs, halo[0]}, onTwoRanks(halo...))...)
 	perEvent := func(path string) float64 { return ratio(sizeOf(path), 2*iterations*eventsEach) }
 	b.atMost("bytes an event while the job runs", perEvent(logs), 16)
-	for _, name := range []string{"halo.tcz", "halo-csv", "halo-release", "eztrace"} {
+	for _, name := range []string{"recorded.tcz", "recorded-csv", "recorded-release", "eztrace"} {
 		b.figure("bytes an event in "+name, fmt.Sprintf("%.1f", perEvent(filepath.Join(b.work, name))))
 	}
 
