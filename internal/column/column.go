@@ -186,7 +186,7 @@ func (f *field) load(data []byte, row int) int64 {
 func (t *Table) pack() {
 	rows := t.staged
 	lows, highs := rows[0], rows[0]
-	widen(rows, &lows, &highs)
+	widen(rows, t.used, &lows, &highs)
 	b, data := t.makeRoom(len(rows), &lows, &highs)
 	for f, packed := range b.fields {
 		if packed.width > 0 {
@@ -238,15 +238,26 @@ func store(data []byte, rows []Row, field int, base int64, width int) {
 	}
 }
 
-// widen lowers lows and raises highs until they hold all the rows.
-func widen(rows []Row, lows, highs *Row) {
+// widen lowers lows and raises highs until they hold all the rows. used has a bit for each field that is seldom all zero.
+func widen(rows []Row, used uint16, lows, highs *Row) {
 	for f := range Fields {
+		if used&(1<<f) == 0 && isZero(rows, f) {
+			continue
+		}
 		low, high := lows[f], highs[f]
 		for i := range rows {
 			low, high = min(low, rows[i][f]), max(high, rows[i][f])
 		}
 		lows[f], highs[f] = low, high
 	}
+}
+
+func isZero(rows []Row, field int) bool {
+	var all int64
+	for i := range rows {
+		all |= rows[i][field&(Fields-1)]
+	}
+	return all == 0
 }
 
 // group gives the last blocks their final place.

@@ -17,6 +17,7 @@ func (g *Graph) LogicalTime(v int) int {
 
 func (g *Graph) lamportTimes() []int32 {
 	c := g.NewClocks(func(int, int32) {})
+	c.sweep()
 	for c.Advance() {
 		c.CutCycle()
 	}
@@ -55,13 +56,26 @@ func (g *Graph) NewClocks(sendRemote func(send int, time int32)) *Clocks {
 // Advance takes each rank as far as it can go, and reports whether any still waits.
 func (c *Clocks) Advance() bool {
 	for rank, ready := c.scheduler.Next(); ready; rank, ready = c.scheduler.Next() {
-		c.advanceRank(rank)
+		c.advanceRank(rank, true)
 	}
 	_, waits := c.scheduler.LowestWaiting()
 	return waits
 }
 
-func (c *Clocks) advanceRank(rank int) {
+// sweep takes the ranks in turn, for as long as that gets them far. In most
+// programs it finishes the job, in a third of the time that waking each rank takes.
+func (c *Clocks) sweep() {
+	for passed := len(c.next) + 1; passed > len(c.next); {
+		passed = 0
+		for rank, from := range c.next {
+			c.advanceRank(rank, false)
+			passed += int(c.next[rank] - from)
+		}
+	}
+}
+
+// advanceRank stops at a receive whose send has no time yet. With waits, the scheduler wakes the rank for it.
+func (c *Clocks) advanceRank(rank int, waits bool) {
 	g, times := c.graph, c.times
 	r := &g.ranks[rank]
 	v, time := c.next[rank], int32(noSend)
@@ -75,7 +89,7 @@ func (c *Clocks) advanceRank(rank int) {
 			if times[v] == notYet && link >= 0 {
 				sent = times[link]
 			}
-			if times[v] == notYet && sent < 0 && c.await(rank, v, link) {
+			if times[v] == notYet && sent < 0 && (!waits || c.await(rank, v, link)) {
 				break
 			}
 			time = max(time, sent)

@@ -63,12 +63,13 @@ func (r *Resolver) add(b Batch) {
 	otherEndings := r.cursor.mayCancel || r.cursor.omitted != nil || events.HasStatus(trace.Freed)
 	r.hasComms = table.Used(store.FieldComm)
 	var room [3]column.Run
+	e := event{rank: events} // a new value for each event would stall on being copied
 	for first := b.From; first < b.To; {
 		flags := table.Read(store.FieldFlags, first, b.To, &room[0])
 		peers := table.Read(store.FieldPeer, first, b.To, &room[1])
 		tags := table.Read(store.FieldTag, first, b.To, &room[2])
 		for j := range flags {
-			e := event{events, first + j, flags[j], int32(peers[j]) + trace.NoPeer, int32(tags[j])}
+			e.index, e.flags, e.peer, e.tag = first+j, flags[j], int32(peers[j])+trace.NoPeer, int32(tags[j])
 			switch kind := trace.Kind(e.flags & store.KindMask); {
 			case kind == trace.Send:
 				r.addSend(&e)
