@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +43,7 @@ is a warning.`,
 			if err != nil {
 				return err
 			}
-			report, err := stage(cmd, "checking", func(ctx context.Context) (*analyze.Report, error) { return analyze.Check(ctx, g) })
+			report, err := checkWith(cmd, analyze.Check, g)
 			if err == nil && out.path != "" {
 				err = writeReport(cmd, &out, g)
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 
@@ -25,11 +26,26 @@ func warn(cmd *cobra.Command, path string, g *graph.Graph, strict bool) error {
 	if strict {
 		examine = analyze.Check
 	}
-	report, err := stage(cmd, "checking", func(ctx context.Context) (*analyze.Report, error) { return examine(ctx, g) })
+	report, err := checkWith(cmd, examine, g)
 	if err != nil {
 		return err
 	}
 	return warnOf(cmd, path, report, strict)
+}
+
+// checkWith gives up at once on a signal, since putting a hang of millions of calls into words takes seconds.
+func checkWith(cmd *cobra.Command, examine func(context.Context, *graph.Graph) (*analyze.Report, error), g *graph.Graph) (*analyze.Report, error) {
+	var report *analyze.Report
+	err := step(cmd, "checking", func(ctx context.Context) error {
+		return pool.Interruptible(ctx, func() (err error) {
+			report, err = examine(ctx, g)
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return report, nil
 }
 
 func warnOf(cmd *cobra.Command, path string, report *analyze.Report, strict bool) error {

@@ -52,8 +52,10 @@ type activityTimes struct {
 
 const settled = -1
 
-// Blame charges each wait to the work that caused it. It fails only if ctx ends.
-func (r *Run) Blame(ctx context.Context) (*Blame, error) {
+// Blame charges each wait to the work that caused it. Do not modify the result. It fails only if ctx ends.
+func (r *Run) Blame(ctx context.Context) (*Blame, error) { return r.blame(ctx) }
+
+func (r *Run) findBlame(ctx context.Context) (*Blame, error) {
 	order, err := r.order(ctx)
 	if err != nil {
 		return nil, err
@@ -82,7 +84,8 @@ func (r *Run) Blame(ctx context.Context) (*Blame, error) {
 			b.chargePollsBefore(c)
 		}
 	}
-	return &b.result, nil
+	result := b.result // without the working memory
+	return &result, nil
 }
 
 // settle returns the cost of a wait, with all that was passed on to it.

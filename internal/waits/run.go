@@ -48,6 +48,7 @@ type Run struct {
 	needs  []need // one for each event, in the order of the calls
 	groups groups
 	order  func(context.Context) ([]Call, error)
+	blame  func(context.Context) (*Blame, error)
 }
 
 // Thread is the calls from First up to but without End.
@@ -80,20 +81,24 @@ func Measure(ctx context.Context, g *graphdata.Graph) (*Run, error) {
 			return nil, err
 		}
 	}
-	r.order = untilSuccess(r.schedule)
+	r.order, r.blame = untilSuccess(r.schedule), untilSuccess(r.findBlame)
 	g.Measured().Store(weak.Make(r))
 	return r, nil
 }
 
 // untilSuccess is sync.OnceValues, but tries again after a context has ended.
-func untilSuccess(compute func(context.Context) ([]Call, error)) func(context.Context) ([]Call, error) {
-	var mu sync.Mutex
-	var result []Call
-	return func(ctx context.Context) (_ []Call, err error) {
+func untilSuccess[T any](compute func(context.Context) (T, error)) func(context.Context) (T, error) {
+	var (
+		mu     sync.Mutex
+		result T
+		done   bool
+	)
+	return func(ctx context.Context) (_ T, err error) {
 		mu.Lock()
 		defer mu.Unlock()
-		if result == nil {
+		if !done {
 			result, err = compute(ctx)
+			done = err == nil
 		}
 		return result, err
 	}
