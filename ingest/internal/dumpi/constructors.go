@@ -46,8 +46,8 @@ func (r *rebuilder) giveUpRest(m *construction) {
 	m.steps, m.groups = nil, nil
 }
 
-// partition sorts steps into classes, in the order of the classes' keys. A negative key means none.
-func partition(steps []*step, key func(*step) int) [][]*step {
+// groupByKey sorts steps into classes, in the order of the classes' keys. A negative key means none.
+func groupByKey(steps []*step, key func(*step) int) [][]*step {
 	byKey := map[int][]*step{}
 	for _, s := range steps {
 		if k := key(s); k >= 0 && s.arg[argNewComm] > selfHandle {
@@ -66,7 +66,7 @@ func (r *rebuilder) split(m *construction) {
 	if len(m.steps) < len(m.parent.sides[0])+len(m.parent.sides[1]) {
 		absent = filter(slices.Concat(m.parent.sides[:]...), ranksOf(m.steps), false)
 	}
-	for _, steps := range partition(m.steps, func(s *step) int { return s.arg[argColor] }) {
+	for _, steps := range groupByKey(m.steps, func(s *step) int { return s.arg[argColor] }) {
 		slices.SortStableFunc(steps, func(a, b *step) int { return cmp.Compare(a.arg[argKey], b.arg[argKey]) })
 		c := &comm{assumption: m.parent.assumption}
 		for _, s := range steps {
@@ -119,7 +119,7 @@ func renumber(members []int, steps []*step) []int {
 func (r *rebuilder) create(m *construction) {
 	inter := m.parent.sides[1] != nil
 	// The groups of one call are disjoint, so their first members tell them apart.
-	for _, steps := range partition(m.steps, func(s *step) int {
+	for _, steps := range groupByKey(m.steps, func(s *step) int {
 		switch group := m.groups[s]; {
 		case len(group) == 0:
 			return -1
@@ -183,7 +183,7 @@ func (r *rebuilder) cartSub(m *construction) {
 	for rank, member := range m.parent.sides[0] {
 		members[slice(rank)] = append(members[slice(rank)], member)
 	}
-	for _, steps := range partition(m.steps, func(s *step) int { return slice(s.parent.result.rank) }) {
+	for _, steps := range groupByKey(m.steps, func(s *step) int { return slice(s.parent.result.rank) }) {
 		r.defineAndBind(&comm{sides: [2][]int{members[slice(steps[0].parent.result.rank)]}, dims: kept, assumption: m.parent.assumption}, steps)
 	}
 }

@@ -18,18 +18,20 @@ import (
 
 	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // Format is DUMPI's row of the table of formats.
-var Format = source.Format{Name: "DUMPI", Recognise: recognise, Read: read}
+var Format = source.Format{Name: "DUMPI", Recognise: recognise, Read: read, Divides: true}
 
 // process is one rank's file, and what the passes learn about it.
 type process struct {
 	rank int
 	path string
+	size int64
 	*metadata
 	survey
 	zero    time.Duration    // the time that events count from
@@ -73,6 +75,8 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	if err := w.findNullReceives(ctx); err != nil {
 		return err
 	}
+	// Communicators are rebuilt from every rank's calls, so only this last pass is divided.
+	w.processes = partition.Of(in.Partition, w.processes, func(p *process) int64 { return p.size })
 	err = w.each(ctx, func(ctx context.Context, s *scanner, p *process, file *os.File) error {
 		out := b.Rank(p.rank)
 		defer out.Close()
@@ -106,7 +110,8 @@ func newWorld(ctx context.Context, r *run) (*world, error) {
 		w.size = max(w.size, rank+1)
 		if info.Size() > 0 {
 			w.processes, w.byRank[rank] = append(w.processes, p), p
-			total += info.Size()
+			p.size = info.Size()
+			total += p.size
 		}
 	}
 	progress.From(ctx).Expect(2*total, progress.Bytes)

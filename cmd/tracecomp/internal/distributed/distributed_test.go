@@ -132,6 +132,7 @@ func TestRealRunsEqualOneProcess(t *testing.T) {
 		inputs = append(inputs, filepath.Dir(expected))
 	}
 	for _, name := range []string{"miniamr_8", "hard_cases_bare", "dumpi_testmpi"} {
+		inputs = append(inputs, sharedtest.Path(t, "traces/dumpi/generated", name))
 		var packed bytes.Buffer
 		tracetest.Must(0, archive.Write(ctx, &packed, tracetest.Open(t, sharedtest.Path(t, "traces/dumpi/generated", name)).Trace()))
 		inputs = append(inputs, filepath.Join(scratch, name))
