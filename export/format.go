@@ -36,7 +36,7 @@ func endSection(w io.Writer) {
 }
 
 func (f *format) write(ctx context.Context, w io.Writer, t *table.Table) error {
-	progress.From(ctx).Expect(2 * int64(t.Len), progress.Steps)
+	progress.From(ctx).Expect(2*int64(t.Len), progress.Steps)
 	head := &printer{syntax: f.syntax}
 	f.head(head, t)
 	if err := f.writeList(ctx, w, t, string(head.text), f.node); err != nil {

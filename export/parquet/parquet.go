@@ -27,7 +27,7 @@ const (
 
 // Write stores a run in a folder, which must be absent or empty. The two files appear together or not at all.
 func Write(ctx context.Context, folder string, g *graph.Graph) error {
-	progress.From(ctx).Expect(int64(g.Trace().Len() + g.Len()/2), progress.Events)
+	progress.From(ctx).Expect(int64(g.Trace().Len()+g.Len()/2), progress.Events)
 	return atomicfile.WriteFolder(ctx, folder, func(draft string) error {
 		tables := []func() error{
 			func() error { return writeTable(ctx, filepath.Join(draft, "events.parquet"), events(g.Trace())) },
