@@ -94,3 +94,27 @@ func TestACycleIsReportedAndCut(t *testing.T) {
 		t.Errorf("the cycles are %v, and %d of 5 calls returned", cycles, returned)
 	}
 }
+
+// members has two groups of two: threads 2 and 3, and threads 4 and 5.
+type members struct{}
+
+func (members) ThreadOf(c Call) int          { return c.Rank }
+func (members) Member(group, place int) Call { return Call{Rank: 2 + 2*group + place} }
+
+// One member of a scan may test for it while another waits, and the two then count the waiters differently.
+func TestAWaitOutlastsTheCountOfWaiters(t *testing.T) {
+	s := NewScheduler(6, members{})
+	for range 6 {
+		s.Next()
+	}
+	s.Pass(2, 1)
+	waits := []bool{
+		s.Await(0, Wait{Calls: 2, Shared: true, Waiters: 1}),
+		s.Await(1, Wait{Calls: 1, Shared: true, Waiters: 1}),
+		s.Await(1, Wait{Calls: 2, Shared: true, Group: 1, Waiters: 1}),
+	}
+	s.Pass(3, 1)
+	if next, ok := s.Next(); !ok || next != 0 || !waits[0] || waits[1] || !waits[2] {
+		t.Errorf("the waits were %v, and then thread %d could go on: %v", waits, next, ok)
+	}
+}

@@ -114,7 +114,8 @@ func (s *Scheduler) Await(t int, w Wait) bool {
 	}
 	helper := &s.threads[h]
 	helper.unserved--
-	if helper.unserved == 0 {
+	// Members that wait at different levels count different waiters, so some may outlast the count.
+	if helper.unserved <= 0 && helper.passed >= helper.wanted {
 		delete(s.helperOf, w.Group)
 		s.spare = append(s.spare, h)
 	}
