@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +13,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/hazard"
 	"github.com/tracecomp/tracecomp/internal/misuse"
 	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/internal/segment"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -69,48 +68,104 @@ func dataOf(g *graph.Graph) *graphdata.Graph { return (*graphdata.Graph)(g) }
 
 // Check finds every kind of graph.ProblemKind. It fails only if ctx ends.
 func Check(ctx context.Context, g *graph.Graph) (*Report, error) {
-	data := dataOf(g)
-	h, err := hang.Examine(ctx, data)
+	c := newChecker(g.Trace())
+	if err := c.search(ctx, dataOf(g)); err != nil {
+		return nil, err
+	}
+	return c.report(ctx, dataOf(g))
+}
+
+// CheckTrace gives the Report of Check without a graph of the whole run. It matches a long run a
+// stretch of time after another, and keeps only those that it needs to explain what is wrong.
+func CheckTrace(ctx context.Context, t *trace.Trace) (*Report, error) {
+	return checkInSegments(ctx, t, segment.UsualEvents(t))
+}
+
+func checkInSegments(ctx context.Context, t *trace.Trace, events int) (*Report, error) {
+	c := newChecker(t)
+	excerpt, err := segment.Walk(ctx, t, events, graphdata.Options{}, segment.Visitor{Visit: c.search, Keeps: misuse.Needs})
 	if err != nil {
 		return nil, err
 	}
-	var found [3][]diagnose.Problem
-	var remarks [2]string
-	searches := []func() error{
-		func() (err error) { found[0], err = hazard.Cycles(ctx, data); return err },
-		func() (err error) { found[1], err = misuse.Find(ctx, data, h.Pairs); return err },
-		func() (err error) { found[2], remarks[0], err = hazard.Races(ctx, data); return err },
-		func() (err error) { remarks[1], err = describeSkew(ctx, g); return err },
-	}
-	if err := pool.Each(ctx, len(searches), func(i int) error { return searches[i]() }); err != nil {
+	return c.report(ctx, excerpt)
+}
+
+// checker holds what the searches that see every segment of a run have found so far.
+type checker struct {
+	trace  *trace.Trace
+	cycles hazard.Cycles
+	races  *hazard.Races
+	timing Timing
+}
+
+func newChecker(t *trace.Trace) *checker { return &checker{trace: t, races: hazard.NewRaces(t)} }
+
+func (c *checker) search(ctx context.Context, g *graphdata.Graph) error {
+	searches := []func(context.Context, *graphdata.Graph) error{c.cycles.Add, c.races.Add, c.timing.addRun}
+	return pool.Each(ctx, len(searches), func(i int) error { return searches[i](ctx, g) })
+}
+
+// report takes the graph of the run, or of an excerpt that has all that misuse.Find needs.
+func (c *checker) report(ctx context.Context, g *graphdata.Graph) (*Report, error) {
+	h, err := hang.Examine(ctx, g)
+	if err != nil {
 		return nil, err
 	}
-	r := newReport(g, h, slices.Concat(found[:]...))
-	r.Remarks = append(r.Remarks, slices.DeleteFunc(remarks[:], func(remark string) bool { return remark == "" })...)
+	misuses, err := misuse.Find(ctx, g, h.Pairs)
+	if err != nil {
+		return nil, err
+	}
+	races, remark := c.races.Problems()
+	r := newReport(c.trace, g, h, slices.Concat(c.cycles.Problems(), misuses, races))
+	if remark != "" {
+		r.Remarks = append(r.Remarks, remark)
+	}
+	if c.timing.SkewedMessages > 0 {
+		r.Remarks = append(r.Remarks, c.timing.describeSkew())
+	}
 	return r, nil
 }
 
 // Survey is the quick part of Check. It finds what did not match, what is missing and what hangs, and gives no warnings.
 func Survey(ctx context.Context, g *graph.Graph) (*Report, error) {
-	h, err := hang.Examine(ctx, dataOf(g))
+	return survey(ctx, g.Trace(), dataOf(g))
+}
+
+// SurveyTrace is to Survey as CheckTrace is to Check.
+func SurveyTrace(ctx context.Context, t *trace.Trace) (*Report, error) {
+	return surveyInSegments(ctx, t, segment.UsualEvents(t))
+}
+
+func surveyInSegments(ctx context.Context, t *trace.Trace, events int) (*Report, error) {
+	overflows := func(_ context.Context, g *graphdata.Graph) (bool, error) { return g.SizesOverflow(), nil }
+	excerpt, err := segment.Walk(ctx, t, events, graphdata.Options{}, segment.Visitor{Keeps: overflows})
 	if err != nil {
 		return nil, err
 	}
-	return newReport(g, h, nil), nil
+	return survey(ctx, t, excerpt)
 }
 
-func newReport(g *graph.Graph, h *hang.Hang, found []diagnose.Problem) *Report {
+func survey(ctx context.Context, run *trace.Trace, g *graphdata.Graph) (*Report, error) {
+	h, err := hang.Examine(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	return newReport(run, g, h, nil), nil
+}
+
+// newReport takes a run, and the graph of that or of an excerpt.
+func newReport(run *trace.Trace, g *graphdata.Graph, h *hang.Hang, found []diagnose.Problem) *Report {
 	t := g.Trace()
-	j := judge(t, h, slices.Concat(found, dataOf(g).Problems()))
+	j := judge(t, h, slices.Concat(found, g.Problems()))
 	r := &Report{
 		Verdict: j.verdict, Summary: j.summary(), Remarks: diagnose.Remarks(t), Blocked: listBlocked(t, h),
 		Problems: append(publish(j.causes, false), publish(j.effects, true)...), Warnings: publish(j.warnings, false),
-		Cycles: cyclesOf(slices.Concat(j.causes, j.effects)),
+		Cycles: cyclesOf(run, slices.Concat(j.causes, j.effects)),
 	}
 	if names := unknownFunctions(t); names != "" {
 		r.Remarks = append(r.Remarks, "not an MPI function that tracecomp knows, so each call is a node of its own: "+names)
 	}
-	if dataOf(g).SizesOverflow() {
+	if g.SizesOverflow() {
 		r.Remarks = append(r.Remarks, "the sizes add up to more than 2^63 bytes, so some are probably wrong; totals stop at that limit")
 	}
 	return r
@@ -130,12 +185,13 @@ func publish(problems []diagnose.Problem, follows bool) []graph.Problem {
 	return public
 }
 
-func cyclesOf(problems []diagnose.Problem) (cycles [][]graph.Call) {
+func cyclesOf(run *trace.Trace, problems []diagnose.Problem) (cycles [][]graph.Call) {
 	for _, p := range problems {
 		for _, calls := range p.Cycles {
 			cycle := make([]graph.Call, len(calls))
 			for i, c := range calls {
-				cycle[i] = graph.Call{Rank: c.Rank.Number(), Event: max(c.Event, 0)}
+				event := c.Rank.Position(c.Event) - run.Rank(c.Rank.Number()).Offset()
+				cycle[i] = graph.Call{Rank: c.Rank.Number(), Event: max(event, 0)}
 			}
 			cycles = append(cycles, cycle)
 		}
@@ -152,7 +208,7 @@ func listBlocked(t *trace.Trace, h *hang.Hang) []BlockedCall {
 	for i, c := range h.Calls {
 		since, _ := c.Rank.Times(c.Event)
 		calls[i] = BlockedCall{
-			Rank: c.Rank.Number(), Event: c.Rank.Offset() + c.Event, Function: c.Function().Name, Site: c.Rank.Site(c.Event),
+			Rank: c.Rank.Number(), Event: c.Rank.Position(c.Event), Function: c.Function().Name, Site: c.Rank.Site(c.Event),
 			WaitsFor: h.Awaited(c), Since: since, Lasted: max(end-since, 0), Deadlocked: c.Deadlocked, InCycle: c.InCycle,
 		}
 	}
@@ -180,25 +236,4 @@ func unknownFunctions(t *trace.Trace) string {
 		}
 	}
 	return words.Shorten(strings.Join(names, ", "), 200)
-}
-
-// describeSkew returns a remark if messages seem to arrive before they leave.
-func describeSkew(ctx context.Context, g *graph.Graph) (string, error) {
-	if !waits.HasClocks(g.Trace()) {
-		return "", nil
-	}
-	timings := make([]Timing, len(g.Trace().Ranks()))
-	err := pool.Each(ctx, len(timings), func(i int) error {
-		timings[i] = timeReceives(g, g.Trace().Ranks()[i])
-		return nil
-	})
-	var timing Timing
-	for _, own := range timings {
-		timing.add(own)
-	}
-	if timing.SkewedMessages == 0 {
-		return "", err
-	}
-	return fmt.Sprintf("clock skew: the ranks' clocks put %s at the receiver before the sender, by up to %v; matching does not use clocks",
-		words.Count(timing.SkewedMessages, "message"), timing.MaxSkew), err
 }

@@ -1,9 +1,15 @@
 package analyze
 
 import (
+	"context"
+	"fmt"
 	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -20,6 +26,27 @@ func (t *Timing) add(other Timing) {
 	t.LateSenders += other.LateSenders
 	t.SkewedMessages += other.SkewedMessages
 	t.MaxSkew = max(t.MaxSkew, other.MaxSkew)
+}
+
+// addRun adds all messages of a run, or of a segment.
+func (t *Timing) addRun(ctx context.Context, g *graphdata.Graph) error {
+	if !waits.HasClocks(g.Trace()) {
+		return nil
+	}
+	timings := make([]Timing, len(g.Trace().Ranks()))
+	err := pool.Each(ctx, len(timings), func(i int) error {
+		timings[i] = timeReceives((*graph.Graph)(g), g.Trace().Ranks()[i])
+		return nil
+	})
+	for _, own := range timings {
+		t.add(own)
+	}
+	return err
+}
+
+func (t *Timing) describeSkew() string {
+	return fmt.Sprintf("clock skew: the ranks' clocks put %s at the receiver before the sender, by up to %v; matching does not use clocks",
+		words.Count(t.SkewedMessages, "message"), t.MaxSkew)
 }
 
 func timeReceives(g *graph.Graph, r *trace.Rank) (t Timing) {

@@ -1,9 +1,12 @@
 package archive
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/loops"
+	"github.com/tracecomp/tracecomp/internal/spool"
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -21,9 +24,14 @@ type block struct {
 
 	shapes []shape
 	// body is the rows, loops and columns. The shapes are encoded later, when all names are known.
-	body writer
-	// keys has each event's key for the clock.
-	keys []timeKey
+	body spool.Piece
+	// keys has each event's key for the clock, in two bytes.
+	keys spool.Piece
+}
+
+// load returns the block's first events, up to some number, in memory.
+func (b *block) load(most int) (*trace.Rank, error) {
+	return store.Derive(b.rank, []store.Span{{First: b.from, End: min(b.to, b.from+most)}})
 }
 
 // analyser is the memory that one goroutine keeps from block to block.
@@ -40,8 +48,14 @@ type analyser struct {
 	tree  writer
 }
 
-func (a *analyser) analyse(x *index, b *block, timed bool) {
-	a.classify(b, timed)
+func (a *analyser) analyse(x *index, b *block, timed bool, file *spool.File) error {
+	events, err := b.load(blockEvents)
+	if err != nil {
+		return err
+	}
+	var keys []byte
+	b.shapes, keys = a.classify(events, timed)
+	b.keys = file.Put(keys)
 	nodes := a.finder.Find(a.symbols)
 	a.varying = append(a.varying[:0], make([]uint8, len(a.symbols))...)
 	a.rowAt = append(a.rowAt[:0], make([]int32, len(a.symbols))...)
@@ -54,27 +68,31 @@ func (a *analyser) analyse(x *index, b *block, timed bool) {
 	}
 	a.rows, a.known, a.tree = a.rows[:0], map[row]int32{}, a.tree[:0]
 	a.encodeLoops(nodes)
-	b.body.counts(len(a.rows))
+	var body writer
+	body.counts(len(a.rows))
 	for _, r := range a.rows {
-		b.body.counts(int(r.shape), int(r.varying))
+		body.counts(int(r.shape), int(r.varying))
 		for n, value := range r.constant[:x.numberCount()] {
 			if r.varying>>n&1 == 0 {
-				b.body.signed(value)
+				body.signed(value)
 			}
 		}
 	}
-	b.body = append(b.body, a.tree...)
-	a.encodeColumns(&b.body, nodes)
+	body = append(body, a.tree...)
+	a.encodeColumns(&body, nodes)
+	b.body = file.Put(body)
+	return nil
 }
 
 // classify splits the events into their shapes and their numbers.
-func (a *analyser) classify(b *block, timed bool) {
-	a.symbols, a.numbers = slices.Grow(a.symbols[:0], b.to-b.from), slices.Grow(a.numbers[:0], b.to-b.from)
+func (a *analyser) classify(events *trace.Rank, timed bool) (list []shape, keys []byte) {
+	a.symbols, a.numbers = slices.Grow(a.symbols[:0], events.Len()), slices.Grow(a.numbers[:0], events.Len())
+	keys = make([]byte, 0, 2*events.Len()*bit(timed))
 	shapes := shapeTable{known: map[shape]int32{}}
 	var last trace.Event
 	var requests recentRequests
-	for i := b.from; i < b.to; i++ {
-		e := b.rank.Event(i)
+	for i := range events.Len() {
+		e := events.Event(i)
 		s := shapeOf(&e, timed && e.Continues && e.Start == last.Start && e.End == last.End)
 		symbol := shapes.symbolOf(&s)
 		n := numbers{numberTag: int64(e.Tag), numberBytes: e.Bytes, numberRepeat: int64(e.Repeat - 1), numberCapacity: e.Capacity, numberOffset: e.Offset}
@@ -87,10 +105,10 @@ func (a *analyser) classify(b *block, timed bool) {
 		last.Start, last.End = e.Start, e.End
 		a.symbols, a.numbers = append(a.symbols, symbol), append(a.numbers, n)
 		if timed {
-			b.keys = append(b.keys, keyOf(symbol, s.flags, e.Bytes))
+			keys = binary.LittleEndian.AppendUint16(keys, uint16(keyOf(symbol, s.flags, e.Bytes)))
 		}
 	}
-	b.shapes = shapes.list
+	return shapes.list, keys
 }
 
 // shapeTable numbers shapes in the order in which they first occur.
@@ -195,11 +213,12 @@ func encodeColumn(w *writer, values []int64) {
 }
 
 // structure returns the piece that holds all of the block but its times.
-func (b *block) structure(x *index) []byte {
+func (b *block) structure(x *index, file *spool.File) (spool.Piece, error) {
+	body, err := file.Get(b.body)
 	var w writer
 	w.counts(len(b.shapes))
 	for i := range b.shapes {
 		x.encodeShape(&w, &b.shapes[i], b.rank.Number())
 	}
-	return append(w, b.body...)
+	return file.Put(append(w, body...)), err
 }

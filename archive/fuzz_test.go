@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -39,13 +41,18 @@ func sample(tb testing.TB, passes, step int) *trace.Trace {
 // FuzzRead changes what the checksums cover, and then makes them right.
 // The first input is the index without its pages, and the others are the pieces of rank 0.
 func FuzzRead(f *testing.F) {
-	var rest [shelves][]byte
+	var rest [shelves]spool.Piece
+	file := spool.New(math.MaxInt)
+	bytesOf := func(p spool.Piece) []byte {
+		data, _ := file.Get(p) // it is in memory
+		return data
+	}
 	for step := range 2 {
-		x, pieces, err := encode(f.Context(), sample(f, 12, step), true)
+		x, pieces, err := encode(f.Context(), sample(f, 12, step), true, file)
 		if err != nil {
 			f.Fatal(err)
 		}
-		f.Add([]byte(x.encode()), pieces[shelfSummaries][0], pieces[shelfStructures][0], pieces[shelfTimes][0])
+		f.Add([]byte(x.encode()), bytesOf(pieces[shelfSummaries][0]), bytesOf(pieces[shelfStructures][0]), bytesOf(pieces[shelfTimes][0]))
 		for i := range rest {
 			rest[i] = pieces[i][1]
 		}
@@ -54,9 +61,11 @@ func FuzzRead(f *testing.F) {
 		ctx := trace.WithJobs(t.Context(), 1)
 		plain, body := writer(slices.Clone(start)), []byte(nil)
 		for i, piece := range [][]byte{summary, structure, times} {
-			pages, contents, _ := shelve(ctx, [][]byte{piece, rest[i]}, false)
+			pages, contents, _ := shelve(ctx, file, []spool.Piece{file.Put(piece), rest[i]}, false)
 			pages.encode(&plain)
-			body = append(body, slices.Concat(contents...)...)
+			for _, content := range contents {
+				body = append(body, bytesOf(content)...)
+			}
 		}
 		for version := byte(1); version <= lastVersion; version++ {
 			head, _ := seal(plain, version)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/spool"
 )
 
 const (
@@ -60,25 +61,36 @@ func squeeze(data []byte) []byte {
 }
 
 // shelve returns the pages for some pieces, and the bytes of each.
-func shelve(ctx context.Context, pieces [][]byte, compress bool) (shelf, [][]byte, error) {
+func shelve(ctx context.Context, file *spool.File, pieces []spool.Piece, compress bool) (shelf, []spool.Piece, error) {
 	var pages shelf
-	var contents [][]byte
 	for first := 0; first < len(pieces); {
-		var content writer
 		p := &page{first: first}
-		for ; first < len(pieces) && len(content) < pageSize; first++ {
-			content.bytes(pieces[first])
+		var length writer
+		for size := 0; first < len(pieces) && size < pageSize; first++ {
+			length = length[:0]
+			length.counts(pieces[first].Len())
+			size += len(length) + pieces[first].Len()
 		}
 		p.pieces = first - p.first
-		pages, contents = append(pages, p), append(contents, content)
+		pages = append(pages, p)
 	}
+	contents := make([]spool.Piece, len(pages))
 	return pages, contents, pool.Each(ctx, len(pages), func(i int) error {
+		p := pages[i]
+		var content writer
+		for _, piece := range pieces[p.first:][:p.pieces] {
+			data, err := file.Get(piece)
+			if err != nil {
+				return err
+			}
+			content.bytes(data)
+		}
 		if compress {
-			if smaller := squeeze(contents[i]); len(smaller) < len(contents[i]) {
-				contents[i], pages[i].compressed = smaller, true
+			if smaller := squeeze(content); len(smaller) < len(content) {
+				content, p.compressed = smaller, true
 			}
 		}
-		pages[i].size, pages[i].checksum = len(contents[i]), crc32.ChecksumIEEE(contents[i])
+		p.size, p.checksum, contents[i] = len(content), crc32.ChecksumIEEE(content), file.Put(content)
 		return nil
 	})
 }

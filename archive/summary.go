@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/spool"
 	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -16,23 +17,30 @@ const eventsPerOp = 8
 
 // summarise returns, for each rank, what matching needs of it when it is not selected. A rank
 // for which that is no saving has an empty summary, and a reader works it out from the structure.
-func (x *index) summarise(ctx context.Context, t *trace.Trace) ([][]byte, error) {
-	summaries := make([][]byte, len(x.ranks))
+func (x *index) summarise(ctx context.Context, t *trace.Trace, file *spool.File) ([]spool.Piece, error) {
+	summaries := make([]spool.Piece, len(x.ranks))
 	if t.Partial() { // what was left out earlier would have to be added in
 		return summaries, nil
 	}
 	neverOpens := trace.Selection{From: math.MaxInt64}.NewBuilder()
 	return summaries, pool.Each(ctx, len(x.ranks), func(i int) error {
 		r, counter := t.Rank(x.ranks[i].number), neverOpens.Rank(x.ranks[i].number)
-		for at, e := range r.Events() {
-			if err := counter.Append(e); err != nil || at%blockEvents == 0 && ctx.Err() != nil {
+		for first := 0; first < r.Len(); first += blockEvents {
+			events, err := store.Derive(r, []store.Span{{First: first, End: min(first+blockEvents, r.Len())}})
+			if err != nil || ctx.Err() != nil {
 				return err
+			}
+			for at := range events.Len() {
+				e := events.Event(at)
+				if err := counter.Add(&e); err != nil {
+					return err
+				}
 			}
 		}
 		counter.Close()
 		omitted := store.Of(counter).Omitted
 		if len(omitted.Ops) < r.Len()/eventsPerOp && !slices.ContainsFunc(omitted.Ops, func(op store.OmittedOp) bool { return op.Count < 0 }) {
-			summaries[i] = x.encodeSummary(omitted, r.Number())
+			summaries[i] = file.Put(x.encodeSummary(omitted, r.Number()))
 		}
 		store.Of(counter).Omitted = nil // the builder would hold on to it
 		return nil

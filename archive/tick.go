@@ -15,8 +15,7 @@ const (
 
 // findTick returns the step in which the run's clock advances, or nanosecond if none shows.
 // Many advance by a microsecond, or by tens of nanoseconds and a fraction. A wrong answer costs only room.
-func findTick(blocks []*block) int64 {
-	sample := sampleTimes(blocks)
+func findTick(sample []float64) int64 {
 	short := sample[:len(sample)/2]
 	tick := usualSpacing(short)
 	if tick < shortestTick || tick > 1e9 {
@@ -61,19 +60,22 @@ func bestNear(guess float64, values []float64) (best float64) {
 }
 
 // sampleTimes returns some positive gaps and durations, in ascending order.
-func sampleTimes(blocks []*block) []float64 {
+func sampleTimes(blocks []*block) ([]float64, error) {
 	var sample []float64
 	for i := 0; i < len(blocks); i += 1 + len(blocks)/tickSamples {
-		b := blocks[i]
-		for at := b.from + 1; at < min(b.to, b.from+2+tickSamples/len(blocks)); at++ {
-			_, lastEnd := b.rank.Times(at - 1)
-			start, end := b.rank.Times(at)
+		events, err := blocks[i].load(2 + tickSamples/len(blocks))
+		if err != nil {
+			return nil, err
+		}
+		for at := 1; at < events.Len(); at++ {
+			_, lastEnd := events.Times(at - 1)
+			start, end := events.Times(at)
 			sample = append(sample, float64(start-lastEnd), float64(end-start))
 		}
 	}
 	slices.Sort(sample)
 	first, _ := slices.BinarySearch(sample, 1)
-	return sample[first:]
+	return sample[first:], nil
 }
 
 // usualSpacing returns the mean distance between neighbouring clusters of sorted values.

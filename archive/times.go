@@ -1,11 +1,13 @@
 package archive
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"time"
 
 	"github.com/tracecomp/tracecomp/archive/internal/rans"
+	"github.com/tracecomp/tracecomp/internal/spool"
 )
 
 // An event's times are the gap since the last event's end, and its duration. Each is a
@@ -102,14 +104,20 @@ func (p *predictor) advance(key timeKey) (slot, alone *[2]uint8) {
 }
 
 // eachNumber visits the integers that stand for a block's times, each with its distribution.
-func (c *clock) eachNumber(b *block, visit func(distribution int, value int64)) {
+func (c *clock) eachNumber(b *block, file *spool.File, visit func(distribution int, value int64)) error {
+	events, err := b.load(blockEvents)
+	if err != nil {
+		return err
+	}
+	keys, err := file.Get(b.keys)
 	var p predictor
 	var lastEnd time.Duration
-	for i, key := range b.keys {
+	for i := range len(keys) / 2 {
+		key := timeKey(binary.LittleEndian.Uint16(keys[2*i:]))
 		if key == sameTimes {
 			continue
 		}
-		start, end := b.rank.Times(b.from + i)
+		start, end := events.Times(i)
 		slot, alone := p.advance(key)
 		for part, t := range [...]int64{gap: int64(start - lastEnd), duration: int64(end - start)} {
 			ticks := t
@@ -123,6 +131,7 @@ func (c *clock) eachNumber(b *block, visit func(distribution int, value int64)) 
 		}
 		*alone, lastEnd = *slot, end
 	}
+	return err
 }
 
 // timeReader is the inverse of eachNumber.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -30,8 +31,14 @@ func verify(ctx context.Context, file io.ReaderAt, size int64, t *trace.Trace, t
 	}
 	return r.eachRank(ctx, r.ranks, func(int) bool { return true }, func(number int, unfold unfolding) error {
 		original, i := t.Rank(number), 0
-		return unfold(func(e *trace.Event) error {
-			want := original.Event(i)
+		var events *trace.Rank // the block that has event i
+		return unfold(func(e *trace.Event) (err error) {
+			if i%blockEvents == 0 {
+				if events, err = store.Derive(original, []store.Span{{First: i, End: min(i+blockEvents, original.Len())}}); err != nil {
+					return err
+				}
+			}
+			want := events.Event(i % blockEvents)
 			if !timed {
 				want.Start, want.End = 0, 0
 			}

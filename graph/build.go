@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/internal/graphdata"
-	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -39,10 +38,6 @@ func Build(ctx context.Context, t *trace.Trace, opts ...Option) (*Graph, error) 
 	for _, apply := range opts {
 		apply(&o)
 	}
-	if file := store.Of(t).FileEdges; file != nil {
-		data, err := graphdata.FromFile(ctx, t, file, graphdata.Options(o))
-		return (*Graph)(data), err
-	}
-	data, err := graphdata.FromTrace(ctx, t, graphdata.Options(o))
+	data, err := graphdata.Build(ctx, t, graphdata.Options(o))
 	return (*Graph)(data), err
 }

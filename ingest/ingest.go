@@ -14,6 +14,7 @@ import (
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/spool"
 	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -24,6 +25,7 @@ type Option func(*options)
 type options struct {
 	selection trace.Selection
 	partition partition.Partition
+	spool     *spool.File
 }
 
 // Select keeps only a part of the run. The rest is counted and not stored.
@@ -35,6 +37,10 @@ func Select(s trace.Selection) Option { return func(o *options) { o.selection = 
 func Partition(index, count int) Option {
 	return func(o *options) { o.partition = partition.Partition{Index: index, Count: count} }
 }
+
+// Spool lets the events of a long run wait in a temporary file. It serves the tracecomp
+// program, which alone can make such a file; other programs read a long run with Scan.
+func Spool(file *spool.File) Option { return func(o *options) { o.spool = file } }
 
 // Open reads the file or folder at path, in any supported format.
 func Open(ctx context.Context, path string, opts ...Option) (*trace.Trace, error) {
@@ -74,7 +80,7 @@ func read(ctx context.Context, in *source.Input, opts []Option, filter *store.Ch
 	if in.Stream || !o.partition.IsWhole() {
 		filter = nil
 	}
-	b, err := readEvents(ctx, format, in, o.selection, filter)
+	b, err := readEvents(ctx, format, in, o, filter)
 	if err != nil {
 		return nil, err
 	}
@@ -106,13 +112,13 @@ func prepare(in *source.Input, opts []Option) (options, source.Format, error) {
 	return o, format, err
 }
 
-func readEvents(ctx context.Context, format source.Format, in *source.Input, selection trace.Selection, filter *store.ChannelFilter) (*trace.Builder, error) {
+func readEvents(ctx context.Context, format source.Format, in *source.Input, o options, filter *store.ChannelFilter) (*trace.Builder, error) {
 	if format.ReadGraph != nil {
-		return format.ReadGraph(ctx, in, selection)
+		return format.ReadGraph(ctx, in, o.selection)
 	}
-	b := selection.NewBuilder()
+	b := o.selection.NewBuilder()
 	b.SetFormat(format.Name)
-	store.Of(b).Filter = filter
+	store.Of(b).Filter, store.Of(b).Spool = filter, o.spool
 	return b, format.Read(ctx, in, b)
 }
 

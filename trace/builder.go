@@ -43,8 +43,8 @@ func NewBuilder() *Builder { return Selection{}.NewBuilder() }
 // still be given all of them, so that matching stays exact.
 func (s Selection) NewBuilder() *Builder {
 	b := &Builder{selection: s, trace: &Trace{}, ranks: map[int]*RankBuilder{}, comms: map[string]Comm{}}
-	b.traceHandle = store.NewHandle(&b.trace.data)
-	b.trace.traceHandle = b.traceHandle
+	b.trace.link()
+	b.traceHandle = b.trace.traceHandle
 	b.selection.Between.Marker = Lookup(s.Between.Marker).Name
 	b.functions.Derive = Lookup
 	b.spellings.Derive = func(name string) *intern.Entry[Function] { return b.functions.Get(Lookup(name).Name) }
@@ -141,12 +141,21 @@ func (b *Builder) Rank(number int) *RankBuilder {
 		r = &RankBuilder{builder: b, rank: newRank(number, &b.trace.names), unusable: checkRank("rank", number)}
 		r.rankHandle = r.rank.rankHandle
 		r.window = newWindow(b, number, b.omitted[number])
+		if b.keepsAll() {
+			r.rank.data.Events.SpoolTo(b.trace.data.Spool)
+		}
 		if r.window != nil {
 			r.position = r.window.omitted.Before.Events
 		}
 		b.ranks[number] = r
 	}
 	return r
+}
+
+// keepsAll reports whether no event of any rank is left out. Only such a trace is spooled.
+func (b *Builder) keepsAll() bool {
+	s := &b.selection
+	return s.Ranks.Len() == 0 && !s.timed() && s.Between.Marker == "" && len(b.omitted) == 0
 }
 
 // Finish returns the trace. Neither the Builder nor its ranks may be used afterwards.

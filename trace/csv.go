@@ -89,7 +89,7 @@ var csvColumns = []csvColumn{
 }
 
 func writeRank(ctx context.Context, w io.Writer, r *Rank, columns []csvColumn) error {
-	const flushBytes, usualRowBytes = 128 << 10, 64
+	const eventsAtOnce, flushBytes, usualRowBytes = 1 << 13, 128 << 10, 64
 	text := make([]byte, 0, min(flushBytes, usualRowBytes*r.Len())+1024)
 	for _, c := range columns {
 		text = append(append(text, c.name...), ',')
@@ -97,29 +97,35 @@ func writeRank(ctx context.Context, w io.Writer, r *Rank, columns []csvColumn) e
 	text[len(text)-1] = '\n'
 	var row csvRow
 	calls, thread, callOfThread := 0, -1, map[int]int{}
-	for i := range r.Len() {
-		row.Event = r.Event(i)
-		known := row.Thread == thread
-		if !known {
-			callOfThread[thread], thread = row.call, row.Thread
-			row.call, known = callOfThread[thread]
+	for first := 0; first < r.Len(); first += eventsAtOnce {
+		part, err := r.excerpt([]store.Span{{First: first, End: min(first+eventsAtOnce, r.Len())}})
+		if err != nil {
+			return err
 		}
-		if !row.Continues || !known {
-			row.call = calls
-			calls++
-		}
-		for j := range columns {
-			text = append(columns[j].cell(text, &row), ',')
-		}
-		text[len(text)-1] = '\n'
-		if len(text) >= flushBytes || i == r.Len()-1 {
-			if _, err := w.Write(text); err != nil || ctx.Err() != nil {
-				return cmp.Or(err, ctx.Err())
+		for i := range part.Len() {
+			row.Event = part.Event(i)
+			known := row.Thread == thread
+			if !known {
+				callOfThread[thread], thread = row.call, row.Thread
+				row.call, known = callOfThread[thread]
 			}
-			text = text[:0]
+			if !row.Continues || !known {
+				row.call = calls
+				calls++
+			}
+			for j := range columns {
+				text = append(columns[j].cell(text, &row), ',')
+			}
+			text[len(text)-1] = '\n'
+			if len(text) >= flushBytes || first+i == r.Len()-1 {
+				if _, err := w.Write(text); err != nil || ctx.Err() != nil {
+					return cmp.Or(err, ctx.Err())
+				}
+				text = text[:0]
+			}
 		}
+		progress.From(ctx).Add(int64(part.Len()))
 	}
-	progress.From(ctx).Add(int64(r.Len()))
 	return nil
 }
 
@@ -172,13 +178,6 @@ func usesField(field int) func(*Trace) bool { return func(t *Trace) bool { retur
 
 func usesFlags(mask int64) func(*Trace) bool {
 	return func(t *Trace) bool {
-		for _, r := range t.ranks {
-			for i := range r.Len() {
-				if r.data.Events.At(i, store.FieldFlags)&mask != 0 {
-					return true
-				}
-			}
-		}
-		return false
+		return slices.ContainsFunc(t.ranks, func(r *Rank) bool { return r.flags&mask != 0 })
 	}
 }

@@ -9,19 +9,25 @@ import (
 	"github.com/tracecomp/tracecomp/internal/store"
 )
 
-type rankHandle = store.Handle[store.Rank]
+type (
+	rankHandle  = store.Handle[store.Rank]
+	rankDeriver = store.Deriver[*Rank, []store.Span]
+)
 
 // Rank is the events of one process, in program order. Its methods take an
 // event's index, from 0 to Len()-1. Those that return one field are several
 // times faster than Event.
 type Rank struct {
 	rankHandle
+	rankDeriver
 	data     store.Rank
 	names    *names
 	number   int
 	offset   int
 	vertices int
 	statuses uint8 // a bit for each that occurs
+	flags    int64 // those that any event has
+	gaps     []gap // nil unless it is an excerpt of several spans
 
 	indexing    sync.Once
 	completions []int32 // for each event, the one that ends its operation, or 0
@@ -30,6 +36,7 @@ type Rank struct {
 func newRank(number int, names *names) *Rank {
 	r := &Rank{number: number, names: names}
 	r.rankHandle = store.NewHandle(&r.data)
+	r.rankDeriver = store.NewDeriver(r, (*Rank).excerpt)
 	return r
 }
 

@@ -26,6 +26,7 @@ type RankBuilder struct {
 	storedEnd   int // the position after the last stored event, or 0
 	highestPeer int
 	markers     int
+	collectives int
 	timed       bool // some stored event has a time
 	unusable    error
 	consumerErr error
@@ -77,6 +78,12 @@ func (r *RankBuilder) Add(e *Event) error {
 	}
 	if e.Request != NoRequest {
 		r.track(e, &function.Value, origin)
+	}
+	if e.Kind == Collective {
+		if r.requests.live > 0 && r.window == nil && r.builder.consume == nil {
+			r.rank.data.SetBusyAfter(r.collectives)
+		}
+		r.collectives++
 	}
 	r.position++
 	return nil
@@ -221,6 +228,7 @@ func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], argument
 		r.rank.vertices++
 	}
 	r.rank.statuses |= 1 << e.Status
+	r.rank.flags |= flags
 	r.storedEnd = r.position + 1
 	row := r.rank.data.Events.Add()
 	row[store.FieldFlags] = flags

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracecomp/tracecomp/analyze"
-	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 func newCheck() *cobra.Command {
@@ -33,31 +33,36 @@ is a warning.`,
   tracecomp check traces.otf2 --json`,
 		Args: oneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if out.path != "" {
-				if err := out.prepareReport(cmd, args[0]); err != nil {
+			conclude := func(t *trace.Trace, report *analyze.Report) error {
+				if err := printCheck(cmd, t, report, asJSON); err != nil {
 					return err
 				}
+				return concludeCheck(cmd, args[0], t, report, pedantic)
+			}
+			if out.path == "" {
+				return in.stream(cmd, args[0], func(t *trace.Trace) error {
+					report, err := checkWith(cmd, analyze.CheckTrace, t)
+					if err != nil {
+						return err
+					}
+					return conclude(t, report)
+				})
+			}
+			if err := out.prepareReport(cmd, args[0]); err != nil {
+				return err
 			}
 			g, err := in.match(cmd, args[0])
 			if err != nil {
 				return err
 			}
 			report, err := checkWith(cmd, analyze.Check, g)
-			if err == nil && out.path != "" {
-				err = writeReport(cmd, &out, g)
-			}
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				err = printJSON(cmd, report)
-			} else {
-				err = printText(cmd, checkText(g.Trace(), report))
-			}
-			if err != nil {
+			if err := writeReport(cmd, &out, g); err != nil {
 				return err
 			}
-			return concludeCheck(cmd, args[0], g, report, pedantic)
+			return conclude(g.Trace(), report)
 		},
 	}
 	in.addFlags(cmd)
@@ -68,7 +73,14 @@ is a warning.`,
 	return cmd
 }
 
-func concludeCheck(cmd *cobra.Command, path string, g *graph.Graph, report *analyze.Report, pedantic bool) error {
+func printCheck(cmd *cobra.Command, t *trace.Trace, report *analyze.Report, asJSON bool) error {
+	if asJSON {
+		return printJSON(cmd, report)
+	}
+	return printText(cmd, checkText(t, report))
+}
+
+func concludeCheck(cmd *cobra.Command, path string, t *trace.Trace, report *analyze.Report, pedantic bool) error {
 	for _, remark := range report.Remarks {
 		say(cmd, "warning: %s: %s", inputName(path), remark)
 	}
@@ -76,11 +88,11 @@ func concludeCheck(cmd *cobra.Command, path string, g *graph.Graph, report *anal
 	if report.Count() > 0 {
 		found = words.Count(report.Count(), "problem")
 	}
-	found += " in " + words.Count(g.Trace().Len(), "event")
+	found += " in " + words.Count(t.Len(), "event")
 	if len(report.Warnings) > 0 {
 		found += ", and " + words.Count(len(report.Warnings), "warning")
 	}
-	say(cmd, "%s: %s", describeInput(path, g.Trace()), found)
+	say(cmd, "%s: %s", describeInput(path, t), found)
 	if len(report.Problems) > 0 || pedantic && len(report.Warnings) > 0 {
 		return exitFound
 	}

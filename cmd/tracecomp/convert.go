@@ -48,14 +48,17 @@ func newConvert() *cobra.Command {
 			if err := c.prepare(cmd, args[0]); err != nil {
 				return err
 			}
+			if c.to == "" || c.to == "csv" {
+				return c.in.stream(cmd, args[0], func(t *trace.Trace) error { return c.toCSV(cmd, args[0], t) })
+			}
 			g, err := c.in.load(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			if err := c.write(cmd, args[0], g); err != nil {
+			if err := c.write(cmd, g); err != nil {
 				return err
 			}
-			say(cmd, "%s: %s → %s", describeInput(args[0], g.Trace()), words.Count(g.Trace().Len(), "event"), cmp.Or(c.out.path, "-"))
+			c.conclude(cmd, args[0], g.Trace())
 			return nil
 		},
 	}
@@ -83,21 +86,35 @@ func (c *conversion) prepare(cmd *cobra.Command, input string) error {
 	return atomicfile.CheckEmpty(c.out.path)
 }
 
-func (c *conversion) write(cmd *cobra.Command, input string, g *graph.Graph) error {
+func (c *conversion) toCSV(cmd *cobra.Command, input string, t *trace.Trace) error {
+	if err := warnOfTrace(cmd, input, t, c.in.strict); err != nil {
+		return err
+	}
+	if t.IsGraph() {
+		return fmt.Errorf("%s: %w", inputName(input), trace.ErrNotATrace)
+	}
+	if err := step(cmd, "writing", func(ctx context.Context) error { return trace.WriteCSV(ctx, c.out.path, t) }); err != nil {
+		return err
+	}
+	c.conclude(cmd, input, t)
+	return nil
+}
+
+// write writes one of the formats that hold matched messages.
+func (c *conversion) write(cmd *cobra.Command, g *graph.Graph) error {
 	switch c.to {
 	case "perfetto":
 		return c.out.write(cmd, func(ctx context.Context, w io.Writer) error { return perfetto.Write(ctx, w, g) })
 	case "parquet":
 		return step(cmd, "writing", func(ctx context.Context) error { return parquet.Write(ctx, c.out.path, g) })
-	case "otf2":
-		lost, err := stage(cmd, "writing", func(ctx context.Context) ([]string, error) { return otf2.Write(ctx, c.out.path, g) })
-		if len(lost) > 0 {
-			say(cmd, "note: the OTF2 archive leaves out %s", strings.Join(lost, "; "))
-		}
-		return err
 	}
-	if g.Trace().IsGraph() {
-		return fmt.Errorf("%s: %w", inputName(input), trace.ErrNotATrace)
+	lost, err := stage(cmd, "writing", func(ctx context.Context) ([]string, error) { return otf2.Write(ctx, c.out.path, g) })
+	if len(lost) > 0 {
+		say(cmd, "note: the OTF2 archive leaves out %s", strings.Join(lost, "; "))
 	}
-	return step(cmd, "writing", func(ctx context.Context) error { return trace.WriteCSV(ctx, c.out.path, g.Trace()) })
+	return err
+}
+
+func (c *conversion) conclude(cmd *cobra.Command, input string, t *trace.Trace) {
+	say(cmd, "%s: %s → %s", describeInput(input, t), words.Count(t.Len(), "event"), cmp.Or(c.out.path, "-"))
 }

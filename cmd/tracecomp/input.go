@@ -9,6 +9,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/spool"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -76,14 +77,32 @@ func (in *input) match(cmd *cobra.Command, path string) (*graph.Graph, error) {
 	return stage(cmd, "matching", func(ctx context.Context) (*graph.Graph, error) { return graph.Build(ctx, t, in.graphOptions()...) })
 }
 
+// eventsInMemory is how many bytes of a run's events a streaming command holds. Further ones wait on disk.
+const eventsInMemory = 4 << 20
+
+// stream reads a run for a command that takes it a part at a time. The trace is valid while use runs.
+func (in *input) stream(cmd *cobra.Command, path string, use func(*trace.Trace) error) error {
+	file := spool.New(eventsInMemory)
+	defer file.Close()
+	t, err := stage(cmd, "reading", func(ctx context.Context) (*trace.Trace, error) { return in.read(ctx, cmd, path, ingest.Spool(file)) })
+	if err != nil {
+		return err
+	}
+	if file.Err() != nil {
+		say(cmd, "warning: the events stay in memory; set TMPDIR to a folder with room for them: %v", file.Err())
+	}
+	return use(t)
+}
+
 // read gives up when ctx ends, even if a pipe keeps the reader waiting.
-func (in *input) read(ctx context.Context, cmd *cobra.Command, path string) (*trace.Trace, error) {
+func (in *input) read(ctx context.Context, cmd *cobra.Command, path string, options ...ingest.Option) (*trace.Trace, error) {
+	options = append(options, ingest.Select(in.selection))
 	var t *trace.Trace
 	err := pool.Interruptible(ctx, func() (err error) {
 		if path == "-" {
-			t, err = ingest.Read(ctx, cmd.InOrStdin(), inputName(path), ingest.Select(in.selection))
+			t, err = ingest.Read(ctx, cmd.InOrStdin(), inputName(path), options...)
 		} else {
-			t, err = ingest.Open(ctx, path, ingest.Select(in.selection))
+			t, err = ingest.Open(ctx, path, options...)
 		}
 		return err
 	})

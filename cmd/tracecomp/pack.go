@@ -36,15 +36,16 @@ back and compared with the trace before it gets its name. The input is not chang
 			if err := spareInput(args[0], path); err != nil {
 				return err
 			}
-			g, err := in.load(cmd, args[0])
-			if err != nil {
-				return err
-			}
 			var options []archive.Option
 			if dropTimes {
 				options = append(options, archive.DropTimes())
 			}
-			return pack(cmd, args[0], g.Trace(), path, options)
+			return in.stream(cmd, args[0], func(t *trace.Trace) error {
+				if err := warnOfTrace(cmd, args[0], t, in.strict); err != nil {
+					return err
+				}
+				return pack(cmd, args[0], t, path, options)
+			})
 		},
 	}
 	in.addFlags(cmd)

@@ -10,6 +10,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // problemNouns name what each kind of problem counts.
@@ -33,12 +34,25 @@ func warn(cmd *cobra.Command, path string, g *graph.Graph, strict bool) error {
 	return warnOf(cmd, path, report, strict)
 }
 
+// warnOfTrace is warn for a command that needs no graph of the whole run.
+func warnOfTrace(cmd *cobra.Command, path string, t *trace.Trace, strict bool) error {
+	examine := analyze.SurveyTrace
+	if strict {
+		examine = analyze.CheckTrace
+	}
+	report, err := checkWith(cmd, examine, t)
+	if err != nil {
+		return err
+	}
+	return warnOf(cmd, path, report, strict)
+}
+
 // checkWith gives up at once on a signal, since putting a hang of millions of calls into words takes seconds.
-func checkWith(cmd *cobra.Command, examine func(context.Context, *graph.Graph) (*analyze.Report, error), g *graph.Graph) (*analyze.Report, error) {
+func checkWith[Run any](cmd *cobra.Command, examine func(context.Context, Run) (*analyze.Report, error), run Run) (*analyze.Report, error) {
 	var report *analyze.Report
 	err := step(cmd, "checking", func(ctx context.Context) error {
 		return pool.Interruptible(ctx, func() (err error) {
-			report, err = examine(ctx, g)
+			report, err = examine(ctx, run)
 			return err
 		})
 	})

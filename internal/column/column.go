@@ -10,6 +10,8 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+
+	"github.com/tracecomp/tracecomp/internal/spool"
 )
 
 // Fields is the number of values in a row.
@@ -20,7 +22,8 @@ const (
 	blockRows  = 1 << blockShift
 	// groupBlocks share their memory, field by field, so that a pass over one field reads long stretches.
 	groupBlocks = 32
-	loadBytes   = 8 // values are loaded and stored as whole words
+	loadBytes   = 8              // values are loaded and stored as whole words
+	blockBytes  = 24 + 16*Fields // the size of a block without its data
 )
 
 // Row is one value for each field.
@@ -44,6 +47,9 @@ type Table struct {
 	loose  []byte // the data of the blocks that are not yet in a group
 	rows   int
 	used   uint16
+
+	file    *spool.File   // nil if all rows stay in memory
+	spooled []spool.Piece // the groups that follow the blocks
 }
 
 // spareRows saves each of many short tables from growing its own.
@@ -266,13 +272,17 @@ func (t *Table) group(blocks int) {
 		return
 	}
 	data, at := make([]byte, len(t.loose)+loadBytes), 0
+	rows := t.rows - len(t.spooled)*GroupRows
 	for f := range Fields {
 		for i := len(t.blocks) - blocks; i < len(t.blocks); i++ {
 			packed := &t.blocks[i].fields[f]
-			size := min(blockRows, t.rows-i*blockRows) * int(packed.width)
+			size := min(blockRows, rows-i*blockRows) * int(packed.width)
 			copy(data[at:], t.loose[packed.offset:][:size])
 			t.blocks[i].data, packed.offset, at = data, uint32(at), at+size
 		}
 	}
 	t.loose = t.loose[:0]
+	if t.file != nil && !t.file.Admit(len(data)+blocks*blockBytes) {
+		t.spoolGroup(blocks, data)
+	}
 }

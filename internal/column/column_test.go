@@ -3,6 +3,8 @@ package column
 import (
 	"math/rand/v2"
 	"testing"
+
+	"github.com/tracecomp/tracecomp/internal/spool"
 )
 
 func TestRowsComeBackAtEveryWidth(t *testing.T) {
@@ -49,6 +51,45 @@ func TestColumnsComeBackAsRows(t *testing.T) {
 		var got Row
 		if table.Load(i, &got); got != want[i] || table.Len() != len(want) {
 			t.Fatalf("row %d of %d is %v, want %v", i, table.Len(), got, want[i])
+		}
+	}
+}
+
+func TestSpooledRowsComeBackInAnySpans(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, room := range []int{0, 100_000, 1 << 30} {
+		file := spool.New(room)
+		defer file.Close()
+		var source Table
+		source.SpoolTo(file)
+		rows := make([]Row, 5*GroupRows+77)
+		for i := range rows {
+			rows[i] = Row{0: int64(i), 3: random.Int64N(9), 7: -5, 15: int64(random.Uint64()) >> (i / blockRows % 65)}
+			*source.Add() = rows[i]
+		}
+		source.Seal()
+		if source.InMemory() != (room == 1<<30) {
+			t.Fatalf("with room for %d bytes, InMemory is %v", room, source.InMemory())
+		}
+		for range 40 {
+			var table Table
+			var want []Row
+			for range 3 {
+				step := []int{1, blockRows, GroupRows}[random.IntN(3)]
+				first := random.IntN(len(rows)) / step * step
+				end := min(first+random.IntN(3*GroupRows)/step*step, len(rows))
+				if err := table.Append(&source, first, end); err != nil {
+					t.Fatal(err)
+				}
+				want = append(want, rows[first:end]...)
+			}
+			table.Seal()
+			for i := range want {
+				var got Row
+				if table.Load(i, &got); got != want[i] || table.Len() != len(want) {
+					t.Fatalf("row %d of %d is %v, want %v", i, table.Len(), got, want[i])
+				}
+			}
 		}
 	}
 }

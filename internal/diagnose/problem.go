@@ -59,7 +59,7 @@ type Problem struct {
 
 // NewProblem returns a problem that stands for one call.
 func NewProblem(cause Cause, at Call, message string) Problem {
-	p := Problem{Cause: cause, Rank: at.Rank.Number(), Event: max(at.Rank.Offset()+at.Event, 0), Count: 1, Message: message}
+	p := Problem{Cause: cause, Rank: at.Rank.Number(), Event: max(at.Rank.Position(at.Event), 0), Count: 1, Message: message}
 	p.Ranks = trace.RankRange(p.Rank, p.Rank)
 	if at.Event >= 0 {
 		p.Site = at.Rank.Site(at.Event)
@@ -101,6 +101,7 @@ func MergeBySite(problems []Problem) (merged []Problem) {
 
 // List gathers problems, and merges those with the same cause, function and site. The zero value is empty.
 type List struct {
+	keys     []listKey
 	problems []Problem
 	ranks    [][]int
 	places   map[listKey]int
@@ -118,12 +119,7 @@ func (l *List) Add(cause Cause, at Call, describe func() string) *Problem {
 	key := listKey{cause, at.Function(), at.Rank.Site(at.Event)}
 	place, known := l.places[key]
 	if !known {
-		if l.places == nil {
-			l.places = map[listKey]int{}
-		}
-		l.places[key] = len(l.problems)
-		l.problems = append(l.problems, NewProblem(cause, at, describe()))
-		l.ranks = append(l.ranks, []int{at.Rank.Number()})
+		l.begin(key, NewProblem(cause, at, describe()), []int{at.Rank.Number()})
 		return &l.problems[len(l.problems)-1]
 	}
 	l.problems[place].Count++
@@ -131,6 +127,27 @@ func (l *List) Add(cause Cause, at Call, describe func() string) *Problem {
 		l.ranks[place] = append(ranks, at.Rank.Number())
 	}
 	return &l.problems[place]
+}
+
+// Join adds the problems of another list, whose ranks all come after this one's.
+func (l *List) Join(later *List) {
+	for i, key := range later.keys {
+		place, known := l.places[key]
+		if !known {
+			l.begin(key, later.problems[i], later.ranks[i])
+			continue
+		}
+		l.problems[place].Count += later.problems[i].Count
+		l.ranks[place] = append(l.ranks[place], later.ranks[i]...)
+	}
+}
+
+func (l *List) begin(key listKey, p Problem, ranks []int) {
+	if l.places == nil {
+		l.places = map[listKey]int{}
+	}
+	l.places[key] = len(l.problems)
+	l.keys, l.problems, l.ranks = append(l.keys, key), append(l.problems, p), append(l.ranks, ranks)
 }
 
 // Problems returns the merged problems, in the order in which they were first added.

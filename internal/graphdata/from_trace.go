@@ -10,6 +10,14 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
+// Build returns the graph of a trace or of a graph file.
+func Build(ctx context.Context, t *trace.Trace, options Options) (*Graph, error) {
+	if file := store.Of(t).FileEdges; file != nil {
+		return FromFile(ctx, t, file, options)
+	}
+	return FromTrace(ctx, t, options)
+}
+
 // FromTrace matches a trace's messages and collectives. It fails only if ctx ends.
 func FromTrace(ctx context.Context, t *trace.Trace, options Options) (*Graph, error) {
 	b, err := placeVertices(ctx, t, options, runOf(t))
@@ -21,6 +29,7 @@ func FromTrace(ctx context.Context, t *trace.Trace, options Options) (*Graph, er
 		return nil, err
 	}
 	b.groupCollectives(result.Tallies)
+	b.settled = !result.HasLeftovers && len(b.findings) == 0
 	if options.AllEvents {
 		b.addSideEdges()
 	}

@@ -46,6 +46,7 @@ type columns struct {
 	sizes     []uint32        // nil if the input has none
 	hugeSizes map[int32]int64 // those of at least hugeSize
 
+	settled     bool
 	renumbered  bool // some vertex's number may not be its ID
 	collectives *groups
 	sideEdges   map[int32][]Edge // by their ends; see addSideEdges

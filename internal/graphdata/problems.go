@@ -5,6 +5,10 @@ import "github.com/tracecomp/tracecomp/internal/diagnose"
 // Problems returns what did not match, and what is missing from the trace. Do not modify the slice.
 func (g *Graph) Problems() []diagnose.Problem { return g.problems() }
 
+// Settled reports whether every operation met its other ends, and each receive names its message.
+// No later event could then change a match.
+func (g *Graph) Settled() bool { return g.settled }
+
 func (g *Graph) diagnose() []diagnose.Problem {
 	return diagnose.Explain(diagnose.Facts{
 		Trace: g.trace, WorldSize: g.run.WorldSize, Ranks: g.run.Ranks, EdgesListed: g.stated.edges != nil,

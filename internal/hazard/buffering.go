@@ -20,35 +20,47 @@ var (
 	unbuffered = diagnose.Cause{Kind: diagnose.UnsafeBuffering, Name: "it would deadlock without buffering"}
 )
 
-// Cycles returns the calls that cannot all have returned, which only a damaged or made-up trace has. If there are
-// none, it returns the calls that would deadlock if each waited as long as MPI allows. It fails only if ctx ends.
-func Cycles(ctx context.Context, g *graphdata.Graph) ([]diagnose.Problem, error) {
-	s := newStrictRun(g)
-	var hidden []diagnose.Problem
-	cycles := 0
-	err := causal.Replay(ctx, s, causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
-		buffered := slices.IndexFunc(cycle, s.isBuffered)
-		if buffered >= 0 && !slices.ContainsFunc(cycle, s.couldChoose) {
-			hidden = append(hidden, s.describe(cycle))
+// Cycles looks for calls that wait for each other. The zero value has seen no segment of its run yet.
+type Cycles struct {
+	count              int
+	hidden, impossible []diagnose.Problem
+}
+
+// Add searches the next segment. It fails only if ctx ends.
+func (c *Cycles) Add(ctx context.Context, g *graphdata.Graph) error {
+	if c.count < mostCycles {
+		s := newStrictRun(g)
+		err := causal.Replay(ctx, s, causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
+			buffered := slices.IndexFunc(cycle, s.isBuffered)
+			if buffered >= 0 && !slices.ContainsFunc(cycle, s.couldChoose) {
+				c.hidden = append(c.hidden, s.describe(cycle))
+			}
+			c.count++
+			return max(buffered, 0), c.count < mostCycles
+		}})
+		// Whatever must be waited for was waited for here too.
+		if err != nil || c.count == 0 {
+			return err
 		}
-		cycles++
-		return max(buffered, 0), cycles < mostCycles
-	}})
-	// Whatever must be waited for was waited for here too.
-	if err != nil || cycles == 0 {
-		return nil, err
 	}
-	var problems []diagnose.Problem
-	err = causal.Replay(ctx, g.Threads(g.WaitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
+	if len(c.impossible) == mostCycles {
+		return nil
+	}
+	return causal.Replay(ctx, g.Threads(g.WaitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
 		p := describeCycle(g.Trace(), impossible, cycle)
 		p.Message = impossible.Name + ": " + p.Message
-		problems = append(problems, p)
-		return 0, len(problems) < mostCycles
+		c.impossible = append(c.impossible, p)
+		return 0, len(c.impossible) < mostCycles
 	}})
-	if len(problems) > 0 {
-		return problems, err
+}
+
+// Problems returns the calls that cannot all have returned, which only a damaged or made-up trace has.
+// If there are none, it returns the calls that would deadlock if each waited as long as MPI allows.
+func (c *Cycles) Problems() []diagnose.Problem {
+	if len(c.impossible) > 0 {
+		return c.impossible
 	}
-	return diagnose.MergeBySite(hidden), err
+	return diagnose.MergeBySite(c.hidden)
 }
 
 func describeCycle(t *trace.Trace, cause diagnose.Cause, cycle []causal.Call) diagnose.Problem {
@@ -185,5 +197,6 @@ func (s *strictRun) describe(cycle []causal.Call) diagnose.Problem {
 		}
 	}
 	p.Message = "the run would deadlock if " + condition + ": " + p.Message
+	p.Cycles = nil // a warning shows none, and they would keep their segment in memory
 	return p
 }

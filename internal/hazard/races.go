@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/diagnose"
@@ -16,34 +17,65 @@ import (
 
 var race = diagnose.Cause{Kind: diagnose.MessageRace, Name: "another send could have come first"}
 
-// Races returns the receives from any source that could have met another send, and a remark if it searched only
-// some ranks. It fails only if ctx ends.
+// Races looks for the receives from any source that could have met another send.
 //
 // A send is a receive's rival if it fits, comes from another rank than the receive's message, was not taken
 // by a receive that was posted earlier, and does not follow from the receive's return.
-func Races(ctx context.Context, g *graphdata.Graph) (problems []diagnose.Problem, remark string, err error) {
+type Races struct {
+	// mostRanks are searched, as each adds a number to every message's clock.
+	mostRanks int
+	contested map[int]*diagnose.List // by rank
+	skipsSome bool
+}
+
+// NewRaces returns the search of a run, which has seen no segment yet.
+func NewRaces(t *trace.Trace) *Races {
+	const fewestRanks, budget = 64, 1 << 26
+	vertices := 1
+	for _, r := range t.Ranks() {
+		vertices += r.Vertices()
+	}
+	return &Races{mostRanks: max(fewestRanks, budget/vertices), contested: map[int]*diagnose.List{}}
+}
+
+// Add searches the next segment. It fails only if ctx ends.
+func (s *Races) Add(ctx context.Context, g *graphdata.Graph) error {
 	inboxes, err := contestedInboxes(ctx, g)
 	if err != nil || len(inboxes) == 0 {
-		return nil, "", err
+		return err
 	}
-	// Each rank that is searched adds a number to every message's clock.
-	const fewestRanks, budget = 64, 1 << 26
-	if most := max(fewestRanks, budget/g.Len()); len(inboxes) > most {
-		remark = fmt.Sprintf("races were looked for on %d of the %s that may have them", most, words.Count(len(inboxes), "rank"))
-		inboxes = chooseInboxes(inboxes, most)
+	for _, in := range inboxes {
+		if s.contested[in.rank.Number()] == nil {
+			s.contested[in.rank.Number()] = new(diagnose.List)
+		}
+	}
+	if len(inboxes) > s.mostRanks {
+		inboxes, s.skipsSome = chooseInboxes(inboxes, s.mostRanks), true
 	}
 	knows, err := findKnowledge(ctx, g, inboxes)
 	if err != nil {
-		return nil, "", err
+		return err
 	}
-	var list diagnose.List
 	for _, in := range inboxes {
+		list := s.contested[in.rank.Number()]
 		for _, r := range slices.Backward(in.rivals(func(send int32) int32 { return knows[send] })) {
 			at := diagnose.Call{Rank: in.rank, Event: g.Event(int(r.receive))}
 			list.Add(race, at, func() string { return describeRace(g, r) })
 		}
 	}
-	return list.Problems(), remark, nil
+	return nil
+}
+
+// Problems returns the races, and a remark if only some ranks were searched.
+func (s *Races) Problems() (problems []diagnose.Problem, remark string) {
+	var all diagnose.List
+	for _, rank := range slices.Sorted(maps.Keys(s.contested)) {
+		all.Join(s.contested[rank])
+	}
+	if s.skipsSome {
+		remark = fmt.Sprintf("races were looked for on %d of the %s that may have them", s.mostRanks, words.Count(len(s.contested), "rank"))
+	}
+	return all.Problems(), remark
 }
 
 // inbox is the messages to a rank that receives from any source.

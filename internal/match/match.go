@@ -50,6 +50,8 @@ type Result struct {
 	Tallies []map[int32]Tally
 	// MostWaiting is the largest number of operations that waited for their other end after a round.
 	MostWaiting int
+	// HasLeftovers means that some did so to the end, or had none, or that some receive was vague.
+	HasLeftovers bool
 }
 
 // matcher is the state of one match.
@@ -63,6 +65,8 @@ type rankState struct {
 	pace
 	inbox   inbox
 	tallies map[int32]Tally
+	// sendsAstray means that it sends to a rank which is not matched here.
+	sendsAstray bool
 
 	// The rest is what this round has read.
 	ops      stream.Ops
@@ -96,7 +100,8 @@ func Match(ctx context.Context, ranks []Rank, sink Sink) (Result, error) {
 		if err := inChunks(ctx, busy, func(_ *struct{}, rank int) { m.deliver(rank) }); err != nil {
 			return Result{}, err
 		}
-		result.MostWaiting = max(result.MostWaiting, m.endRound(due))
+		waiting := m.endRound(due)
+		result.MostWaiting, result.HasLeftovers = max(result.MostWaiting, waiting), waiting > 0
 	}
 	err := pool.Each(ctx, len(m.ranks), func(rank int) error {
 		m.finish(rank)
@@ -104,6 +109,7 @@ func Match(ctx context.Context, ranks []Rank, sink Sink) (Result, error) {
 	})
 	for i := range m.ranks {
 		result.Tallies = append(result.Tallies, m.ranks[i].tallies)
+		result.HasLeftovers = result.HasLeftovers || m.ranks[i].sendsAstray
 	}
 	return result, err
 }
@@ -135,6 +141,7 @@ func (m *matcher) read(rank, limit int, tails *[]int32) {
 		r.nextSend = append(r.nextSend, none)
 		dest := m.indexOf(int(send.Peer))
 		if dest == none || m.ranks[dest].Remote || send.Count == 0 {
+			r.sendsAstray = r.sendsAstray || send.Count > 0
 			m.sink.Loose(rank, send, false)
 			continue
 		}

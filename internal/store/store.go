@@ -5,7 +5,10 @@
 // the readers, which fill it, and to the packages that build a graph from it.
 package store
 
-import "github.com/tracecomp/tracecomp/internal/column"
+import (
+	"github.com/tracecomp/tracecomp/internal/column"
+	"github.com/tracecomp/tracecomp/internal/spool"
+)
 
 // Trace is the data that belongs to no single rank.
 type Trace struct {
@@ -13,6 +16,8 @@ type Trace struct {
 	FileEdges *FileEdges
 	// Filter is nil if a selection is to count every message that it leaves out.
 	Filter *ChannelFilter
+	// Spool takes the events that are not to stay in memory. Without it, all do.
+	Spool *spool.File
 	// Names is set while a trace is built. A graph file's reader needs it, because it fills the columns itself.
 	Names Names
 }
@@ -25,6 +30,19 @@ type Rank struct {
 	Events column.Table
 	// Omitted is nil if every event of the rank is stored.
 	Omitted *Omitted
+	// Busy has a bit for each collective, in order, after which a request is open. It may end early.
+	Busy []uint64
+}
+
+// IsBusyAfter reports whether a request is open after the rank's n-th collective, from 0.
+func (r *Rank) IsBusyAfter(n int) bool { return n/64 < len(r.Busy) && r.Busy[n/64]>>(n%64)&1 != 0 }
+
+// SetBusyAfter notes that it is.
+func (r *Rank) SetBusyAfter(n int) {
+	for len(r.Busy) <= n/64 {
+		r.Busy = append(r.Busy, 0)
+	}
+	r.Busy[n/64] |= 1 << (n % 64)
 }
 
 // Handle leads from a public type to its data. The type embeds it under an

@@ -1,0 +1,54 @@
+package analyze_test
+
+import (
+	"context"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+func compareSegmentsWithWhole(t interface{ Fatalf(string, ...any) }, whole *graph.Graph, run *trace.Trace, events int) {
+	ctx := context.Background()
+	same := func(what string, got, want any) {
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("%s in segments of %d events:\n%+v\nand of the whole:\n%+v", what, events, got, want)
+		}
+	}
+	same("check", tracetest.Must(analyze.CheckInSegments(ctx, run, events)), tracetest.Must(analyze.Check(ctx, whole)))
+	same("survey", tracetest.Must(analyze.SurveyInSegments(ctx, run, events)), tracetest.Must(analyze.Survey(ctx, whole)))
+}
+
+func TestSegmentsOfRandomRunsGiveTheResultsOfTheWhole(t *testing.T) {
+	sharedtest.Property(t, func(t *rapid.T) {
+		run := tracetest.Rounds(t)
+		whole := tracetest.Must(graph.Build(context.Background(), run))
+		compareSegmentsWithWhole(t, whole, run, 1+run.Len()/rapid.IntRange(2, 20).Draw(t, "segments"))
+	})
+}
+
+func TestSegmentsOfRealRunsGiveTheResultsOfTheWhole(t *testing.T) {
+	patterns := []string{"traces/recorded/*.tcz", "faults/traces/[a-hi-mstuw]*", "traces/dumpi/*/[hlmns]*", "traces/otf2/public/[a-z]*-*", "traces/simgrid/*-[48]"}
+	if testing.Short() {
+		patterns = []string{"traces/recorded/lammps-melt-4-*.tcz"}
+	}
+	var paths []string
+	for _, pattern := range patterns {
+		paths = slices.Concat(paths, sharedtest.Glob(t, pattern))
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			whole := tracetest.Open(t, path)
+			compareSegmentsWithWhole(t, whole, tracetest.OpenSpooled(t, path), 1+whole.Trace().Len()/12)
+		})
+	}
+}

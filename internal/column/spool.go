@@ -1,0 +1,133 @@
+package column
+
+import (
+	"encoding/binary"
+
+	"github.com/tracecomp/tracecomp/internal/spool"
+)
+
+// GroupRows are spooled together.
+const GroupRows = groupBlocks * blockRows
+
+// SpoolTo moves an empty table's further rows to a file, once that admits no more to memory.
+// Such rows can be read only by appending them to another table.
+func (t *Table) SpoolTo(file *spool.File) { t.file = file }
+
+// InMemory reports whether no row is spooled.
+func (t *Table) InMemory() bool { return len(t.spooled) == 0 }
+
+// spoolGroup moves the last blocks, which share some data, to the file.
+func (t *Table) spoolGroup(blocks int, data []byte) {
+	const usualLayout = 64
+	first := len(t.blocks) - blocks
+	piece := make([]byte, 0, blocks*usualLayout+len(data))
+	for i := range blocks {
+		for _, f := range &t.blocks[first+i].fields {
+			piece = binary.AppendVarint(append(piece, f.width), f.base)
+			if f.width > 0 {
+				piece = binary.AppendUvarint(piece, uint64(f.offset))
+			}
+		}
+	}
+	t.spooled = append(t.spooled, t.file.Put(append(piece, data...)))
+	clear(t.blocks[first:])
+	t.blocks = t.blocks[:first]
+}
+
+// loadGroup returns a table of the rows in one group of blocks.
+func (t *Table) loadGroup(group int) (*Table, error) {
+	rows := min(GroupRows, t.rows-group*GroupRows)
+	count := (rows + blockRows - 1) / blockRows
+	if first := group * groupBlocks; first < len(t.blocks) {
+		return &Table{blocks: t.blocks[first : first+count], rows: rows}, nil
+	}
+	data, err := t.file.Get(t.spooled[group-len(t.blocks)/groupBlocks])
+	if err != nil {
+		return nil, err
+	}
+	blocks := make([]block, count)
+	for i := range blocks {
+		for f := range Fields {
+			base, size := binary.Varint(data[1:])
+			packed := field{base: base, width: data[0]}
+			data = data[1+size:]
+			if packed.width > 0 {
+				offset, size := binary.Uvarint(data)
+				packed.offset, data = uint32(offset), data[size:]
+			}
+			blocks[i].fields[f] = packed
+		}
+	}
+	for i := range blocks {
+		blocks[i].data = data
+	}
+	return &Table{blocks: blocks, rows: rows}, nil
+}
+
+// Append adds the rows of a sealed table from first up to but without end, be they spooled or not.
+// Where the blocks of the two tables line up, they are shared.
+func (t *Table) Append(source *Table, first, end int) error {
+	var run *[Fields]Run // the rows that wait to be packed
+	waiting := 0
+	flush := func() {
+		var columns [Fields]*Run
+		for f := 0; f < Fields && waiting > 0; f++ {
+			if source.Used(f) {
+				columns[f] = &run[f]
+			}
+		}
+		t.AddColumns(waiting, &columns)
+		waiting = 0
+	}
+	var room Run
+	for first < end {
+		group, err := source.loadGroup(first / GroupRows)
+		if err != nil {
+			return err
+		}
+		start := first - first%GroupRows
+		for stop := min(end, start+group.rows); first < stop; {
+			if first%GroupRows == 0 && stop-first == GroupRows && t.rows%GroupRows == 0 && waiting == 0 {
+				t.share(group)
+				first = stop
+				break
+			}
+			if run == nil {
+				run = new([Fields]Run)
+			}
+			// A first short run fills the last block, so that the others can be packed whole.
+			space := blockRows - t.rows%blockRows - waiting
+			rows := min(space, stop-first, blockRows-first%blockRows)
+			for f := range Fields {
+				if source.Used(f) {
+					copy(run[f][waiting:], group.Read(f, first-start, first-start+rows, &room))
+				}
+			}
+			first, waiting = first+rows, waiting+rows
+			if rows == space {
+				flush()
+			}
+		}
+	}
+	flush()
+	return nil
+}
+
+// share adds a whole group of another table's blocks.
+func (t *Table) share(group *Table) {
+	if len(t.staged) > 0 {
+		t.pack()
+	}
+	for i := range group.blocks {
+		for f, packed := range &group.blocks[i].fields {
+			if packed.base != 0 || packed.width > 0 {
+				t.used |= 1 << f
+			}
+		}
+	}
+	t.blocks = append(t.blocks, group.blocks...)
+	t.rows += GroupRows
+}
+
+// UseFieldsOf makes Used hold for every field for which it does in another table.
+func (t *Table) UseFieldsOf(other *Table) { t.used |= other.used }

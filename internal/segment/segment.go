@@ -1,0 +1,168 @@
+// Package segment takes a long run a stretch of time after another, so that only one need be in memory.
+//
+// A segment ends at a collective that joins all ranks, where no message, request or other collective is
+// under way. It then matches by itself just as it does in the whole run, and all of it comes before all of the next.
+// A short run is one segment, and so is the rest of any run from where it has no such point.
+package segment
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/joint"
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// UsualEvents returns how many events a segment of a run should have: enough that each rank's part is worth reading.
+func UsualEvents(t *trace.Trace) int {
+	const fewest, onEachRank = 1 << 18, 1 << 11
+	return max(fewest, onEachRank*len(t.Ranks()))
+}
+
+// Visitor is told of a run's segments, in order. Either function may be nil.
+type Visitor struct {
+	// Visit gets the graph of each.
+	Visit func(context.Context, *graphdata.Graph) error
+	// Keeps reports whether one between the first and the last belongs in the excerpt.
+	Keeps func(context.Context, *graphdata.Graph) (bool, error)
+}
+
+// Walk takes a trace in segments of up to about so many events, where the run allows.
+//
+// It returns the graph of an excerpt: the first segment, the last, and those that the visitor keeps.
+// Whatever does not match is in the last, so the excerpt has all of the run's Problems.
+func Walk(ctx context.Context, t *trace.Trace, events int, options graphdata.Options, v Visitor) (*graphdata.Graph, error) {
+	w := &walker{trace: t, options: options, from: make([]place, len(t.Ranks())), kept: make([][]store.Span, len(t.Ranks()))}
+	meter := progress.From(ctx)
+	meter.Expect(int64(t.Len()), progress.Events)
+	ctx = progress.With(ctx, nil)
+	for {
+		g, cut, err := w.next(ctx, events)
+		if err == nil && v.Visit != nil {
+			err = v.Visit(ctx, g)
+		}
+		isFirst, isLast := w.done == 0, cut == nil
+		if err != nil || isFirst && isLast {
+			return g, err
+		}
+		if isLast {
+			w.keep(w.ends())
+			return w.match(ctx, w.kept)
+		}
+		keep := isFirst
+		if !keep && v.Keeps != nil {
+			if keep, err = v.Keeps(ctx, g); err != nil {
+				return nil, err
+			}
+		}
+		if keep {
+			w.keep(cut)
+		}
+		w.from, w.done = cut, w.done+g.Trace().Len()
+		meter.Add(int64(g.Trace().Len()))
+	}
+}
+
+// Whole returns a trace with all of its events in memory.
+func Whole(ctx context.Context, t *trace.Trace) (*trace.Trace, error) {
+	w := &walker{trace: t, from: make([]place, len(t.Ranks()))}
+	return w.load(ctx, w.spansTo(w.ends()))
+}
+
+type walker struct {
+	trace   *trace.Trace
+	options graphdata.Options
+	// from is where the next segment begins on each rank, and done counts the events before that.
+	from []place
+	done int
+	kept [][]store.Span // by rank
+}
+
+// next returns the graph of the next segment, and where that ends, or nil for the last.
+func (w *walker) next(ctx context.Context, events int) (*graphdata.Graph, []place, error) {
+	// Growing fast bounds the time that is lost on a run that cannot be cut.
+	const growth = 4
+	for ; events < w.trace.Len()-w.done && canCut(w.trace); events *= growth {
+		cut, err := findCut(ctx, w.trace, w.from, events)
+		if err != nil {
+			return nil, nil, err
+		}
+		if cut == nil {
+			continue
+		}
+		g, err := w.match(ctx, w.spansTo(cut))
+		if err != nil || isClosed(g) {
+			return g, cut, err
+		}
+	}
+	g, err := w.match(ctx, w.spansTo(w.ends()))
+	return g, nil, err
+}
+
+func (w *walker) ends() []place {
+	ends := make([]place, len(w.from))
+	for i, r := range w.trace.Ranks() {
+		ends[i].events = r.Len()
+	}
+	return ends
+}
+
+func (w *walker) spansTo(cut []place) [][]store.Span {
+	spans := make([][]store.Span, len(cut))
+	for i := range cut {
+		spans[i] = []store.Span{{First: w.from[i].events, End: cut[i].events}}
+	}
+	return spans
+}
+
+func (w *walker) keep(cut []place) {
+	for i, spans := range w.kept {
+		if n := len(spans); n > 0 && spans[n-1].End == w.from[i].events {
+			spans[n-1].End = cut[i].events
+			continue
+		}
+		w.kept[i] = append(spans, store.Span{First: w.from[i].events, End: cut[i].events})
+	}
+}
+
+func (w *walker) load(ctx context.Context, spans [][]store.Span) (*trace.Trace, error) {
+	ranks := make([]*trace.Rank, len(spans))
+	err := pool.Each(ctx, len(ranks), func(i int) (err error) {
+		ranks[i], err = store.Derive(w.trace.Ranks()[i], spans[i])
+		return err
+	})
+	if err != nil || slices.Equal(ranks, w.trace.Ranks()) {
+		return w.trace, err
+	}
+	return store.Derive(w.trace, ranks)
+}
+
+func (w *walker) match(ctx context.Context, spans [][]store.Span) (*graphdata.Graph, error) {
+	t, err := w.load(ctx, spans)
+	if err != nil {
+		return nil, err
+	}
+	return graphdata.Build(ctx, t, w.options)
+}
+
+// isClosed reports whether nothing in a stretch of a run has to do with what comes after it.
+func isClosed(g *graphdata.Graph) bool {
+	t := g.Trace()
+	isBlocked := func(r *trace.Rank) bool { return r.HasStatus(trace.Blocked) }
+	lacksMember := func(group joint.Group) bool {
+		first := group.Calls[0]
+		return first.Rank.Function(first.Event).Joint && t.Comms()[group.Comm].Name != trace.Self && len(group.Calls) < sizeOf(t, group.Comm)
+	}
+	return g.Settled() && !slices.ContainsFunc(t.Ranks(), isBlocked) && !slices.ContainsFunc(joint.Match(t), lacksMember)
+}
+
+func sizeOf(t *trace.Trace, comm int) int {
+	if comm == 0 {
+		return len(t.Ranks())
+	}
+	return len(t.Comms()[comm].Members) + len(t.Comms()[comm].Remote)
+}
