@@ -69,7 +69,7 @@ func dataOf(g *graph.Graph) *graphdata.Graph { return (*graphdata.Graph)(g) }
 // Check finds every kind of graph.ProblemKind. It fails only if ctx ends.
 func Check(ctx context.Context, g *graph.Graph) (*Report, error) {
 	c := newChecker(g.Trace())
-	if err := c.search(ctx, dataOf(g)); err != nil {
+	if err := c.search(ctx, dataOf(g), true); err != nil {
 		return nil, err
 	}
 	return c.report(ctx, dataOf(g))
@@ -83,7 +83,7 @@ func CheckTrace(ctx context.Context, t *trace.Trace) (*Report, error) {
 
 func checkInSegments(ctx context.Context, t *trace.Trace, events int) (*Report, error) {
 	c := newChecker(t)
-	excerpt, err := segment.Walk(ctx, t, events, graphdata.Options{}, segment.Visitor{Visit: c.search, Keeps: misuse.Needs})
+	excerpt, err := segment.Walk(ctx, t, events, segment.Visitor{Visit: c.search, Keeps: misuse.Needs})
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ type checker struct {
 
 func newChecker(t *trace.Trace) *checker { return &checker{trace: t, races: hazard.NewRaces(t)} }
 
-func (c *checker) search(ctx context.Context, g *graphdata.Graph) error {
+func (c *checker) search(ctx context.Context, g *graphdata.Graph, _ bool) error {
 	searches := []func(context.Context, *graphdata.Graph) error{c.cycles.Add, c.races.Add, c.timing.addRun}
 	return pool.Each(ctx, len(searches), func(i int) error { return searches[i](ctx, g) })
 }
@@ -137,13 +137,14 @@ func SurveyTrace(ctx context.Context, t *trace.Trace) (*Report, error) {
 }
 
 func surveyInSegments(ctx context.Context, t *trace.Trace, events int) (*Report, error) {
-	overflows := func(_ context.Context, g *graphdata.Graph) (bool, error) { return g.SizesOverflow(), nil }
-	excerpt, err := segment.Walk(ctx, t, events, graphdata.Options{}, segment.Visitor{Keeps: overflows})
+	excerpt, err := segment.Walk(ctx, t, events, segment.Visitor{Keeps: overflows})
 	if err != nil {
 		return nil, err
 	}
 	return survey(ctx, t, excerpt)
 }
+
+func overflows(_ context.Context, g *graphdata.Graph) (bool, error) { return g.SizesOverflow(), nil }
 
 func survey(ctx context.Context, run *trace.Trace, g *graphdata.Graph) (*Report, error) {
 	h, err := hang.Examine(ctx, g)

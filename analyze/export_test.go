@@ -2,6 +2,7 @@ package analyze
 
 // With these, a test can cut a short run.
 var (
-	CheckInSegments  = checkInSegments
-	SurveyInSegments = surveyInSegments
+	CheckInSegments     = checkInSegments
+	SummarizeInSegments = summarizeInSegments
+	SurveyInSegments    = surveyInSegments
 )

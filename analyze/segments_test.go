@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
@@ -24,7 +25,19 @@ func compareSegmentsWithWhole(t interface{ Fatalf(string, ...any) }, whole *grap
 		}
 	}
 	same("check", tracetest.Must(analyze.CheckInSegments(ctx, run, events)), tracetest.Must(analyze.Check(ctx, whole)))
-	same("survey", tracetest.Must(analyze.SurveyInSegments(ctx, run, events)), tracetest.Must(analyze.Survey(ctx, whole)))
+	survey := tracetest.Must(analyze.Survey(ctx, whole))
+	same("survey", tracetest.Must(analyze.SurveyInSegments(ctx, run, events)), survey)
+	for _, options := range [][]graph.Option{nil, {graph.AllEvents()}} {
+		stats, report, err := analyze.SummarizeInSegments(ctx, run, events, options)
+		if err != nil {
+			t.Fatalf("%v", err)
+		}
+		c := tracetest.Must(compress.Collapse(ctx, tracetest.Must(graph.Build(ctx, whole.Trace(), options...))))
+		same("stats", stats, tracetest.Must(analyze.Summarize(ctx, c)))
+		same("the survey of stats", report, survey)
+		folded := tracetest.Must(compress.Fold(ctx, c))
+		same("the folded size", [2]int{stats.FoldedNodes, stats.Lanes}, [2]int{folded.Len(), len(folded.Lanes())})
+	}
 }
 
 func TestSegmentsOfRandomRunsGiveTheResultsOfTheWhole(t *testing.T) {

@@ -1,20 +1,11 @@
 package analyze
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
-	"maps"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/tracecomp/tracecomp/compress"
-	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
-	"github.com/tracecomp/tracecomp/internal/waits"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 // Stats is what a run did. Times are zero if the trace has none, and are nanoseconds in JSON.
@@ -102,159 +93,10 @@ type RankStats struct {
 	LateSenders time.Duration `json:"late_sender_ns"`
 }
 
-// Summarize counts what the run did. It fails only if ctx ends.
-func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
-	g := c.Execution()
-	t := g.Trace()
-	s := &Stats{
-		Ranks: t.WorldSize(), Calls: map[string]int{}, Pairs: []Pair{}, Functions: []FunctionStats{},
-		Events: t.Len(), Vertices: g.Len(), CondensedNodes: c.Len(), PerRank: make([]RankStats, len(t.Ranks())),
-	}
-	var mu sync.Mutex
-	functions, pairs, timed := map[string]FunctionStats{}, make([][]Pair, len(t.Ranks())), waits.HasClocks(t)
-	others := make([]otherTraffic, len(t.Ranks()))
-	hasOthers := !t.IsGraph() && slices.ContainsFunc(t.Functions(), movesOtherTraffic)
-	err := pool.Each(ctx, len(t.Ranks()), func(i int) error {
-		r := t.Ranks()[i]
-		own := countCalls(g, r, &s.PerRank[i])
-		pairs[i] = countSends(g, r)
-		if hasOthers {
-			others[i] = countOtherTraffic(t, r, own)
-		}
-		var timing Timing
-		if timed {
-			timing = timeReceives(g, r)
-		}
-		s.PerRank[i].LateSenders = timing.LateSenders
-		mu.Lock()
-		defer mu.Unlock()
-		s.add(timing)
-		for f, add := range own {
-			sum := functions[f.Name]
-			sum.Function = f.Name
-			sum.add(add)
-			functions[f.Name] = sum
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	for i, own := range pairs {
-		for _, p := range own {
-			s.Messages, s.MessageBytes = s.Messages+p.Messages, saturate.Add(s.MessageBytes, p.Bytes)
-			s.PerRank[i].SentBytes = saturate.Add(s.PerRank[i].SentBytes, p.Bytes)
-			if p.Dest >= 0 {
-				s.Pairs = append(s.Pairs, p)
-			}
-		}
-	}
-	s.PerRank = slices.DeleteFunc(s.PerRank, func(r RankStats) bool { return r.Calls == 0 })
-	s.listFunctions(functions)
-	s.addOtherTraffic(others)
-	if s.FoldedNodes, s.Lanes, err = compress.FoldedSize(ctx, c); err != nil {
-		return nil, err
-	}
-	s.OutlineSteps, s.Topology, err = compress.OutlineSize(ctx, g)
-	if err != nil {
-		return nil, err
-	}
-	s.countUnmatched(g.Problems())
-	return s, nil
-}
-
 // Total returns the sums over all functions.
 func (s *Stats) Total() (total FunctionStats) {
 	for _, f := range s.Functions {
 		total.add(&f)
 	}
 	return total
-}
-
-func (s *Stats) listFunctions(functions map[string]FunctionStats) {
-	for name, f := range functions {
-		s.Calls[name] = f.Calls
-		s.Functions = append(s.Functions, f)
-	}
-	slices.SortFunc(s.Functions, func(a, b FunctionStats) int {
-		return cmp.Or(cmp.Compare(b.Time, a.Time), b.Calls-a.Calls, cmp.Compare(a.Function, b.Function))
-	})
-}
-
-func (s *Stats) countUnmatched(problems []graph.Problem) {
-	for _, p := range problems {
-		switch p.Kind {
-		case graph.UnmatchedSend:
-			s.UnmatchedSends += p.Count
-		case graph.UnmatchedReceive:
-			s.UnmatchedReceives += p.Count
-		default:
-		}
-	}
-}
-
-func countCalls(g *graph.Graph, r *trace.Rank, total *RankStats) map[*trace.Function]*FunctionStats {
-	byFunction := map[*trace.Function]*FunctionStats{}
-	var last *trace.Function
-	var sum *FunctionStats
-	of := func(f *trace.Function) *FunctionStats {
-		if f != last {
-			if last, sum = f, byFunction[f]; sum == nil {
-				sum = new(FunctionStats)
-				byFunction[f] = sum
-			}
-		}
-		return sum
-	}
-	total.Rank = r.Number()
-	for i := range r.Len() {
-		if r.Continues(i) {
-			continue
-		}
-		f, calls := r.Function(i), r.Repeat(i)
-		start, end := r.Times(i)
-		of(f).Calls += calls
-		sum.Time += end - start
-		if total.Calls += calls; f.Class != trace.ClassInit && f.Class != trace.ClassFinalize {
-			total.Time += end - start
-		}
-	}
-	first, end := g.OnRank(r.Number())
-	for v := first; v < end; v++ {
-		kind := g.Kind(v)
-		if kind != trace.Send && kind != trace.Recv && kind != trace.Collective {
-			continue
-		}
-		stats, bytes := of(r.Function(g.EventIndex(v))), g.Bytes(v)
-		stats.Bytes = saturate.Add(stats.Bytes, bytes)
-		switch kind {
-		case trace.Send:
-			stats.SentBytes = saturate.Add(stats.SentBytes, bytes)
-		case trace.Recv:
-			stats.ReceivedBytes = saturate.Add(stats.ReceivedBytes, bytes)
-		default:
-		}
-	}
-	return byFunction
-}
-
-func countSends(g *graph.Graph, r *trace.Rank) []Pair {
-	byDest := map[int]*Pair{}
-	first, end := g.OnRank(r.Number())
-	for v := first; v < end; v++ {
-		if g.Kind(v) != trace.Send {
-			continue
-		}
-		p := byDest[g.Peer(v)]
-		if p == nil {
-			p = &Pair{Source: r.Number(), Dest: g.Peer(v)}
-			byDest[p.Dest] = p
-		}
-		p.Messages, p.Bytes = p.Messages+1, saturate.Add(p.Bytes, g.Bytes(v))
-	}
-	pairs := make([]Pair, 0, len(byDest))
-	for _, dest := range slices.Sorted(maps.Keys(byDest)) {
-		pairs = append(pairs, *byDest[dest])
-	}
-	return pairs
 }

@@ -48,9 +48,11 @@ func movesOtherTraffic(f trace.Function) bool {
 	return f.Reads || f.Writes || isNeighbourhood(&f)
 }
 
-// countOtherTraffic also adds the bytes of one-sided and file calls to their functions, which have no vertex to count.
-func countOtherTraffic(t *trace.Trace, r *trace.Rank, functions map[*trace.Function]*FunctionStats) otherTraffic {
-	o := otherTraffic{oneSided: pairTally{}, neighbours: pairTally{}}
+// count also adds the bytes of one-sided and file calls to their functions, which have no vertex to count.
+func (o *otherTraffic) count(t *trace.Trace, r *trace.Rank, functions map[*trace.Function]*FunctionStats) {
+	if o.oneSided == nil {
+		o.oneSided, o.neighbours = pairTally{}, pairTally{}
+	}
 	for i := range r.Len() {
 		f := r.Function(i)
 		if r.Kind(i) == trace.Collective {
@@ -76,7 +78,6 @@ func countOtherTraffic(t *trace.Trace, r *trace.Rank, functions map[*trace.Funct
 			o.files.Written = saturate.Add(o.files.Written, bytes)
 		}
 	}
-	return o
 }
 
 func (o *otherTraffic) addCollective(r *trace.Rank, i int) {

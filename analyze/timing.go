@@ -35,7 +35,7 @@ func (t *Timing) addRun(ctx context.Context, g *graphdata.Graph) error {
 	}
 	timings := make([]Timing, len(g.Trace().Ranks()))
 	err := pool.Each(ctx, len(timings), func(i int) error {
-		timings[i] = timeReceives((*graph.Graph)(g), g.Trace().Ranks()[i])
+		timings[i] = new(lateSenders).timeReceives((*graph.Graph)(g), g.Trace().Ranks()[i])
 		return nil
 	})
 	for _, own := range timings {
@@ -49,8 +49,11 @@ func (t *Timing) describeSkew() string {
 		words.Count(t.SkewedMessages, "message"), t.MaxSkew)
 }
 
-func timeReceives(g *graph.Graph, r *trace.Rank) (t Timing) {
-	var callStart, counted time.Duration // a call that completes several receives waits only once
+// lateSenders is how much of a rank's last receiving call has been counted. One that completes several receives waits only once.
+type lateSenders struct{ callStart, counted time.Duration }
+
+func (l *lateSenders) timeReceives(g *graph.Graph, r *trace.Rank) (t Timing) {
+	callStart, counted := l.callStart, l.counted
 	first, end := g.OnRank(r.Number())
 	for v := first; v < end; v++ {
 		send, matched := g.Partner(v)
@@ -70,5 +73,6 @@ func timeReceives(g *graph.Graph, r *trace.Rank) (t Timing) {
 			t.SkewedMessages, t.MaxSkew = t.SkewedMessages+1, max(t.MaxSkew, sent-exit)
 		}
 	}
+	*l = lateSenders{callStart, counted}
 	return t
 }

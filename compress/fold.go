@@ -41,11 +41,14 @@ func findLanes(ctx context.Context, c *Graph) (*Folded, error) {
 	ranks := c.source.Trace().Ranks()
 	f := &Folded{
 		source: c, nodeOf: make([]int32, c.Len()), laneOf: slices.Repeat([]int32{-1}, len(ranks)),
-		roles: make([][]int32, len(ranks)), members: map[int32][]int{},
+		roles: make([][]int32, len(ranks)),
 	}
 	programs := make([]*program, len(ranks))
 	err := pool.EachWith(ctx, len(ranks), func(r *roller, i int) error {
-		programs[i] = r.roll(c, ranks[i], f.nodeOf)
+		first, end := c.OnRank(ranks[i].Number())
+		r.alphabet = alphabet{}
+		r.symbols = r.spell(r.symbols[:0], c, ranks[i])
+		programs[i] = r.roll(ranks[i].Number(), first, f.nodeOf[first:end])
 		return nil
 	})
 	if err != nil {
@@ -53,16 +56,25 @@ func findLanes(ctx context.Context, c *Graph) (*Folded, error) {
 	}
 	for i, p := range programs {
 		p.index, f.roles[i] = i, p.roles
-		for _, comm := range p.roles {
-			if stated := c.source.Trace().Comms()[comm]; stated.Members != nil && stated.Remote == nil {
-				f.members[comm] = stated.Members
-			}
-		}
 	}
+	f.members = membersOf(c.source.Trace(), programs)
 	for _, merged := range mergeRanks(programs, c.source.Trace().WorldSize(), f.members) {
 		f.addLane(merged)
 	}
 	return f, nil
+}
+
+// membersOf returns the members of those communicators of some programs for which the trace states them.
+func membersOf(t *trace.Trace, programs []*program) map[int32][]int {
+	members := map[int32][]int{}
+	for _, p := range programs {
+		for _, comm := range p.roles {
+			if stated := t.Comms()[comm]; stated.Members != nil && stated.Remote == nil {
+				members[comm] = stated.Members
+			}
+		}
+	}
+	return members
 }
 
 func (f *Folded) addLane(merged alike) {

@@ -121,7 +121,12 @@ func Outline(ctx context.Context, g *graph.Graph) (*Outlined, error) {
 }
 
 func findSteps(ctx context.Context, g *graph.Graph) (*Outlined, error) {
-	program, shape, err := findProgram(ctx, g)
+	traffic := make([]rankTraffic, len(g.Trace().Ranks()))
+	if err := addTraffic(ctx, g, traffic); err != nil {
+		return nil, err
+	}
+	shape, centre := shapeOf(g.Trace(), traffic)
+	program, err := outline.Find(ctx, g.Trace(), outlineOptions(g.Trace(), g.Len(), centre))
 	if err != nil {
 		return nil, err
 	}
@@ -159,26 +164,12 @@ func (o *Outlined) findBlocked() {
 	}
 }
 
-// OutlineSize returns the number of steps and the topology that Outline would give, without the work of its totals.
-func OutlineSize(ctx context.Context, g *graph.Graph) (steps int, t Topology, err error) {
-	program, shape, err := findProgram(ctx, g)
-	if err != nil {
-		return 0, t, err
+// outlineOptions takes the number of vertices in a run's graph, and the centre of its star.
+func outlineOptions(t *trace.Trace, vertices, centre int) outline.Options {
+	for _, r := range t.Ranks() {
+		vertices -= r.Vertices()
 	}
-	return program.Len(), topologyOf(shape), nil
-}
-
-func findProgram(ctx context.Context, g *graph.Graph) (*outline.Program, topology.Shape, error) {
-	shape, centre, err := findShape(ctx, g)
-	if err != nil {
-		return nil, shape, err
-	}
-	vertices := 0
-	for _, r := range g.Trace().Ranks() {
-		vertices += r.Vertices()
-	}
-	program, err := outline.Find(ctx, g.Trace(), outline.Options{EveryCall: g.Len() > vertices, Centre: centre})
-	return program, shape, err
+	return outline.Options{EveryCall: vertices > 0, Centre: centre}
 }
 
 // IsCritical reports whether a step, with the work before it, has at least a twentieth of the critical path.

@@ -55,22 +55,23 @@ type rankTraffic struct {
 	untargeted int
 }
 
-// findShape also returns the rank in the middle, if the messages form a star, or else trace.NoPeer.
-func findShape(ctx context.Context, g *graph.Graph) (shape topology.Shape, centre int, err error) {
+// addTraffic adds a run, or a segment, to the traffic of each rank.
+func addTraffic(ctx context.Context, g *graph.Graph, each []rankTraffic) error {
 	ranks := g.Trace().Ranks()
-	each := make([]rankTraffic, len(ranks))
 	oneSided := slices.ContainsFunc(g.Trace().Functions(), func(f trace.Function) bool { return f.Class == trace.ClassOneSided })
-	err = pool.EachWith(ctx, len(ranks), func(slots *[]int32, i int) error {
+	return pool.EachWith(ctx, len(ranks), func(slots *[]int32, i int) error {
 		if *slots == nil {
 			*slots = make([]int32, 2*g.WorldSize())
 		}
-		each[i] = trafficOf(g, ranks[i], *slots, oneSided)
+		each[i].add(g, ranks[i], *slots, oneSided)
 		return nil
 	})
-	if err != nil {
-		return shape, 0, err
-	}
-	traffic, all := topology.Traffic{Ranks: g.WorldSize()}, rankTraffic{}
+}
+
+// shapeOf also returns the rank in the middle, if the messages form a star, or else trace.NoPeer.
+func shapeOf(t *trace.Trace, each []rankTraffic) (shape topology.Shape, centre int) {
+	ranks := t.Ranks()
+	traffic, all := topology.Traffic{Ranks: t.WorldSize()}, rankTraffic{}
 	for i, own := range each {
 		traffic.Links = append(traffic.Links, own.links...)
 		if ranks[i].Len() > 0 {
@@ -95,13 +96,13 @@ func findShape(ctx context.Context, g *graph.Graph) (shape topology.Shape, centr
 	case silent && all.rooted > 0:
 		shape.Kind = topology.Star
 	case shape.Kind == topology.Star:
-		return shape, shape.Centre, nil
+		return shape, shape.Centre
 	}
-	return shape, trace.NoPeer, nil
+	return shape, trace.NoPeer
 }
 
-// trafficOf uses slots, which is all zero before and after, to find the link to or from each rank.
-func trafficOf(g *graph.Graph, r *trace.Rank, slots []int32, oneSided bool) (t rankTraffic) {
+// add uses slots, which is all zero before and after, to find the link to or from each rank.
+func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, slots []int32, oneSided bool) {
 	add := func(slot, source, dest int, bytes int64) {
 		if slots[slot] == 0 {
 			t.links = append(t.links, topology.Link{Source: source, Dest: dest})
@@ -112,6 +113,13 @@ func trafficOf(g *graph.Graph, r *trace.Rank, slots []int32, oneSided bool) (t r
 		link.Bytes += bytes
 	}
 	world, rank, partial := g.WorldSize(), r.Number(), !g.Complete()
+	for i, link := range t.links {
+		if link.Source == rank {
+			slots[link.Dest] = int32(i + 1)
+		} else {
+			slots[world+link.Source] = int32(i + 1)
+		}
+	}
 	send := func(peer int, bytes int64) {
 		if peer >= 0 && peer < world && peer != rank {
 			add(peer, rank, peer, bytes)
@@ -146,7 +154,6 @@ func trafficOf(g *graph.Graph, r *trace.Rank, slots []int32, oneSided bool) (t r
 	for _, link := range t.links {
 		slots[link.Dest], slots[world+link.Source] = 0, 0
 	}
-	return t
 }
 
 func hasEvents(r *trace.Rank) bool { return r != nil && r.Len() > 0 }

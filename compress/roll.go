@@ -2,7 +2,6 @@ package compress
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/loops"
 	"github.com/tracecomp/tracecomp/trace"
@@ -36,54 +35,23 @@ func (p *program) firstSlot(leaf int) int32 {
 
 // roller keeps the working memory of one rank for the next.
 type roller struct {
-	c        *Graph
-	rank     *trace.Rank
-	first    int
-	finder   loops.Finder[int32]
-	symbols  []int32
-	symbolOf map[string]int32
-	roleOf   map[int]int32
-	key      []byte
+	alphabet
+	symbols []int32 // of the rank's nodes
+	first   int     // the ID of the first of those
+	finder  loops.Finder[int32]
+	roleOf  map[int]int32
+	key     []byte
 }
 
-// roll finds a rank's program, and writes the leaf of each of its nodes into leafOf.
-func (r *roller) roll(c *Graph, rank *trace.Rank, leafOf []int32) *program {
-	first, end := c.OnRank(rank.Number())
-	r.c, r.rank, r.first, r.symbols = c, rank, first, slices.Grow(r.symbols[:0], end-first)
-	r.symbolOf, r.roleOf = map[string]int32{}, map[int]int32{0: 0}
-	p := &program{rank: rank.Number(), roles: []int32{0}}
-	for id := first; id < end; id++ {
-		r.symbols = append(r.symbols, r.symbol(id))
-	}
+// roll finds the program of the symbols. Unless leafOf is nil, it writes the leaf of each into that.
+func (r *roller) roll(rank, first int, leafOf []int32) *program {
+	r.first, r.roleOf = first, map[int]int32{0: 0}
+	p := &program{rank: rank, roles: []int32{0}}
 	tree := r.finder.Find(r.symbols)
 	p.leaves, r.key = make([]leaf, 0, loops.Leaves(tree)), r.key[:0]
-	r.flatten(p, tree, -1, leafOf[first:end])
+	r.flatten(p, tree, -1, leafOf)
 	p.shape = string(r.key)
 	return p
-}
-
-func (r *roller) symbol(id int) int32 {
-	r.key = r.key[:0]
-	r.describe(id, func(comm, peer int) (int, int) { return comm, peer })
-	symbol, known := r.symbolOf[string(r.key)]
-	if !known {
-		symbol = int32(len(r.symbolOf))
-		r.symbolOf[string(r.key)] = symbol
-	}
-	return symbol
-}
-
-// describe appends a node's function to the key, and each vertex's kind with what spell makes of its communicator and peer.
-func (r *roller) describe(id int, spell func(comm, peer int) (int, int)) {
-	g := r.c.source
-	name := r.rank.Function(g.EventIndex(int(r.c.nodes[id].first))).Name
-	r.key = append(binary.AppendUvarint(r.key, uint64(len(name))), name...)
-	for v := range r.c.Vertices(id) {
-		comm, peer := spell(r.rank.Comm(g.EventIndex(v)), g.Peer(v))
-		r.key = append(r.key, byte(g.Kind(v)))
-		r.key = binary.AppendUvarint(binary.AppendUvarint(r.key, uint64(comm)), uint64(peer-trace.NoPeer))
-	}
-	r.key = append(r.key, byte(trace.Auto))
 }
 
 // The parts of a shape.
@@ -97,8 +65,10 @@ const (
 func (r *roller) flatten(p *program, nodes []loops.Node, parent int, leafOf []int32) (length int) {
 	for _, n := range nodes {
 		if n.Body == nil {
-			leafOf[n.At] = int32(len(p.leaves))
-			r.addLeaf(p, r.first+n.At, parent)
+			if leafOf != nil {
+				leafOf[n.At] = int32(len(p.leaves))
+			}
+			r.addLeaf(p, n.At, parent)
 			length++
 			continue
 		}
@@ -107,7 +77,7 @@ func (r *roller) flatten(p *program, nodes []loops.Node, parent int, leafOf []in
 		r.key = binary.AppendUvarint(append(r.key, loopMark), uint64(n.Count))
 		period := r.flatten(p, n.Body, loop, leafOf)
 		p.loops[loop].End, r.key = len(p.leaves), append(r.key, endMark)
-		for at := n.At + period; at < n.At+period*n.Count; at++ {
+		for at := n.At + period; leafOf != nil && at < n.At+period*n.Count; at++ {
 			leafOf[at] = leafOf[at-period]
 		}
 		length += period * n.Count
@@ -115,10 +85,9 @@ func (r *roller) flatten(p *program, nodes []loops.Node, parent int, leafOf []in
 	return length
 }
 
-func (r *roller) addLeaf(p *program, id, loop int) {
-	l := leaf{sample: int32(id), loop: int32(loop), role: -1}
-	r.key = append(r.key, leafMark)
-	r.describe(id, func(comm, peer int) (int, int) {
+func (r *roller) addLeaf(p *program, at, loop int) {
+	l := leaf{sample: int32(r.first + at), loop: int32(loop), role: -1}
+	r.key = r.respell(append(r.key, leafMark), r.symbols[at], func(comm, peer int) (int, int) {
 		role, known := r.roleOf[comm]
 		if !known {
 			role = int32(len(p.roles))

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"math/bits"
+	"sync/atomic"
 
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/spool"
 	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -32,6 +34,14 @@ type thread struct {
 	events []int32
 	// cut means that the thread has further calls, which are left out.
 	cut bool
+	// spooled takes the place of labels until the thread is opened.
+	spooled *spooledLabels
+}
+
+// spooledLabels are numbered as in the table of the goroutine that read them.
+type spooledLabels struct {
+	piece spool.Piece
+	table *placeTable
 }
 
 // first returns the thread's first n events.
@@ -69,52 +79,68 @@ type calls struct {
 	placeSet
 	labels  [][]int32 // by the index of the rank
 	threads []thread
+	// failure is why something that was spooled could not be read back.
+	failure *atomic.Pointer[error]
 }
 
 // readCalls makes one pass over each rank. With everyCall, calls such as MPI_Comm_rank count too.
 func readCalls(ctx context.Context, t *trace.Trace, everyCall bool) (*calls, error) {
 	ranks := t.Ranks()
-	c := &calls{trace: t, labels: make([][]int32, len(ranks))}
-	tables := make([]*placeTable, len(ranks))
+	c := &calls{trace: t, labels: make([][]int32, len(ranks)), failure: new(atomic.Pointer[error])}
+	readers, spooled := make([]rankPlaces, len(ranks)), make([]*spooledLabels, len(ranks))
 	err := pool.EachWith(ctx, len(ranks), func(table *placeTable, i int) error {
 		if table.others == nil {
 			table.placeSet = newPlaceSet(0)
 		}
-		reader := rankReader{Rank: ranks[i], table: table, everyCall: everyCall, ownMarks: t.IsGraph()}
-		c.labels[i], tables[i] = reader.read(), table
+		events, err := store.Derive(ranks[i], []store.Span{{End: ranks[i].Len()}})
+		if err != nil {
+			return err
+		}
+		reader := rankReader{Rank: events, rankPlaces: rankPlaces{table: table}, everyCall: everyCall, ownMarks: t.IsGraph()}
+		c.labels[i] = reader.read()
+		readers[i] = reader.rankPlaces
+		if events != ranks[i] {
+			c.labels[i], spooled[i] = nil, &spooledLabels{store.Of(t).Spool.PutNumbers(c.labels[i]), table}
+		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	c.renumber(tables)
+	c.renumber(readers)
 	for i, r := range ranks {
-		c.addThreads(r, c.labels[i])
+		if spooled[i] != nil {
+			c.threads = append(c.threads, thread{rank: r, spooled: spooled[i]})
+		} else {
+			c.addThreads(r, c.labels[i])
+		}
 	}
 	return c, nil
 }
 
+// rankPlaces is the places of one rank, as numbers in a table, in the order in which they first occur.
+type rankPlaces struct {
+	table  *placeTable
+	places []int32
+}
+
 // renumber gives the places numbers that do not depend on which goroutine read which rank.
-func (c *calls) renumber(tables []*placeTable) {
+func (c *calls) renumber(ranks []rankPlaces) {
 	room := 0
-	for _, table := range tables {
-		if table.global == nil {
+	for _, r := range ranks {
+		if table := r.table; table.global == nil {
 			table.global, table.bySite = make([]int32, len(table.places)), nil
 			room += len(table.places)
 		}
 	}
 	c.placeSet = newPlaceSet(room)
-	for i, labels := range c.labels {
-		table := tables[i]
-		for event, own := range labels {
-			if own < 0 {
-				continue
+	for i, r := range ranks {
+		for _, own := range r.places {
+			if r.table.global[own] == 0 {
+				r.table.global[own] = c.add(r.table.places[own]) + 1
 			}
-			if table.global[own] == 0 {
-				table.global[own] = c.add(table.places[own]) + 1
-			}
-			labels[event] = table.global[own] - 1
 		}
+		r.table.renumber(c.labels[i])
 	}
 	c.bySite, c.others = nil, nil
 }
@@ -139,13 +165,12 @@ func (c *calls) addThreads(r *trace.Rank, labels []int32) {
 // rankReader finds the places of one rank's calls.
 type rankReader struct {
 	*trace.Rank
-	table     *placeTable
+	rankPlaces
 	everyCall bool
 	// ownMarks is set for a graph file, which lacks the calls that start receives.
 	ownMarks bool
 
-	places int
-	comms  map[int]int32
+	comms map[int]int32
 	// started holds the marks of the last operation that was started.
 	started marks
 	// borrowedUntil is the end of the posts that have borrowed them from the send that follows.
@@ -166,14 +191,14 @@ func (r *rankReader) read() []int32 {
 			continue
 		}
 		p := place{f, r.Site(i), int32(events.At(i, store.FieldSite)), r.marksOf(f, i)}
-		if r.places >= mostPlaces && !r.table.usedBy(p, r.Number()) {
+		if len(r.places) >= mostPlaces && !r.table.usedBy(p, r.Number()) {
 			p.tag, p.comm = other, other
 		}
 		previous = r.table.find(p, previous)
 		labels[i] = previous
 		if user := int32(r.Number() + 1); r.table.user[previous] != user {
 			r.table.user[previous] = user
-			r.places++
+			r.places = append(r.places, previous)
 		}
 	}
 	return labels

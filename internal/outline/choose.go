@@ -3,6 +3,7 @@ package outline
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/structure"
 )
@@ -107,10 +108,14 @@ func (c *calls) namesCalls(plain *alphabet) bool {
 
 // sample returns the first calls of threads that are spread over the run.
 func (c *calls) sample() *calls {
-	sample := &calls{trace: c.trace, placeSet: c.placeSet}
+	sample := &calls{trace: c.trace, placeSet: c.placeSet, failure: c.failure}
 	n := min(len(c.threads), sampleThreads)
 	for i := range n {
-		sample.threads = append(sample.threads, c.threads[i*(len(c.threads)-1)/max(n-1, 1)].first(sampleCalls))
+		t := c.open(i * (len(c.threads) - 1) / max(n-1, 1)).first(sampleCalls)
+		if t.cut && t.events == nil {
+			t.labels = slices.Clone(t.labels) // so that the rest can be freed
+		}
+		sample.threads = append(sample.threads, t)
 	}
 	return sample
 }

@@ -20,9 +20,8 @@ type usage struct {
 	// lasting means that some thread returns to it over a good part of its run.
 	lasting bool
 
-	// Where the thread at hand uses it.
-	thread      *thread
-	first, last int
+	// The thread that used it last, counted from 1, and where that first did.
+	thread, first int
 }
 
 // classes maps each value of a mark to the one that stands for it. A value that is absent says nothing.
@@ -50,24 +49,23 @@ func (c *calls) usages(mark func(*place) int32) map[int32]*usage {
 		return nil
 	}
 	for k := range c.threads {
-		t := &c.threads[k]
+		t := c.open(k)
 		for i := range t.len() {
 			if p := t.labels[t.event(i)]; p >= 0 {
-				byPlace[p].add(t, i)
+				byPlace[p].add(k, i, t.len())
 			}
 		}
 	}
 	return usages
 }
 
-func (u *usage) add(t *thread, position int) {
-	if u.thread != t {
-		u.thread, u.first = t, position
+func (u *usage) add(thread, position, length int) {
+	if u.thread != thread+1 {
+		u.thread, u.first = thread+1, position
 		u.ranks++
 	}
 	u.calls++
-	u.last = position
-	u.lasting = u.lasting || 4*(u.last-u.first) >= t.len()
+	u.lasting = u.lasting || 4*(position-u.first) >= length
 }
 
 // telling returns the values that stand for places in the program. It leaves
@@ -128,7 +126,7 @@ func (c *calls) tagsInRows() (pairs [][2]int32) {
 	}
 	runs, follows := map[use]int{}, map[[2]use]int{}
 	for k := range c.threads {
-		t, last := &c.threads[k], use{}
+		t, last := c.open(k), use{}
 		for i := range min(t.len(), max(sample, t.len()/16)) {
 			label := t.labels[t.event(i)]
 			if label < 0 {

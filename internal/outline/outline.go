@@ -29,13 +29,16 @@ type Program struct {
 	*reading
 }
 
-// Find returns the program of a run. It fails only if ctx ends.
+// Find returns the program of a run. It fails only if ctx ends, or spooled events cannot be read.
 func Find(ctx context.Context, t *trace.Trace, options Options) (*Program, error) {
 	c, err := readCalls(ctx, t, options.EveryCall)
 	if err != nil {
 		return nil, err
 	}
 	r, err := c.bestReading(ctx, options.Centre)
+	if failure := c.failure.Load(); failure != nil {
+		return nil, *failure
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +70,8 @@ func (p *Program) Ranks() [][]int {
 	return ranks
 }
 
-// Label returns the step of each event, or NoStep, for each of the trace's ranks. Call it only once.
+// Label returns the step of each event, or NoStep, for each of the trace's ranks. Call it only once,
+// and only for a trace in memory.
 func (p *Program) Label(ctx context.Context) ([][]int32, error) {
 	err := pool.Each(ctx, len(p.calls.threads), func(k int) error {
 		t, steps, run := &p.calls.threads[k], p.program.Steps[p.sequenceOf[k]], -1

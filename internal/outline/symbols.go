@@ -84,7 +84,8 @@ func (c *calls) spell(ctx context.Context, a *alphabet) (*reading, error) {
 	for first := 0; first < len(c.threads); first += len(batch) {
 		n := min(len(batch), len(c.threads)-first)
 		err := pool.Each(ctx, n, func(i int) error {
-			batch[i].hash = c.spellThread(a, &c.threads[first+i], &batch[i].Sequence)
+			t := c.open(first + i)
+			batch[i].hash = c.spellThread(a, &t, &batch[i].Sequence)
 			return nil
 		})
 		if err != nil {
@@ -114,14 +115,17 @@ func sameCalls(a, b *structure.Sequence) bool {
 // spellThread fills in a sequence, whose memory it reuses, and returns its hash.
 func (c *calls) spellThread(a *alphabet, t *thread, s *structure.Sequence) (hash uint64) {
 	symbols, counts := s.Symbols[:0], s.Counts[:0]
-	polls := t.rank.HasStatus(trace.Failed)
+	var polls *trace.Rank
+	if t.rank.HasStatus(trace.Failed) {
+		polls = c.eventsOf(t)
+	}
 	a.runs(t, func(event int, symbol int32, begins bool) {
 		if begins {
 			symbols, counts = append(symbols, symbol), append(counts, 0)
 		}
 		calls := 1
-		if polls {
-			calls = t.rank.Repeat(event)
+		if polls != nil {
+			calls = polls.Repeat(event)
 		}
 		last := len(counts) - 1
 		counts[last] = int32(min(int(counts[last])+calls, math.MaxInt32))
@@ -145,12 +149,16 @@ func (c *calls) traits(r *reading) []structure.Trait {
 		traits[symbol].Global = p.function.Class == trace.ClassCollective
 	}
 	for _, k := range r.example {
-		t := c.threads[k].first(sampleCalls)
+		t := c.open(int(k)).first(sampleCalls)
+		events := c.eventsOf(&t)
+		if events == nil {
+			break
+		}
 		r.runs(&t, func(event int, symbol int32, begins bool) {
 			if !begins || traits[symbol].Global || r.symbols[symbol].function.Chooses {
 				return
 			}
-			this := lastRun{k + 1, int32(t.rank.Peer(event))}
+			this := lastRun{k + 1, int32(events.Peer(event))}
 			if last[symbol].thread == this.thread && last[symbol].peer != this.peer {
 				traits[symbol].Roving = true
 			}

@@ -23,10 +23,12 @@ func UsualEvents(t *trace.Trace) int {
 	return max(fewest, onEachRank*len(t.Ranks()))
 }
 
-// Visitor is told of a run's segments, in order. Either function may be nil.
+// Visitor is told of a run's segments, in order. Any of its fields may be left out.
 type Visitor struct {
-	// Visit gets the graph of each.
-	Visit func(context.Context, *graphdata.Graph) error
+	// Build makes the graphs, in the place of graphdata.Build with no options.
+	Build func(context.Context, *trace.Trace) (*graphdata.Graph, error)
+	// Visit gets the graph of each segment.
+	Visit func(ctx context.Context, g *graphdata.Graph, last bool) error
 	// Keeps reports whether one between the first and the last belongs in the excerpt.
 	Keeps func(context.Context, *graphdata.Graph) (bool, error)
 }
@@ -35,17 +37,17 @@ type Visitor struct {
 //
 // It returns the graph of an excerpt: the first segment, the last, and those that the visitor keeps.
 // Whatever does not match is in the last, so the excerpt has all of the run's Problems.
-func Walk(ctx context.Context, t *trace.Trace, events int, options graphdata.Options, v Visitor) (*graphdata.Graph, error) {
-	w := &walker{trace: t, options: options, from: make([]place, len(t.Ranks())), kept: make([][]store.Span, len(t.Ranks()))}
+func Walk(ctx context.Context, t *trace.Trace, events int, v Visitor) (*graphdata.Graph, error) {
+	w := &walker{trace: t, build: v.Build, from: make([]place, len(t.Ranks())), kept: make([][]store.Span, len(t.Ranks()))}
 	meter := progress.From(ctx)
 	meter.Expect(int64(t.Len()), progress.Events)
 	ctx = progress.With(ctx, nil)
 	for {
 		g, cut, err := w.next(ctx, events)
-		if err == nil && v.Visit != nil {
-			err = v.Visit(ctx, g)
-		}
 		isFirst, isLast := w.done == 0, cut == nil
+		if err == nil && v.Visit != nil {
+			err = v.Visit(ctx, g, isLast)
+		}
 		if err != nil || isFirst && isLast {
 			return g, err
 		}
@@ -67,15 +69,9 @@ func Walk(ctx context.Context, t *trace.Trace, events int, options graphdata.Opt
 	}
 }
 
-// Whole returns a trace with all of its events in memory.
-func Whole(ctx context.Context, t *trace.Trace) (*trace.Trace, error) {
-	w := &walker{trace: t, from: make([]place, len(t.Ranks()))}
-	return w.load(ctx, w.spansTo(w.ends()))
-}
-
 type walker struct {
-	trace   *trace.Trace
-	options graphdata.Options
+	trace *trace.Trace
+	build func(context.Context, *trace.Trace) (*graphdata.Graph, error)
 	// from is where the next segment begins on each rank, and done counts the events before that.
 	from []place
 	done int
@@ -146,7 +142,10 @@ func (w *walker) match(ctx context.Context, spans [][]store.Span) (*graphdata.Gr
 	if err != nil {
 		return nil, err
 	}
-	return graphdata.Build(ctx, t, w.options)
+	if w.build != nil {
+		return w.build(ctx, t)
+	}
+	return graphdata.Build(ctx, t, graphdata.Options{})
 }
 
 // isClosed reports whether nothing in a stretch of a run has to do with what comes after it.

@@ -15,11 +15,11 @@ import (
 
 // walk returns the number of events in each segment, and the excerpt.
 func walk(t *testing.T, run *trace.Trace, events int) (lengths []int, excerpt *trace.Trace) {
-	note := func(_ context.Context, g *graphdata.Graph) error {
+	note := func(_ context.Context, g *graphdata.Graph, _ bool) error {
 		lengths = append(lengths, g.Trace().Len())
 		return nil
 	}
-	g := tracetest.Must(segment.Walk(t.Context(), run, events, graphdata.Options{}, segment.Visitor{Visit: note}))
+	g := tracetest.Must(segment.Walk(t.Context(), run, events, segment.Visitor{Visit: note}))
 	return lengths, g.Trace()
 }
 

@@ -9,6 +9,7 @@ import (
 
 // File is a temporary file, which is made when it is first needed. It has no name, so it
 // goes when the process ends, however that happens. Its methods are safe for concurrent use.
+// Put on a nil File leaves everything in memory.
 type File struct {
 	mu   sync.Mutex
 	room int // the bytes that may still stay in memory
@@ -44,7 +45,7 @@ func (f *File) Admit(size int) bool {
 
 // Put stores data, which the caller must not change afterwards. If the disk does not take it, it stays in memory.
 func (f *File) Put(data []byte) Piece {
-	if len(data) == 0 || f.Admit(len(data)) {
+	if f == nil || len(data) == 0 || f.Admit(len(data)) {
 		return Piece{held: data, size: len(data)}
 	}
 	offset, err := f.reserve(len(data))
@@ -93,6 +94,8 @@ func (f *File) Err() error {
 
 // Close frees the disk. No piece may be read afterwards.
 func (f *File) Close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if f.file != nil {
 		_ = f.file.Close() // nothing in it is needed any more
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -99,7 +100,7 @@ func TestStackDepthTellsCallersApart(t *testing.T) {
 		expectSites(t, g.Trace(), "MPI_Bcast",
 			wrapper+" ← predict, "+lineOf("sites.cpp", "first caller")+"; "+wrapper+" ← correct, "+lineOf("sites.cpp", "second caller"))
 		const initTwoBcastsAllreduceFinalize = 5
-		if steps, _, _ := compress.OutlineSize(t.Context(), g); steps != initTwoBcastsAllreduceFinalize {
+		if steps := tracetest.Must(compress.Outline(t.Context(), g)).Len(); steps != initTwoBcastsAllreduceFinalize {
 			t.Errorf("the outline has %d steps", steps)
 		}
 	})
