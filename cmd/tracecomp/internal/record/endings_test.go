@@ -46,6 +46,8 @@ func (r *recording) end(signal syscall.Signal) {
 			_ = syscall.Kill(must(strconv.Atoi(string(must(os.ReadFile(path))))), signal)
 		}
 	}
+	// On a busy machine, Open MPI's launcher sometimes hangs after its ranks have ended.
+	defer time.AfterFunc(20*time.Second, func() { _ = r.Process.Kill() }).Stop()
 	_ = r.Wait()
 }
 
