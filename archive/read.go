@@ -68,7 +68,7 @@ func read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, p
 	return r.eachRank(ctx, unfolded, needsTimes, func(number int, unfold unfolding) error {
 		out := b.Rank(number)
 		defer out.Close()
-		return unfold(func(e *trace.Event) error { return out.Append(*e) })
+		return unfold(out.Add)
 	})
 }
 

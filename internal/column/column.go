@@ -48,8 +48,9 @@ type Table struct {
 	rows   int
 	used   uint16
 
-	file    *spool.File   // nil if all rows stay in memory
-	spooled []spool.Piece // the groups that follow the blocks
+	file    *spool.File    // nil if all rows stay in memory
+	spooled []spool.Piece  // the groups that follow the blocks
+	held    map[int]*Table // those of them that Hold has loaded
 }
 
 // spareRows saves each of many short tables from growing its own.
@@ -122,6 +123,13 @@ func (r *Run) bounds() (low, high int64) {
 }
 
 func (r *Run) store(data []byte, base int64, width int) {
+	if width == 1 {
+		bytes := (*[blockRows]byte)(data)
+		for i, value := range r {
+			bytes[i] = byte(value - base)
+		}
+		return
+	}
 	for i, value := range r {
 		binary.LittleEndian.PutUint64(data[i*width:i*width+loadBytes], uint64(value-base))
 	}
@@ -151,9 +159,15 @@ type Run [blockRows]int64
 // Read returns one field of the rows from first on. It stops before end, or earlier at the end of a block.
 // For each value it is several times faster than At.
 func (t *Table) Read(field, first, end int, room *Run) []int64 {
+	values := room[:min(end-first, blockRows-first&(blockRows-1))]
+	t.readInto(values, field, first)
+	return values
+}
+
+// readInto fills values, which must not reach past the end of the first row's block.
+func (t *Table) readInto(values []int64, field, first int) {
 	b := &t.blocks[first>>blockShift]
 	f, row := b.fields[field], first&(blockRows-1)
-	values := room[:min(end-first, blockRows-row)]
 	data := b.data[int(f.offset)+row*int(f.width):]
 	switch width := int(f.width); width {
 	case 0:
@@ -170,7 +184,6 @@ func (t *Table) Read(field, first, end int, room *Run) []int64 {
 			values[i] = f.base + int64(binary.LittleEndian.Uint64(data[i*width:])&mask)
 		}
 	}
-	return values
 }
 
 // Load copies a whole row.

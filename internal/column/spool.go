@@ -2,6 +2,7 @@ package column
 
 import (
 	"encoding/binary"
+	"sync"
 
 	"github.com/tracecomp/tracecomp/internal/spool"
 )
@@ -41,6 +42,9 @@ func (t *Table) loadGroup(group int) (*Table, error) {
 	if first := group * groupBlocks; first < len(t.blocks) {
 		return &Table{blocks: t.blocks[first : first+count], rows: rows}, nil
 	}
+	if held := t.held[group]; held != nil {
+		return held, nil
+	}
 	data, err := t.file.Get(t.spooled[group-len(t.blocks)/groupBlocks])
 	if err != nil {
 		return nil, err
@@ -64,54 +68,68 @@ func (t *Table) loadGroup(group int) (*Table, error) {
 	return &Table{blocks: blocks, rows: rows}, nil
 }
 
+// Hold loads the spooled rows from first up to but without end, so that reading them several times costs
+// no more than once. It lets go of any others. No other goroutine may use the table meanwhile.
+func (t *Table) Hold(first, end int) error {
+	if t.InMemory() {
+		return nil
+	}
+	held := map[int]*Table{}
+	for group := first / GroupRows; group*GroupRows < end; group++ {
+		loaded, err := t.loadGroup(group)
+		if err != nil {
+			return err
+		}
+		held[group] = loaded
+	}
+	t.held = held
+	return nil
+}
+
 // Append adds the rows of a sealed table from first up to but without end, be they spooled or not.
 // Where the blocks of the two tables line up, they are shared.
 func (t *Table) Append(source *Table, first, end int) error {
-	var run *[Fields]Run // the rows that wait to be packed
-	waiting := 0
-	flush := func() {
-		var columns [Fields]*Run
-		for f := 0; f < Fields && waiting > 0; f++ {
-			if source.Used(f) {
-				columns[f] = &run[f]
-			}
+	run, _ := spareRuns.Get().(*[Fields]Run) // the rows that wait to be packed
+	defer spareRuns.Put(run)
+	var columns [Fields]*Run
+	for f := range Fields {
+		if source.Used(f) {
+			columns[f] = &run[f]
 		}
-		t.AddColumns(waiting, &columns)
-		waiting = 0
 	}
-	var room Run
+	waiting := 0
 	for first < end {
 		group, err := source.loadGroup(first / GroupRows)
 		if err != nil {
 			return err
 		}
 		start := first - first%GroupRows
-		for stop := min(end, start+group.rows); first < stop; {
-			if first%GroupRows == 0 && stop-first == GroupRows && t.rows%GroupRows == 0 && waiting == 0 {
-				t.share(group)
-				first = stop
-				break
-			}
-			if run == nil {
-				run = new([Fields]Run)
-			}
+		stop := min(end, start+group.rows)
+		if stop-first == GroupRows && t.rows%GroupRows == 0 && waiting == 0 {
+			t.share(group)
+			first = stop
+		}
+		for first < stop {
 			// A first short run fills the last block, so that the others can be packed whole.
 			space := blockRows - t.rows%blockRows - waiting
 			rows := min(space, stop-first, blockRows-first%blockRows)
-			for f := range Fields {
-				if source.Used(f) {
-					copy(run[f][waiting:], group.Read(f, first-start, first-start+rows, &room))
+			for f, values := range &columns {
+				if values != nil {
+					group.readInto(values[waiting:waiting+rows], f, first-start)
 				}
 			}
 			first, waiting = first+rows, waiting+rows
 			if rows == space {
-				flush()
+				t.AddColumns(waiting, &columns)
+				waiting = 0
 			}
 		}
 	}
-	flush()
+	t.AddColumns(waiting, &columns)
 	return nil
 }
+
+var spareRuns = sync.Pool{New: func() any { return new([Fields]Run) }}
 
 // share adds a whole group of another table's blocks.
 func (t *Table) share(group *Table) {

@@ -61,25 +61,27 @@ func findCut(ctx context.Context, t *trace.Trace, from []place, events int) ([]p
 
 // findMeetings returns a rank's meetings from a place up to an event.
 func findMeetings(t *trace.Trace, r *trace.Rank, from place, end int) (meetings []meeting, err error) {
-	collectives := from.collectives
+	// Whole groups of the columns are read without being copied.
+	start, stop := from.events-from.events%column.GroupRows, min(end-end%column.GroupRows+column.GroupRows, r.Len())
+	if err := store.Of(r).Events.Hold(start, stop); err != nil {
+		return nil, err
+	}
+	part, err := store.Derive(r, []store.Span{{First: start, End: stop}})
+	if err != nil {
+		return nil, err
+	}
+	at := from
 	var room column.Run
-	for first := from.events; first < end; {
-		// A whole group of the columns is read without being copied.
-		start := first - first%column.GroupRows
-		part, err := store.Derive(r, []store.Span{{First: start, End: min(start+column.GroupRows, r.Len())}})
-		if err != nil {
-			return nil, err
-		}
-		for stop := min(end, start+part.Len()); first < stop; {
-			for _, flags := range store.Of(part).Events.Read(store.FieldFlags, first-start, stop-start, &room) {
-				if i := first - start; trace.Kind(flags&store.KindMask) == trace.Collective {
-					if isMeeting(t, part, i) {
-						open := store.Of(r).IsBusyAfter(collectives) || !endsCall(part, i)
-						meetings = append(meetings, meeting{place{first + 1, collectives + 1}, open})
-					}
-					collectives++
-				}
-				first++
+	for at.events < end {
+		for _, flags := range store.Of(part).Events.Read(store.FieldFlags, at.events-start, end-start, &room) {
+			i := at.events - start
+			at.events++
+			if trace.Kind(flags&store.KindMask) != trace.Collective {
+				continue
+			}
+			at.collectives++
+			if isMeeting(t, part, i) {
+				meetings = append(meetings, meeting{at, store.Of(r).IsBusyAfter(at.collectives-1) || !endsCall(part, i)})
 			}
 		}
 	}

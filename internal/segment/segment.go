@@ -42,31 +42,45 @@ func Walk(ctx context.Context, t *trace.Trace, events int, v Visitor) (*graphdat
 	meter := progress.From(ctx)
 	meter.Expect(int64(t.Len()), progress.Events)
 	ctx = progress.With(ctx, nil)
-	for {
-		g, cut, err := w.next(ctx, events)
-		isFirst, isLast := w.done == 0, cut == nil
-		if err == nil && v.Visit != nil {
-			err = v.Visit(ctx, g, isLast)
-		}
-		if err != nil || isFirst && isLast {
-			return g, err
-		}
-		if isLast {
-			w.keep(w.ends())
-			return w.match(ctx, w.kept)
-		}
-		keep := isFirst
-		if !keep && v.Keeps != nil {
-			if keep, err = v.Keeps(ctx, g); err != nil {
-				return nil, err
+	g, cut, err := w.next(ctx, events)
+	for err == nil && cut != nil {
+		// The next segment is matched while this one is visited.
+		current, spans := g, w.spansTo(cut)
+		keep := w.done == 0
+		w.from, w.done = cut, w.done+current.Trace().Len()
+		err = pool.Each(ctx, 2, func(task int) (err error) {
+			if task == 0 {
+				keep, err = v.visit(ctx, current, keep)
+			} else {
+				g, cut, err = w.next(ctx, events)
 			}
-		}
+			return err
+		})
 		if keep {
-			w.keep(cut)
+			w.keep(spans)
 		}
-		w.from, w.done = cut, w.done+g.Trace().Len()
-		meter.Add(int64(g.Trace().Len()))
+		meter.Add(int64(current.Trace().Len()))
 	}
+	w.release()
+	if err == nil && v.Visit != nil {
+		err = v.Visit(ctx, g, true)
+	}
+	if err != nil || w.done == 0 {
+		return g, err
+	}
+	w.keep(w.spansTo(w.ends()))
+	return w.match(ctx, w.kept)
+}
+
+// visit takes a segment that is not the last, and reports whether to keep it.
+func (v *Visitor) visit(ctx context.Context, g *graphdata.Graph, first bool) (keep bool, err error) {
+	if v.Visit != nil {
+		err = v.Visit(ctx, g, false)
+	}
+	if err != nil || first || v.Keeps == nil {
+		return first, err
+	}
+	return v.Keeps(ctx, g)
 }
 
 type walker struct {
@@ -115,13 +129,21 @@ func (w *walker) spansTo(cut []place) [][]store.Span {
 	return spans
 }
 
-func (w *walker) keep(cut []place) {
+func (w *walker) keep(segment [][]store.Span) {
 	for i, spans := range w.kept {
-		if n := len(spans); n > 0 && spans[n-1].End == w.from[i].events {
-			spans[n-1].End = cut[i].events
+		span := segment[i][0]
+		if n := len(spans); n > 0 && spans[n-1].End == span.First {
+			spans[n-1].End = span.End
 			continue
 		}
-		w.kept[i] = append(spans, store.Span{First: w.from[i].events, End: cut[i].events})
+		w.kept[i] = append(spans, span)
+	}
+}
+
+// release frees the events that the search for cuts has loaded.
+func (w *walker) release() {
+	for _, r := range w.trace.Ranks() {
+		_ = store.Of(r).Events.Hold(0, 0) // it reads nothing
 	}
 }
 

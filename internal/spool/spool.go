@@ -4,7 +4,10 @@ package spool
 import (
 	"fmt"
 	"os"
+	"slices"
 	"sync"
+
+	"github.com/klauspost/compress/s2"
 )
 
 // File is a temporary file, which is made when it is first needed. It has no name, so it
@@ -23,7 +26,11 @@ type Piece struct {
 	held   []byte // nil if they are in the file
 	offset int64
 	size   int
+	stored int // the size in the file, where it is compressed
 }
+
+// buffers hold pieces as the file has them.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Len returns the number of bytes.
 func (p Piece) Len() int { return p.size }
@@ -45,15 +52,18 @@ func (f *File) Admit(size int) bool {
 
 // Put stores data, which the caller must not change afterwards. If the disk does not take it, it stays in memory.
 func (f *File) Put(data []byte) Piece {
-	if f == nil || len(data) == 0 || f.Admit(len(data)) {
+	if f == nil || len(data) == 0 || f.Admit(len(data)) || s2.MaxEncodedLen(len(data)) < 0 {
 		return Piece{held: data, size: len(data)}
 	}
-	offset, err := f.reserve(len(data))
+	buffer, _ := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = s2.Encode((*buffer)[:cap(*buffer)], data)
+	offset, err := f.reserve(len(*buffer))
 	if err == nil {
-		_, err = f.file.WriteAt(data, offset)
+		_, err = f.file.WriteAt(*buffer, offset)
 	}
 	if err == nil {
-		return Piece{offset: offset, size: len(data)}
+		return Piece{offset: offset, size: len(data), stored: len(*buffer)}
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -78,8 +88,15 @@ func (f *File) Get(p Piece) ([]byte, error) {
 	if p.held != nil || p.size == 0 {
 		return p.held, nil
 	}
-	data := make([]byte, p.size)
-	if _, err := f.file.ReadAt(data, p.offset); err != nil {
+	buffer, _ := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = slices.Grow((*buffer)[:0], p.stored)[:p.stored]
+	var data []byte
+	_, err := f.file.ReadAt(*buffer, p.offset)
+	if err == nil {
+		data, err = s2.Decode(nil, *buffer)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("reading back a temporary file: %w", err)
 	}
 	return data, nil
