@@ -84,3 +84,15 @@ func ExampleProfile() {
 	// load balance 0.625
 	// Rank 2 works longer than the others before MPI_Barrier. That causes 3.00 s of waiting, which starts in MPI_Barrier on ranks 0-1 and 3. Without the excess the run would be 1.00 s (50%) shorter, and with it spread evenly 750.0 ms (37%).
 }
+
+func ExampleCheckTrace() {
+	report, _ := analyze.CheckTrace(context.Background(), race(1, 2).Trace())
+	fmt.Println(report.Verdict, report.Warnings[0].Kind)
+	// Output: finished message_race
+}
+
+func ExampleSummarizeTrace() {
+	stats, report, _ := analyze.SummarizeTrace(context.Background(), race(1, 2).Trace())
+	fmt.Println(stats.Messages, stats.CondensedNodes, report.Summary)
+	// Output: 2 3 Finished with no problem.
+}

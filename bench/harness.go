@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -78,12 +79,15 @@ func (c cost) or(other cost) cost {
 
 // run runs a command, which must exit with 0 or, having found something, with 1.
 // GNU time reads the memory, because Linux starts a child's peak at the size of its parent.
-func (b *bench) run(command ...string) cost {
+func (b *bench) run(command ...string) cost { return b.runOn(nil, command...) }
+
+// runOn is run with a standard input.
+func (b *bench) runOn(stdin io.Reader, command ...string) cost {
 	report := b.fresh(fmt.Sprint("memory-", os.Getpid()))
 	defer os.Remove(report)
 	cmd := exec.Command("time", append([]string{"--quiet", "-f", "%M", "-o", report}, command...)...)
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
 	start := time.Now()
 	err := cmd.Run()
 	wall := time.Since(start)

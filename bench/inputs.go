@@ -17,14 +17,24 @@ import (
 type rows struct {
 	*bufio.Writer
 	rank  int
+	start string // of each row
 	clock time.Duration
 	noise *rand.Rand
 }
 
-const none = -1
+const (
+	none       = -1
+	rowsHeader = "function,peer,tag,bytes,request,start,end\n"
+)
+
+func (r *rows) play(program func(*rows)) {
+	r.add("MPI_Init", none, none, none)
+	program(r)
+	r.add("MPI_Finalize", none, none, none)
+}
 
 func (r *rows) add(function string, peer, tag, request int) {
-	line := append(r.AvailableBuffer(), function...)
+	line := append(append(r.AvailableBuffer(), r.start...), function...)
 	for _, n := range []int{peer, tag, 8 * (tag + 1), request} {
 		line = append(line, ',')
 		if n != none {
@@ -45,10 +55,8 @@ func (b *bench) generated(name string, ranks int, program func(*rows)) string {
 		check(pool.Each(context.Background(), ranks, func(rank int) error {
 			f := must(os.Create(filepath.Join(folder, fmt.Sprintf("rank-%d.csv", rank))))
 			r := &rows{Writer: bufio.NewWriterSize(f, 32<<10), rank: rank, noise: rand.New(rand.NewPCG(uint64(rank), 0))}
-			must(r.WriteString("function,peer,tag,bytes,request,start,end\n"))
-			r.add("MPI_Init", none, none, none)
-			program(r)
-			r.add("MPI_Finalize", none, none, none)
+			must(r.WriteString(rowsHeader))
+			r.play(program)
 			check(r.Flush())
 			return f.Close()
 		}))
@@ -57,8 +65,12 @@ func (b *bench) generated(name string, ranks int, program func(*rows)) string {
 
 // stencil has 25 events a step on each rank.
 func (b *bench) stencil(ranks, steps int) string {
+	return b.generated(fmt.Sprintf("stencil-%d-%d", ranks, steps), ranks, stencilSteps(ranks, steps))
+}
+
+func stencilSteps(ranks, steps int) func(*rows) {
 	distances := []int{1, ranks - 1, 8, ranks - 8, 64 % ranks, ranks - 64%ranks}
-	return b.generated(fmt.Sprintf("stencil-%d-%d", ranks, steps), ranks, func(r *rows) {
+	return func(r *rows) {
 		for range steps {
 			for i, d := range distances {
 				r.add("MPI_Irecv", (r.rank+ranks-d)%ranks, i, i)
@@ -71,7 +83,7 @@ func (b *bench) stencil(ranks, steps int) string {
 			}
 			r.add("MPI_Allreduce", none, none, none)
 		}
-	})
+	}
 }
 
 // shuffle has two vertices a step on each rank, which nothing can fold: each step has its own distance and functions.

@@ -19,6 +19,8 @@ var sections = []section{
 	{"release", benchRelease},
 	{"scale", benchScale},
 	{"huge", benchHuge},
+	{"stream", benchStream},
+	{"billion", benchBillion},
 	{"distributed", benchDistributed},
 	{"limits", benchLimits},
 	{"fold", benchFold},

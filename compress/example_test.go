@@ -68,3 +68,17 @@ func ExampleFolded_Unfold() {
 	// MPI_Isend [5 5 0 2]
 	// MPI_Waitall [5 5 0 2]
 }
+
+func ExampleSizer() {
+	ctx := context.Background()
+	t, err := ingest.Open(ctx, "../testdata/halo")
+	if err != nil {
+		log.Fatal(err)
+	}
+	g, _ := graph.Build(ctx, t) // this and the later steps fail only if ctx ends
+	c, _ := compress.Collapse(ctx, g)
+	sizes, _ := compress.NewSizer(t).Finish(ctx, c)
+	f, _ := compress.Fold(ctx, c)
+	fmt.Println(sizes.FoldedNodes == f.Len(), sizes.Topology)
+	// Output: true 2×3 periodic grid
+}
