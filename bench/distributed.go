@@ -1,22 +1,72 @@
 package main
 
-import "github.com/tracecomp/tracecomp/internal/testkit/mpitest"
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
+	"github.com/tracecomp/tracecomp/internal/words"
+)
 
 func benchDistributed(b *bench) {
 	program := b.fresh("tracecomp-mpi")
 	b.run("go", "build", "-tags", "mpi", "-o", program, "./cmd/tracecomp")
+	hosts, err := b.newHostPair()
+	if err != nil {
+		b.figure("two hosts: NOT MEASURED", fmt.Sprint("cannot create network namespaces, which takes root and iproute2: ", err))
+	} else {
+		defer hosts.remove()
+	}
 	for _, c := range []struct{ name, input string }{
 		{"a stencil, 25 million events", b.stencil(512, 1953)},
 		{"random partners, 13 million events", b.shuffle(1024, 6250, 1)},
 	} {
-		alone, together := b.fresh("alone.graphml"), b.fresh("together.graphml")
-		one := b.run(b.tracecomp, "compress", c.input, "-o", alone)
+		alone := b.fresh("alone.graphml")
+		one := b.runJob(nil, b.tracecomp, "compress", c.input, "-o", alone)
 		b.figure(c.name+": one process", one)
-		four := b.run(mpitest.OpenMPI.Launch(4, program, "compress", c.input, "--distributed", "-o", together)...)
-		b.run("cmp", alone, together)
-		b.figure("  four processes, the same bytes", four)
-		b.atMost("  the largest one's share of one process's memory", ratio(four.memory, one.memory), 0.4)
+		b.figure("  read and written", words.Bytes(sizeOf(c.input))+", "+words.Bytes(sizeOf(alone)))
+		divided := func(how string, launcher []string) {
+			together := b.fresh("together.graphml")
+			four := b.runJob(launcher, program, "compress", c.input, "--distributed", "-o", together)
+			b.run("cmp", alone, together)
+			b.figure("  "+how+", the same bytes", four)
+			b.atMost("    the largest one's share of one process's memory", ratio(four.memory, one.memory), 0.4)
+		}
+		divided("four processes on one host", mpitest.OpenMPI.Launch(4))
+		if hosts != nil {
+			sizeBefore, packetsBefore := hosts.crossed()
+			divided("two on each of two hosts, over TCP", hosts.launch(2))
+			size, packets := hosts.crossed()
+			b.figure("    crossed the link, both ways", words.Bytes(size-sizeBefore)+" in "+words.Count(int(packets-packetsBefore), "packet"))
+		}
 	}
 	b.fresh("alone.graphml")
 	b.fresh("together.graphml")
+}
+
+// jobCost is the cost of a job, and the processor time of all its processes.
+type jobCost struct {
+	cost
+	cpu time.Duration
+}
+
+func (c jobCost) String() string { return fmt.Sprintf("%v, %.1f s of CPU", c.cost, c.cpu.Seconds()) }
+
+// runJob measures each process by itself, because those on another host are not children of the launcher.
+func (b *bench) runJob(launcher []string, program ...string) jobCost {
+	report := b.fresh("processes")
+	defer os.Remove(report)
+	timer := []string{"time", "--append", "-o", report, "-f", "%M,%U,%S"}
+	job := jobCost{cost: cost{wall: b.run(slices.Concat(launcher, timer, program)...).wall}}
+	for line := range strings.Lines(string(must(os.ReadFile(report)))) {
+		var kibibytes int64
+		var user, system float64
+		must(fmt.Sscanf(line, "%d,%f,%f", &kibibytes, &user, &system))
+		job.memory = max(job.memory, kibibytes<<10)
+		job.cpu += time.Duration((user + system) * float64(time.Second))
+	}
+	return job
 }
