@@ -13,9 +13,9 @@ import (
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
-// slurmExamples returns the manual's blocks that use srun.
-func slurmExamples() (blocks []string) {
-	page := tracetest.Must(os.ReadFile(filepath.Join(sharedtest.Root(), "docs", "record.md")))
+// slurmExamples returns the blocks that use srun on a page of the manual.
+func slurmExamples(name string) (blocks []string) {
+	page := tracetest.Must(os.ReadFile(filepath.Join(sharedtest.Root(), "docs", name)))
 	for _, block := range fenced.FindAllStringSubmatch(string(page), -1) {
 		if block[1] == "sh" && strings.Contains(block[2], "srun") {
 			blocks = append(blocks, block[2])
@@ -44,7 +44,7 @@ func TestTheManualsExamplesUnderSlurm(t *testing.T) {
 			t.Errorf("run.tcz is no archive:\n%s", log)
 		}
 	}
-	examples := slurmExamples()
+	examples := slurmExamples("record.md")
 	if len(examples) != 3 {
 		t.Fatalf("the manual has %d examples", len(examples))
 	}

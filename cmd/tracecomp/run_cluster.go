@@ -29,9 +29,16 @@ func joinJob() (*mpi.Cluster, error) {
 	job, err := mpi.Join()
 	if err == nil && launched > 0 && job.Processes() == 1 {
 		job.Close()
-		return nil, fmt.Errorf("%d processes were started, and they do not see each other; use the mpirun of the MPI that this build links", launched)
+		return nil, fmt.Errorf("%d processes were started, and they do not see each other; %s", launched, launcherAdvice())
 	}
 	return job, err
+}
+
+func launcherAdvice() string {
+	if os.Getenv("SLURM_STEP_NUM_TASKS") == strconv.Itoa(launchedProcesses()) {
+		return "srun needs --mpi=pmix for Open MPI, and --mpi=pmi2 for MPICH"
+	}
+	return "use the mpirun of the MPI that this build links"
 }
 
 // onCluster runs the program on the real MPI. Only process 0 prints and writes.
