@@ -10,6 +10,7 @@ import (
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/segment"
@@ -99,7 +100,7 @@ func (c *counter) add(ctx context.Context, condensed *compress.Graph, last bool)
 
 func (c *counter) count(ctx context.Context, g *graph.Graph) error {
 	t := g.Trace()
-	timed := waits.HasClocks(t)
+	timed := waits.HasClocks(t) || dataOf(g).Remote().SendStarts != nil
 	hasOthers := !t.IsGraph() && slices.ContainsFunc(t.Functions(), movesOtherTraffic)
 	return pool.Each(ctx, len(t.Ranks()), func(i int) error {
 		r, total := t.Ranks()[i], &c.stats.PerRank[i]
@@ -117,10 +118,7 @@ func (c *counter) count(ctx context.Context, g *graph.Graph) error {
 		defer c.mu.Unlock()
 		c.stats.add(timing)
 		for f, add := range own {
-			sum := c.functions[f.Name]
-			sum.Function = f.Name
-			sum.add(add)
-			c.functions[f.Name] = sum
+			c.addFunction(f.Name, add)
 		}
 		return nil
 	})
@@ -129,6 +127,11 @@ func (c *counter) count(ctx context.Context, g *graph.Graph) error {
 // finish takes the graph of the run or of its excerpt.
 func (c *counter) finish(g *graph.Graph) *Stats {
 	s := c.stats
+	s.countUnmatched(g.Problems())
+	if team := dataOf(g).Remote().Team; team != nil {
+		s.Ranks = g.WorldSize()
+		c.addPartitions(team)
+	}
 	for i, own := range c.pairs {
 		for _, p := range own {
 			s.Messages, s.MessageBytes = s.Messages+p.Messages, saturate.Add(s.MessageBytes, p.Bytes)
@@ -141,8 +144,42 @@ func (c *counter) finish(g *graph.Graph) *Stats {
 	s.PerRank = slices.DeleteFunc(s.PerRank, func(r RankStats) bool { return r.Calls == 0 })
 	s.listFunctions(c.functions)
 	s.addOtherTraffic(c.others)
-	s.countUnmatched(g.Problems())
 	return s
+}
+
+// addPartitions turns the totals of one partition into those of the whole run.
+func (c *counter) addPartitions(team *partition.Team) {
+	type totals struct {
+		Events, UnmatchedSends, UnmatchedReceives int
+		Timing                                    Timing
+		Functions                                 map[string]FunctionStats
+		PerRank                                   []RankStats
+		Pairs                                     [][]Pair
+		Others                                    []otherTraffic
+	}
+	s := c.stats
+	parts := partition.Gather(team, totals{s.Events, s.UnmatchedSends, s.UnmatchedReceives, s.Timing, c.functions, s.PerRank, c.pairs, c.others})
+	s.PerRank, c.pairs, c.others = nil, nil, nil
+	for process, part := range parts {
+		s.PerRank, c.pairs, c.others = append(s.PerRank, part.PerRank...), append(c.pairs, part.Pairs...), append(c.others, part.Others...)
+		if team.IsOwn(process) {
+			continue
+		}
+		s.Events += part.Events
+		s.UnmatchedSends += part.UnmatchedSends
+		s.UnmatchedReceives += part.UnmatchedReceives
+		s.add(part.Timing)
+		for name, f := range part.Functions {
+			c.addFunction(name, &f)
+		}
+	}
+}
+
+func (c *counter) addFunction(name string, f *FunctionStats) {
+	sum := c.functions[name]
+	sum.Function = name
+	sum.add(f)
+	c.functions[name] = sum
 }
 
 func (s *Stats) listFunctions(functions map[string]FunctionStats) {

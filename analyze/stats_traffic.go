@@ -34,10 +34,10 @@ func (t pairTally) appendTo(pairs []Pair) []Pair {
 
 // otherTraffic is what one rank moved by other means than messages.
 type otherTraffic struct {
-	oneSided, neighbours pairTally
-	files                FileBytes
+	OneSided, Neighbours pairTally
+	Files                FileBytes
 	// These count the calls for which the trace does not say enough.
-	withoutTarget, withoutPartners, withoutFile int
+	WithoutTarget, WithoutPartners, WithoutFile int
 }
 
 func isNeighbourhood(f *trace.Function) bool {
@@ -50,8 +50,8 @@ func movesOtherTraffic(f trace.Function) bool {
 
 // count also adds the bytes of one-sided and file calls to their functions, which have no vertex to count.
 func (o *otherTraffic) count(t *trace.Trace, r *trace.Rank, functions map[*trace.Function]*FunctionStats) {
-	if o.oneSided == nil {
-		o.oneSided, o.neighbours = pairTally{}, pairTally{}
+	if o.OneSided == nil {
+		o.OneSided, o.Neighbours = pairTally{}, pairTally{}
 	}
 	for i := range r.Len() {
 		f := r.Function(i)
@@ -67,26 +67,26 @@ func (o *otherTraffic) count(t *trace.Trace, r *trace.Rank, functions map[*trace
 		}
 		switch {
 		case f.On == trace.ObjectWindow && r.Peer(i) >= 0:
-			o.oneSided.add(r.Number(), r.Peer(i), bytes)
+			o.OneSided.add(r.Number(), r.Peer(i), bytes)
 		case f.On == trace.ObjectWindow:
-			o.withoutTarget++
+			o.WithoutTarget++
 		case bytes == 0 && t.Comms()[r.Comm(i)].Object != trace.ObjectFile:
-			o.withoutFile++
+			o.WithoutFile++
 		case f.Reads:
-			o.files.Read = saturate.Add(o.files.Read, bytes)
+			o.Files.Read = saturate.Add(o.Files.Read, bytes)
 		default:
-			o.files.Written = saturate.Add(o.files.Written, bytes)
+			o.Files.Written = saturate.Add(o.Files.Written, bytes)
 		}
 	}
 }
 
 func (o *otherTraffic) addCollective(r *trace.Rank, i int) {
 	for _, partner := range r.Arguments(i).To {
-		o.neighbours.add(r.Number(), partner.Rank, partner.Bytes)
+		o.Neighbours.add(r.Number(), partner.Rank, partner.Bytes)
 	}
 	// If the tracer records arguments at all, a call without partners has no neighbours.
 	if f := r.Function(i); !r.HasArguments() && f.Flow == trace.FlowSparse && isNeighbourhood(f) {
-		o.withoutPartners++
+		o.WithoutPartners++
 	}
 }
 
@@ -95,11 +95,11 @@ func (s *Stats) addOtherTraffic(ranks []otherTraffic) {
 	s.OneSidedPairs, s.NeighborPairs = []Pair{}, []Pair{}
 	var withoutTarget, withoutPartners, withoutFile int
 	for _, o := range ranks {
-		s.OneSidedPairs, s.NeighborPairs = o.oneSided.appendTo(s.OneSidedPairs), o.neighbours.appendTo(s.NeighborPairs)
-		s.FileBytes = FileBytes{saturate.Add(s.FileBytes.Read, o.files.Read), saturate.Add(s.FileBytes.Written, o.files.Written)}
-		withoutTarget += o.withoutTarget
-		withoutPartners += o.withoutPartners
-		withoutFile += o.withoutFile
+		s.OneSidedPairs, s.NeighborPairs = o.OneSided.appendTo(s.OneSidedPairs), o.Neighbours.appendTo(s.NeighborPairs)
+		s.FileBytes = FileBytes{saturate.Add(s.FileBytes.Read, o.Files.Read), saturate.Add(s.FileBytes.Written, o.Files.Written)}
+		withoutTarget += o.WithoutTarget
+		withoutPartners += o.WithoutPartners
+		withoutFile += o.WithoutFile
 	}
 	remark := func(calls int, noun, lacking, consequence string) {
 		if calls > 0 {

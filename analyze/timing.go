@@ -56,13 +56,14 @@ func (l *lateSenders) timeReceives(g *graph.Graph, r *trace.Rank) (t Timing) {
 	callStart, counted := l.callStart, l.counted
 	first, end := g.OnRank(r.Number())
 	for v := first; v < end; v++ {
-		send, matched := g.Partner(v)
-		if !matched || g.Kind(v) != trace.Recv {
+		if g.Kind(v) != trace.Recv {
 			continue
 		}
-		sender, j := g.Locate(send)
+		sent, known := (*graphdata.Graph)(g).SendStart(v)
+		if !known {
+			continue
+		}
 		entry, exit := r.Times(g.EventIndex(v))
-		sent, _ := sender.Times(j)
 		if entry != callStart {
 			callStart, counted = entry, 0
 		}

@@ -45,7 +45,7 @@ var (
 
 func judge(t *trace.Trace, h *hang.Hang, found []diagnose.Problem) *judgement {
 	j := &judgement{trace: t}
-	j.warnings, j.causes = partition(excuseTracer(found), func(p diagnose.Problem) bool { return slices.Contains(warningKinds, p.Kind) })
+	j.warnings, j.causes = splitBy(excuseTracer(found), func(p diagnose.Problem) bool { return slices.Contains(warningKinds, p.Kind) })
 	j.warnings, j.causes = mergeAlike(j.warnings), mergeAlike(j.causes)
 	deadlocks, blocked := mergeAlike(h.Deadlocks()), h.Blocked()
 	switch waiting := h.DescribeWaiting(); {
@@ -66,8 +66,8 @@ func judge(t *trace.Trace, h *hang.Hang, found []diagnose.Problem) *judgement {
 	return j
 }
 
-// partition returns the problems that pass a test, and the others.
-func partition(problems []diagnose.Problem, test func(diagnose.Problem) bool) (passed, others []diagnose.Problem) {
+// splitBy returns the problems that pass a test, and the others.
+func splitBy(problems []diagnose.Problem, test func(diagnose.Problem) bool) (passed, others []diagnose.Problem) {
 	for _, p := range problems {
 		if test(p) {
 			passed = append(passed, p)
@@ -102,13 +102,13 @@ func followsFromHang(p diagnose.Problem) bool {
 
 // setAside turns some causes into effects, with one entry for each cause.
 func (j *judgement) setAside(test func(diagnose.Problem) bool) {
-	j.effects, j.causes = partition(j.causes, test)
+	j.effects, j.causes = splitBy(j.causes, test)
 	j.effects = mergeFrom(j.effects, 2)
 }
 
 // addCause puts what explains the run's end before the other causes, unless one of them may in turn explain it.
 func (j *judgement) addCause(p ...diagnose.Problem) {
-	mistakes, others := partition(j.causes, func(p diagnose.Problem) bool {
+	mistakes, others := splitBy(j.causes, func(p diagnose.Problem) bool {
 		return p.Kind == diagnose.CollectiveMismatch || p.Kind == diagnose.FailedCall || p.Kind == diagnose.MissingRank
 	})
 	j.causes = slices.Concat(mistakes, p, others)
@@ -117,7 +117,7 @@ func (j *judgement) addCause(p ...diagnose.Problem) {
 func (j *judgement) judgeAborted(stuck []diagnose.Problem) {
 	j.verdict = Aborted
 	j.setAside(followsFromHang)
-	fatal, others := partition(j.causes, isFatal)
+	fatal, others := splitBy(j.causes, isFatal)
 	j.causes, j.effects = slices.Concat(fatal, others), slices.Concat(stuck, j.effects)
 }
 
@@ -145,9 +145,9 @@ func (j *judgement) judgeStopped(blocked []diagnose.Problem) {
 		j.story, j.effects = j.causes[i].Message, slices.Concat(blocked, j.effects)
 		return
 	}
-	unfinished, others := partition(j.effects, isTruncation)
+	unfinished, others := splitBy(j.effects, isTruncation)
 	// A message that arrived and was never sent shows that events are lost.
-	j.effects, _ = partition(others, func(p diagnose.Problem) bool { return p.Kind == diagnose.UnmatchedReceive })
+	j.effects, _ = splitBy(others, func(p diagnose.Problem) bool { return p.Kind == diagnose.UnmatchedReceive })
 	if len(unfinished) == 0 {
 		j.story = words.Ranks(blocked[0].Ranks) + " never returned from a call, but nothing shows that the run was stuck"
 		j.causes, j.effects = append(j.causes, blocked[0]), slices.Concat(blocked[1:], j.effects)
@@ -208,7 +208,7 @@ func mergeFrom(problems []diagnose.Problem, fewest int) (merged []diagnose.Probl
 		for n < len(problems) && problems[n].Cause == first.Cause {
 			n++
 		}
-		underWay, others := partition(problems[:n], func(p diagnose.Problem) bool { return p.UnderWay })
+		underWay, others := splitBy(problems[:n], func(p diagnose.Problem) bool { return p.UnderWay })
 		for _, alike := range [][]diagnose.Problem{others, underWay} {
 			if len(alike) >= fewest {
 				alike = []diagnose.Problem{diagnose.Merge(alike)}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/outline"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/topology"
@@ -125,8 +126,8 @@ func findSteps(ctx context.Context, g *graph.Graph) (*Outlined, error) {
 	if err := addTraffic(ctx, g, traffic); err != nil {
 		return nil, err
 	}
-	shape, centre := shapeOf(g.Trace(), traffic)
-	program, err := outline.Find(ctx, g.Trace(), outlineOptions(g.Trace(), g.Len(), centre))
+	shape, centre := shapeOf(g.Trace(), g, traffic)
+	program, err := outline.Find(ctx, g.Trace(), outlineOptions(g.Trace(), g.Len(), centre, teamOf(g)))
 	if err != nil {
 		return nil, err
 	}
@@ -164,12 +165,12 @@ func (o *Outlined) findBlocked() {
 	}
 }
 
-// outlineOptions takes the number of vertices in a run's graph, and the centre of its star.
-func outlineOptions(t *trace.Trace, vertices, centre int) outline.Options {
+// outlineOptions takes the number of vertices in the trace's graph, and the centre of its star.
+func outlineOptions(t *trace.Trace, vertices, centre int, team *partition.Team) outline.Options {
 	for _, r := range t.Ranks() {
 		vertices -= r.Vertices()
 	}
-	return outline.Options{EveryCall: vertices > 0, Centre: centre}
+	return outline.Options{EveryCall: partition.Sum(team, vertices) > 0, Centre: centre, Team: team}
 }
 
 // IsCritical reports whether a step, with the work before it, has at least a twentieth of the critical path.

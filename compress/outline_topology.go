@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/topology"
 	"github.com/tracecomp/tracecomp/trace"
@@ -46,42 +47,39 @@ func topologyOf(s topology.Shape) Topology {
 
 // rankTraffic is what one rank sent.
 type rankTraffic struct {
-	links []topology.Link
+	Links []topology.Link
 	// The bytes of its messages, and those that it gave to collectives with sizes for each member.
-	sent, exchanged int64
+	Sent, Exchanged int64
 	// The calls of collectives in which every member hears from all, and of those with a root.
-	rootless, rooted int
-	// untargeted counts the one-sided calls whose target the trace lacks.
-	untargeted int
+	Rootless, Rooted int
+	// Untargeted counts the one-sided calls whose target the trace lacks.
+	Untargeted int
 }
 
 // addTraffic adds a run, or a segment, to the traffic of each rank.
 func addTraffic(ctx context.Context, g *graph.Graph, each []rankTraffic) error {
-	ranks := g.Trace().Ranks()
+	ranks, seen := g.Trace().Ranks(), ranksWithEvents(g.Trace(), teamOf(g))
 	oneSided := slices.ContainsFunc(g.Trace().Functions(), func(f trace.Function) bool { return f.Class == trace.ClassOneSided })
 	return pool.EachWith(ctx, len(ranks), func(slots *[]int32, i int) error {
 		if *slots == nil {
 			*slots = make([]int32, 2*g.WorldSize())
 		}
-		each[i].add(g, ranks[i], *slots, oneSided)
+		each[i].add(g, ranks[i], seen, *slots, oneSided)
 		return nil
 	})
 }
 
 // shapeOf also returns the rank in the middle, if the messages form a star, or else trace.NoPeer.
-func shapeOf(t *trace.Trace, each []rankTraffic) (shape topology.Shape, centre int) {
-	ranks := t.Ranks()
-	traffic, all := topology.Traffic{Ranks: t.WorldSize()}, rankTraffic{}
-	for i, own := range each {
-		traffic.Links = append(traffic.Links, own.links...)
-		if ranks[i].Len() > 0 {
-			traffic.Seen = append(traffic.Seen, ranks[i].Number())
-		}
-		all.sent += own.sent
-		all.exchanged += own.exchanged
-		all.rootless += own.rootless
-		all.rooted += own.rooted
-		all.untargeted += own.untargeted
+// It takes the run, and the graph of the run or of a segment.
+func shapeOf(t *trace.Trace, g *graph.Graph, each []rankTraffic) (shape topology.Shape, centre int) {
+	traffic, all := topology.Traffic{Ranks: g.WorldSize(), Seen: ranksWithEvents(t, teamOf(g))}, rankTraffic{}
+	for _, own := range slices.Concat(partition.Gather(teamOf(g), each)...) {
+		traffic.Links = append(traffic.Links, own.Links...)
+		all.Sent += own.Sent
+		all.Exchanged += own.Exchanged
+		all.Rootless += own.Rootless
+		all.Rooted += own.Rooted
+		all.Untargeted += own.Untargeted
 	}
 	messages := 0
 	for _, link := range traffic.Links {
@@ -89,11 +87,11 @@ func shapeOf(t *trace.Trace, each []rankTraffic) (shape topology.Shape, centre i
 	}
 	shape = topology.Infer(traffic)
 	switch silent := len(traffic.Links) == 0; {
-	case all.untargeted > messages:
+	case all.Untargeted > messages:
 		shape = topology.Shape{Kind: topology.Irregular, Ranks: shape.Ranks}
-	case all.exchanged > 2*all.sent, silent && all.rootless > 0:
+	case all.Exchanged > 2*all.Sent, silent && all.Rootless > 0:
 		shape = topology.Shape{Kind: topology.AllToAll, Ranks: shape.Ranks}
-	case silent && all.rooted > 0:
+	case silent && all.Rooted > 0:
 		shape.Kind = topology.Star
 	case shape.Kind == topology.Star:
 		return shape, shape.Centre
@@ -102,18 +100,19 @@ func shapeOf(t *trace.Trace, each []rankTraffic) (shape topology.Shape, centre i
 }
 
 // add uses slots, which is all zero before and after, to find the link to or from each rank.
-func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, slots []int32, oneSided bool) {
+// Seen is the result of ranksWithEvents.
+func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, seen []int, slots []int32, oneSided bool) {
 	add := func(slot, source, dest int, bytes int64) {
 		if slots[slot] == 0 {
-			t.links = append(t.links, topology.Link{Source: source, Dest: dest})
-			slots[slot] = int32(len(t.links))
+			t.Links = append(t.Links, topology.Link{Source: source, Dest: dest})
+			slots[slot] = int32(len(t.Links))
 		}
-		link := &t.links[slots[slot]-1]
+		link := &t.Links[slots[slot]-1]
 		link.Messages++
 		link.Bytes += bytes
 	}
 	world, rank, partial := g.WorldSize(), r.Number(), !g.Complete()
-	for i, link := range t.links {
+	for i, link := range t.Links {
 		if link.Source == rank {
 			slots[link.Dest] = int32(i + 1)
 		} else {
@@ -123,8 +122,12 @@ func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, slots []int32, oneSided
 	send := func(peer int, bytes int64) {
 		if peer >= 0 && peer < world && peer != rank {
 			add(peer, rank, peer, bytes)
-			t.sent += bytes
+			t.Sent += bytes
 		}
+	}
+	hasEvents := func(peer int) bool {
+		_, found := slices.BinarySearch(seen, peer)
+		return found
 	}
 	first, end := g.OnRank(rank)
 	for v := first; v < end; v++ {
@@ -138,7 +141,7 @@ func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, slots []int32, oneSided
 		case peer < 0 || peer >= world || peer == rank:
 		case kind == trace.Send:
 			send(peer, g.Bytes(v))
-		case kind == trace.Recv && partial && !hasEvents(g.Trace().Rank(peer)):
+		case kind == trace.Recv && partial && !hasEvents(peer):
 			add(world+peer, peer, rank, g.Bytes(v))
 		}
 	}
@@ -148,26 +151,35 @@ func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, slots []int32, oneSided
 		}
 		send(r.Peer(i), r.Bytes(i))
 		if r.Peer(i) == trace.NoPeer {
-			t.untargeted++
+			t.Untargeted++
 		}
 	}
-	for _, link := range t.links {
+	for _, link := range t.Links {
 		slots[link.Dest], slots[world+link.Source] = 0, 0
 	}
 }
 
-func hasEvents(r *trace.Rank) bool { return r != nil && r.Len() > 0 }
+// ranksWithEvents returns their numbers in order, from all partitions.
+func ranksWithEvents(t *trace.Trace, team *partition.Team) []int {
+	var own []int
+	for _, r := range t.Ranks() {
+		if r.Len() > 0 {
+			own = append(own, r.Number())
+		}
+	}
+	return slices.Concat(partition.Gather(team, own)...)
+}
 
 func (t *rankTraffic) addCollective(f *trace.Function, bytes int64) {
 	neighbourly := f.Flow == trace.FlowSparse && strings.Contains(f.Name, "eighbor")
 	switch {
 	case neighbourly, f.Flow == trace.FlowBarrier:
 	case f.Rooted():
-		t.rooted++
+		t.Rooted++
 	default:
-		t.rootless++
+		t.Rootless++
 		if strings.Contains(f.Name, "lltoall") {
-			t.exchanged += bytes
+			t.Exchanged += bytes
 		}
 	}
 }

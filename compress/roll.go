@@ -11,6 +11,7 @@ import (
 type program struct {
 	index, rank int
 	leaves      []leaf
+	length      int // the number of leaves, which another partition's program lacks
 	loops       []Loop
 	// A slot is a vertex with a peer, in one pass of a leaf.
 	peers, slotRoles []int32
@@ -50,7 +51,7 @@ func (r *roller) roll(rank, first int, leafOf []int32) *program {
 	tree := r.finder.Find(r.symbols)
 	p.leaves, r.key = make([]leaf, 0, loops.Leaves(tree)), r.key[:0]
 	r.flatten(p, tree, -1, leafOf)
-	p.shape = string(r.key)
+	p.shape, p.length = string(r.key), len(p.leaves)
 	return p
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/internal/outline"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/spool"
 	"github.com/tracecomp/tracecomp/internal/store"
@@ -63,12 +64,14 @@ func (s *Sizer) Finish(ctx context.Context, c *Graph) (Sizes, error) {
 	if c.source.Trace().Len() == run.Len() {
 		run = c.source.Trace() // that is in memory already
 	}
-	shape, centre := shapeOf(run, s.traffic)
-	program, err := outline.Find(ctx, run, outlineOptions(run, s.sizes.Vertices, centre))
+	shape, centre := shapeOf(run, c.source, s.traffic)
+	team := teamOf(c.source)
+	program, err := outline.Find(ctx, run, outlineOptions(run, s.sizes.Vertices, centre, team))
 	if err != nil {
 		return Sizes{}, err
 	}
 	s.sizes.OutlineSteps, s.sizes.Topology = program.Len(), topologyOf(shape)
+	s.sizes.Vertices, s.sizes.CondensedNodes = partition.Sum(team, s.sizes.Vertices), partition.Sum(team, s.sizes.CondensedNodes)
 	return s.sizes, nil
 }
 
@@ -90,9 +93,13 @@ func (s *Sizer) fold(ctx context.Context, last *Graph) error {
 	if err != nil {
 		return err
 	}
-	for _, lane := range mergeRanks(programs, s.run.WorldSize(), membersOf(s.run, programs)) {
+	members := membersOf(s.run, programs)
+	if teamOf(last.source) != nil {
+		programs, members = joinPrograms(last.source, programs, members)
+	}
+	for _, lane := range mergeRanks(programs, last.source.WorldSize(), members) {
 		s.sizes.Lanes++
-		s.sizes.FoldedNodes += len(lane.programs[0].leaves)
+		s.sizes.FoldedNodes += lane.programs[0].length
 	}
 	return nil
 }

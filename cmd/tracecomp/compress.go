@@ -57,7 +57,7 @@ make the same calls are merged into one lane.`,
 	out.addFlags(cmd, outputUsage)
 	cmd.Flags().BoolVar(&folding, "fold", false, "roll up loops, and merge ranks that make the same calls")
 	cmd.Flags().BoolVar(&costs, "costs", false, "give each node its time in MPI and its waiting, as time_ns and wait_ns")
-	cmd.Flags().BoolVar(&divided, "distributed", false, "divide the ranks among the processes of mpirun; needs a build with the tag mpi")
+	cmd.Flags().BoolVar(&divided, "distributed", false, distributedUsage)
 	return cmd
 }
 

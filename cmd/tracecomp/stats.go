@@ -2,19 +2,19 @@ package main
 
 import (
 	"context"
-	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/distributed"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 func newStats() *cobra.Command {
 	var (
-		in     input
-		asJSON bool
+		in              input
+		asJSON, divided bool
 	)
 	cmd := &cobra.Command{
 		Use:   "stats INPUT",
@@ -22,24 +22,37 @@ func newStats() *cobra.Command {
 		Long: `Count calls, bytes and time by function, the traffic between ranks, their
 imbalance, the time lost to late senders, and how far the run compresses.`,
 		Example: `  tracecomp stats run/
-  tracecomp stats traces.otf2 --json | jq .pairs`,
+  tracecomp stats traces.otf2 --json | jq .pairs
+  mpirun -n 16 tracecomp stats run/ --distributed`,
 		Args: oneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			show := func(title string, isGraph bool, stats *analyze.Stats) error {
+				if asJSON {
+					return printJSON(cmd, stats)
+				}
+				return printText(cmd, statsText(title, isGraph, stats))
+			}
+			if divided {
+				count := func(job *distributed.Job) error {
+					job.Count = true
+					return nil
+				}
+				return runDistributed(cmd, &in, args[0], count, func(outcome distributed.Outcome) error {
+					return show(describeOutcome(args[0], outcome), false, outcome.Stats)
+				})
+			}
 			return in.stream(cmd, args[0], func(t *trace.Trace) error {
 				stats, err := summarize(cmd, &in, args[0], t)
 				if err != nil {
 					return err
 				}
-				if asJSON {
-					return printJSON(cmd, stats)
-				}
-				_, err = io.WriteString(cmd.OutOrStdout(), statsText(describeInput(args[0], t), t, stats))
-				return err
+				return show(describeInput(args[0], t), t.IsGraph(), stats)
 			})
 		},
 	}
 	in.addGraphFlags(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every pair and rank")
+	cmd.Flags().BoolVar(&divided, "distributed", false, distributedUsage)
 	return cmd
 }
 

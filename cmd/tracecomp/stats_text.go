@@ -8,7 +8,6 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/internal/words"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 const (
@@ -16,7 +15,7 @@ const (
 	mostPairs     = 8
 )
 
-func statsText(title string, t *trace.Trace, s *analyze.Stats) string {
+func statsText(title string, isGraph bool, s *analyze.Stats) string {
 	total := s.Total()
 	var p page
 	p.line("%s", title)
@@ -42,7 +41,7 @@ func statsText(title string, t *trace.Trace, s *analyze.Stats) string {
 		p.line("%s", remark)
 	}
 	p.table(imbalanceRows(s))
-	if total.Time > 0 && !t.IsGraph() {
+	if total.Time > 0 && !isGraph {
 		worst := slices.MaxFunc(s.PerRank, func(a, b analyze.RankStats) int { return cmp.Compare(a.LateSenders, b.LateSenders) })
 		p.line("")
 		if s.LateSenders == 0 {

@@ -5,8 +5,10 @@ import (
 	"iter"
 	"slices"
 	"sort"
+	"time"
 
 	"github.com/tracecomp/tracecomp/internal/match"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -114,6 +116,10 @@ type Remote struct {
 	FirstNode int
 	// Edges are ordered by To.
 	Edges []RemoteEdge
+	// Team is set if the partitions work out the run's statistics together.
+	Team *partition.Team
+	// SendStarts then has, for each vertex that receives from another partition, when the send was entered.
+	SendStarts []time.Duration
 }
 
 // RemoteEdge is a message or a collective's edge. It leads from a condensed node to a vertex.
@@ -125,6 +131,19 @@ type RemoteEdge struct {
 
 // Remote returns what joins the graph to other partitions.
 func (g *Graph) Remote() *Remote { return &g.remote }
+
+// SendStart returns when the send that a receive met was entered, if the trace singles that out.
+func (g *Graph) SendStart(receive int) (start time.Duration, known bool) {
+	if g.link[receive] == remote && g.remote.SendStarts != nil {
+		return g.remote.SendStarts[receive], true
+	}
+	send, known := g.Partner(receive)
+	if known {
+		sender, event := g.Locate(send)
+		start, _ = sender.Times(event)
+	}
+	return start, known
+}
 
 // EdgesInto returns the edges that end at the vertices from first up to but without end.
 func (r *Remote) EdgesInto(first, end int32) []RemoteEdge {

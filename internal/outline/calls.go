@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/spool"
 	"github.com/tracecomp/tracecomp/internal/store"
@@ -81,12 +82,16 @@ type calls struct {
 	threads []thread
 	// failure is why something that was spooled could not be read back.
 	failure *atomic.Pointer[error]
+
+	// In a partition, the places are those of the whole run, and the threads are a stretch of all.
+	team                    *partition.Team
+	firstThread, allThreads int
 }
 
-// readCalls makes one pass over each rank. With everyCall, calls such as MPI_Comm_rank count too.
-func readCalls(ctx context.Context, t *trace.Trace, everyCall bool) (*calls, error) {
+// readCalls makes one pass over each rank.
+func readCalls(ctx context.Context, t *trace.Trace, options Options) (*calls, error) {
 	ranks := t.Ranks()
-	c := &calls{trace: t, labels: make([][]int32, len(ranks)), failure: new(atomic.Pointer[error])}
+	c := &calls{trace: t, team: options.Team, labels: make([][]int32, len(ranks)), failure: new(atomic.Pointer[error])}
 	readers, spooled := make([]rankPlaces, len(ranks)), make([]*spooledLabels, len(ranks))
 	err := pool.EachWith(ctx, len(ranks), func(table *placeTable, i int) error {
 		if table.others == nil {
@@ -96,7 +101,7 @@ func readCalls(ctx context.Context, t *trace.Trace, everyCall bool) (*calls, err
 		if err != nil {
 			return err
 		}
-		reader := rankReader{Rank: events, rankPlaces: rankPlaces{table: table}, everyCall: everyCall, ownMarks: t.IsGraph()}
+		reader := rankReader{Rank: events, rankPlaces: rankPlaces{table: table}, everyCall: options.EveryCall, ownMarks: t.IsGraph()}
 		c.labels[i] = reader.read()
 		readers[i] = reader.rankPlaces
 		if events != ranks[i] {
@@ -108,6 +113,9 @@ func readCalls(ctx context.Context, t *trace.Trace, everyCall bool) (*calls, err
 		return nil, err
 	}
 	c.renumber(readers)
+	if c.team != nil {
+		c.joinPlaces()
+	}
 	for i, r := range ranks {
 		if spooled[i] != nil {
 			c.threads = append(c.threads, thread{rank: r, spooled: spooled[i]})
@@ -115,6 +123,7 @@ func readCalls(ctx context.Context, t *trace.Trace, everyCall bool) (*calls, err
 			c.addThreads(r, c.labels[i])
 		}
 	}
+	c.countThreads()
 	return c, nil
 }
 

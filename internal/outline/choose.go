@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/structure"
 )
 
@@ -108,10 +109,14 @@ func (c *calls) namesCalls(plain *alphabet) bool {
 
 // sample returns the first calls of threads that are spread over the run.
 func (c *calls) sample() *calls {
-	sample := &calls{trace: c.trace, placeSet: c.placeSet, failure: c.failure}
-	n := min(len(c.threads), sampleThreads)
+	sample := &calls{trace: c.trace, placeSet: c.placeSet, failure: c.failure, team: c.team}
+	n := min(c.allThreads, sampleThreads)
 	for i := range n {
-		t := c.open(i * (len(c.threads) - 1) / max(n-1, 1)).first(sampleCalls)
+		k := i*(c.allThreads-1)/max(n-1, 1) - c.firstThread
+		if k < 0 || k >= len(c.threads) {
+			continue // another process has it
+		}
+		t := c.open(k).first(sampleCalls)
 		if t.cut && t.events == nil {
 			t.labels = slices.Clone(t.labels) // so that the rest can be freed
 		}
@@ -126,7 +131,7 @@ func (c *calls) read(ctx context.Context, m method, centre int) (*reading, error
 		return nil, err
 	}
 	traits := c.traits(r)
-	r.separateJobs(c.assignJobs(r, centre))
+	r.separateJobs(r.assignJobs(centre))
 	for _, original := range r.copies {
 		traits = append(traits, traits[original])
 	}
@@ -141,7 +146,11 @@ func (c *calls) read(ctx context.Context, m method, centre int) (*reading, error
 // cost is what a reading leaves unsaid, in bits a call: which way each pass
 // goes, and whether a step moves a few values or an array. Its length counts too.
 func (c *calls) cost(r *reading, sizes *sizeClasses) float64 {
-	bySize, calls := make([]map[int8]int, len(r.program.Symbols)), 0
+	type sizedStep struct {
+		Step int32
+		Size int8
+	}
+	runs, calls := map[sizedStep]int{}, 0
 	for k := range c.threads {
 		t, steps, run := &c.threads[k], r.program.Steps[r.sequenceOf[k]], 0
 		r.runs(t, func(event int, _ int32, begins bool) {
@@ -149,18 +158,22 @@ func (c *calls) cost(r *reading, sizes *sizeClasses) float64 {
 			if !begins {
 				return // the neighbours of one exchange may well get different sizes
 			}
-			if bySize[steps[run]] == nil {
-				bySize[steps[run]] = map[int8]int{}
-			}
-			bySize[steps[run]][sizes[c.places[t.labels[event]].size]]++
+			runs[sizedStep{steps[run], sizes[c.places[t.labels[event]].size]}]++
 			run++
 		})
+	}
+	bySize := make([]map[int8]int, len(r.program.Symbols))
+	for s, n := range sumCounts(c.team, runs) {
+		if bySize[s.Step] == nil {
+			bySize[s.Step] = map[int8]int{}
+		}
+		bySize[s.Step][s.Size] = n
 	}
 	bits := structure.Disorder(r.parts)
 	for _, counts := range bySize {
 		bits += entropy(counts)
 	}
-	return bits/float64(max(calls, 1)) + stepCost*float64(len(bySize))
+	return bits/float64(max(partition.Sum(c.team, calls), 1)) + stepCost*float64(len(bySize))
 }
 
 // entropy returns the bits that it takes to say which size each call has.

@@ -18,7 +18,7 @@ type job struct {
 
 // assignJobs gives sequences different jobs if they spend their calls on different places.
 // The centre of a star has its own, even though it sends and receives as the others do.
-func (c *calls) assignJobs(r *reading, centre int) (jobOf []int) {
+func (r *reading) assignJobs(centre int) (jobOf []int) {
 	jobOf = make([]int, len(r.sequences))
 	if len(r.sequences) < 2 {
 		return jobOf
@@ -26,7 +26,7 @@ func (c *calls) assignJobs(r *reading, centre int) (jobOf []int) {
 	var jobs []job
 	counts := make([]int32, len(r.symbols))
 	for k, s := range r.sequences {
-		if c.threads[r.example[k]].rank.Number() == centre && s.Ranks == 1 {
+		if r.firstRank[k] == centre && s.Ranks == 1 {
 			jobOf[k] = mostJobs
 			continue
 		}

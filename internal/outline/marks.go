@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -16,9 +17,9 @@ const (
 
 // usage is how the run uses one tag or communicator.
 type usage struct {
-	calls, ranks int
-	// lasting means that some thread returns to it over a good part of its run.
-	lasting bool
+	Ranks int
+	// Lasting means that some thread returns to it over a good part of its run.
+	Lasting bool
 
 	// The thread that used it last, counted from 1, and where that first did.
 	thread, first int
@@ -56,16 +57,24 @@ func (c *calls) usages(mark func(*place) int32) map[int32]*usage {
 			}
 		}
 	}
+	for process, theirs := range partition.Gather(c.team, usages) {
+		if c.team.IsOwn(process) {
+			continue
+		}
+		for value, u := range theirs {
+			usages[value].Ranks += u.Ranks
+			usages[value].Lasting = usages[value].Lasting || u.Lasting
+		}
+	}
 	return usages
 }
 
 func (u *usage) add(thread, position, length int) {
 	if u.thread != thread+1 {
 		u.thread, u.first = thread+1, position
-		u.ranks++
+		u.Ranks++
 	}
-	u.calls++
-	u.lasting = u.lasting || 4*(position-u.first) >= length
+	u.Lasting = u.Lasting || 4*(position-u.first) >= length
 }
 
 // telling returns the values that stand for places in the program. It leaves
@@ -73,15 +82,15 @@ func (u *usage) add(thread, position, length int) {
 func (c *calls) telling(usages map[int32]*usage) classes {
 	brief := 0
 	for _, u := range usages {
-		if !u.lasting {
+		if !u.Lasting {
 			brief++
 		}
 	}
 	counted := brief >= fewestCounted && 3*brief > 2*len(usages)
 	kept := classes{}
 	for value, u := range usages {
-		private := u.ranks <= 2 && 2*u.ranks < len(c.threads)
-		if (u.lasting || !counted) && !private {
+		private := u.Ranks <= 2 && 2*u.Ranks < c.allThreads
+		if (u.Lasting || !counted) && !private {
 			kept[value] = value
 		}
 	}
@@ -121,8 +130,8 @@ func (c *calls) tagsInRows() (pairs [][2]int32) {
 	// The first calls of each thread are evidence enough.
 	const sample = 1 << 12
 	type use struct {
-		function *trace.Function
-		tag      int32
+		Function string
+		Tag      int32
 	}
 	runs, follows := map[use]int{}, map[[2]use]int{}
 	for k := range c.threads {
@@ -133,19 +142,20 @@ func (c *calls) tagsInRows() (pairs [][2]int32) {
 				continue
 			}
 			p := &c.places[label]
-			this := use{p.function, p.tag}
+			this := use{p.function.Name, p.tag}
 			if this != last && p.tag != other && p.function.Class != trace.ClassComplete {
 				runs[this]++
-				if this.function == last.function {
+				if this.Function == last.Function {
 					follows[[2]use{last, this}]++
 				}
 			}
 			last = this
 		}
 	}
-	for uses, n := range follows {
+	runs = sumCounts(c.team, runs)
+	for uses, n := range sumCounts(c.team, follows) {
 		if 3*n >= max(runs[uses[0]], runs[uses[1]]) {
-			pairs = append(pairs, [2]int32{uses[0].tag, uses[1].tag})
+			pairs = append(pairs, [2]int32{uses[0].Tag, uses[1].Tag})
 		}
 	}
 	return pairs

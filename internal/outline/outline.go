@@ -10,6 +10,7 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/internal/demangle"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/structure"
 	"github.com/tracecomp/tracecomp/trace"
@@ -21,6 +22,8 @@ type Options struct {
 	EveryCall bool
 	// Centre is the rank in the middle of a star, or trace.NoPeer.
 	Centre int
+	// Team is set if the trace is a partition, which must be in memory. The Program then has the steps of the whole run.
+	Team *partition.Team
 }
 
 // Program is the steps, loops and branches of a run.
@@ -31,7 +34,7 @@ type Program struct {
 
 // Find returns the program of a run. It fails only if ctx ends, or spooled events cannot be read.
 func Find(ctx context.Context, t *trace.Trace, options Options) (*Program, error) {
-	c, err := readCalls(ctx, t, options.EveryCall)
+	c, err := readCalls(ctx, t, options)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/structure"
 	"github.com/tracecomp/tracecomp/trace"
@@ -62,8 +63,11 @@ func (a *alphabet) runs(t *thread, visit func(event int, symbol int32, begins bo
 type reading struct {
 	*alphabet
 	sequences []structure.Sequence
-	// sequenceOf is indexed by thread, and example by sequence.
-	sequenceOf, example []int32
+	// firstRank is indexed by sequence, and sequenceOf by thread.
+	firstRank  []int
+	sequenceOf []int32
+	// examples are those of this process's threads that are the first of the run with their sequences.
+	examples []int32
 	// copies holds the original of each symbol past those of the alphabet.
 	copies []int32
 
@@ -71,40 +75,67 @@ type reading struct {
 	parts   []structure.Part
 }
 
+// spelling is a sequence, with the first rank that has it.
+type spelling struct {
+	structure.Sequence
+	Hash      uint64
+	FirstRank int
+}
+
+// spellings is distinct sequences, in the order in which they first occur.
+type spellings struct {
+	list   []spelling
+	byHash map[uint64]int32
+}
+
+// add returns the number of a sequence. It takes the memory of one that is new.
+func (s *spellings) add(next *spelling) int32 {
+	k, found := s.byHash[next.Hash]
+	if found && sameCalls(&s.list[k].Sequence, &next.Sequence) {
+		s.list[k].Ranks += next.Ranks
+		return k
+	}
+	k = int32(len(s.list))
+	s.byHash[next.Hash], s.list = k, append(s.list, *next)
+	next.Sequence = structure.Sequence{}
+	return k
+}
+
 // spell returns the distinct sequences of the threads.
 func (c *calls) spell(ctx context.Context, a *alphabet) (*reading, error) {
-	type spelling struct {
-		structure.Sequence
-		hash uint64
-	}
 	r := &reading{alphabet: a, sequenceOf: make([]int32, len(c.threads))}
-	byHash := map[uint64]int32{}
+	distinct := spellings{byHash: map[uint64]int32{}}
+	var firstThreads []int32
 	// A batch at a time, so that only the distinct sequences take memory.
 	batch := make([]spelling, min(len(c.threads), max(4*pool.Jobs(ctx), len(c.threads)/64)))
 	for first := 0; first < len(c.threads); first += len(batch) {
 		n := min(len(batch), len(c.threads)-first)
 		err := pool.Each(ctx, n, func(i int) error {
 			t := c.open(first + i)
-			batch[i].hash = c.spellThread(a, &t, &batch[i].Sequence)
+			batch[i].Hash, batch[i].FirstRank = c.spellThread(a, &t, &batch[i].Sequence), t.rank.Number()
 			return nil
 		})
 		if err != nil {
 			return nil, err
 		}
 		for i := range batch[:n] {
-			s := &batch[i]
-			k, found := byHash[s.hash]
-			if !found || !sameCalls(&r.sequences[k], &s.Sequence) {
-				k = int32(len(r.sequences))
-				byHash[s.hash] = k
-				r.sequences = append(r.sequences, s.Sequence)
-				r.example = append(r.example, int32(first+i))
-				s.Sequence = structure.Sequence{}
+			k := distinct.add(&batch[i])
+			if int(k) == len(firstThreads) {
+				firstThreads = append(firstThreads, int32(first+i))
 			}
-			r.sequences[k].Ranks++
 			r.sequenceOf[first+i] = k
 		}
 	}
+	renumbered := distinct.join(c.team)
+	for thread, k := range r.sequenceOf {
+		r.sequenceOf[thread] = renumbered[k]
+	}
+	for _, s := range distinct.list {
+		r.sequences, r.firstRank = append(r.sequences, s.Sequence), append(r.firstRank, s.FirstRank)
+	}
+	r.examples = slices.DeleteFunc(firstThreads, func(thread int32) bool {
+		return r.firstRank[r.sequenceOf[thread]] != c.threads[thread].rank.Number()
+	})
 	return r, nil
 }
 
@@ -131,7 +162,7 @@ func (c *calls) spellThread(a *alphabet, t *thread, s *structure.Sequence) (hash
 		counts[last] = int32(min(int(counts[last])+calls, math.MaxInt32))
 		hash = (hash ^ uint64(symbol) ^ uint64(calls)<<32) * 0x100000001b3
 	})
-	*s = structure.Sequence{Symbols: symbols, Counts: counts}
+	*s = structure.Sequence{Symbols: symbols, Counts: counts, Ranks: 1}
 	if len(symbols) > 0 {
 		initializes := a.symbols[symbols[0]].function.Class == trace.ClassInit
 		finalizes := a.symbols[symbols[len(symbols)-1]].function.Class == trace.ClassFinalize
@@ -148,7 +179,7 @@ func (c *calls) traits(r *reading) []structure.Trait {
 	for symbol, p := range r.symbols {
 		traits[symbol].Global = p.function.Class == trace.ClassCollective
 	}
-	for _, k := range r.example {
+	for _, k := range r.examples {
 		t := c.open(int(k)).first(sampleCalls)
 		events := c.eventsOf(&t)
 		if events == nil {
@@ -164,6 +195,11 @@ func (c *calls) traits(r *reading) []structure.Trait {
 			}
 			last[symbol] = this
 		})
+	}
+	for _, seen := range partition.Gather(c.team, traits) {
+		for symbol := range seen {
+			traits[symbol].Roving = traits[symbol].Roving || seen[symbol].Roving
+		}
 	}
 	return traits
 }

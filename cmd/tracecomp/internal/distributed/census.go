@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -20,32 +21,32 @@ type census struct {
 	indexOf, localOf []int32
 }
 
-// roster is what a process read. Names are bytes, which JSON keeps as they are.
+// roster is what a process read.
 type roster struct {
 	WorldSize    int
 	Ranks        []int
-	Comms        [][]byte
-	Functions    [][]byte
+	Comms        []string
+	Functions    []string
 	Times, Sites bool
 }
 
 func (p *process) takeCensus(t *trace.Trace) error {
 	if t.Partial() {
-		return fmt.Errorf("%s: this is a stored part of a run, which --distributed cannot divide; condense it on one process", p.Input)
+		return fmt.Errorf("%s: this is a stored part of a run, which --distributed cannot divide; read it on one process", p.Input)
 	}
 	own := roster{WorldSize: t.WorldSize(), Times: t.HasTimes(), Sites: t.HasSites()}
 	for _, r := range t.Ranks() {
 		own.Ranks = append(own.Ranks, r.Number())
 	}
 	for _, c := range t.Comms() {
-		own.Comms = append(own.Comms, []byte(c.Name))
+		own.Comms = append(own.Comms, c.Name)
 	}
 	for _, f := range t.Functions() {
-		own.Functions = append(own.Functions, []byte(f.Name))
+		own.Functions = append(own.Functions, f.Name)
 	}
 	names := trace.NewBuilder() // orders the communicators as one trace would
 	p.firsts = []int{0}
-	for _, r := range gatherAll(p, own) {
+	for _, r := range partition.Gather(p.team, own) {
 		if len(p.run.Ranks) > 0 && len(r.Ranks) > 0 && r.Ranks[0] <= p.run.Ranks[len(p.run.Ranks)-1] {
 			return fmt.Errorf("%s: --distributed needs one file for each rank, named by its number; tracecomp convert writes such a folder", p.Input)
 		}
@@ -53,11 +54,9 @@ func (p *process) takeCensus(t *trace.Trace) error {
 		p.firsts = append(p.firsts, len(p.run.Ranks))
 		p.run.WorldSize = max(p.run.WorldSize, r.WorldSize)
 		p.run.Times, p.run.Sites = p.run.Times || r.Times, p.run.Sites || r.Sites
-		for _, name := range r.Functions {
-			p.functions = append(p.functions, string(name))
-		}
+		p.functions = append(p.functions, r.Functions...)
 		for _, name := range r.Comms {
-			if err := names.DefineComm(trace.Comm{Name: string(name)}); err != nil {
+			if err := names.DefineComm(trace.Comm{Name: name}); err != nil {
 				return err
 			}
 		}

@@ -12,7 +12,7 @@ type stamp struct{ Receive, Time int32 }
 
 // logicalTimes works in rounds: each process goes as far as it can, and then they trade stamps.
 func (p *process) logicalTimes() []int32 {
-	stamps := make([][]stamp, p.count)
+	stamps := make([][]stamp, p.processes)
 	clocks := (*graphdata.Graph)(p.draft).NewClocks(func(send int, time int32) {
 		to := p.owner(p.draft.Peer(send))
 		stamps[to] = append(stamps[to], stamp{p.remoteReceive[send], time})
@@ -21,7 +21,7 @@ func (p *process) logicalTimes() []int32 {
 		waits := clocks.Advance()
 		hasStamps := slices.ContainsFunc(stamps, func(batch []stamp) bool { return len(batch) > 0 })
 		switch lowestWaiting, anyStamps := p.vote(waits, hasStamps); {
-		case lowestWaiting == p.count:
+		case lowestWaiting == p.processes:
 			p.remoteReceive = nil
 			return clocks.Times()
 		case anyStamps:
@@ -39,7 +39,7 @@ func (p *process) logicalTimes() []int32 {
 
 // vote returns the lowest process with a rank that waits, or their count, and whether any has a stamp to send.
 func (p *process) vote(waits, hasStamps bool) (lowestWaiting int, anyStamps bool) {
-	votes := []int{p.count, 1}
+	votes := []int{p.processes, 1}
 	if waits {
 		votes[0] = p.index
 	}

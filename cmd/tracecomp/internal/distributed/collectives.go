@@ -16,13 +16,13 @@ type member struct{ Rank, Comm, Function, Peer, Vertex, Node int32 }
 // matchCollectives has each collective matched by the process that its ID picks.
 // It returns the edges that end in this partition, and the mismatches found by this process.
 func (p *process) matchCollectives(ctx context.Context, ids []int) ([]graphdata.RemoteEdge, []graph.Problem, error) {
-	g, outgoing := p.draft, make([][]member, p.count)
+	g, outgoing := p.draft, make([][]member, p.processes)
 	for v := range g.Len() {
 		if draftID, isMember := g.CollectiveID(v); isMember {
 			r, event := g.Locate(v)
 			function, _ := slices.BinarySearch(p.functions, r.Function(event).Name)
 			m := member{int32(r.Number()), p.indexOf[r.Comm(event)], int32(function), int32(g.Peer(v)), int32(v), int32(p.condensed.NodeOf(v))}
-			home := ids[draftID] % p.count
+			home := ids[draftID] % p.processes
 			outgoing[home] = append(outgoing[home], m)
 		}
 	}
@@ -31,7 +31,7 @@ func (p *process) matchCollectives(ctx context.Context, ids []int) ([]graphdata.
 	if err != nil {
 		return nil, nil, err
 	}
-	edges := make([][]graphdata.RemoteEdge, p.count)
+	edges := make([][]graphdata.RemoteEdge, p.processes)
 	for e := range matched.Edges() {
 		if from, to := members[e.From], members[e.To]; e.Kind == graph.CollectiveEdge && e.From != e.To {
 			owner := p.owner(int(to.Rank))
@@ -55,7 +55,7 @@ func (p *process) numberCollectives() []int {
 	self := slices.IndexFunc(p.comms, func(c trace.Comm) bool { return c.Name == trace.Self })
 	selfOffsets := p.offsets(counts[self])
 	mpi.Allreduce(p.comm, counts, counts, mpi.Max[int]())
-	counts[self] = selfOffsets[p.count]
+	counts[self] = selfOffsets[p.processes]
 	next := make([]int, len(p.comms))
 	for comm := range len(next) - 1 {
 		next[comm+1] = next[comm] + counts[comm]

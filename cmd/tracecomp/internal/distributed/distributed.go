@@ -1,4 +1,4 @@
-// Package distributed condenses a run on several processes, of which none holds the whole graph.
+// Package distributed condenses or counts a run on several processes, of which none holds the whole graph.
 //
 // Each process takes a stretch of the ranks, its partition, through the ordinary pipeline. A
 // message is matched by the process of its destination, and a collective by
@@ -8,7 +8,6 @@ package distributed
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"runtime/debug"
@@ -19,43 +18,51 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/mpi"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// Job says what to condense. It is the same on all processes.
+// Job says what to do with a run. It is the same on all processes.
 type Job struct {
 	Input, Output string
 	AllEvents     bool
 	Shape         graph.Shape
-	Export        func(context.Context, io.Writer, *compress.Graph) error
+	// Count asks for the statistics. Otherwise Export writes the condensed graph to Output.
+	Count  bool
+	Export func(context.Context, io.Writer, *compress.Graph) error
 	// Review is told on process 0 what is wrong with the run, and can stop the job before it writes.
 	Review func(*analyze.Report) error
 }
 
 // Outcome is the size of the whole run.
 type Outcome struct {
-	Format                 string
-	Ranks, Vertices, Nodes int
+	Format                            string
+	Ranks, Vertices, Nodes, Processes int
+	// Stats is set if the job was to count.
+	Stats *analyze.Stats
 }
 
 // process is one process's part in a job.
 type process struct {
 	Job
 	comm *mpi.Comm
-	// index is this process among count.
-	index, count int
+	// index is this process among all.
+	index, processes int
+	team             *partition.Team
 	census
 	messages
 	partition *graphdata.Partition
 	// draft and its condensed graph count vertices, nodes and collectives within the partition.
-	draft      *graph.Graph
-	condensed  *compress.Graph
-	firstNodes []int // by process, and then the total
+	draft                     *graph.Graph
+	condensed                 *compress.Graph
+	firstVertices, firstNodes []int // by process, and then the total
 }
 
 func newProcess(c *mpi.Comm, job Job) *process {
-	return &process{Job: job, comm: c, index: c.Rank(), count: c.Size()}
+	p := &process{Job: job, comm: c, index: c.Rank(), processes: c.Size()}
+	p.team = &partition.Team{Index: p.index, Allgather: p.allgather}
+	return p
 }
 
 // Run does this process's part of the job that prepare returns. If any process
@@ -65,7 +72,7 @@ func Run(ctx context.Context, cluster *mpi.Cluster, prepare func() (Job, error))
 	_, err = cluster.Run(ctx, config, func(c *mpi.Comm) error {
 		job, err := prepare()
 		if err == nil {
-			outcome, err = Compress(ctx, c, job)
+			outcome, err = Do(ctx, c, job)
 		}
 		if err != nil {
 			own = err.Error()
@@ -74,7 +81,7 @@ func Run(ctx context.Context, cluster *mpi.Cluster, prepare func() (Job, error))
 	})
 	if err != nil {
 		_, _ = cluster.Run(ctx, config, func(c *mpi.Comm) error { // if this fails too, err stays as it is
-			if first := cmp.Or(gatherAll(newProcess(c, Job{}), own)...); first != "" {
+			if first := cmp.Or(partition.Gather(newProcess(c, Job{}).team, own)...); first != "" {
 				err = errors.New(first)
 			}
 			return nil
@@ -83,10 +90,10 @@ func Run(ctx context.Context, cluster *mpi.Cluster, prepare func() (Job, error))
 	return outcome, err
 }
 
-// Compress does this process's part of a job. Every rank of the communicator must call it.
-func Compress(ctx context.Context, c *mpi.Comm, job Job) (Outcome, error) {
+// Do does this process's part of a job. Every rank of the communicator must call it.
+func Do(ctx context.Context, c *mpi.Comm, job Job) (Outcome, error) {
 	p := newProcess(c, job)
-	t, err := ingest.Open(ctx, job.Input, ingest.Partition(p.index, p.count))
+	t, err := ingest.Open(ctx, job.Input, ingest.Partition(p.index, p.processes))
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -96,19 +103,22 @@ func Compress(ctx context.Context, c *mpi.Comm, job Job) (Outcome, error) {
 	if err := p.buildDraft(ctx, t); err != nil {
 		return Outcome{}, err
 	}
-	firstVertices := p.offsets(p.draft.Len())
-	p.firstNodes = p.offsets(p.condensed.Len())
-	whole, err := p.joinPartitions(ctx)
-	if err != nil {
+	p.firstVertices, p.firstNodes = p.offsets(p.draft.Len()), p.offsets(p.condensed.Len())
+	outcome := Outcome{
+		Format: t.Format(), Ranks: p.run.WorldSize, Processes: p.processes,
+		Vertices: p.firstVertices[p.processes], Nodes: p.firstNodes[p.processes],
+	}
+	if job.Count {
+		outcome.Stats, err = p.count(ctx)
+		return outcome, err
+	}
+	var whole graphdata.Whole
+	whole.Remote.Edges = p.messageEdges()
+	whole.LogicalTimes = p.logicalTimes()
+	if err := p.finish(ctx, whole); err != nil {
 		return Outcome{}, err
 	}
-	whole.FirstVertex = firstVertices[p.index]
-	// The nodes stay the same, and get the edges and numbers of the whole run.
-	p.condensed, err = compress.Collapse(ctx, (*graph.Graph)(p.partition.Finish(whole)))
-	if err != nil {
-		return Outcome{}, err
-	}
-	return Outcome{t.Format(), p.run.WorldSize, firstVertices[p.count], p.firstNodes[p.count]}, p.write(ctx)
+	return outcome, p.write(ctx)
 }
 
 // buildDraft matches the messages, and condenses this process's ranks.
@@ -127,45 +137,45 @@ func (p *process) buildDraft(ctx context.Context, t *trace.Trace) (err error) {
 	return err
 }
 
-// joinPartitions works out, with the other processes, what no partition can tell alone.
-func (p *process) joinPartitions(ctx context.Context) (whole graphdata.Whole, err error) {
-	edges := p.messageEdges()
-	whole.LogicalTimes = p.logicalTimes()
+// finish matches the collectives, reviews the run, and makes the condensed graph a part of the whole.
+// The caller has filled in what its job needs to know of the messages.
+func (p *process) finish(ctx context.Context, whole graphdata.Whole) error {
+	whole.FirstVertex, whole.Remote.FirstNode = p.firstVertices[p.index], p.firstNodes[p.index]
 	whole.CollectiveIDs = p.numberCollectives()
 	collectiveEdges, mismatches, err := p.matchCollectives(ctx, whole.CollectiveIDs)
 	if err != nil {
-		return whole, err
+		return err
 	}
-	edges = append(edges, collectiveEdges...)
-	slices.SortFunc(edges, func(a, b graphdata.RemoteEdge) int { return int(a.To - b.To) })
-	whole.Remote = graphdata.Remote{FirstNode: p.firstNodes[p.index], Edges: edges}
-	whole.Complete, err = p.review(mismatches)
-	return whole, err
+	whole.Remote.Edges = append(whole.Remote.Edges, collectiveEdges...)
+	slices.SortFunc(whole.Remote.Edges, func(a, b graphdata.RemoteEdge) int { return int(a.To - b.To) })
+	if whole.Complete, err = p.review(mismatches); err != nil {
+		return err
+	}
+	// The nodes stay the same, and get the edges and numbers of the whole run.
+	p.condensed, err = compress.Collapse(ctx, (*graph.Graph)(p.partition.Finish(whole)))
+	return err
 }
 
 // offsets returns where each process's items start among those of all, and then their total.
 func (p *process) offsets(count int) []int {
-	offsets := make([]int, p.count+1)
+	offsets := make([]int, p.processes+1)
 	mpi.Allgather(p.comm, []int{count}, offsets[1:])
-	for i := range p.count {
+	for i := range p.processes {
 		offsets[i+1] += offsets[i]
 	}
 	return offsets
 }
 
-// gatherAll returns every process's value, which must be plain data.
-func gatherAll[T any](p *process, own T) []T {
-	text, _ := json.Marshal(own)
-	offsets, counts := p.offsets(len(text)), make([]int, p.count)
-	for i := range counts {
-		counts[i] = offsets[i+1] - offsets[i]
+// allgather returns what each process gave.
+func (p *process) allgather(own []byte) [][]byte {
+	offsets, counts := p.offsets(len(own)), make([]int, p.processes)
+	all, parts := make([]byte, offsets[p.processes]), make([][]byte, p.processes)
+	for i := range parts {
+		parts[i] = all[offsets[i]:offsets[i+1]]
+		counts[i] = len(parts[i])
 	}
-	texts, values := make([]byte, offsets[p.count]), make([]T, p.count)
-	mpi.Allgatherv(p.comm, text, texts, counts)
-	for i := range values {
-		_ = json.Unmarshal(texts[offsets[i]:offsets[i+1]], &values[i])
-	}
-	return values
+	mpi.Allgatherv(p.comm, own, all, counts)
+	return parts
 }
 
 // routes is the processes that this one sends to, for any number of exchanges.

@@ -3,6 +3,7 @@ package distributed_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -30,14 +31,16 @@ import (
 var ctx = context.Background()
 
 // runOn does a job on the runtime's virtual processes, and returns the problems by kind.
-func runOn(processes int, job distributed.Job) (map[graph.ProblemKind]int, error) {
-	var counts map[graph.ProblemKind]int
+func runOn(processes int, job distributed.Job) (counts map[graph.ProblemKind]int, outcome distributed.Outcome, err error) {
 	job.Review = func(r *analyze.Report) error { counts = countByKind(r.Problems); return nil }
-	_, err := mpi.Run(ctx, mpi.Config{Ranks: processes, Tracing: mpi.TraceNothing}, func(c *mpi.Comm) error {
-		_, err := distributed.Compress(ctx, c, job)
+	_, err = mpi.Run(ctx, mpi.Config{Ranks: processes, Tracing: mpi.TraceNothing}, func(c *mpi.Comm) error {
+		own, err := distributed.Do(ctx, c, job)
+		if c.Rank() == 0 {
+			outcome = own
+		}
 		return err
 	})
-	return counts, err
+	return counts, outcome, err
 }
 
 // countByKind leaves out mismatches, of which one process counts an absent rank's later ones too.
@@ -60,7 +63,7 @@ func checkEqualsOneProcess(t tracetest.T, processes int, job distributed.Job) {
 	g := tracetest.Open(t, job.Input, options...)
 	var want bytes.Buffer
 	tracetest.Must(0, job.Export(ctx, &want, tracetest.Must(compress.Collapse(ctx, g))))
-	counts, err := runOn(processes, job)
+	counts, _, err := runOn(processes, job)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,6 +75,16 @@ func checkEqualsOneProcess(t tracetest.T, processes int, job distributed.Job) {
 	}
 	if !maps.Equal(counts, countByKind(g.Problems())) {
 		t.Fatal(fmt.Sprintf("%s: the problems are %v, want %v", job.Input, counts, countByKind(g.Problems())))
+	}
+
+	job.Count = true
+	_, outcome, err := runOn(processes, job)
+	if err != nil {
+		t.Fatal(err)
+	}
+	stats := tracetest.Must(analyze.Summarize(ctx, tracetest.Must(compress.Collapse(ctx, g))))
+	if got, want := tracetest.Must(json.Marshal(outcome.Stats)), tracetest.Must(json.Marshal(stats)); !bytes.Equal(got, want) {
+		t.Fatal(fmt.Sprintf("%s on %d processes has the statistics\n%s\nwant\n%s", job.Input, processes, got, want))
 	}
 }
 
@@ -138,10 +151,34 @@ func TestRealRunsEqualOneProcess(t *testing.T) {
 		inputs = append(inputs, filepath.Join(scratch, name))
 		tracetest.Must(0, os.WriteFile(inputs[len(inputs)-1], packed.Bytes(), 0o600))
 	}
+	// A master with workers, two kinds of ranks, and neighbourhood collectives.
+	for _, name := range []string{"mpi4py-futures-8", "gromacs-water-8pme", "petsc-cg-neighbor-4"} {
+		inputs = append(inputs, sharedtest.Path(t, "traces/recorded", name+".tcz"))
+	}
 	for _, input := range inputs {
 		for _, processes := range []int{2, 3, 5} {
 			checkEqualsOneProcess(t, processes, distributed.Job{Input: input, Output: filepath.Join(scratch, "out"), Export: export.GraphML[*compress.Graph]})
 		}
+	}
+}
+
+// The roots are alike only as members of their communicators, and each process meets those in another order.
+func TestALaneSpansProcessesAndCommunicators(t *testing.T) {
+	comms := []trace.Comm{{Name: "a", Members: []int{0, 4, 8}}, {Name: "b", Members: []int{7, 1, 2}}, {Name: "c", Members: []int{5, 3, 6}}}
+	ranks := make([][]trace.Event, 9)
+	for _, c := range comms {
+		for _, rank := range c.Members {
+			ranks[rank] = []trace.Event{{Function: "bcast", Comm: c.Name, Peer: c.Members[0]}}
+		}
+	}
+	job := distributed.Job{Input: filepath.Join(t.TempDir(), "run"), Count: true}
+	tracetest.Must(0, trace.WriteCSV(ctx, job.Input, tracetest.Must(tracetest.Build(trace.Selection{}, ranks, comms...))))
+	_, outcome, err := runOn(3, job)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if outcome.Stats.Lanes != 1 {
+		t.Errorf("got %d lanes, want 1", outcome.Stats.Lanes)
 	}
 }
 
@@ -159,11 +196,11 @@ func TestAFailureAnywhereLeavesTheOldOutput(t *testing.T) {
 		}
 		return export.GraphML(ctx, w, c)
 	}}
-	if _, err := runOn(2, job); !errors.Is(err, full) {
+	if _, _, err := runOn(2, job); !errors.Is(err, full) {
 		t.Errorf("got %v", err)
 	}
 	tracetest.Must(0, os.WriteFile(filepath.Join(folder, "rank-1.csv"), []byte("rank,function\n0,barrier\n"), 0o600))
-	if _, err := runOn(2, job); !strings.Contains(fmt.Sprint(err), "one file for each rank") {
+	if _, _, err := runOn(2, job); !strings.Contains(fmt.Sprint(err), "one file for each rank") {
 		t.Errorf("got %v", err)
 	}
 	if kept := string(tracetest.Must(os.ReadFile(job.Output))); kept != "precious" || len(tracetest.Must(os.ReadDir(folder))) != 3 {

@@ -23,7 +23,7 @@ func (p *process) matchMessages(ctx context.Context) error {
 	if err := p.partition.Match(ctx, arrivals); err != nil {
 		return err
 	}
-	p.received = make([][]int32, p.count)
+	p.received = make([][]int32, p.processes)
 	for from, batch := range arrivals {
 		p.received[from] = each(batch, func(s *graphdata.RemoteSend) int32 { return s.Met })
 	}
@@ -40,13 +40,13 @@ func (p *process) matchMessages(ctx context.Context) error {
 // exchangeSends returns the sends that each process has for this one.
 func (p *process) exchangeSends() [][]graphdata.RemoteSend {
 	// Counting first keeps the batches from growing to twice their size.
-	counts := make([]int, p.count)
+	counts := make([]int, p.processes)
 	for s := range p.partition.RemoteSends() {
 		if to := p.owner(int(s.Dest)); to >= 0 {
 			counts[to]++
 		}
 	}
-	outgoing := make([][]graphdata.RemoteSend, p.count)
+	outgoing := make([][]graphdata.RemoteSend, p.processes)
 	for to := range outgoing {
 		outgoing[to] = slices.Grow(outgoing[to], counts[to])
 	}
@@ -56,7 +56,7 @@ func (p *process) exchangeSends() [][]graphdata.RemoteSend {
 			outgoing[to] = append(outgoing[to], s)
 		}
 	}
-	p.sent = make([][]int32, p.count)
+	p.sent = make([][]int32, p.processes)
 	for to, batch := range outgoing {
 		p.sent[to] = each(batch, func(s *graphdata.RemoteSend) int32 { return s.Vertex })
 	}
@@ -70,8 +70,8 @@ func (p *process) exchangeSends() [][]graphdata.RemoteSend {
 	return arrivals
 }
 
-func each[T any](items []T, of func(*T) int32) []int32 {
-	values := make([]int32, len(items))
+func each[T, V any](items []T, of func(*T) V) []V {
+	values := make([]V, len(items))
 	for i := range items {
 		values[i] = of(&items[i])
 	}
@@ -80,7 +80,7 @@ func each[T any](items []T, of func(*T) int32) []int32 {
 
 // messageEdges tells each receive from another process which node sent its message.
 func (p *process) messageEdges() []graphdata.RemoteEdge {
-	nodes, arrivals := make([][]int32, p.count), 0
+	nodes, arrivals := make([][]int32, p.processes), 0
 	for other, sends := range p.sent {
 		nodes[other] = each(sends, func(v *int32) int32 { return int32(p.condensed.NodeOf(int(*v))) })
 		arrivals += len(p.received[other])

@@ -7,6 +7,7 @@ import (
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/diagnose"
+	"github.com/tracecomp/tracecomp/internal/partition"
 )
 
 // review brings together one problem of each kind, with the count of all. It reports whether the run is whole.
@@ -17,7 +18,7 @@ func (p *process) review(mismatches []graph.Problem) (complete bool, err error) 
 	})
 	report := analyze.Report{Problems: onePerKind(append(own, mismatches...)), Remarks: diagnose.Remarks(p.draft.Trace())}
 	var all analyze.Report
-	for _, r := range gatherAll(p, report) {
+	for _, r := range partition.Gather(p.team, report) {
 		all.Problems, all.Remarks = append(all.Problems, r.Problems...), append(all.Remarks, r.Remarks...)
 	}
 	all.Problems, all.Remarks = onePerKind(all.Problems), slices.Compact(all.Remarks)

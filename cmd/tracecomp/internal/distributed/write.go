@@ -51,7 +51,7 @@ func (p *process) write(ctx context.Context) error {
 	w.section = head
 	for section, start := head, 0; section < sections; section++ {
 		offsets := p.offsets(w.at[section])
-		w.at[section], start = start+offsets[p.index], start+offsets[p.count]
+		w.at[section], start = start+offsets[p.index], start+offsets[p.processes]
 	}
 	fill := func(draft *os.File) error {
 		w.file = draft
@@ -60,14 +60,14 @@ func (p *process) write(ctx context.Context) error {
 	if w.first {
 		return atomicfile.Write(ctx, p.Output, func(draft *os.File) error {
 			path, err := filepath.Abs(draft.Name())
-			gatherAll(p, []byte(path))
+			p.allgather([]byte(path))
 			if err = cmp.Or(err, fill(draft)); err == nil {
 				p.comm.Barrier()
 			}
 			return err
 		})
 	}
-	draft, err := os.OpenFile(string(gatherAll[[]byte](p, nil)[0]), os.O_WRONLY, 0)
+	draft, err := os.OpenFile(string(p.allgather(nil)[0]), os.O_WRONLY, 0)
 	if err != nil {
 		return fmt.Errorf("%s: process %d cannot write: %w; the output must be on a file system that all processes share", p.Output, p.index, errors.Unwrap(err))
 	}
