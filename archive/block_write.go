@@ -19,8 +19,8 @@ type row struct {
 
 // block is a stretch of one rank's events on its way into an archive.
 type block struct {
-	rank     *trace.Rank
-	from, to int
+	rank *trace.Rank
+	from int
 
 	shapes []shape
 	// body is the rows, loops and columns. The shapes are encoded later, when all names are known.
@@ -29,9 +29,9 @@ type block struct {
 	keys spool.Piece
 }
 
-// load returns the block's first events, up to some number, in memory.
-func (b *block) load(most int) (*trace.Rank, error) {
-	return store.Derive(b.rank, []store.Span{{First: b.from, End: min(b.to, b.from+most)}})
+// loadEvents returns up to so many of a rank's events from the first on, in memory.
+func loadEvents(r *trace.Rank, first, most int) (*trace.Rank, error) {
+	return store.Derive(r, []store.Span{{First: first, End: min(first+most, r.Len())}})
 }
 
 // analyser is the memory that one goroutine keeps from block to block.
@@ -49,7 +49,7 @@ type analyser struct {
 }
 
 func (a *analyser) analyse(x *index, b *block, timed bool, file *spool.File) error {
-	events, err := b.load(blockEvents)
+	events, err := loadEvents(b.rank, b.from, blockEvents)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func (x *index) summarise(ctx context.Context, t *trace.Trace, file *spool.File)
 	return summaries, pool.Each(ctx, len(x.ranks), func(i int) error {
 		r, counter := t.Rank(x.ranks[i].number), neverOpens.Rank(x.ranks[i].number)
 		for first := 0; first < r.Len(); first += blockEvents {
-			events, err := store.Derive(r, []store.Span{{First: first, End: min(first+blockEvents, r.Len())}})
+			events, err := loadEvents(r, first, blockEvents)
 			if err != nil || ctx.Err() != nil {
 				return err
 			}

@@ -63,7 +63,7 @@ func bestNear(guess float64, values []float64) (best float64) {
 func sampleTimes(blocks []*block) ([]float64, error) {
 	var sample []float64
 	for i := 0; i < len(blocks); i += 1 + len(blocks)/tickSamples {
-		events, err := blocks[i].load(2 + tickSamples/len(blocks))
+		events, err := loadEvents(blocks[i].rank, blocks[i].from, 2+tickSamples/len(blocks))
 		if err != nil {
 			return nil, err
 		}

@@ -105,7 +105,7 @@ func (p *predictor) advance(key timeKey) (slot, alone *[2]uint8) {
 
 // eachNumber visits the integers that stand for a block's times, each with its distribution.
 func (c *clock) eachNumber(b *block, file *spool.File, visit func(distribution int, value int64)) error {
-	events, err := b.load(blockEvents)
+	events, err := loadEvents(b.rank, b.from, blockEvents)
 	if err != nil {
 		return err
 	}

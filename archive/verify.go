@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -34,7 +33,7 @@ func verify(ctx context.Context, file io.ReaderAt, size int64, t *trace.Trace, t
 		var events *trace.Rank // the block that has event i
 		return unfold(func(e *trace.Event) (err error) {
 			if i%blockEvents == 0 {
-				if events, err = store.Derive(original, []store.Span{{First: i, End: min(i+blockEvents, original.Len())}}); err != nil {
+				if events, err = loadEvents(original, i, blockEvents); err != nil {
 					return err
 				}
 			}

@@ -132,7 +132,7 @@ func (x *index) cutIntoBlocks(t *trace.Trace) (blocks []*block) {
 			x.ranks = append(x.ranks, rankEntry{r.Number(), r.Len(), len(x.ranks), len(blocks)})
 		}
 		for from := 0; from < r.Len(); from += blockEvents {
-			blocks = append(blocks, &block{rank: r, from: from, to: min(from+blockEvents, r.Len())})
+			blocks = append(blocks, &block{rank: r, from: from})
 		}
 	}
 	return blocks

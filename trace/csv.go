@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
+	"github.com/tracecomp/tracecomp/internal/column"
 	"github.com/tracecomp/tracecomp/internal/csvtext"
 	"github.com/tracecomp/tracecomp/internal/decimal"
 	"github.com/tracecomp/tracecomp/internal/pool"
@@ -89,7 +90,7 @@ var csvColumns = []csvColumn{
 }
 
 func writeRank(ctx context.Context, w io.Writer, r *Rank, columns []csvColumn) error {
-	const eventsAtOnce, flushBytes, usualRowBytes = 1 << 13, 128 << 10, 64
+	const flushBytes, usualRowBytes = 128 << 10, 64
 	text := make([]byte, 0, min(flushBytes, usualRowBytes*r.Len())+1024)
 	for _, c := range columns {
 		text = append(append(text, c.name...), ',')
@@ -97,8 +98,8 @@ func writeRank(ctx context.Context, w io.Writer, r *Rank, columns []csvColumn) e
 	text[len(text)-1] = '\n'
 	var row csvRow
 	calls, thread, callOfThread := 0, -1, map[int]int{}
-	for first := 0; first < r.Len(); first += eventsAtOnce {
-		part, err := r.excerpt([]store.Span{{First: first, End: min(first+eventsAtOnce, r.Len())}})
+	for first := 0; first < r.Len(); first += column.GroupRows {
+		part, err := r.excerpt([]store.Span{{First: first, End: min(first+column.GroupRows, r.Len())}})
 		if err != nil {
 			return err
 		}

@@ -37,8 +37,6 @@ func (r *Rank) excerpt(spans []store.Span) (*Rank, error) {
 		}
 	}
 	table.Seal()
-	// What the tracer records is the same in every part of a run.
-	table.UseFieldsOf(&r.data.Events)
 	var room column.Run
 	for first := 0; first < table.Len(); first += len(room) {
 		for _, flags := range table.Read(store.FieldFlags, first, table.Len(), &room) {

@@ -87,8 +87,9 @@ func (t *Table) Hold(first, end int) error {
 }
 
 // Append adds the rows of a sealed table from first up to but without end, be they spooled or not.
-// Where the blocks of the two tables line up, they are shared.
+// Where the blocks of the two tables line up, they are shared. Used then holds for every field for which it does in the source.
 func (t *Table) Append(source *Table, first, end int) error {
+	t.used |= source.used
 	run, _ := spareRuns.Get().(*[Fields]Run) // the rows that wait to be packed
 	defer spareRuns.Put(run)
 	var columns [Fields]*Run
@@ -136,16 +137,6 @@ func (t *Table) share(group *Table) {
 	if len(t.staged) > 0 {
 		t.pack()
 	}
-	for i := range group.blocks {
-		for f, packed := range &group.blocks[i].fields {
-			if packed.base != 0 || packed.width > 0 {
-				t.used |= 1 << f
-			}
-		}
-	}
 	t.blocks = append(t.blocks, group.blocks...)
 	t.rows += GroupRows
 }
-
-// UseFieldsOf makes Used hold for every field for which it does in another table.
-func (t *Table) UseFieldsOf(other *Table) { t.used |= other.used }
