@@ -1,5 +1,6 @@
 GO        ?= go
-LINT      ?= golangci-lint
+# Not ?=, because make has its own default for LINT.
+LINT      := golangci-lint
 FUZZTIME  ?= 30s
 TIMEOUT   ?= 30m
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
