@@ -18,6 +18,9 @@ type meterKey struct{}
 type Meter struct {
 	done, total atomic.Int64
 	unit        atomic.Int32
+	// passes counts the calls of Expect, and passBegan is the time of the last.
+	passes    atomic.Int32
+	passBegan atomic.Pointer[time.Time]
 }
 
 // Unit is what a Meter counts.
@@ -41,12 +44,14 @@ func From(ctx context.Context) *Meter {
 	return m
 }
 
-// Expect starts a count towards total; zero means unknown.
+// Expect starts a count towards total; zero means unknown. Each further call starts another pass of the stage.
 func (m *Meter) Expect(total int64, unit Unit) {
 	if m != nil {
 		m.unit.Store(int32(unit))
 		m.done.Store(0)
 		m.total.Store(total)
+		m.passBegan.Store(new(time.Now()))
+		m.passes.Add(1)
 	}
 }
 
@@ -64,10 +69,14 @@ func (m *Meter) Describe(elapsed time.Duration) string {
 		return fmt.Sprintf("%.0f s", elapsed.Seconds())
 	}
 	var parts []string
+	counted := elapsed
+	if pass := m.passes.Load(); pass > 1 {
+		parts, counted = append(parts, fmt.Sprint("pass ", pass)), time.Since(*m.passBegan.Load())
+	}
 	if total > 0 {
 		parts = append(parts, fmt.Sprintf("%d%%", min(100, 100*done/total)))
 	}
-	perSecond := float64(done) / elapsed.Seconds()
+	perSecond := float64(done) / counted.Seconds()
 	switch Unit(m.unit.Load()) {
 	case Bytes:
 		parts = append(parts, words.Bytes(int64(perSecond))+"/s")

@@ -2,6 +2,7 @@ package progress
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -23,4 +24,18 @@ func TestDescribe(t *testing.T) {
 			t.Errorf("%+v gives %q", c, got)
 		}
 	}
+}
+
+func TestALaterPassHasItsOwnRate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var m Meter
+		m.Expect(10e6, Events)
+		time.Sleep(time.Minute)
+		m.Expect(10e6, Events)
+		time.Sleep(2 * time.Second)
+		m.Add(4e6)
+		if got := m.Describe(62 * time.Second); got != "pass 2, 40%, 2.0 million events/s, 3 s left" {
+			t.Error(got)
+		}
+	})
 }
