@@ -1,12 +1,15 @@
 package ingest
 
 import (
+	"context"
+
 	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // channelsOf returns the channels on which the events outside a selection can change how those inside it match.
-func channelsOf(t *trace.Trace) map[store.Channel]bool {
+func channelsOf(ctx context.Context, t *trace.Trace) (map[store.Channel]bool, error) {
 	needed := map[store.Channel]bool{}
 	add := func(dest, peer int, comm string, tag int) {
 		if comm == trace.World {
@@ -18,7 +21,7 @@ func channelsOf(t *trace.Trace) map[store.Channel]bool {
 		}
 		needed[store.Channel{Dest: dest, Comm: comm, Tag: tag}] = true
 	}
-	for _, r := range t.Ranks() {
+	addBlock := func(r *trace.Rank) error {
 		for i, e := range r.Events() {
 			switch {
 			case e.Kind == trace.Send && e.Peer >= 0:
@@ -26,6 +29,12 @@ func channelsOf(t *trace.Trace) map[store.Channel]bool {
 			case e.Kind == trace.Recv && r.IsVertex(i), (e.Kind == trace.Recv || e.Kind == trace.Post) && e.Peer >= 0 && e.Tag >= 0:
 				add(r.Number(), e.Peer, e.Comm, e.Tag)
 			}
+		}
+		return nil
+	}
+	for _, r := range t.Ranks() {
+		if err := stream.EachBlock(ctx, r, addBlock); err != nil {
+			return nil, err
 		}
 		omitted := store.Of(r).Omitted
 		for i := 0; omitted != nil && i < len(omitted.Ops); i++ {
@@ -36,5 +45,5 @@ func channelsOf(t *trace.Trace) map[store.Channel]bool {
 			}
 		}
 	}
-	return needed
+	return needed, nil
 }

@@ -46,9 +46,14 @@ func Spool(file *spool.File) Option { return func(o *options) { o.spool = file }
 func Open(ctx context.Context, path string, opts ...Option) (*trace.Trace, error) {
 	first := &store.ChannelFilter{}
 	t, err := open(ctx, path, opts, first)
-	if err == nil && first.Overflowed.Load() {
-		t, err = open(ctx, path, opts, &store.ChannelFilter{Needed: channelsOf(t)})
+	if err != nil || !first.Overflowed.Load() {
+		return t, publicError(err)
 	}
+	needed, err := channelsOf(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	t, err = open(ctx, path, opts, &store.ChannelFilter{Needed: needed})
 	return t, publicError(err)
 }
 

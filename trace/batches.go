@@ -20,7 +20,7 @@ func (r *RankBuilder) handOver(last bool) error {
 	batch := newRank(r.rank.number, r.builder.batchNames())
 	batch.data.Events, r.rank.data.Events = r.rank.data.Events, column.Table{}
 	batch.data.Events.Seal()
-	batch.offset = r.storedEnd - batch.Len()
+	batch.data.Offset = r.storedEnd - batch.Len()
 	batch.vertices, r.rank.vertices = r.rank.vertices, 0
 	batch.statuses, r.rank.statuses = r.rank.statuses, 0
 	r.timed = r.timed || batch.hasTimes()

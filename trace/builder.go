@@ -141,21 +141,13 @@ func (b *Builder) Rank(number int) *RankBuilder {
 		r = &RankBuilder{builder: b, rank: newRank(number, &b.trace.names), unusable: checkRank("rank", number)}
 		r.rankHandle = r.rank.rankHandle
 		r.window = newWindow(b, number, b.omitted[number])
-		if b.keepsAll() {
-			r.rank.data.Events.SpoolTo(b.trace.data.Spool)
-		}
+		r.rank.data.Events.SpoolTo(b.trace.data.Spool)
 		if r.window != nil {
 			r.position = r.window.omitted.Before.Events
 		}
 		b.ranks[number] = r
 	}
 	return r
-}
-
-// keepsAll reports whether no event of any rank is left out. Only such a trace is spooled.
-func (b *Builder) keepsAll() bool {
-	s := &b.selection
-	return s.Ranks.Len() == 0 && !s.timed() && s.Between.Marker == "" && len(b.omitted) == 0
 }
 
 // Finish returns the trace. Neither the Builder nor its ranks may be used afterwards.
@@ -179,6 +171,7 @@ func (b *Builder) Finish() (*Trace, error) {
 		kept = append(kept, r)
 		t.ranks = append(t.ranks, r.rank)
 		t.partial = t.partial || omits
+		t.data.SizedCollectives = t.data.SizedCollectives || r.sized
 		size = max(size, number+1)
 		if t.worldSize == 0 {
 			size = max(size, r.highestPeer+1)

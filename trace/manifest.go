@@ -53,7 +53,7 @@ func (t *Trace) Version() int {
 		t.uses(store.FieldArguments) || t.uses(store.FieldCapacity) || t.uses(store.FieldOffset) {
 		return 2
 	}
-	return 1
+	return max(1, t.data.LeastVersion)
 }
 
 // Ended returns when the job was stopped from outside or failed, on the events' clock, if the trace says.

@@ -23,7 +23,6 @@ type Rank struct {
 	data     store.Rank
 	names    *names
 	number   int
-	offset   int
 	vertices int
 	statuses uint8 // a bit for each that occurs
 	flags    int64 // those that any event has
@@ -54,7 +53,7 @@ func (r *Rank) HasStatus(s Status) bool { return r.statuses&(1<<s) != 0 }
 
 // Offset returns the number of earlier events that a Selection left out. An
 // event's position in the whole run is its index plus the offset.
-func (r *Rank) Offset() int { return r.offset }
+func (r *Rank) Offset() int { return r.data.Offset }
 
 // Events yields each event with its index.
 func (r *Rank) Events() iter.Seq2[int, Event] {

@@ -16,20 +16,22 @@ import (
 // RankBuilder takes the events of one rank, in program order, from one goroutine at a time.
 type RankBuilder struct {
 	rankHandle
-	builder     *Builder
-	rank        *Rank
-	requests    requestTable
-	prepared    map[Request]started                    // persistent requests
-	window      *window                                // nil when every event is kept
-	spelling    *intern.Entry[*intern.Entry[Function]] // the last event's
-	position    int
-	storedEnd   int // the position after the last stored event, or 0
-	highestPeer int
-	markers     int
-	collectives int
-	timed       bool // some stored event has a time
-	unusable    error
-	consumerErr error
+	builder      *Builder
+	rank         *Rank
+	requests     requestTable
+	prepared     map[Request]started                    // persistent requests
+	window       *window                                // nil when every event is kept
+	spelling     *intern.Entry[*intern.Entry[Function]] // the last event's
+	position     int
+	storedEnd    int           // the position after the last stored event, or 0
+	begins, ends time.Duration // the stored events
+	highestPeer  int
+	markers      int
+	collectives  int  // those that are stored
+	timed        bool // some stored event has a time
+	sized        bool // some stored collective has a size
+	unusable     error
+	consumerErr  error
 }
 
 // Append adds an event.
@@ -79,11 +81,12 @@ func (r *RankBuilder) Add(e *Event) error {
 	if e.Request != NoRequest {
 		r.track(e, &function.Value, origin)
 	}
-	if e.Kind == Collective {
-		if r.requests.live > 0 && r.window == nil && r.builder.consume == nil {
+	if e.Kind == Collective && stored {
+		if r.requests.live > 0 && r.builder.consume == nil {
 			r.rank.data.SetBusyAfter(r.collectives)
 		}
 		r.collectives++
+		r.sized = r.sized || e.Bytes > 0
 	}
 	r.position++
 	return nil
@@ -152,7 +155,7 @@ func (r *RankBuilder) Close() {
 		}
 	}
 	if data.Omitted != nil {
-		r.rank.offset = data.Omitted.Before.Events
+		r.rank.data.Offset = data.Omitted.Before.Events
 		for _, op := range data.Omitted.Ops {
 			r.builder.commNames.Get(cmp.Or(op.Comm, World))
 		}
@@ -229,7 +232,10 @@ func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], argument
 	}
 	r.rank.statuses |= 1 << e.Status
 	r.rank.flags |= flags
-	r.storedEnd = r.position + 1
+	if r.storedEnd == 0 {
+		r.begins = e.Start
+	}
+	r.storedEnd, r.ends = r.position+1, e.End
 	row := r.rank.data.Events.Add()
 	row[store.FieldFlags] = flags
 	row[store.FieldFunction] = int64(function.ID)

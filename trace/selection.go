@@ -72,18 +72,16 @@ func (s *Selection) doubt(ranks []*RankBuilder) string {
 		return ""
 	}
 	const advice = "each rank counts its own markers, so choose ranks with the same job, or another marker"
-	begins := func(r *RankBuilder) time.Duration { start, _ := r.rank.Times(0); return start }
-	ends := func(r *RankBuilder) time.Duration { _, end := r.rank.Times(r.rank.Len() - 1); return end }
-	latest := slices.MaxFunc(ranks, func(a, b *RankBuilder) int { return cmp.Compare(begins(a), begins(b)) })
-	earliest := slices.MinFunc(ranks, func(a, b *RankBuilder) int { return cmp.Compare(ends(a), ends(b)) })
+	latest := slices.MaxFunc(ranks, func(a, b *RankBuilder) int { return cmp.Compare(a.begins, b.begins) })
+	earliest := slices.MinFunc(ranks, func(a, b *RankBuilder) int { return cmp.Compare(a.ends, b.ends) })
 	most := slices.MaxFunc(ranks, func(a, b *RankBuilder) int { return a.markers - b.markers })
 	fewest := slices.MinFunc(ranks, func(a, b *RankBuilder) int { return a.markers - b.markers })
 	switch {
 	case most.markers == fewest.markers:
 		return ""
-	case ends(earliest) < begins(latest):
+	case earliest.ends < latest.begins:
 		return fmt.Sprintf("the window is not one stretch of the run: it ends at %.3f s on rank %d, and begins at %.3f s on rank %d; %s",
-			ends(earliest).Seconds(), earliest.rank.number, begins(latest).Seconds(), latest.rank.number, advice)
+			earliest.ends.Seconds(), earliest.rank.number, latest.begins.Seconds(), latest.rank.number, advice)
 	case !most.timed && Lookup(s.Between.Marker).Class == ClassCollective:
 		return fmt.Sprintf("the window may not be one stretch of the run: rank %d calls %s %d times, and rank %d calls it %d times; %s",
 			most.rank.number, s.Between.Marker, most.markers, fewest.rank.number, fewest.markers, advice)

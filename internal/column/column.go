@@ -46,15 +46,19 @@ type Table struct {
 	staged []Row
 	loose  []byte // the data of the blocks that are not yet in a group
 	rows   int
+	skip   int // the rows of the first block that a slice leaves out
 	used   uint16
 
-	file    *spool.File    // nil if all rows stay in memory
-	spooled []spool.Piece  // the groups that follow the blocks
-	held    map[int]*Table // those of them that Hold has loaded
+	file    *spool.File     // nil if all rows stay in memory
+	spooled []spool.Piece   // the groups that follow the blocks
+	held    map[int][]block // those of them that Hold has loaded
 }
 
-// spareRows saves each of many short tables from growing its own.
-var spareRows = sync.Pool{New: func() any { return new([]Row) }}
+// These save each of many short tables from growing its own.
+var (
+	spareRows  = sync.Pool{New: func() any { return new([]Row) }}
+	spareBytes = sync.Pool{New: func() any { return new([]byte) }}
+)
 
 // Len returns the number of rows.
 func (t *Table) Len() int { return t.rows }
@@ -143,12 +147,14 @@ func (t *Table) Seal() {
 	}
 	if t.loose != nil {
 		t.group(len(t.blocks) % groupBlocks)
+		spareBytes.Put(new(t.loose))
 	}
 	t.staged, t.loose = nil, nil
 }
 
 // At returns one value.
 func (t *Table) At(row, field int) int64 {
+	row += t.skip
 	b := &t.blocks[row>>blockShift]
 	return b.fields[field].load(b.data, row&(blockRows-1))
 }
@@ -156,18 +162,24 @@ func (t *Table) At(row, field int) int64 {
 // Run has room for what one Read returns.
 type Run [blockRows]int64
 
-// Read returns one field of the rows from first on. It stops before end, or earlier at the end of a block.
+// Read returns one field of the rows from first on. It stops before end, or earlier if the room is full.
 // For each value it is several times faster than At.
 func (t *Table) Read(field, first, end int, room *Run) []int64 {
-	values := room[:min(end-first, blockRows-first&(blockRows-1))]
+	values := room[:min(end-first, len(room))]
 	t.readInto(values, field, first)
 	return values
 }
 
-// readInto fills values, which must not reach past the end of the first row's block.
 func (t *Table) readInto(values []int64, field, first int) {
-	b := &t.blocks[first>>blockShift]
-	f, row := b.fields[field], first&(blockRows-1)
+	for row := first + t.skip; len(values) > 0; {
+		n := min(len(values), blockRows-row&(blockRows-1))
+		t.blocks[row>>blockShift].read(values[:n], field, row&(blockRows-1))
+		values, row = values[n:], row+n
+	}
+}
+
+func (b *block) read(values []int64, field, row int) {
+	f := b.fields[field]
 	data := b.data[int(f.offset)+row*int(f.width):]
 	switch width := int(f.width); width {
 	case 0:
@@ -177,6 +189,10 @@ func (t *Table) readInto(values []int64, field, first int) {
 	case 1:
 		for i, value := range data[:len(values)] {
 			values[i] = f.base + int64(value)
+		}
+	case 2:
+		for i := range values {
+			values[i] = f.base + int64(binary.LittleEndian.Uint16(data[2*i:]))
 		}
 	default:
 		mask := masks[width&15]
@@ -188,6 +204,7 @@ func (t *Table) readInto(values []int64, field, first int) {
 
 // Load copies a whole row.
 func (t *Table) Load(row int, into *Row) {
+	row += t.skip
 	b := &t.blocks[row>>blockShift]
 	for f := range b.fields {
 		into[f] = b.fields[f].load(b.data, row&(blockRows-1))
@@ -218,6 +235,9 @@ func (t *Table) pack() {
 
 // makeRoom lays out a block whose values lie within some bounds, and returns the loose data with room for it.
 func (t *Table) makeRoom(rows int, lows, highs *Row) (b block, data []byte) {
+	if t.loose == nil {
+		t.loose = (*spareBytes.Get().(*[]byte))[:0]
+	}
 	size := len(t.loose)
 	for f := range Fields {
 		low, high := lows[f], highs[f]
@@ -284,18 +304,25 @@ func (t *Table) group(blocks int) {
 	if blocks == 0 {
 		return
 	}
-	data, at := make([]byte, len(t.loose)+loadBytes), 0
-	rows := t.rows - len(t.spooled)*GroupRows
-	for f := range Fields {
-		for i := len(t.blocks) - blocks; i < len(t.blocks); i++ {
-			packed := &t.blocks[i].fields[f]
-			size := min(blockRows, rows-i*blockRows) * int(packed.width)
-			copy(data[at:], t.loose[packed.offset:][:size])
-			t.blocks[i].data, packed.offset, at = data, uint32(at), at+size
-		}
+	size := len(t.loose) + loadBytes
+	if t.file != nil && !t.file.Admit(size+blocks*blockBytes) {
+		t.spoolGroup(blocks)
+	} else {
+		t.moveData(make([]byte, 0, size), blocks)
 	}
 	t.loose = t.loose[:0]
-	if t.file != nil && !t.file.Admit(len(data)+blocks*blockBytes) {
-		t.spoolGroup(blocks, data)
+}
+
+// moveData moves the data of the last blocks to an empty slice with enough room, field by field.
+func (t *Table) moveData(data []byte, blocks int) []byte {
+	rows := t.rows - len(t.spooled)*GroupRows
+	all := data[:len(t.loose)+loadBytes]
+	for f := range Fields {
+		for i := len(t.blocks) - blocks; i < len(t.blocks); i++ {
+			packed, at := &t.blocks[i].fields[f], len(data)
+			data = append(data, t.loose[packed.offset:][:min(blockRows, rows-i*blockRows)*int(packed.width)]...)
+			t.blocks[i].data, packed.offset = all, uint32(at)
+		}
 	}
+	return all
 }

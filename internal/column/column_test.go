@@ -78,9 +78,22 @@ func TestSpooledRowsComeBackInAnySpans(t *testing.T) {
 				step := []int{1, blockRows, GroupRows}[random.IntN(3)]
 				first := random.IntN(len(rows)) / step * step
 				end := min(first+random.IntN(3*GroupRows)/step*step, len(rows))
-				if err := table.Append(&source, first, end); err != nil {
+				slice, err := source.Slice(first, end)
+				if err != nil {
 					t.Fatal(err)
 				}
+				inner, err := slice.Slice(slice.Len()/3, slice.Len())
+				if err != nil {
+					t.Fatal(err)
+				}
+				first += slice.Len() / 3
+				for i := range inner.Len() {
+					var got Row
+					if inner.Load(i, &got); got != rows[first+i] || inner.At(i, 15) != got[15] {
+						t.Fatalf("row %d of the slice from %d is %v, want %v", i, first, got, rows[first+i])
+					}
+				}
+				table.Append(&inner)
 				want = append(want, rows[first:end]...)
 			}
 			table.Seal()

@@ -15,7 +15,10 @@ func (f *File) PutNumbers(numbers []int32) Piece {
 func (f *File) AppendNumbers(numbers []int32, p Piece) ([]int32, error) {
 	data, err := f.Get(p)
 	for len(data) > 0 {
-		n, size := binary.Varint(data)
+		n, size := int64(data[0]>>1)^-int64(data[0]&1), 1
+		if data[0] >= 0x80 {
+			n, size = binary.Varint(data)
+		}
 		numbers, data = append(numbers, int32(n)), data[size:]
 	}
 	return numbers, err

@@ -50,10 +50,10 @@ func (f *File) Admit(size int) bool {
 	return true
 }
 
-// Put stores data, which the caller must not change afterwards. If the disk does not take it, it stays in memory.
+// Put stores a copy of data. If the disk does not take it, it stays in memory.
 func (f *File) Put(data []byte) Piece {
 	if f == nil || len(data) == 0 || f.Admit(len(data)) || s2.MaxEncodedLen(len(data)) < 0 {
-		return Piece{held: data, size: len(data)}
+		return Piece{held: slices.Clone(data), size: len(data)}
 	}
 	buffer, _ := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
@@ -68,7 +68,7 @@ func (f *File) Put(data []byte) Piece {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.err = err
-	return Piece{held: data, size: len(data)}
+	return Piece{held: slices.Clone(data), size: len(data)}
 }
 
 func (f *File) reserve(size int) (offset int64, err error) {

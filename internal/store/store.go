@@ -18,6 +18,10 @@ type Trace struct {
 	Filter *ChannelFilter
 	// Spool takes the events that are not to stay in memory. Without it, all do.
 	Spool *spool.File
+	// SizedCollectives means that the trace gives the sizes of collectives, so that one without a size moved nothing.
+	SizedCollectives bool
+	// LeastVersion is the version of the file formats that other partitions of the run need.
+	LeastVersion int
 	// Names is set while a trace is built. A graph file's reader needs it, because it fills the columns itself.
 	Names Names
 }
@@ -28,9 +32,11 @@ type Names struct{ Function, Site func(name string) int }
 // Rank is the data of one rank.
 type Rank struct {
 	Events column.Table
+	// Offset is the position of the first event in the whole run.
+	Offset int
 	// Omitted is nil if every event of the rank is stored.
 	Omitted *Omitted
-	// Busy has a bit for each collective, in order, after which a request is open. It may end early.
+	// Busy has a bit for each stored collective, in order, after which a request is open. It may end early.
 	Busy []uint64
 }
 

@@ -10,8 +10,8 @@ import (
 )
 
 // OpenSpooled reads a run with none of its events in memory.
-func OpenSpooled(tb testing.TB, path string) *trace.Trace {
+func OpenSpooled(tb testing.TB, path string, options ...ingest.Option) *trace.Trace {
 	file := spool.New(0)
 	tb.Cleanup(file.Close)
-	return Must(ingest.Open(context.Background(), path, ingest.Spool(file)))
+	return Must(ingest.Open(context.Background(), path, append(options, ingest.Spool(file))...))
 }
