@@ -15,7 +15,7 @@ import (
 type inbox struct {
 	channels map[Envelope]*queue
 	idle     int // how many channels are empty
-	recent   [recentChannels]*queue
+	recent   [recentChannels][2]*queue
 
 	entries         []entry // numbered from 1
 	free            int32
@@ -41,9 +41,12 @@ type entry struct {
 }
 
 func (in *inbox) channel(e Envelope) *queue {
-	slot := &in.recent[uint32(e.Source*31+e.Tag*7+e.Comm)*0x9E3779B1>>29]
-	if *slot != nil && (*slot).Envelope == e {
-		return *slot
+	// A channel may be in either of two slots, so that two with one hash do not drive each other out.
+	slots := &in.recent[uint32(e.Source*31+e.Tag*7+e.Comm)*0x9E3779B1>>29]
+	for _, q := range slots {
+		if q != nil && q.Envelope == e {
+			return q
+		}
 	}
 	q := in.channels[e]
 	if q == nil {
@@ -54,7 +57,7 @@ func (in *inbox) channel(e Envelope) *queue {
 		in.channels[e] = q
 		in.idle++
 	}
-	*slot = q
+	slots[0], slots[1] = q, slots[0]
 	return q
 }
 
@@ -63,7 +66,7 @@ func (in *inbox) dropIdleChannels() {
 	const tolerated = 256
 	if in.idle > tolerated+len(in.channels)/2 {
 		maps.DeleteFunc(in.channels, func(_ Envelope, q *queue) bool { return q.head == 0 })
-		in.idle, in.recent = 0, [recentChannels]*queue{}
+		in.idle, in.recent = 0, [recentChannels][2]*queue{}
 	}
 }
 

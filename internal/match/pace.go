@@ -16,7 +16,7 @@ type pace struct {
 // roundEvents returns how many events all ranks together read in a round. Few enough stay
 // in the processor's cache, but each rank must get enough to be worth its turn.
 func (m *matcher) roundEvents() int {
-	const fewest, most, goodTurn, leastTurn = 1 << 15, 1 << 20, 128, 8
+	const fewest, most, goodTurn, leastTurn = 1 << 15, 1 << 20, 512, 8
 	return max(fewest, min(goodTurn*len(m.ranks), most), leastTurn*len(m.ranks))
 }
 
