@@ -83,11 +83,11 @@ func CheckTrace(ctx context.Context, t *trace.Trace) (*Report, error) {
 
 func checkInSegments(ctx context.Context, t *trace.Trace, events int) (*Report, error) {
 	c := newChecker(t)
-	excerpt, err := segment.Walk(ctx, t, events, segment.Visitor{Visit: c.search, Keeps: misuse.Needs})
+	walked, err := segment.Walk(ctx, t, events, segment.Visitor{Visit: c.search, Keeps: misuse.Needs})
 	if err != nil {
 		return nil, err
 	}
-	return c.report(ctx, excerpt)
+	return c.report(ctx, walked.Excerpt)
 }
 
 // checker holds what the searches that see every segment of a run have found so far.
@@ -137,14 +137,12 @@ func SurveyTrace(ctx context.Context, t *trace.Trace) (*Report, error) {
 }
 
 func surveyInSegments(ctx context.Context, t *trace.Trace, events int) (*Report, error) {
-	excerpt, err := segment.Walk(ctx, t, events, segment.Visitor{Keeps: overflows})
+	walked, err := segment.Walk(ctx, t, events, segment.Visitor{Keeps: segment.Overflows})
 	if err != nil {
 		return nil, err
 	}
-	return survey(ctx, t, excerpt)
+	return survey(ctx, t, walked.Excerpt)
 }
-
-func overflows(_ context.Context, g *graphdata.Graph) (bool, error) { return g.SizesOverflow(), nil }
 
 func survey(ctx context.Context, run *trace.Trace, g *graphdata.Graph) (*Report, error) {
 	h, err := hang.Examine(ctx, g)

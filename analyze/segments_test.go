@@ -12,6 +12,7 @@ import (
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/trace"
@@ -42,7 +43,7 @@ func compareSegmentsWithWhole(t interface{ Fatalf(string, ...any) }, whole *grap
 
 func TestSegmentsOfRandomRunsGiveTheResultsOfTheWhole(t *testing.T) {
 	sharedtest.Property(t, func(t *rapid.T) {
-		run := tracetest.Rounds(t)
+		run := tracetest.Window(t, tracetest.Rounds(t))
 		whole := tracetest.Must(graph.Build(context.Background(), run))
 		compareSegmentsWithWhole(t, whole, run, 1+run.Len()/rapid.IntRange(2, 20).Draw(t, "segments"))
 	})
@@ -63,5 +64,16 @@ func TestSegmentsOfRealRunsGiveTheResultsOfTheWhole(t *testing.T) {
 			whole := tracetest.Open(t, path)
 			compareSegmentsWithWhole(t, whole, tracetest.OpenSpooled(t, path), 1+whole.Trace().Len()/12)
 		})
+	}
+}
+
+func TestSegmentsOfRealWindowsGiveTheResultsOfTheWhole(t *testing.T) {
+	for _, path := range sharedtest.Glob(t, "traces/recorded/[gl]*-8*.tcz") {
+		window := ingest.Select(tracetest.MiddleOf(tracetest.Open(t, path).Trace()))
+		whole := tracetest.Must(graph.Build(t.Context(), tracetest.Must(ingest.Open(t.Context(), path, window))))
+		compareSegmentsWithWhole(t, whole, tracetest.OpenSpooled(t, path, window), 1+whole.Trace().Len()/12)
+		if testing.Short() {
+			break
+		}
 	}
 }

@@ -35,7 +35,7 @@ func SummarizeTrace(ctx context.Context, t *trace.Trace, options ...graph.Option
 
 func summarizeInSegments(ctx context.Context, t *trace.Trace, events int, options []graph.Option) (*Stats, *Report, error) {
 	counter := newCounter(t)
-	excerpt, err := segment.Walk(ctx, t, events, segment.Visitor{
+	walked, err := segment.Walk(ctx, t, events, segment.Visitor{
 		Build: func(ctx context.Context, t *trace.Trace) (*graphdata.Graph, error) {
 			g, err := graph.Build(ctx, t, options...)
 			return dataOf(g), err
@@ -47,16 +47,16 @@ func summarizeInSegments(ctx context.Context, t *trace.Trace, events int, option
 			}
 			return counter.add(ctx, c, last)
 		},
-		Keeps: overflows,
+		Keeps: segment.Overflows,
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	report, err := survey(ctx, t, excerpt)
+	report, err := survey(ctx, t, walked.Excerpt)
 	if err != nil {
 		return nil, nil, err
 	}
-	return counter.finish((*graph.Graph)(excerpt)), report, nil
+	return counter.finish((*graph.Graph)(walked.Excerpt)), report, nil
 }
 
 // counter holds the totals of a run's segments so far.

@@ -1,7 +1,6 @@
 package compress
 
 import (
-	"context"
 	"iter"
 	"slices"
 	"strings"
@@ -11,8 +10,6 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/outline"
-	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/topology"
 	"github.com/tracecomp/tracecomp/internal/view"
@@ -28,8 +25,8 @@ type Outlined struct {
 	shape     topology.Shape
 	steps     []Step
 	parts     []Part
-	// stepOf holds each event's step, for each of the trace's ranks.
-	stepOf [][]int32
+	// labelled is the whole run. It is nil if that was taken in segments.
+	labelled *labelled
 	// edges are ordered by To, and those into step id begin at firstEdge[id].
 	edges      []StepEdge
 	firstEdge  []int32
@@ -92,93 +89,13 @@ type StepEdge struct {
 	Bytes int64
 }
 
-// Outline returns the one program, with loops and branches, that all ranks
-// follow. Every call that communicates or may wait belongs to exactly one step,
-// and each thread's calls are a walk along the program edges. The totals are
-// exact; the order within one pass is not kept.
-//
-// It takes near-linear time, and fails only if ctx ends.
-func Outline(ctx context.Context, g *graph.Graph) (*Outlined, error) {
-	var (
-		o *Outlined
-		c costs
-	)
-	// Each of the two has a long serial part.
-	err := pool.Each(ctx, 2, func(task int) (err error) {
-		if task == 0 {
-			c, err = findCosts(ctx, g)
-		} else {
-			o, err = findSteps(ctx, g)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	if err := o.addCosts(ctx, c); err != nil {
-		return nil, err
-	}
-	return o, nil
-}
-
-func findSteps(ctx context.Context, g *graph.Graph) (*Outlined, error) {
-	traffic := make([]rankTraffic, len(g.Trace().Ranks()))
-	if err := addTraffic(ctx, g, traffic); err != nil {
-		return nil, err
-	}
-	shape, centre := shapeOf(g.Trace(), g, traffic)
-	program, err := outline.Find(ctx, g.Trace(), outlineOptions(g.Trace(), g.Len(), centre, teamOf(g)))
-	if err != nil {
-		return nil, err
-	}
-	o := &Outlined{execution: g, shape: shape, steps: make([]Step, program.Len())}
-	for id := range o.steps {
-		function, site := program.Place(id)
-		o.steps[id] = Step{ID: id, Function: function.Name, Site: site}
-	}
-	o.stepOf, err = program.Label(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := o.addUp(ctx, program); err != nil {
-		return nil, err
-	}
-	o.parts = o.buildParts(program)
-	o.findBlocked()
-	return o, nil
-}
-
-func (o *Outlined) findBlocked() {
-	blocked := map[int32][]int{}
-	for i, r := range o.execution.Trace().Ranks() {
-		if !r.HasStatus(trace.Blocked) {
-			continue
-		}
-		for event, step := range o.stepOf[i] {
-			if step != outline.NoStep && r.Status(event) == trace.Blocked {
-				blocked[step] = append(blocked[step], r.Number())
-			}
-		}
-	}
-	for step, ranks := range blocked {
-		o.steps[step].Blocked = trace.NewRankSet(ranks...)
-	}
-}
-
-// outlineOptions takes the number of vertices in the trace's graph, and the centre of its star.
-func outlineOptions(t *trace.Trace, vertices, centre int, team *partition.Team) outline.Options {
-	for _, r := range t.Ranks() {
-		vertices -= r.Vertices()
-	}
-	return outline.Options{EveryCall: partition.Sum(team, vertices) > 0, Centre: centre, Team: team}
-}
-
 // IsCritical reports whether a step, with the work before it, has at least a twentieth of the critical path.
 func (o *Outlined) IsCritical(id int) bool {
 	return o.pathLength > 0 && o.steps[id].Critical >= o.pathLength/20
 }
 
-// Execution returns the graph that was outlined.
+// Execution returns the graph that was outlined. Of a run that OutlineTrace took in several
+// stretches it is an excerpt, which has the run's start, its end and all its Problems.
 func (o *Outlined) Execution() *graph.Graph { return o.execution }
 
 // Topology returns how the ranks are arranged.
@@ -200,25 +117,17 @@ func (o *Outlined) Steps() iter.Seq[Step] { return slices.Values(o.steps) }
 func (o *Outlined) Parts() []Part { return o.parts }
 
 // StepOf returns the ID of the step that an event belongs to, given its rank and
-// its index there. It returns false for a call such as MPI_Comm_rank.
+// its index there. It returns false for a call such as MPI_Comm_rank,
+// and for every event if Execution is an excerpt.
 func (o *Outlined) StepOf(rank, event int) (int, bool) {
-	steps := o.stepsOn(rank)
+	if o.labelled == nil {
+		return 0, false
+	}
+	steps := o.labelled.stepsOn(rank)
 	if event < 0 || event >= len(steps) || steps[event] == outline.NoStep {
 		return 0, false
 	}
 	return int(steps[event]), true
-}
-
-func (o *Outlined) stepsOn(rank int) []int32 {
-	ranks := o.execution.Trace().Ranks()
-	if rank >= 0 && rank < len(ranks) && ranks[rank].Number() == rank {
-		return o.stepOf[rank]
-	}
-	i, found := slices.BinarySearchFunc(ranks, rank, func(r *trace.Rank, rank int) int { return r.Number() - rank })
-	if !found {
-		return nil
-	}
-	return o.stepOf[i]
 }
 
 // Edges yields every edge, ordered by To, From and Kind.

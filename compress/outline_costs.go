@@ -8,6 +8,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/segment"
 	"github.com/tracecomp/tracecomp/internal/waits"
 )
 
@@ -17,49 +18,97 @@ type costs struct {
 	blame *waits.Blame
 }
 
-func findCosts(ctx context.Context, g *graph.Graph) (c costs, err error) {
+func costsOfWhole(ctx context.Context, g *graph.Graph) (costs, error) {
 	if !waits.HasClocks(g.Trace()) {
-		return c, nil
+		return costs{}, nil
 	}
-	c.run, err = waits.Measure(ctx, (*graphdata.Graph)(g))
+	run, err := waits.Measure(ctx, (*graphdata.Graph)(g))
 	if err != nil {
-		return c, err
+		return costs{}, err
 	}
-	c.blame, err = c.run.Blame(ctx)
-	return c, err
+	blame, err := run.Blame(ctx)
+	return costs{run, blame}, err
 }
 
-// addCosts gives each step its waiting, its blame and its part of the critical path.
-func (o *Outlined) addCosts(ctx context.Context, c costs) error {
-	if c.run == nil {
+func costsOfSegment(ctx context.Context, s segment.Segment, basis *waits.Basis) (costs, error) {
+	if basis == nil {
+		return costs{}, nil
+	}
+	run, err := basis.Measure(ctx, s)
+	if err != nil {
+		return costs{}, err
+	}
+	blame, err := run.Blame(ctx)
+	return costs{run, blame}, err
+}
+
+// stepCosts is what the profile finds of one step.
+type stepCosts struct {
+	Wait, Critical time.Duration
+	Blame          exactSum
+}
+
+func (c *stepCosts) add(other stepCosts) {
+	c.Wait += other.Wait
+	c.Critical += other.Critical
+	c.Blame.Whole += other.Blame.Whole
+	c.Blame.Fractions += other.Blame.Fractions
+}
+
+// exactSum adds up nanoseconds with fractions. Unlike a sum of floats, it does not depend on their order.
+type exactSum struct{ Whole, Fractions int64 }
+
+const fractionsInOne = 1 << 24
+
+func (s *exactSum) add(nanoseconds float64) {
+	whole := int64(nanoseconds)
+	s.Whole += whole
+	s.Fractions += int64((nanoseconds - float64(whole)) * fractionsInOne)
+}
+
+func (s *exactSum) round() time.Duration {
+	return time.Duration(s.Whole + (s.Fractions+fractionsInOne/2)/fractionsInOne)
+}
+
+// addTo adds a segment's waiting, blame and critical path to those of each step.
+func (c costs) addTo(ctx context.Context, steps []stepCosts, s *labelled) error {
+	run, blame := c.run, c.blame
+	if run == nil || len(steps) == 0 {
 		return nil
 	}
-	stepOf := make([]int32, c.run.Calls())
-	err := pool.Each(ctx, len(o.stepOf), func(rank int) error {
-		o.findStepsOfCalls(c.run, rank, stepOf)
+	stepOf := make([]int32, run.Calls())
+	err := pool.Each(ctx, len(s.stepOf), func(rank int) error {
+		s.findStepsOfCalls(run, rank, stepOf)
 		return nil
 	})
-	if err != nil || o.Len() == 0 {
+	if err != nil {
 		return err
 	}
-	blame := make([]float64, o.Len())
 	for call, step := range stepOf {
-		o.steps[step].Wait += c.run.Waited(waits.Call(call))
-		blame[step] += c.blame.Before[call] + c.blame.InCall[call]
+		sum := &steps[step]
+		if !run.Repeats(waits.Call(call)) {
+			sum.Wait += run.Waited(waits.Call(call))
+		}
+		sum.Blame.add(blame.Before[call])
+		sum.Blame.add(blame.InCall[call])
 	}
-	for id := range o.steps {
-		o.steps[id].Blame = time.Duration(blame[id] + 0.5)
-	}
-	for piece := range c.run.CriticalPath {
-		o.steps[stepOf[piece.Call]].Critical += piece.Work + piece.InCall
-		o.pathLength += piece.Work + piece.InCall
+	for piece := range run.CriticalPath {
+		steps[stepOf[piece.Call]].Critical += piece.Work + piece.InCall
 	}
 	return nil
 }
 
+func (o *Outlined) setCosts(steps []stepCosts) {
+	for id, c := range steps {
+		s := &o.steps[id]
+		s.Wait, s.Blame, s.Critical = c.Wait, c.Blame.round(), c.Critical
+		o.pathLength += c.Critical
+	}
+}
+
 // findStepsOfCalls counts a call that is no step as work before the next step, or else after the last.
-func (o *Outlined) findStepsOfCalls(run *waits.Run, rank int, stepOf []int32) {
-	for event, step := range o.stepOf[rank] {
+func (s *labelled) findStepsOfCalls(run *waits.Run, rank int, stepOf []int32) {
+	for event, step := range s.stepOf[rank] {
 		stepOf[run.CallOf(rank, event)] = step
 	}
 	for _, t := range run.ThreadsOf(rank) {

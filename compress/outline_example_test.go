@@ -62,3 +62,17 @@ func ExampleOutlined_StepOf() {
 	// Isend → ±x ±y on ranks 0-5
 	// 2 steps follow it, or get its messages
 }
+
+func ExampleOutlineTrace() {
+	ctx := context.Background()
+	t, err := ingest.Open(ctx, "../testdata/halo")
+	if err != nil {
+		log.Fatal(err)
+	}
+	o, err := compress.OutlineTrace(ctx, t)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(o.Sum(0, o.Len()).Calls, "calls in", o.Len(), "steps")
+	// Output: 732 calls in 6 steps
+}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/causal"
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/internal/topology"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -19,63 +21,73 @@ const (
 
 // stepPeer is a peer that a rank has at a step.
 type stepPeer struct {
-	step int32
-	role role
+	Step int32
+	Role role
 	topology.Pair
 }
 
 // habit is what a step's messages have in common, beside their peers.
 type habit struct {
-	// sends and receives count those with a peer. Of them, answers go to, and
-	// sequels come from, the rank that sent last, and open ones would take any source.
-	sends, answers          int
-	receives, sequels, open int
-	// lastRank and named say that this rank's call at the step named its source.
-	lastRank int32
-	named    bool
+	// Sends and Receives count those with a peer. Of them, Answers go to, and
+	// Sequels come from, the rank that sent last, and Open ones would take any source.
+	Sends, Answers          int
+	Receives, Sequels, Open int
 }
 
-// peerTally collects the distinct peers of each step on each rank.
+// rankPeers is the peers of each step on one rank, with few repeats.
+type rankPeers struct {
+	List      []stepPeer
+	compactAt int
+}
+
+// peerTally collects the peers and the habits of the steps.
 type peerTally struct {
-	peers  []stepPeer
 	habits []habit
 	// recent drops most repeats as they come, and compact the rest.
-	recent    *[1 << 12]stepPeer
-	rankStart int
-	compactAt int
+	recent *[1 << 12]stepPeer
 
+	run  *trace.Trace
 	rank *trace.Rank
-	// lastSender is the source of the last message that the rank received or found, if it would have taken any.
+	own  *rankPeers
+	// lastSender is the source of the last message that the rank received or found, if it would have taken any. A meeting ends that.
 	lastSender int
 }
 
 func newPeerTally(steps int) peerTally {
 	t := peerTally{habits: make([]habit, steps), recent: new([1 << 12]stepPeer)}
 	for i := range t.recent {
-		t.recent[i].step = -1
+		t.recent[i].Step = -1
 	}
 	return t
 }
 
-func (t *peerTally) beginRank(r *trace.Rank) {
-	t.compact()
-	t.rank, t.rankStart, t.lastSender = r, len(t.peers), trace.NoPeer
+func (t *peerTally) beginRank(run *trace.Trace, r *trace.Rank, own *rankPeers) {
+	t.run, t.rank, t.own, t.lastSender = run, r, own, trace.NoPeer
 }
 
-// compact removes the repeats among the peers of the rank at hand.
-func (t *peerTally) compact() {
-	own := t.peers[t.rankStart:]
-	slices.SortFunc(own, func(a, b stepPeer) int {
-		return cmp.Or(cmp.Compare(a.step, b.step), cmp.Compare(a.role, b.role), cmp.Compare(a.Peer, b.Peer))
+func (r *rankPeers) add(peers ...stepPeer) {
+	r.List = append(r.List, peers...)
+	if len(r.List) >= r.compactAt {
+		r.compact()
+	}
+}
+
+// compact removes the repeats.
+func (r *rankPeers) compact() {
+	const slack = 64
+	slices.SortFunc(r.List, func(a, b stepPeer) int {
+		return cmp.Or(cmp.Compare(a.Step, b.Step), cmp.Compare(a.Role, b.Role), cmp.Compare(a.Peer, b.Peer))
 	})
-	own = slices.Compact(own)
-	t.peers = t.peers[:t.rankStart+len(own)]
-	t.compactAt = len(t.peers) + 4*len(own) + len(t.recent)
+	r.List = slices.Compact(r.List)
+	r.compactAt = 5*len(r.List) + slack
 }
 
 func (t *peerTally) add(step int32, event int, kind trace.Kind, peer int) {
 	if kind == trace.Collective {
 		t.addNeighbours(step, t.rank.Arguments(event))
+		if t.lastSender != trace.NoPeer && causal.IsMeeting(t.run, t.rank, event) {
+			t.lastSender = trace.NoPeer
+		}
 	}
 	if peer < 0 && peer != trace.AnyPeer {
 		return
@@ -84,9 +96,9 @@ func (t *peerTally) add(step int32, event int, kind trace.Kind, peer int) {
 	switch kind {
 	case trace.Send:
 		as = destination
-		h.sends++
+		h.Sends++
 		if peer == t.lastSender {
-			h.answers++
+			h.Answers++
 		}
 	case trace.Collective:
 		as = root
@@ -123,13 +135,13 @@ func (t *peerTally) addNeighbours(step int32, a *trace.Arguments) {
 
 // addSource reports whether the event would have taken any source.
 func (t *peerTally) addSource(h *habit, event, peer int) (open bool) {
-	h.receives++
-	open = t.isOpen(h, event, peer)
+	h.Receives++
+	open = peer == trace.AnyPeer || takesAnySource(t.rank, event)
 	switch {
 	case open:
-		h.open++
+		h.Open++
 	case peer == t.lastSender:
-		h.sequels++
+		h.Sequels++
 	}
 	return open
 }
@@ -145,72 +157,62 @@ func (t *peerTally) hearFrom(peer int, open bool) {
 	}
 }
 
-// isOpen reports whether a receive or a probe would have taken any source.
-// Reading that is slow, so a step that names its source once is taken to do so throughout the rank.
-func (t *peerTally) isOpen(h *habit, event, peer int) bool {
-	r := t.rank
-	if peer == trace.AnyPeer {
-		return true
-	}
-	if h.named && int(h.lastRank) == r.Number() {
+// takesAnySource reports whether a receive or a probe was posted for any source.
+func takesAnySource(r *trace.Rank, event int) bool {
+	post := r.Origin(event)
+	if post < 0 {
 		return false
 	}
-	post := r.Origin(event)
-	open := post >= 0 && (r.Peer(post) == trace.AnyPeer || r.Event(post).Wildcard&trace.WildSource != 0)
-	h.lastRank, h.named = int32(r.Number()), !open
-	return open
+	wildcard := trace.Wildcard(store.Of(r).Events.At(post, store.FieldFlags) >> store.WildcardShift)
+	return wildcard&trace.WildSource != 0 || r.Peer(post) == trace.AnyPeer
 }
 
 func (t *peerTally) remember(p stepPeer) {
-	slot := &t.recent[(uint32(p.step)*0x9e3779b1>>16+uint32(p.Peer)*3+uint32(p.role))%uint32(len(t.recent))]
+	slot := &t.recent[(uint32(p.Step)*0x9e3779b1>>16+uint32(p.Peer)*3+uint32(p.Role))%uint32(len(t.recent))]
 	if *slot == p {
 		return
 	}
 	*slot = p
-	t.peers = append(t.peers, p)
-	if len(t.peers) >= t.compactAt {
-		t.compact()
-	}
+	t.own.add(p)
 }
 
-func (t *peerTally) merge(other *peerTally) {
-	t.compact()
-	other.compact()
-	t.peers = append(t.peers, other.peers...)
-	t.rankStart = len(t.peers)
-	for id, more := range other.habits {
+func (t *peerTally) merge(habits []habit) {
+	for id, more := range habits {
 		h := &t.habits[id]
-		h.sends += more.sends
-		h.answers += more.answers
-		h.receives += more.receives
-		h.sequels += more.sequels
-		h.open += more.open
+		h.Sends += more.Sends
+		h.Answers += more.Answers
+		h.Receives += more.Receives
+		h.Sequels += more.Sequels
+		h.Open += more.Open
 	}
 }
 
-// name fills in the steps' peers.
-func (t *peerTally) name(steps []Step, shape topology.Shape) {
+// namePeers fills in the steps' peers, from the distinct ones of each rank.
+func namePeers(steps []Step, shape topology.Shape, peers [][]stepPeer, habits []habit) {
 	const roles = 3
-	t.compact()
 	starts := make([]int32, roles*len(steps)+1)
-	for _, p := range t.peers {
-		starts[roles*int(p.step)+int(p.role)]++
+	for _, own := range peers {
+		for _, p := range own {
+			starts[roles*int(p.Step)+int(p.Role)]++
+		}
 	}
 	for i := range starts[1:] {
 		starts[i+1] += starts[i]
 	}
-	pairs := make([]topology.Pair, len(t.peers))
-	for _, p := range t.peers {
-		start := &starts[roles*int(p.step)+int(p.role)]
-		*start--
-		pairs[*start] = p.Pair
+	pairs := make([]topology.Pair, starts[len(starts)-1])
+	for _, own := range peers {
+		for _, p := range own {
+			start := &starts[roles*int(p.Step)+int(p.Role)]
+			*start--
+			pairs[*start] = p.Pair
+		}
 	}
 	for id := range steps {
 		of := func(r role) []topology.Pair { return pairs[starts[roles*id+int(r)]:starts[roles*id+int(r)+1]] }
-		s, h := &steps[id], &t.habits[id]
-		s.To = cmp.Or(byLastSender(h.answers, h.sends, of(destination)), shape.Name(of(destination)))
-		s.From = cmp.Or(byLastSender(h.sequels, h.receives, of(source)), shape.Name(of(source)))
-		if 2*h.open > h.receives {
+		s, h := &steps[id], &habits[id]
+		s.To = cmp.Or(byLastSender(h.Answers, h.Sends, of(destination)), shape.Name(of(destination)))
+		s.From = cmp.Or(byLastSender(h.Sequels, h.Receives, of(source)), shape.Name(of(source)))
+		if 2*h.Open > h.Receives {
 			s.From = "anyone"
 		}
 		if roots := of(root); len(roots) > 0 {

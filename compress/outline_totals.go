@@ -1,87 +1,135 @@
 package compress
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
+// tallies adds up the segments of a run, in any order.
+type tallies struct {
+	steps int
+	ranks []rankTally
+	// all has a tally for each goroutine that has been at work at one time, and idle those that are not in use.
+	mu        sync.Mutex
+	all, idle []*tally
+}
+
+// rankTally is what is kept for each rank.
+type rankTally struct {
+	Peers rankPeers
+	// First is the earliest start of a step, and Latest the last end of one.
+	First, Latest time.Duration
+	Begun         bool
+	BlockedAt     []int32
+}
+
 // tally is what one goroutine has added up.
 type tally struct {
-	o       *Outlined
-	steps   []stepTally
-	edges   edgeTally
-	peers   peerTally
-	elapsed time.Duration
+	*labelled
+	steps []stepTally
+	edges edgeTally
+	peers peerTally
 	// scratch holds the edges into one vertex.
 	scratch []graph.Edge
 }
 
 type stepTally struct {
 	Totals
-	// kinds has a bit for each kind of event.
-	kinds uint8
-	tag   commonTag
+	// Kinds has a bit for each kind of event.
+	Kinds uint8
+	Tag   commonTag
 }
 
 // commonTag finds out whether all messages have the same tag.
 type commonTag struct {
-	value       int32
-	seen, mixed bool
+	Value       int32
+	Seen, Mixed bool
 }
 
 func (t *commonTag) add(tag int32) {
-	t.mixed = t.mixed || t.seen && t.value != tag
-	t.value, t.seen = tag, true
+	t.Mixed = t.Mixed || t.Seen && t.Value != tag
+	t.Value, t.Seen = tag, true
 }
 
-// addUp makes one pass over each rank, and fills in the steps' totals and peers, and the edges.
-func (o *Outlined) addUp(ctx context.Context, program *outline.Program) error {
-	var (
-		mu      sync.Mutex
-		tallies []*tally
-	)
-	newTally := func() *tally {
-		t := &tally{o: o, steps: make([]stepTally, o.Len()), edges: newEdgeTally(o.Len()), peers: newPeerTally(o.Len())}
-		mu.Lock()
-		defer mu.Unlock()
-		tallies = append(tallies, t)
-		return t
-	}
-	ranks := o.execution.Trace().Ranks()
+// add makes one pass over each rank of a segment. No other segment may be added meanwhile.
+func (ts *tallies) add(ctx context.Context, s *labelled) error {
+	ranks := s.Trace().Ranks()
 	err := pool.EachWith(ctx, len(ranks), func(own **tally, i int) error {
 		if *own == nil {
-			*own = newTally()
+			*own = ts.take()
+			(*own).labelled = s
 		}
-		(*own).addRank(ranks[i], o.stepOf[i])
+		(*own).addRank(ranks[i], s.stepOf[i], &ts.ranks[i])
 		return nil
 	})
-	if err != nil {
-		return err
+	for _, t := range ts.all {
+		t.labelled = nil
+		t.peers.beginRank(nil, nil, nil)
 	}
-	if len(tallies) == 0 {
-		newTally()
+	ts.idle = slices.Clone(ts.all)
+	return err
+}
+
+func (ts *tallies) take() *tally {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if n := len(ts.idle); n > 0 {
+		t := ts.idle[n-1]
+		ts.idle = ts.idle[:n-1]
+		return t
 	}
-	all := tallies[0]
-	for _, t := range tallies[1:] {
-		all.merge(t)
+	t := &tally{steps: make([]stepTally, ts.steps), edges: newEdgeTally(ts.steps), peers: newPeerTally(ts.steps)}
+	ts.all = append(ts.all, t)
+	return t
+}
+
+// sum merges all tallies into one.
+func (ts *tallies) sum() *tally {
+	sum := ts.take()
+	for _, t := range ts.all {
+		if t != sum {
+			sum.merge(t.totals())
+		}
 	}
-	program.Transitions(func(from, to int32, count int) { all.edges.add(from, to, graph.ProgramEdge, count, 0) })
-	o.elapsed = all.elapsed
-	o.setEdges(all.edges.edges)
+	ts.all, ts.idle = []*tally{sum}, []*tally{sum}
+	return sum
+}
+
+// fillIn gives an outline its steps' totals and peers, and its edges.
+func (ts *tallies) fillIn(ctx context.Context, o *Outlined, program *outline.Program) error {
+	sum := ts.sum()
+	program.Transitions(func(from, to int32, count int) { sum.edges.add(from, to, graph.ProgramEdge, count, 0) })
+	o.setEdges(sum.edges.edges)
 	for id := range o.steps {
-		all.steps[id].fillIn(&o.steps[id])
+		sum.steps[id].fillIn(&o.steps[id])
 	}
-	all.peers.name(o.steps, o.shape)
-	return ctx.Err()
+	peers := make([][]stepPeer, len(ts.ranks))
+	err := pool.Each(ctx, len(peers), func(i int) error {
+		ts.ranks[i].Peers.compact()
+		peers[i] = ts.ranks[i].Peers.List
+		return nil
+	})
+	namePeers(o.steps, o.shape, peers, sum.peers.habits)
+	blocked := map[int32][]int{}
+	for i, r := range ts.ranks {
+		o.elapsed = max(o.elapsed, r.Latest-r.First)
+		for _, step := range r.BlockedAt {
+			blocked[step] = append(blocked[step], (*graphdata.Graph)(o.execution).Run().Ranks[i])
+		}
+	}
+	for step, ranks := range blocked {
+		o.steps[step].Blocked = trace.NewRankSet(ranks...)
+	}
+	return err
 }
 
 // call is the call of a thread whose events are being read.
@@ -90,19 +138,15 @@ type call struct {
 	begun      bool
 }
 
-func (t *tally) addRank(r *trace.Rank, stepOf []int32) {
-	g := t.o.execution
+func (t *tally) addRank(r *trace.Rank, stepOf []int32, total *rankTally) {
+	g := t.Graph
 	vertex, end := g.OnRank(r.Number())
-	var (
-		current       = new(call)
-		threads       map[int]*call
-		first, latest time.Duration
-		begun         bool
-	)
+	current, mayBlock := new(call), r.HasStatus(trace.Blocked)
+	var threads map[int]*call
 	if r.Threaded() {
 		threads = map[int]*call{}
 	}
-	t.peers.beginRank(r)
+	t.peers.beginRank(g.Trace(), r, &total.Peers)
 	for event, step := range stepOf {
 		own := noVertex
 		if vertex < end && g.EventIndex(vertex) == event {
@@ -112,30 +156,49 @@ func (t *tally) addRank(r *trace.Rank, stepOf []int32) {
 		if step == outline.NoStep {
 			continue
 		}
+		if event == 0 && t.resumes {
+			current.start, current.end = r.Times(event)
+			current.begun = true
+			continue
+		}
+		if mayBlock && r.Status(event) == trace.Blocked {
+			total.BlockedAt = append(total.BlockedAt, step)
+		}
 		if threads != nil {
 			current = callOf(threads, r.Thread(event))
 		}
 		s := &t.steps[step]
 		if !r.Continues(event) {
 			s.addCall(r, event, current)
-			if !begun {
-				first, latest, begun = current.start, current.end, true
-			}
-			latest = max(latest, current.end)
+			total.extend(current.start, current.end)
 		}
 		kind := r.Kind(event)
-		s.kinds |= 1 << kind
+		s.Kinds |= 1 << kind
 		peer := r.Peer(event)
 		if own != noVertex {
 			t.addVertex(own, kind, step)
 			peer = g.Peer(own)
 		}
 		if kind == trace.Send || kind == trace.Recv || kind == trace.Post {
-			s.tag.add(int32(r.Tag(event)))
+			s.Tag.add(int32(r.Tag(event)))
 		}
 		t.peers.add(step, event, kind, peer)
 	}
-	t.elapsed = max(t.elapsed, latest-first)
+}
+
+func (t *rankTally) extend(start, end time.Duration) {
+	if !t.Begun {
+		t.First, t.Latest, t.Begun = start, end, true
+	}
+	t.First, t.Latest = min(t.First, start), max(t.Latest, end)
+}
+
+func (t *rankTally) merge(other *rankTally) {
+	if other.Begun {
+		t.extend(other.First, other.Latest)
+	}
+	t.BlockedAt = append(t.BlockedAt, other.BlockedAt...)
+	t.Peers.add(other.Peers.List...)
 }
 
 const noVertex = -1
@@ -162,113 +225,58 @@ func (s *stepTally) addCall(r *trace.Rank, event int, last *call) {
 }
 
 func (t *tally) addVertex(vertex int, kind trace.Kind, step int32) {
-	g, s := t.o.execution, &t.steps[step]
+	g, s := t.Graph, &t.steps[step]
 	s.Vertices++
 	if kind == trace.Send || kind == trace.Recv || kind == trace.Collective {
 		s.Bytes = saturate.Add(s.Bytes, g.Bytes(vertex))
 	}
 	if !g.Trace().IsGraph() && kind != trace.Collective {
 		if send, matched := g.Partner(vertex); matched && kind == trace.Recv {
-			t.edges.add(t.o.stepOfVertex(send), step, graph.MessageEdge, 1, g.Bytes(vertex))
+			t.edges.add(t.stepOfVertex(send), step, graph.MessageEdge, 1, g.Bytes(vertex))
 		}
 		return
 	}
 	t.scratch = g.AppendEdgesInto(t.scratch[:0], vertex)
 	for _, e := range t.scratch {
 		if e.Kind != graph.ProgramEdge {
-			t.edges.add(t.o.stepOfVertex(e.From), step, e.Kind, 1, e.Bytes)
+			t.edges.add(t.stepOfVertex(e.From), step, e.Kind, 1, e.Bytes)
 		}
 	}
 }
 
-func (o *Outlined) stepOfVertex(vertex int) int32 {
-	r, event := o.execution.Locate(vertex)
-	return o.stepsOn(r.Number())[event]
+// tallied is the result of a tally.
+type tallied struct {
+	Steps  []stepTally
+	Edges  []StepEdge
+	Habits []habit
 }
 
-func (t *tally) merge(other *tally) {
+func (t *tally) totals() tallied { return tallied{t.steps, t.edges.edges, t.peers.habits} }
+
+func (t *tally) merge(other tallied) {
 	for id := range t.steps {
-		s, more := &t.steps[id], &other.steps[id]
+		s, more := &t.steps[id], &other.Steps[id]
 		s.add(more.Totals)
-		s.kinds |= more.kinds
-		if more.tag.seen {
-			s.tag.add(more.tag.value)
-			s.tag.mixed = s.tag.mixed || more.tag.mixed
+		s.Kinds |= more.Kinds
+		if more.Tag.Seen {
+			s.Tag.add(more.Tag.Value)
+			s.Tag.Mixed = s.Tag.Mixed || more.Tag.Mixed
 		}
 	}
-	for _, e := range other.edges.edges {
+	for _, e := range other.Edges {
 		t.edges.add(int32(e.From), int32(e.To), e.Kind, e.Count, e.Bytes)
 	}
-	t.peers.merge(&other.peers)
-	t.elapsed = max(t.elapsed, other.elapsed)
+	t.peers.merge(other.Habits)
 }
 
 func (s *stepTally) fillIn(step *Step) {
 	step.Totals, step.Kind, step.Tag = s.Totals, trace.Local, trace.AnyTag
 	for _, kind := range []trace.Kind{trace.Other, trace.Collective, trace.Post, trace.Send, trace.Recv} {
-		if s.kinds&(1<<kind) != 0 {
+		if s.Kinds&(1<<kind) != 0 {
 			step.Kind = kind
 		}
 	}
-	if s.tag.seen && !s.tag.mixed {
-		step.Tag = int(s.tag.value)
-	}
-}
-
-// edgeTally adds up the edges between steps.
-type edgeTally struct {
-	edges []StepEdge
-	// first is the first edge into each step, plus one. Only the others need the index.
-	first []int32
-	index map[uint64]int32
-}
-
-func newEdgeTally(steps int) edgeTally {
-	return edgeTally{edges: make([]StepEdge, 0, steps), first: make([]int32, steps), index: map[uint64]int32{}}
-}
-
-func (t *edgeTally) add(from, to int32, kind graph.EdgeKind, count int, bytes int64) {
-	if from == outline.NoStep {
-		return
-	}
-	i := t.first[to]
-	if i == 0 {
-		i = t.newEdge(from, to, kind)
-		t.first[to] = i
-	} else if e := &t.edges[i-1]; e.From != int(from) || e.Kind != kind {
-		key := uint64(from)<<33 | uint64(to)<<2 | uint64(kind)
-		i = t.index[key]
-		if i == 0 {
-			i = t.newEdge(from, to, kind)
-			t.index[key] = i
-		}
-	}
-	t.edges[i-1].Count += count
-	t.edges[i-1].Bytes = saturate.Add(t.edges[i-1].Bytes, bytes)
-}
-
-func (t *edgeTally) newEdge(from, to int32, kind graph.EdgeKind) int32 {
-	t.edges = append(t.edges, StepEdge{From: int(from), To: int(to), Kind: kind})
-	return int32(len(t.edges))
-}
-
-// setEdges orders the edges with a counting sort by To.
-func (o *Outlined) setEdges(edges []StepEdge) {
-	o.edges, o.firstEdge = make([]StepEdge, len(edges)), make([]int32, o.Len()+1)
-	for _, e := range edges {
-		o.firstEdge[e.To+1]++
-	}
-	for id := range o.Len() {
-		o.firstEdge[id+1] += o.firstEdge[id]
-	}
-	next := slices.Clone(o.firstEdge)
-	for _, e := range edges {
-		o.edges[next[e.To]] = e
-		next[e.To]++
-	}
-	for id := range o.Len() {
-		slices.SortFunc(o.edges[o.firstEdge[id]:o.firstEdge[id+1]], func(a, b StepEdge) int {
-			return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.Kind, b.Kind))
-		})
+	if s.Tag.Seen && !s.Tag.Mixed {
+		step.Tag = int(s.Tag.Value)
 	}
 }

@@ -2,6 +2,7 @@ package compress
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/loops"
 	"github.com/tracecomp/tracecomp/trace"
@@ -42,13 +43,25 @@ type roller struct {
 	finder  loops.Finder[int32]
 	roleOf  map[int]int32
 	key     []byte
+
+	// lastTree has the loops of lastSymbols.
+	lastSymbols []int32
+	lastTree    []loops.Node
+}
+
+// findLoops searches only if the rank before had other symbols. Those of a regular program's ranks are equal.
+func (r *roller) findLoops() []loops.Node {
+	if !slices.Equal(r.symbols, r.lastSymbols) {
+		r.lastSymbols, r.lastTree = append(r.lastSymbols[:0], r.symbols...), r.finder.Find(r.symbols)
+	}
+	return r.lastTree
 }
 
 // roll finds the program of the symbols. Unless leafOf is nil, it writes the leaf of each into that.
 func (r *roller) roll(rank, first int, leafOf []int32) *program {
 	r.first, r.roleOf = first, map[int]int32{0: 0}
 	p := &program{rank: rank, roles: []int32{0}}
-	tree := r.finder.Find(r.symbols)
+	tree := r.findLoops()
 	p.leaves, r.key = make([]leaf, 0, loops.Leaves(tree)), r.key[:0]
 	r.flatten(p, tree, -1, leafOf)
 	p.shape, p.length = string(r.key), len(p.leaves)

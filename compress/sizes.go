@@ -3,7 +3,6 @@ package compress
 import (
 	"context"
 
-	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/spool"
@@ -20,9 +19,9 @@ type Sizes struct {
 // A Sizer finds the sizes that Fold and Outline would give, without the work of their edges and totals.
 // It takes the run as one condensed graph, or as those of the segments that analyze.SummarizeTrace cuts it into.
 type Sizer struct {
-	run     *trace.Trace
-	sizes   Sizes
-	traffic []rankTraffic
+	run      *trace.Trace
+	sizes    Sizes
+	outliner *outliner
 	// alphabets and symbols spell each rank's nodes so far.
 	alphabets []alphabet
 	symbols   [][]spool.Piece
@@ -31,7 +30,7 @@ type Sizer struct {
 // NewSizer returns the Sizer of a run.
 func NewSizer(run *trace.Trace) *Sizer {
 	ranks := len(run.Ranks())
-	return &Sizer{run: run, traffic: make([]rankTraffic, ranks), alphabets: make([]alphabet, ranks), symbols: make([][]spool.Piece, ranks)}
+	return &Sizer{run: run, outliner: newOutliner(run), alphabets: make([]alphabet, ranks), symbols: make([][]spool.Piece, ranks)}
 }
 
 // Add takes the next segment, if that is not the last.
@@ -47,9 +46,8 @@ func (s *Sizer) Add(ctx context.Context, c *Graph) error {
 }
 
 func (s *Sizer) count(ctx context.Context, c *Graph) error {
-	s.sizes.Vertices += c.source.Len()
 	s.sizes.CondensedNodes += c.Len()
-	return addTraffic(ctx, c.source, s.traffic)
+	return s.outliner.addTraffic(ctx, c.source)
 }
 
 // Finish takes the last segment, or the whole run. The Sizer must not be used afterwards.
@@ -60,18 +58,15 @@ func (s *Sizer) Finish(ctx context.Context, c *Graph) (Sizes, error) {
 	if err := s.fold(ctx, c); err != nil {
 		return Sizes{}, err
 	}
-	run := s.run
-	if c.source.Trace().Len() == run.Len() {
-		run = c.source.Trace() // that is in memory already
+	b, team := s.outliner, teamOf(c.source)
+	if c.source.Trace().Len() == s.run.Len() {
+		b.run = c.source.Trace() // that is in memory already
 	}
-	shape, centre := shapeOf(run, c.source, s.traffic)
-	team := teamOf(c.source)
-	program, err := outline.Find(ctx, run, outlineOptions(run, s.sizes.Vertices, centre, team))
-	if err != nil {
+	if err := b.findProgram(ctx, c.source); err != nil {
 		return Sizes{}, err
 	}
-	s.sizes.OutlineSteps, s.sizes.Topology = program.Len(), topologyOf(shape)
-	s.sizes.Vertices, s.sizes.CondensedNodes = partition.Sum(team, s.sizes.Vertices), partition.Sum(team, s.sizes.CondensedNodes)
+	s.sizes.OutlineSteps, s.sizes.Topology = b.program.Len(), topologyOf(b.shape)
+	s.sizes.Vertices, s.sizes.CondensedNodes = partition.Sum(team, b.vertices), partition.Sum(team, s.sizes.CondensedNodes)
 	return s.sizes, nil
 }
 

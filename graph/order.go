@@ -33,10 +33,10 @@ func (g *Graph) Dependencies(call Call) iter.Seq[Call] {
 		ranks := g.Trace().Ranks()
 		for own.Event = range eventsOfCall(ranks[own.Rank], call.Event) {
 			wait := g.data().WaitOf(own)
-			for place := range wait.Calls {
+			for place := range int(wait.Calls) {
 				other := wait.Call
-				if wait.Shared {
-					other = g.data().Member(wait.Group, place)
+				if wait.Shared() {
+					other = g.data().Member(int(wait.Group), place)
 				}
 				isOwn := other.Rank == own.Rank && firstOfCall(ranks[own.Rank], other.Event) == firstOfCall(ranks[own.Rank], own.Event)
 				if !isOwn && !yield(Call{ranks[other.Rank].Number(), other.Event}) {

@@ -74,7 +74,7 @@ func TestNobodyLeavesABarrierBeforeAllHaveEntered(t *testing.T) {
 			}
 		},
 	}
-	barrier := []Wait{{Calls: ranks, Shared: true, Waiters: ranks}}
+	barrier := []Wait{{Calls: ranks, Waiters: ranks}}
 	replayScript(t, visitor, slices.Repeat([][]Wait{barrier}, ranks)...)
 	if returned != ranks {
 		t.Errorf("%d ranks returned, want %d", returned, ranks)
@@ -109,9 +109,9 @@ func TestAWaitOutlastsTheCountOfWaiters(t *testing.T) {
 	}
 	s.Pass(2, 1)
 	waits := []bool{
-		s.Await(0, Wait{Calls: 2, Shared: true, Waiters: 1}),
-		s.Await(1, Wait{Calls: 1, Shared: true, Waiters: 1}),
-		s.Await(1, Wait{Calls: 2, Shared: true, Group: 1, Waiters: 1}),
+		s.Await(0, Wait{Calls: 2, Waiters: 1}),
+		s.Await(1, Wait{Calls: 1, Waiters: 1}),
+		s.Await(1, Wait{Calls: 2, Group: 1, Waiters: 1}),
 	}
 	s.Pass(3, 1)
 	if next, ok := s.Next(); !ok || next != 0 || !waits[0] || waits[1] || !waits[2] {

@@ -101,29 +101,30 @@ func (s *Scheduler) Await(t int, w Wait) bool {
 	switch {
 	case w.Calls == 0:
 		return false
-	case !w.Shared:
+	case !w.Shared():
 		return s.AwaitPosition(t, s.directory.ThreadOf(w.Call), w.Call.Event)
 	}
-	h := s.helper(w)
-	if helper := &s.threads[h]; w.Calls > helper.wanted {
-		helper.wanted = w.Calls
+	group, members := int(w.Group), int(w.Calls)
+	h := s.helper(group, int(w.Waiters))
+	if helper := &s.threads[h]; members > helper.wanted {
+		helper.wanted = members
 		s.advanceHelper(h)
 	}
-	if s.AwaitPosition(t, h, w.Calls-1) {
+	if s.AwaitPosition(t, h, members-1) {
 		return true
 	}
 	helper := &s.threads[h]
 	helper.unserved--
 	// Members that wait at different levels count different waiters, so some may outlast the count.
 	if helper.unserved <= 0 && helper.passed >= helper.wanted {
-		delete(s.helperOf, w.Group)
+		delete(s.helperOf, group)
 		s.spare = append(s.spare, h)
 	}
 	return false
 }
 
-func (s *Scheduler) helper(w Wait) int {
-	h, known := s.helperOf[w.Group]
+func (s *Scheduler) helper(group, waiters int) int {
+	h, known := s.helperOf[group]
 	if known {
 		return h
 	}
@@ -134,8 +135,8 @@ func (s *Scheduler) helper(w Wait) int {
 		h = len(s.threads)
 		s.threads = append(s.threads, thread{})
 	}
-	s.threads[h] = thread{group: w.Group, unserved: w.Waiters, waiters: s.threads[h].waiters[:0]}
-	s.helperOf[w.Group] = h
+	s.threads[h] = thread{group: group, unserved: waiters, waiters: s.threads[h].waiters[:0]}
+	s.helperOf[group] = h
 	return h
 }
 

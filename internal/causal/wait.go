@@ -4,14 +4,22 @@ package causal
 type Call struct{ Rank, Event int }
 
 // Wait is the entries that one return waits for: none, that of one call, or those of a collective's first members.
+// One is made for each event. With a fifth field, Go would no longer keep it in registers.
 type Wait struct {
 	// Calls is how many there are.
-	Calls int
+	Calls int32
+	// Group and Waiters are set if the wait is Shared. Waiters counts the returns that wait for some of the group's members.
+	Group, Waiters int32
 	// Call is the call, unless Shared.
 	Call Call
-	// Shared means that the calls are the first members of Group, and that Waiters returns wait for some of those.
-	Shared         bool
-	Group, Waiters int
+}
+
+// Shared reports whether the calls are the first members of Group.
+func (w Wait) Shared() bool { return w.Waiters > 0 }
+
+// ForMembers returns the wait for the first members of a group.
+func ForMembers(group, members, waiters int) Wait {
+	return Wait{Calls: int32(members), Group: int32(group), Waiters: int32(waiters)}
 }
 
 // For returns the wait for one call.

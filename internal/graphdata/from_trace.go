@@ -28,8 +28,9 @@ func FromTrace(ctx context.Context, t *trace.Trace, options Options) (*Graph, er
 	if err != nil {
 		return nil, err
 	}
+	b.settled = !result.HasLeftovers
 	b.groupCollectives(result.Tallies)
-	b.settled = !result.HasLeftovers && len(b.findings) == 0
+	b.settled = b.settled && len(b.findings) == 0
 	if options.AllEvents {
 		b.addSideEdges()
 	}

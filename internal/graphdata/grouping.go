@@ -103,7 +103,9 @@ func (g *grouper) findAbsentees(comm int, ranks []int) {
 	end, _ := g.collectives.search(ids.FirstID + ids.Count)
 	for _, i := range ranks {
 		r := &g.ranks[i]
-		first, _ := g.collectives.search(ids.FirstID + g.tallies[i][int32(comm)].Total())
+		made := g.tallies[i][int32(comm)].Total()
+		g.settled = g.settled && made == ids.Count // a selection may hide the calls that it lacks
+		first, _ := g.collectives.search(ids.FirstID + made)
 		if first < end && !r.unread {
 			last := diagnose.Call{Rank: r.events, Event: r.events.Len() - 1}
 			g.report(diagnose.Finding{Cause: diagnose.Absent, At: last, Other: g.callOf(g.collectives.membersOf(first)[0]), Count: end - first})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/match"
 	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/internal/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -116,10 +117,14 @@ type Remote struct {
 	FirstNode int
 	// Edges are ordered by To.
 	Edges []RemoteEdge
-	// Team is set if the partitions work out the run's statistics together.
+	// Team is set if the partitions work out the run's statistics or its outline together.
 	Team *partition.Team
 	// SendStarts then has, for each vertex that receives from another partition, when the send was entered.
 	SendStarts []time.Duration
+	// Transpose gives each process a span of every rank's events, and returns those that this one is given.
+	// A graph of them is to have the Options.
+	Transpose func(ctx context.Context, spanOf func(process, rank int) store.Span) (*trace.Trace, error)
+	Options   Options
 }
 
 // RemoteEdge is a message or a collective's edge. It leads from a condensed node to a vertex.

@@ -21,6 +21,7 @@ func (b *builder) addSideEdges() {
 	if !slices.ContainsFunc(b.trace.Comms(), func(c trace.Comm) bool { return c.Object != trace.ObjectComm }) {
 		return
 	}
+	b.settled = false // an epoch may end in a later segment
 	groups := joint.Match(b.trace)
 	for _, g := range groups {
 		if b.options.Shape != NoEdges && b.concernsWindowOrFile(g) {

@@ -69,7 +69,10 @@ func (t *Threads) NextCall(thread int, steps []causal.Step) []causal.Step {
 	cursor := &t.cursors[thread]
 	events, next := t.graph.ranks[cursor.Rank].events, t.ranks[cursor.Rank].next
 	for first := cursor.Event; cursor.Event < events.Len() && (cursor.Event == first || events.Continues(cursor.Event)); {
-		steps = append(steps, causal.Step{Call: *cursor, Wait: t.waitOf(*cursor)})
+		// Filling a step in place is much faster than copying a fresh one.
+		steps = append(steps, causal.Step{})
+		step := &steps[len(steps)-1]
+		step.Call, step.Wait = *cursor, t.waitOf(*cursor)
 		if next == nil {
 			cursor.Event++
 		} else {

@@ -92,5 +92,5 @@ func (g *Graph) waitOfMember(m Membership, target causal.Target) causal.Wait {
 	}
 	// Whoever waits for several members waits for the first of them.
 	from, to := m.Awaiting(target, 0)
-	return causal.Wait{Calls: end, Shared: true, Group: m.Index, Waiters: to - from}
+	return causal.ForMembers(m.Index, end, to-from)
 }

@@ -81,12 +81,14 @@ type strictRun struct {
 	jointOf map[causal.Call]int
 	// startsBuffered has the starts of persistent sends that MPI_Bsend_init made.
 	startsBuffered map[causal.Call]bool
+	hasSendrecv    bool
 }
 
 func newStrictRun(g *graphdata.Graph) *strictRun {
 	t := g.Trace()
 	s := &strictRun{graph: g, ranks: t.Ranks(), jointOf: map[causal.Call]int{}, startsBuffered: map[causal.Call]bool{}}
 	s.Run = g.Threads(s.waitOf)
+	s.hasSendrecv = slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Class == trace.ClassSendrecv })
 	if !diagnose.HasNote(t, trace.NoteOmitted) {
 		s.joint = joint.Certain(t)
 	}
@@ -153,7 +155,7 @@ func (s *strictRun) jointWaitOf(call causal.Call) causal.Wait {
 		return causal.Wait{}
 	}
 	size := len(s.joint[i].Calls)
-	return causal.Wait{Calls: size, Shared: true, Group: s.graph.Groups() + i, Waiters: size}
+	return causal.ForMembers(s.graph.Groups()+i, size, size)
 }
 
 // isPlainSend reports whether the trace shows enough to say what a send would wait for.
@@ -162,11 +164,13 @@ func (s *strictRun) isPlainSend(v int) bool {
 	if !matched {
 		return false
 	}
-	send, end := s.graph.CallOf(v), s.graph.CallOf(receive)
-	if len(s.startsBuffered) > 0 && s.startsBuffered[send] {
+	if len(s.startsBuffered) > 0 && s.startsBuffered[s.graph.CallOf(v)] {
 		return false
 	}
-	return !isLoneHalf(s.ranks[send.Rank], send.Event) && !isLoneHalf(s.ranks[end.Rank], end.Event) && !lacksPost(s.ranks[end.Rank], end.Event)
+	if s.hasSendrecv && (isLoneHalf(s.graph.Locate(v)) || isLoneHalf(s.graph.Locate(receive))) {
+		return false
+	}
+	return !lacksPost(s.graph.Locate(receive))
 }
 
 // isLoneHalf reports whether an event is half of an MPI_Sendrecv that the trace does not tie to the other half.
@@ -175,7 +179,7 @@ func isLoneHalf(r *trace.Rank, i int) bool {
 }
 
 func lacksPost(r *trace.Rank, i int) bool {
-	return r.Function(i).Class == trace.ClassComplete && r.Origin(i) == i
+	return r.Origin(i) == i && r.Function(i).Class == trace.ClassComplete
 }
 
 // isBuffered reports whether a call waits only because nothing is buffered.

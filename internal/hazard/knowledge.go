@@ -131,7 +131,7 @@ func (k *knowledge) awaited(w causal.Wait) clock {
 	if w.Calls == 0 {
 		return nil
 	}
-	if !w.Shared {
+	if !w.Shared() {
 		known := k.entries[w.Call]
 		// Only a root is waited for by several calls.
 		if known != nil && k.graph.Trace().Ranks()[w.Call.Rank].Kind(w.Call.Event) != trace.Collective {
@@ -139,19 +139,20 @@ func (k *knowledge) awaited(w causal.Wait) clock {
 		}
 		return known
 	}
-	p := k.prefixes[w.Group]
+	group := int(w.Group)
+	p := k.prefixes[group]
 	if p == nil {
 		p = &prefixes{clocks: []clock{nil}}
-		k.prefixes[w.Group] = p
+		k.prefixes[group] = p
 	}
-	for n := len(p.clocks) - 1; n < w.Calls; n++ {
-		member := k.graph.Member(w.Group, n)
+	for n := len(p.clocks) - 1; n < int(w.Calls); n++ {
+		member := k.graph.Member(group, n)
 		p.clocks = append(p.clocks, join(p.clocks[n], k.entries[member]))
 		delete(k.entries, member)
 	}
 	p.served++
-	if p.served == w.Waiters {
-		delete(k.prefixes, w.Group)
+	if p.served == int(w.Waiters) {
+		delete(k.prefixes, group)
 	}
 	return p.clocks[w.Calls]
 }

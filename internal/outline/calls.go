@@ -43,6 +43,7 @@ type thread struct {
 type spooledLabels struct {
 	piece spool.Piece
 	table *placeTable
+	rank  int // its index in the trace
 }
 
 // first returns the thread's first n events.
@@ -105,7 +106,7 @@ func readCalls(ctx context.Context, t *trace.Trace, options Options) (*calls, er
 		c.labels[i] = reader.read()
 		readers[i] = reader.rankPlaces
 		if events != ranks[i] {
-			c.labels[i], spooled[i] = nil, &spooledLabels{store.Of(t).Spool.PutNumbers(c.labels[i]), table}
+			c.labels[i], spooled[i] = nil, &spooledLabels{store.Of(t).Spool.PutNumbers(c.labels[i]), table, i}
 		}
 		return nil
 	})

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/demangle"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/structure"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -64,37 +63,18 @@ func (p *Program) Place(step int) (*trace.Function, string) {
 // Parts returns the program's body.
 func (p *Program) Parts() []structure.Part { return p.parts }
 
-// Ranks returns the ranks of each sequence that the parts refer to.
+// Ranks returns the ranks of each sequence that the parts refer to. In a team, only the first process gets all.
 func (p *Program) Ranks() [][]int {
 	ranks := make([][]int, len(p.sequences))
 	for i, k := range p.sequenceOf {
 		ranks[k] = append(ranks[k], p.calls.threads[i].rank.Number())
 	}
-	return ranks
-}
-
-// Label returns the step of each event, or NoStep, for each of the trace's ranks. Call it only once,
-// and only for a trace in memory.
-func (p *Program) Label(ctx context.Context) ([][]int32, error) {
-	err := pool.Each(ctx, len(p.calls.threads), func(k int) error {
-		t, steps, run := &p.calls.threads[k], p.program.Steps[p.sequenceOf[k]], -1
-		p.runs(t, func(event int, _ int32, begins bool) {
-			if begins {
-				run++
-			}
-			t.labels[event] = steps[run]
-		})
-		step := int32(NoStep)
-		for i := range t.len() {
-			label := &t.labels[t.event(i)]
-			if *label == continued {
-				*label = step
-			}
-			step = *label
+	partition.Collect(p.calls.team, ranks, func(more [][]int) {
+		for k := range more {
+			ranks[k] = append(ranks[k], more[k]...)
 		}
-		return nil
 	})
-	return p.calls.labels, err
+	return ranks
 }
 
 // Transitions visits pairs of steps with how often the second came straight after the first. A pair may recur.

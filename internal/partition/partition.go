@@ -2,7 +2,11 @@
 package partition
 
 // Partition is one of Count stretches of a run's ranks. The zero value is the whole run.
-type Partition struct{ Index, Count int }
+type Partition struct {
+	Index, Count int
+	// Team is set if the partitions are read at the same time. What a reader says of the run is then about all of it.
+	Team *Team
+}
 
 // IsWhole reports whether the run is not divided.
 func (p Partition) IsWhole() bool { return p.Count == 0 }

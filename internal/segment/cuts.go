@@ -21,7 +21,7 @@ func canCut(t *trace.Trace) bool {
 	}
 	// Whether the start of a persistent send is buffered shows only where it was prepared.
 	preparesBuffered := func(f trace.Function) bool { return f.Buffered && f.Class == trace.ClassPrepareSend }
-	return !t.IsGraph() && !t.Partial() && !slices.ContainsFunc(t.Ranks(), (*trace.Rank).Threaded) &&
+	return !t.IsGraph() && !slices.ContainsFunc(t.Ranks(), (*trace.Rank).Threaded) &&
 		!slices.ContainsFunc(t.Comms(), lacksMembers) && !slices.ContainsFunc(t.Functions(), preparesBuffered)
 }
 
@@ -36,10 +36,14 @@ type meeting struct {
 func findCut(ctx context.Context, t *trace.Trace, from []place, events int) ([]place, error) {
 	ranks, share := t.Ranks(), float64(events)/float64(t.Len())
 	meetings := make([][]meeting, len(ranks))
+	var begun map[string]int
+	if t.Partial() && from[0].events == 0 {
+		begun = begunEarlier(ranks)
+	}
 	err := pool.Each(ctx, len(ranks), func(i int) (err error) {
 		// Ranks make calls at different rates, so each reads the same share of its own.
 		end := min(from[i].events+int(share*float64(ranks[i].Len()))+1, ranks[i].Len())
-		meetings[i], err = findMeetings(t, ranks[i], from[i], end)
+		meetings[i], err = findMeetings(t, ranks[i], from[i], end, begun)
 		return err
 	})
 	if err != nil {
@@ -60,38 +64,39 @@ func findCut(ctx context.Context, t *trace.Trace, from []place, events int) ([]p
 }
 
 // findMeetings returns a rank's meetings from a place up to an event.
-func findMeetings(t *trace.Trace, r *trace.Rank, from place, end int) (meetings []meeting, err error) {
-	// Whole groups of the columns are read without being copied.
-	start, stop := from.events-from.events%column.GroupRows, min(end-end%column.GroupRows+column.GroupRows, r.Len())
-	if err := store.Of(r).Events.Hold(start, stop); err != nil {
+// At the start of a window it leaves out those that some rank began earlier, as begunEarlier counts them.
+func findMeetings(t *trace.Trace, r *trace.Rank, from place, end int, begun map[string]int) (meetings []meeting, err error) {
+	// The event after a meeting tells whether that ends its call.
+	span := store.Span{First: from.events, End: min(end+1, r.Len())}
+	if err := store.Of(r).Events.Hold(span.First, span.End); err != nil {
 		return nil, err
 	}
-	part, err := store.Derive(r, []store.Span{{First: start, End: stop}})
+	part, err := store.Derive(r, []store.Span{span})
 	if err != nil {
 		return nil, err
 	}
-	at := from
+	collectives, busyUntil := from.collectives, endOfEarlierRequests(r)
+	var made map[string]int
+	if begun != nil {
+		made = earlierCollectives(r)
+	}
 	var room column.Run
-	for at.events < end {
-		for _, flags := range store.Of(part).Events.Read(store.FieldFlags, at.events-start, end-start, &room) {
-			i := at.events - start
-			at.events++
+	for first := 0; first < end-span.First; first += len(room) {
+		for j, flags := range store.Of(part).Events.Read(store.FieldFlags, first, end-span.First, &room) {
 			if trace.Kind(flags&store.KindMask) != trace.Collective {
 				continue
 			}
-			at.collectives++
-			if isMeeting(t, part, i) {
-				meetings = append(meetings, meeting{at, store.Of(r).IsBusyAfter(at.collectives-1) || !endsCall(part, i)})
+			collectives++
+			i := first + j
+			if comm := t.Comms()[part.Comm(i)].Name; begun != nil && made[comm] < begun[comm] {
+				made[comm]++
+			} else if causal.IsMeeting(t, part, i) {
+				isBusy := store.Of(r).IsBusyAfter(collectives-1) || part.Offset()+i <= busyUntil
+				meetings = append(meetings, meeting{place{span.First + i + 1, collectives}, isBusy || !endsCall(part, i)})
 			}
 		}
 	}
 	return meetings, nil
-}
-
-func isMeeting(t *trace.Trace, r *trace.Rank, i int) bool {
-	f, comm := r.Function(i), r.Comm(i)
-	hasAll := comm == 0 || len(t.Comms()[comm].Members) == t.WorldSize()
-	return hasAll && !f.NonBlocking && causal.TargetOf(trace.Collective, f, causal.Must) == causal.Members
 }
 
 // endsCall reports whether another call is known to follow an event.

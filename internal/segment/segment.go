@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/graphdata"
-	"github.com/tracecomp/tracecomp/internal/joint"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
 	"github.com/tracecomp/tracecomp/internal/store"
@@ -33,12 +32,38 @@ type Visitor struct {
 	Keeps func(context.Context, *graphdata.Graph) (bool, error)
 }
 
+// Overflows keeps the segments whose sizes add up to too much, so that the excerpt shows that.
+func Overflows(_ context.Context, g *graphdata.Graph) (bool, error) { return g.SizesOverflow(), nil }
+
+// Walked is a run that has been cut into segments.
+type Walked struct {
+	// Excerpt is the graph of the first segment, the last, and those that the visitor keeps.
+	// Whatever does not match is in the last, so it has all of the run's Problems.
+	Excerpt *graphdata.Graph
+	// ReachesOn means that a stretch has to do with the one after it, and so was cut in a wrong place.
+	ReachesOn bool
+	*walker
+}
+
 // Walk takes a trace in segments of up to about so many events, where the run allows.
-//
-// It returns the graph of an excerpt: the first segment, the last, and those that the visitor keeps.
-// Whatever does not match is in the last, so the excerpt has all of the run's Problems.
-func Walk(ctx context.Context, t *trace.Trace, events int, v Visitor) (*graphdata.Graph, error) {
-	w := &walker{trace: t, build: v.Build, from: make([]place, len(t.Ranks())), kept: make([][]store.Span, len(t.Ranks()))}
+func Walk(ctx context.Context, t *trace.Trace, events int, v Visitor) (*Walked, error) {
+	return Stretch{Trace: t}.Walk(ctx, events, v)
+}
+
+// Stretch is a run, or a part of its time that begins and ends where a segment can.
+type Stretch struct {
+	Trace *trace.Trace
+	// Resumes and GoesOn are as for a Segment.
+	Resumes, GoesOn bool
+}
+
+// Walk is as for a whole run. It leaves out the meeting that the stretch resumes.
+func (s Stretch) Walk(ctx context.Context, events int, v Visitor) (*Walked, error) {
+	t := s.Trace
+	w := &walker{Stretch: s, build: v.Build, from: make([]place, len(t.Ranks())), kept: make([][]store.Span, len(t.Ranks()))}
+	if s.Resumes {
+		w.from, w.done = slices.Repeat([]place{{1, 1}}, len(w.from)), len(w.from)
+	}
 	meter := progress.From(ctx)
 	meter.Expect(int64(t.Len()), progress.Events)
 	ctx = progress.With(ctx, nil)
@@ -46,7 +71,8 @@ func Walk(ctx context.Context, t *trace.Trace, events int, v Visitor) (*graphdat
 	for err == nil && cut != nil {
 		// The next segment is matched while this one is visited.
 		current, spans := g, w.spansTo(cut)
-		keep := w.done == 0
+		keep := len(w.cuts) == 0
+		w.cuts = append(w.cuts, cut)
 		w.from, w.done = cut, w.done+current.Trace().Len()
 		err = pool.Each(ctx, 2, func(task int) (err error) {
 			if task == 0 {
@@ -65,11 +91,15 @@ func Walk(ctx context.Context, t *trace.Trace, events int, v Visitor) (*graphdat
 	if err == nil && v.Visit != nil {
 		err = v.Visit(ctx, g, true)
 	}
-	if err != nil || w.done == 0 {
-		return g, err
+	reachesOn := err == nil && s.GoesOn && !isClosed(g)
+	if err == nil && len(w.cuts) > 0 {
+		w.keep(w.spansTo(w.ends()))
+		g, err = w.match(ctx, w.kept)
 	}
-	w.keep(w.spansTo(w.ends()))
-	return w.match(ctx, w.kept)
+	if err != nil {
+		return nil, err
+	}
+	return &Walked{g, reachesOn, w}, nil
 }
 
 // visit takes a segment that is not the last, and reports whether to keep it.
@@ -84,11 +114,12 @@ func (v *Visitor) visit(ctx context.Context, g *graphdata.Graph, first bool) (ke
 }
 
 type walker struct {
-	trace *trace.Trace
+	Stretch
 	build func(context.Context, *trace.Trace) (*graphdata.Graph, error)
 	// from is where the next segment begins on each rank, and done counts the events before that.
 	from []place
 	done int
+	cuts [][]place      // the ends of the segments so far
 	kept [][]store.Span // by rank
 }
 
@@ -96,8 +127,8 @@ type walker struct {
 func (w *walker) next(ctx context.Context, events int) (*graphdata.Graph, []place, error) {
 	// Growing fast bounds the time that is lost on a run that cannot be cut.
 	const growth = 4
-	for ; events < w.trace.Len()-w.done && canCut(w.trace); events *= growth {
-		cut, err := findCut(ctx, w.trace, w.from, events)
+	for ; events < w.Trace.Len()-w.done && canCut(w.Trace); events *= growth {
+		cut, err := findCut(ctx, w.Trace, w.from, events)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -115,7 +146,7 @@ func (w *walker) next(ctx context.Context, events int) (*graphdata.Graph, []plac
 
 func (w *walker) ends() []place {
 	ends := make([]place, len(w.from))
-	for i, r := range w.trace.Ranks() {
+	for i, r := range w.Trace.Ranks() {
 		ends[i].events = r.Len()
 	}
 	return ends
@@ -142,7 +173,7 @@ func (w *walker) keep(segment [][]store.Span) {
 
 // release frees the events that the search for cuts has loaded.
 func (w *walker) release() {
-	for _, r := range w.trace.Ranks() {
+	for _, r := range w.Trace.Ranks() {
 		_ = store.Of(r).Events.Hold(0, 0) // it reads nothing
 	}
 }
@@ -150,13 +181,13 @@ func (w *walker) release() {
 func (w *walker) load(ctx context.Context, spans [][]store.Span) (*trace.Trace, error) {
 	ranks := make([]*trace.Rank, len(spans))
 	err := pool.Each(ctx, len(ranks), func(i int) (err error) {
-		ranks[i], err = store.Derive(w.trace.Ranks()[i], spans[i])
+		ranks[i], err = store.Derive(w.Trace.Ranks()[i], spans[i])
 		return err
 	})
-	if err != nil || slices.Equal(ranks, w.trace.Ranks()) {
-		return w.trace, err
+	if err != nil || slices.Equal(ranks, w.Trace.Ranks()) {
+		return w.Trace, err
 	}
-	return store.Derive(w.trace, ranks)
+	return store.Derive(w.Trace, ranks)
 }
 
 func (w *walker) match(ctx context.Context, spans [][]store.Span) (*graphdata.Graph, error) {
@@ -164,26 +195,12 @@ func (w *walker) match(ctx context.Context, spans [][]store.Span) (*graphdata.Gr
 	if err != nil {
 		return nil, err
 	}
+	return w.graphOf(ctx, t)
+}
+
+func (w *walker) graphOf(ctx context.Context, t *trace.Trace) (*graphdata.Graph, error) {
 	if w.build != nil {
 		return w.build(ctx, t)
 	}
 	return graphdata.Build(ctx, t, graphdata.Options{})
-}
-
-// isClosed reports whether nothing in a stretch of a run has to do with what comes after it.
-func isClosed(g *graphdata.Graph) bool {
-	t := g.Trace()
-	isBlocked := func(r *trace.Rank) bool { return r.HasStatus(trace.Blocked) }
-	lacksMember := func(group joint.Group) bool {
-		first := group.Calls[0]
-		return first.Rank.Function(first.Event).Joint && t.Comms()[group.Comm].Name != trace.Self && len(group.Calls) < sizeOf(t, group.Comm)
-	}
-	return g.Settled() && !slices.ContainsFunc(t.Ranks(), isBlocked) && !slices.ContainsFunc(joint.Match(t), lacksMember)
-}
-
-func sizeOf(t *trace.Trace, comm int) int {
-	if comm == 0 {
-		return len(t.Ranks())
-	}
-	return len(t.Comms()[comm].Members) + len(t.Comms()[comm].Remote)
 }

@@ -20,7 +20,7 @@ func walk(t *testing.T, run *trace.Trace, events int) (lengths []int, excerpt *t
 		return nil
 	}
 	g := tracetest.Must(segment.Walk(t.Context(), run, events, segment.Visitor{Visit: note}))
-	return lengths, g.Trace()
+	return lengths, g.Excerpt.Trace()
 }
 
 func TestARunIsCutOnlyWhereNothingIsUnderWay(t *testing.T) {

@@ -30,7 +30,7 @@ func newBounds(ctx context.Context, pairs []pair, drifts []Correction) (*bounds,
 	for _, p := range pairs {
 		least := time.Duration(math.MaxInt64)
 		for _, m := range p.quickest {
-			least = min(least, drifts[p.dest].Apply(m.returned)-drifts[p.source].Apply(m.sent))
+			least = min(least, drifts[p.dest].Apply(m.Returned)-drifts[p.source].Apply(m.Sent))
 		}
 		b.into[p.dest] = append(b.into[p.dest], bound{p.source, least})
 		b.from[p.source] = append(b.from[p.source], bound{p.dest, least})

@@ -29,15 +29,15 @@ type slope struct {
 }
 
 // findDrifts joins the ranks by their least doubtful slopes, as Kruskal's spanning tree does.
-func findDrifts(ctx context.Context, run Run) ([]float64, error) {
-	byRank := make([][]slope, run.Ranks())
-	err := pool.Each(ctx, run.Ranks(), func(rank int) error {
+func findDrifts(ctx context.Context, run []Rank) ([]float64, error) {
+	byRank := make([][]slope, len(run))
+	err := pool.Each(ctx, len(run), func(rank int) error {
 		byRank[rank] = slopesInto(run, rank)
 		return nil
 	})
 	slopes := slices.Concat(byRank...)
 	slices.SortFunc(slopes, func(a, b slope) int { return cmp.Or(cmp.Compare(a.doubt, b.doubt), a.dest-b.dest, a.source-b.source) })
-	drifts, treeOf, trees := make([]float64, run.Ranks()), make([]int, run.Ranks()), make([][]int, run.Ranks())
+	drifts, treeOf, trees := make([]float64, len(run)), make([]int, len(run)), make([][]int, len(run))
 	for rank := range trees {
 		treeOf[rank], trees[rank] = rank, []int{rank}
 	}
@@ -59,12 +59,14 @@ func findDrifts(ctx context.Context, run Run) ([]float64, error) {
 	return drifts, err
 }
 
-func slopesInto(run Run, dest int) (slopes []slope) {
+func slopesInto(run []Rank, dest int) (slopes []slope) {
 	first, last := time.Duration(math.MaxInt64), time.Duration(math.MinInt64)
-	run.Arrivals(dest, sampleOf(run), func(a Arrival) { first, last = min(first, a.Returned), max(last, a.Returned) })
+	for _, a := range run[dest].Sample {
+		first, last = min(first, a.Returned), max(last, a.Returned)
+	}
 	span := float64(last-first) + 1
 	quickest := map[int][]timing{}
-	run.Arrivals(dest, sampleOf(run), func(a Arrival) {
+	for _, a := range run[dest].Sample {
 		s, known := timing{float64(a.Returned - first), float64(a.Returned - a.Sent)}, quickest[a.Source]
 		i := slices.IndexFunc(known, func(k timing) bool { return int(k.at/span*stretches) == int(s.at/span*stretches) })
 		if i < 0 {
@@ -72,7 +74,7 @@ func slopesInto(run Run, dest int) (slopes []slope) {
 		} else if s.delay < known[i].delay {
 			known[i] = s
 		}
-	})
+	}
 	for source, timings := range quickest {
 		value, doubt := fitBelow(timings)
 		if source != dest && doubt <= largestDoubt {

@@ -14,10 +14,10 @@ const starts = 4
 
 // chooseOffsets returns what to add to each rank's times once their drift is removed. It tries the least change to
 // the clocks as they are, the least change to clocks that start together, and setting all back from some rank.
-func chooseOffsets(ctx context.Context, run Run, b *bounds, drifts []Correction) ([]time.Duration, error) {
-	asTheyAre, together := make([]time.Duration, run.Ranks()), make([]time.Duration, run.Ranks())
+func chooseOffsets(ctx context.Context, run []Rank, b *bounds, drifts []Correction) ([]time.Duration, error) {
+	asTheyAre, together := make([]time.Duration, len(run)), make([]time.Duration, len(run))
 	for rank := range together {
-		together[rank] = -run.Start(rank)
+		together[rank] = -run[rank].Start
 	}
 	b.raise(ctx, asTheyAre)
 	b.raise(ctx, together)
@@ -42,42 +42,42 @@ func chooseOffsets(ctx context.Context, run Run, b *bounds, drifts []Correction)
 }
 
 // leastWaitingFirst orders the ranks by their time in calls that have arrivals.
-func leastWaitingFirst(run Run) []int {
-	ranks, inCalls := make([]int, run.Ranks()), make([]time.Duration, run.Ranks())
+func leastWaitingFirst(run []Rank) []int {
+	ranks, inCalls := make([]int, len(run)), make([]time.Duration, len(run))
 	for rank := range ranks {
 		ranks[rank] = rank
 		call := -1
-		run.Arrivals(rank, sampleOf(run), func(a Arrival) {
+		for _, a := range run[rank].Sample {
 			if a.Call != call {
 				call = a.Call
 				inCalls[rank] += a.Returned - a.Entered
 			}
-		})
+		}
 	}
 	slices.SortStableFunc(ranks, func(x, y int) int { return cmp.Compare(inCalls[x], inCalls[y]) })
 	return ranks
 }
 
 // waitingWith returns how long and how many calls wait for their last arrival, with some offsets.
-func waitingWith(ctx context.Context, run Run, drifts []Correction, offsets []time.Duration) (seconds float64, calls int, err error) {
-	waited, counts := make([]time.Duration, run.Ranks()), make([]int, run.Ranks())
-	err = pool.Each(ctx, run.Ranks(), func(dest int) error {
+func waitingWith(ctx context.Context, run []Rank, drifts []Correction, offsets []time.Duration) (seconds float64, calls int, err error) {
+	waited, counts := make([]time.Duration, len(run)), make([]int, len(run))
+	err = pool.Each(ctx, len(run), func(dest int) error {
 		call, counted := -1, time.Duration(0)
-		run.Arrivals(dest, sampleOf(run), func(a Arrival) {
+		for _, a := range run[dest].Sample {
 			if a.Call != call {
 				call, counted = a.Call, 0
 			}
 			sent := drifts[a.Source].Apply(a.Sent) + offsets[a.Source] - offsets[dest]
 			wait := min(sent-drifts[dest].Apply(a.Entered), a.Returned-a.Entered)
 			if wait <= counted {
-				return
+				continue
 			}
 			if counted == 0 {
 				counts[dest]++
 			}
 			waited[dest] += wait - counted
 			counted = wait
-		})
+		}
 		return nil
 	})
 	for rank := range waited {

@@ -1,58 +1,27 @@
 package skew
 
 import (
-	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
-
-	"github.com/tracecomp/tracecomp/internal/pool"
 )
 
 // pair is the messages from one rank to another that are the quickest under some drift.
 type pair struct {
 	source, dest int
-	quickest     []message
+	quickest     hull
 }
 
-type message struct{ sent, returned time.Duration }
-
-// findPairs keeps the lower convex hull of each pair's delays over time.
-func findPairs(ctx context.Context, run Run) ([]pair, error) {
-	byDest := make([][]pair, run.Ranks())
-	err := pool.Each(ctx, run.Ranks(), func(dest int) error {
-		hulls := map[int]*[]message{}
-		run.Arrivals(dest, everyCall, func(a Arrival) {
-			hull := hulls[a.Source]
-			if hull == nil {
-				hull = new([]message)
-				hulls[a.Source] = hull
+func pairsOf(run []Rank) (pairs []pair) {
+	for dest := range run {
+		for _, source := range slices.Sorted(maps.Keys(run[dest].Quickest)) {
+			if source != dest {
+				pairs = append(pairs, pair{source, dest, *run[dest].Quickest[source]})
 			}
-			*hull = extendHull(*hull, message{a.Sent, a.Returned})
-		})
-		delete(hulls, dest)
-		for source, hull := range hulls {
-			byDest[dest] = append(byDest[dest], pair{source, dest, *hull})
 		}
-		slices.SortFunc(byDest[dest], func(a, b pair) int { return cmp.Compare(a.source, b.source) })
-		return nil
-	})
-	return slices.Concat(byDest...), err
-}
-
-// extendHull is a step of Andrew's monotone chain. A message of another thread that is out of order starts a new chain.
-func extendHull(hull []message, m message) []message {
-	for len(hull) >= 2 {
-		a, b := hull[len(hull)-2], hull[len(hull)-1]
-		inOrder := a.returned <= b.returned && b.returned <= m.returned
-		// The later a message was sent for its return, the quicker it is.
-		isQuicker := float64(b.sent-a.sent)*float64(m.returned-a.returned) > float64(m.sent-a.sent)*float64(b.returned-a.returned)
-		if !inOrder || isQuicker || a.returned == m.returned && b.sent > max(a.sent, m.sent) {
-			break
-		}
-		hull = hull[:len(hull)-1]
 	}
-	return append(hull, m)
+	return pairs
 }
 
 // reconcile is step 3. It returns the drifts that agree best, and their bounds.
@@ -79,28 +48,36 @@ func nudge(ctx context.Context, pairs []pair, drifts []Correction, offsets []tim
 	var length time.Duration
 	for _, p := range pairs {
 		messages += len(p.quickest)
-		length = max(length, p.quickest[len(p.quickest)-1].returned-drifts[p.dest].Origin)
+		length = max(length, p.quickest[len(p.quickest)-1].Returned-drifts[p.dest].Origin)
 	}
 	// Each rank's change is a line through the middle of the run. In this unit of time, its two parts weigh alike.
 	unit := float64(length)/3 + 1
+	type message struct {
+		source, dest int32
+		at, delay    float64 // before any change
+	}
+	all := make([]message, 0, messages)
+	for _, p := range pairs {
+		source, dest := drifts[p.source], drifts[p.dest]
+		for _, m := range p.quickest {
+			at := float64(m.Returned-dest.Origin-length/2) / unit
+			delay := dest.Apply(m.Returned) + offsets[p.dest] - source.Apply(m.Sent) - offsets[p.source]
+			all = append(all, message{int32(p.source), int32(p.dest), at, float64(delay)})
+		}
+	}
 	shifts, slopes := make([]float64, len(drifts)), make([]float64, len(drifts))
 	sweeps := min(max(leastSweeps, mostSteps/messages), mostSweeps)
 	for sweep, settled := 0, false; !settled && sweep < sweeps && ctx.Err() == nil; sweep++ {
 		settled = true
-		for _, p := range pairs {
-			source, dest := drifts[p.source], drifts[p.dest]
-			for _, m := range p.quickest {
-				at := float64(m.returned-dest.Origin-length/2) / unit
-				delay := float64(dest.Apply(m.returned) + offsets[p.dest] - source.Apply(m.sent) - offsets[p.source])
-				delay += shifts[p.dest] - shifts[p.source] + at*(slopes[p.dest]-slopes[p.source])
-				if delay >= 0 {
-					continue
-				}
-				settled = false
-				step := overshoot * (float64(usualLatency)/4 - delay) / (2 + 2*at*at)
-				shifts[p.dest], shifts[p.source] = shifts[p.dest]+step, shifts[p.source]-step
-				slopes[p.dest], slopes[p.source] = slopes[p.dest]+step*at, slopes[p.source]-step*at
+		for _, m := range all {
+			delay := m.delay + (shifts[m.dest] - shifts[m.source] + m.at*(slopes[m.dest]-slopes[m.source]))
+			if delay >= 0 {
+				continue
 			}
+			settled = false
+			step := overshoot * (float64(usualLatency)/4 - delay) / (2 + 2*m.at*m.at)
+			shifts[m.dest], shifts[m.source] = shifts[m.dest]+step, shifts[m.source]-step
+			slopes[m.dest], slopes[m.source] = slopes[m.dest]+step*m.at, slopes[m.source]-step*m.at
 		}
 	}
 	nudged := slices.Clone(drifts)

@@ -17,38 +17,6 @@ import (
 	"time"
 )
 
-// Arrival is something that a call could not return without. Sent is on the source's clock.
-type Arrival struct {
-	// Call is the same for the arrivals of one call, which come together.
-	Call, Source            int
-	Sent, Entered, Returned time.Duration
-}
-
-// Run is the arrivals on each rank, from 0 to Ranks()-1.
-type Run interface {
-	Ranks() int
-	// Start returns when a rank began. MPI_Init returns on all ranks at about the same time.
-	Start(rank int) time.Duration
-	// Arrivals visits those of the calls that a sample keeps. It may be called for several ranks at once.
-	Arrivals(rank int, keep Sample, visit func(Arrival))
-	// Calls returns the number of calls on all ranks.
-	Calls() int
-}
-
-// Sample is the share of the calls to look at, as a fraction of 2³².
-type Sample uint64
-
-const everyCall Sample = 1 << 32
-
-// sampleOf returns a sample that is large enough for an estimate, however long the run is.
-func sampleOf(run Run) Sample {
-	const leastCalls, callsOnRank = 1 << 18, 1 << 8
-	return min(everyCall, everyCall*Sample(max(leastCalls, callsOnRank*run.Ranks()))/Sample(run.Calls()+1))
-}
-
-// Keeps reports whether a call is in the sample. Fibonacci hashing keeps the choice out of step with any loop.
-func (s Sample) Keeps(call int) bool { return Sample(uint32(call)*2654435769) < s }
-
 // Correction turns a rank's time into the run's.
 type Correction struct {
 	// Offset is added at the time Origin, and Drift for each unit of time from there.
@@ -62,20 +30,16 @@ func (c Correction) Apply(t time.Duration) time.Duration {
 }
 
 // Estimate returns each rank's correction. That of rank 0 changes nothing. It fails only if ctx ends.
-func Estimate(ctx context.Context, run Run) ([]Correction, error) {
+func Estimate(ctx context.Context, run []Rank) ([]Correction, error) {
 	drifts, err := findDrifts(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	pairs, err := findPairs(ctx, run)
-	if err != nil {
-		return nil, err
-	}
-	corrections := make([]Correction, run.Ranks())
+	corrections := make([]Correction, len(run))
 	for rank := range corrections {
-		corrections[rank] = Correction{Origin: run.Start(rank), Drift: drifts[rank] - drifts[0]}
+		corrections[rank] = Correction{Origin: run[rank].Start, Drift: drifts[rank] - drifts[0]}
 	}
-	corrections, b := reconcile(ctx, pairs, corrections)
+	corrections, b := reconcile(ctx, pairsOf(run), corrections)
 	offsets, err := chooseOffsets(ctx, run, b, corrections)
 	if err != nil {
 		return nil, err

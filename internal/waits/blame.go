@@ -39,15 +39,18 @@ type blamer struct {
 	activities             []Activity
 	times                  []activityTimes
 
-	// Threads that seldom meet have long stretches to compare. To keep the time linear, all waits share a budget of calls.
+	// Threads that seldom meet have long stretches to compare. To keep the time linear, the waits of a phase share a budget of calls.
 	budget, waits int
+	// charges counts the waits that have been charged.
+	charges  int
+	hasPolls bool
 }
 
 // activityTimes is how long the late thread took for an activity, and how much longer than the waiter.
 type activityTimes struct {
 	spent, excess time.Duration
 	rate          float64 // the blame for each nanosecond that it spent
-	wait          int     // the value of waits for which all this holds
+	charge        int     // the value of charges for which all this holds
 }
 
 const settled = -1
@@ -60,32 +63,42 @@ func (r *Run) findBlame(ctx context.Context) (*Blame, error) {
 	if err != nil {
 		return nil, err
 	}
-	const callsEach, spareCalls = 3, 1 << 21
-	b := &blamer{Run: r, passed: make([]float64, r.Calls()), budget: callsEach*r.Calls() + spareCalls}
+	b := &blamer{Run: r, passed: make([]float64, r.Calls()), times: make([]activityTimes, 2*len(r.Places)+1)}
 	b.result = Blame{make([]float64, r.Calls()), make([]float64, r.Calls()), make([]Activity, r.Calls())}
-	b.times = slices.Repeat([]activityTimes{{wait: -1}}, 2*len(r.Places)+1)
-	for _, cause := range r.cause {
-		if cause != None {
-			b.waits++
-		}
-	}
-	hasPolls := slices.ContainsFunc(r.Places, func(p Place) bool { return p.Failed })
-	for i, c := range slices.Backward(order) {
-		if i%callsPerCheck == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if hasPolls && r.Places[r.place[c]].Failed {
-			continue
-		}
-		if r.cause[c] != None {
-			b.result.Chief[c] = b.charge(c, b.settle(c))
-		}
-		if hasPolls && r.Places[r.place[c]].interruptsPolling() {
-			b.chargePollsBefore(c)
+	b.hasPolls = slices.ContainsFunc(r.Places, func(p Place) bool { return p.Failed })
+	starts := slices.Concat([]int{0}, order.phaseEnds)
+	for i, end := range slices.Backward(order.phaseEnds) {
+		if err := b.chargePhase(ctx, order.calls[starts[i]:end]); err != nil {
+			return nil, err
 		}
 	}
 	result := b.result // without the working memory
 	return &result, nil
+}
+
+func (b *blamer) chargePhase(ctx context.Context, calls []Call) error {
+	const callsEach, spareCalls = 3, 1 << 21
+	b.budget, b.waits = callsEach*len(calls)+spareCalls*len(calls)/max(b.basis.events, 1), 0
+	for _, c := range calls {
+		if b.cause[c] != None {
+			b.waits++
+		}
+	}
+	for i, c := range slices.Backward(calls) {
+		if i%callsPerCheck == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if b.hasPolls && b.Places[b.place[c]].Failed {
+			continue
+		}
+		if b.cause[c] != None && !b.Repeats(c) {
+			b.result.Chief[c] = b.charge(c, b.settle(c))
+		}
+		if b.hasPolls && b.Places[b.place[c]].interruptsPolling() {
+			b.chargePollsBefore(c)
+		}
+	}
+	return nil
 }
 
 // settle returns the cost of a wait, with all that was passed on to it.
@@ -121,10 +134,15 @@ type part struct {
 }
 
 // appendParts appends what a thread did from a time until the entry of a call, the last first.
+// It goes back no further than the end of the wait in the last meeting.
 func (r *Run) appendParts(parts []part, end Call, since time.Duration) []part {
 	first := r.Threads[r.thread[end]].First
 	for c := end; c >= first && r.exit[c] > since; c-- {
 		p, entry := part{place: r.place[c]}, max(r.entry[c], since)
+		if c < end && r.isMeeting[c] {
+			p.rest = r.exit[c] - max(r.waitEnd(c), since)
+			return append(parts, p)
+		}
 		if c > first {
 			p.work = entry - min(entry, max(r.exit[c-1], since))
 		}
@@ -139,8 +157,9 @@ func (r *Run) appendParts(parts []part, end Call, since time.Duration) []part {
 
 // charge shares out the cost of a call's wait, and returns the activity that gets the most.
 func (b *blamer) charge(waiter Call, cost float64) Activity {
+	b.charges++
 	late := b.cause[waiter]
-	since := b.lastMeeting(waiter, late)
+	since := b.lastLevel(waiter, late)
 	b.lateParts, b.waiterParts = b.appendParts(b.lateParts[:0], late, since), b.appendParts(b.waiterParts[:0], waiter, since)
 	var ownWaits time.Duration
 	for i, p := range b.lateParts {
@@ -179,8 +198,8 @@ func (b *blamer) spend(a Activity, spent time.Duration) {
 		return
 	}
 	t := &b.times[a]
-	if t.wait != b.waits {
-		*t = activityTimes{wait: b.waits}
+	if t.charge != b.charges {
+		*t = activityTimes{charge: b.charges}
 		b.activities = append(b.activities, a)
 	}
 	t.spent += spent

@@ -2,7 +2,6 @@ package waits
 
 import (
 	"context"
-	"time"
 
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/skew"
@@ -18,58 +17,71 @@ type Clocks struct {
 	Corrections []skew.Correction
 }
 
-// correctClocks is step 3.
-func (r *Run) correctClocks(ctx context.Context) error {
-	count, before, err := r.findBackwardNeeds(ctx)
-	r.Clocks = Clocks{Backward: count, Remaining: count}
-	if err != nil || count == 0 {
-		return err
+// evidence is what the times say, with the clocks set one way.
+type evidence struct {
+	// Backward counts the certain needs whose entry is after the return, and Seconds adds up by how much.
+	Backward int
+	Seconds  float64
+	// EagerLimit is the size of the largest send that ended before its receive was posted, or negative.
+	EagerLimit int64
+}
+
+var noEvidence = evidence{EagerLimit: -1}
+
+func (e *evidence) add(other evidence) {
+	e.Backward += other.Backward
+	e.Seconds += other.Seconds
+	e.EagerLimit = max(e.EagerLimit, other.EagerLimit)
+}
+
+// correct is step 3.
+func (r *Run) correct(ctx context.Context, corrections []skew.Correction) error {
+	if corrections == nil {
+		return nil
 	}
-	corrections, err := skew.Estimate(ctx, skewedRun{r, r.findShortestCalls()})
-	if err != nil {
-		return err
-	}
-	entry, exit := r.entry, r.exit
-	r.entry, r.exit = make([]time.Duration, len(entry)), make([]time.Duration, len(exit))
-	err = r.eachThread(ctx, func(t Thread) {
+	err := r.eachThread(ctx, func(t Thread) {
+		clock := corrections[t.Rank]
 		for c := t.First; c < t.End; c++ {
-			r.entry[c], r.exit[c] = corrections[t.Rank].Apply(entry[c]), corrections[t.Rank].Apply(exit[c])
+			r.entry[c], r.exit[c] = clock.Apply(r.entry[c]), clock.Apply(r.exit[c])
 		}
 	})
-	if err != nil {
-		return err
-	}
 	r.findLatest()
-	remaining, after, err := r.findBackwardNeeds(ctx)
-	if after > before/2 {
-		// The clocks are not the reason. Perhaps some messages are wrongly paired.
-		r.entry, r.exit = entry, exit
-		r.findLatest()
-		return err
-	}
-	r.Clocks.Remaining, r.Clocks.Corrections = remaining, corrections
 	return err
 }
 
-// findBackwardNeeds counts the certain needs whose entry is after the return, and adds up by how many seconds.
-func (r *Run) findBackwardNeeds(ctx context.Context) (count int, seconds float64, err error) {
-	counts, sums := make([]int, len(r.Threads)), make([]float64, len(r.Threads))
-	err = pool.Each(ctx, len(r.Threads), func(i int) error {
-		for c := r.Threads[i].First; c < r.Threads[i].End; c++ {
-			for _, n := range r.needsOf(c) {
-				if n.certain && r.entry[r.lastOf(n)] > r.exit[c] && r.RankOf(r.lastOf(n)) != r.RankOf(c) {
-					counts[i]++
-					sums[i] += float64(r.entry[r.lastOf(n)]-r.exit[c]) / 1e9
-				}
-			}
-		}
+// examineWith corrects the clocks, and returns what the times then say.
+func (r *Run) examineWith(ctx context.Context, corrections []skew.Correction) (evidence, error) {
+	if err := r.correct(ctx, corrections); err != nil {
+		return noEvidence, err
+	}
+	each := make([]evidence, len(r.ranks))
+	err := pool.Each(ctx, len(r.ranks), func(rank int) error {
+		each[rank] = r.examine(rank)
 		return nil
 	})
-	for i := range counts {
-		count += counts[i]
-		seconds += sums[i]
+	all := noEvidence
+	for _, own := range each {
+		all.add(own)
 	}
-	return count, seconds, err
+	return all, err
+}
+
+func (r *Run) examine(rank int) evidence {
+	e := noEvidence
+	r.eachEvent(rank, func(event int, n *need) {
+		if n.kind == NoWait || event == 0 && r.resumes {
+			return
+		}
+		last := r.lastOf(*n)
+		switch late := r.entry[last] - r.exit[r.CallOf(rank, event)]; {
+		case n.certain && late > 0 && r.RankOf(last) != rank:
+			e.Backward++
+			e.Seconds += late.Seconds()
+		case !n.certain && late >= 0 && n.kind == LateReceiver:
+			e.EagerLimit = max(e.EagerLimit, r.sentBytes(rank, event))
+		}
+	})
+	return e
 }
 
 // findShortestCalls returns each group's shortest call. Whatever the clocks say, that is likely its last member.
@@ -84,38 +96,38 @@ func (r *Run) findShortestCalls() []Call {
 	return shortest
 }
 
-// skewedRun gives package skew what it needs.
-type skewedRun struct {
-	*Run
-	shortest []Call
-}
-
-func (r skewedRun) Ranks() int { return len(r.ranks) }
-
-func (r skewedRun) Start(rank int) time.Duration {
-	start, _ := r.RankSpan(rank)
-	return start
-}
-
-// Arrivals has a linear number of them for a collective: from its last member to all, and from all to that one.
-func (r skewedRun) Arrivals(rank int, sample skew.Sample, visit func(skew.Arrival)) {
-	for _, t := range r.ThreadsOf(rank) {
-		for c := t.First; c < t.End; c++ {
-			if sample.Keeps(int(c)) {
-				r.visitArrivals(t, c, visit)
+// addArrivals gives package skew what it needs.
+// A collective has a linear number of arrivals: from its last member to all, and from all to that one.
+func (r *Run) addArrivals(ctx context.Context, ranks []skew.Rank, sample skew.Sample) error {
+	shortest := r.findShortestCalls()
+	return pool.Each(ctx, len(ranks), func(rank int) error {
+		threads := r.ThreadsOf(rank)
+		if len(threads) == 0 {
+			return nil
+		}
+		// Counting needs, of which each event has one, gives a call the same number however the run is cut.
+		base := r.graph.Trace().Ranks()[rank].Offset() - int(r.firstNeed[threads[0].First])
+		for _, t := range threads {
+			for c := t.First; c < t.End; c++ {
+				number := base + int(r.firstNeed[c])
+				r.visitArrivals(t, c, shortest, func(a skew.Arrival) {
+					a.Call = number
+					ranks[rank].Add(a, sample.Keeps(rank, number))
+				})
 			}
 		}
-	}
+		return nil
+	})
 }
 
-func (r skewedRun) visitArrivals(t Thread, c Call, visit func(skew.Arrival)) {
+func (r *Run) visitArrivals(t Thread, c Call, shortest []Call, visit func(skew.Arrival)) {
 	for _, n := range r.needsOf(c) {
 		if !n.certain {
 			continue
 		}
 		sources := []Call{n.on}
 		if n.shared {
-			sources = r.sourcesOf(c, n)
+			sources = r.sourcesOf(c, n, shortest)
 		}
 		// A loop of polls counts as one call.
 		first := c
@@ -123,19 +135,19 @@ func (r skewedRun) visitArrivals(t Thread, c Call, visit func(skew.Arrival)) {
 			first--
 		}
 		for _, source := range sources {
-			visit(skew.Arrival{Call: int(c), Source: r.RankOf(source), Sent: r.entry[source], Entered: r.entry[first], Returned: r.exit[c]})
+			visit(skew.Arrival{Source: r.RankOf(source), Sent: r.entry[source], Entered: r.entry[first], Returned: r.exit[c]})
 		}
 	}
 }
 
-func (r skewedRun) sourcesOf(c Call, n need) []Call {
+func (r *Run) sourcesOf(c Call, n need, shortest []Call) []Call {
 	group := r.groups.groupAt[n.on]
 	members := r.groups.membersOf(group)
 	switch f := r.Places[r.place[members[0]]].Function; {
 	case f.Flow == trace.FlowPrefix:
 		return r.groups.members[n.on : n.on+1]
-	case f.Rooted(), r.RankOf(r.shortest[group]) == r.RankOf(c):
+	case f.Rooted(), r.RankOf(shortest[group]) == r.RankOf(c):
 		return members
 	}
-	return r.shortest[group : group+1]
+	return shortest[group : group+1]
 }

@@ -12,7 +12,6 @@ import (
 // groups is the members of all collectives in one list. A member's index there is its seat.
 type groups struct {
 	firstSeat []int32 // by group, with one more at the end
-	sized     bool    // the trace gives the sizes of collectives
 
 	// These have a value for each seat.
 	members []Call
@@ -32,7 +31,6 @@ func (r *Run) seatMembers() {
 			call := r.graph.CallOf(int(v))
 			g.members = append(g.members, r.CallOf(call.Rank, call.Event))
 			g.groupAt = append(g.groupAt, int32(group))
-			g.sized = g.sized || r.graph.Bytes(int(v)) > 0
 		}
 	}
 	r.seatJointCalls()
@@ -72,6 +70,38 @@ func (r *Run) findLatest() {
 		}
 	}
 }
+
+// findMeetings finds none in a run with threads, because the others go on while one meets.
+func (r *Run) findMeetings() {
+	r.isMeeting = make([]bool, r.Calls())
+	if len(r.Threads) != len(r.ranks) {
+		return
+	}
+	staysOut := func(v int32) bool {
+		call, t := r.graph.CallOf(int(v)), r.graph.Trace()
+		needs := r.needsOf(r.CallOf(call.Rank, call.Event))
+		return len(needs) != 1 || !needs[0].shared || !causal.IsMeeting(t, t.Ranks()[call.Rank], call.Event)
+	}
+	type meeting struct{ group, firstCall int32 }
+	var found []meeting
+	for group := range int32(r.graph.Collectives()) {
+		members := r.groups.membersOf(group)
+		if len(members) != len(r.Threads) || slices.ContainsFunc(r.graph.Members(int(group)), staysOut) {
+			continue
+		}
+		found = append(found, meeting{group, slices.Min(members)})
+		for _, c := range members {
+			r.isMeeting[c] = true
+		}
+	}
+	slices.SortFunc(found, func(a, b meeting) int { return cmp.Compare(a.firstCall, b.firstCall) })
+	for _, m := range found {
+		r.meetings = append(r.meetings, m.group)
+	}
+}
+
+// lastIn returns the member of a group that is entered last.
+func (g *groups) lastIn(group int32) Call { return g.latest[g.firstSeat[group+1]-1] }
 
 // sortLooseGroups seats the members by their entries where the trace does not say who needs whom.
 // Those that a member can have waited for are then the first of its group.

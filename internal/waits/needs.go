@@ -78,12 +78,12 @@ func (r *Run) needOf(call causal.Call) need {
 	if wait.Calls == 0 {
 		return need{}
 	}
-	n := need{kind: kindOf(f, target), shared: wait.Shared, certain: causal.TargetOf(kind, f, causal.Must) == target}
-	if kind == trace.Collective && f.Flow != trace.FlowBarrier && r.groups.sized && r.graph.Bytes(v) == 0 {
-		n.certain = false // a library may skip a collective that moves nothing
+	n := need{kind: kindOf(f, target), shared: wait.Shared(), certain: causal.TargetOf(kind, f, causal.Must) == target}
+	if kind == trace.Collective && causal.MaySkip(r.graph.Trace(), f, r.graph.Bytes(v)) {
+		n.certain = false
 	}
-	if wait.Shared {
-		n.on = r.groups.firstSeat[wait.Group] + int32(wait.Calls) - 1
+	if n.shared {
+		n.on = r.groups.firstSeat[wait.Group] + wait.Calls - 1
 	} else {
 		n.on = r.CallOf(wait.Call.Rank, wait.Call.Event)
 	}

@@ -16,41 +16,73 @@ type Piece struct {
 //
 // The path starts where the last rank ends, and goes back along that thread. At a call
 // that waited it moves to the cause. At the start of a further thread it moves to the main thread.
+// It passes through the last entry to each meeting, even where the clocks say otherwise.
 func (r *Run) CriticalPath(yield func(Piece) bool) {
-	// ends has, by thread, the first call that the path has left behind. It keeps a damaged trace from leading in circles.
-	ends := make([]Call, len(r.Threads))
+	p := &path{Run: r, yield: yield, ends: make([]Call, len(r.Threads))}
 	c := None
 	for i, t := range r.Threads {
-		ends[i] = t.End
+		p.ends[i] = t.End
 		if c == None || r.exit[t.End-1] > r.exit[c] {
 			c = t.End - 1
 		}
 	}
-	start, now := r.Span()
-	longWait := (now - start) / 20
-	for c != None {
-		thread := r.thread[c]
-		first := r.Threads[thread].First
-		ends[thread] = c
-		piece, next := r.pieceOf(c, now, longWait)
-		now = piece.Start
-		if piece.Work+piece.InCall > 0 && !yield(piece) {
+	_, p.now = r.Span()
+	for _, meeting := range slices.Backward(r.meetings) {
+		last := r.groups.lastIn(meeting)
+		isNextSegment := r.goesOn && last == r.Threads[r.thread[last]].End-1
+		if !isNextSegment && !p.follow(c, r.entry[last]) || r.Repeats(last) {
 			return
 		}
-		if next == None && c == first {
-			next = r.mainCallAt(thread, now)
+		c, p.now = last, min(p.now, r.entry[last])
+		p.atEntry = true
+	}
+	p.follow(c, unknown)
+}
+
+// path is the critical path, while it is followed back.
+type path struct {
+	*Run
+	yield func(Piece) bool
+	now   time.Duration
+	// atEntry means that the path starts from the entry of a meeting, which it has passed.
+	atEntry bool
+	// ends has, by thread, the first call that the path has left behind. It keeps a damaged trace from leading in circles.
+	ends []Call
+}
+
+// follow goes back from a call until the last entry to a meeting, which is at a time. It reports false if yield does.
+func (p *path) follow(c Call, until time.Duration) bool {
+	for ; c != None && p.now > until; p.atEntry = false {
+		thread := p.thread[c]
+		p.ends[thread] = c
+		piece, next := p.pieceOf(c, p.now)
+		if p.isMeeting[c] && !p.atEntry && until != unknown {
+			piece = Piece{Call: c, Start: until, InCall: p.now - until}
+		}
+		if piece.Start < until {
+			piece.InCall = min(piece.InCall, p.now-until)
+			piece.Start, piece.Work = until, p.now-until-piece.InCall
+		}
+		p.now = piece.Start
+		if piece.Work+piece.InCall > 0 && !p.yield(piece) {
+			return false
+		}
+		if next == None && c == p.Threads[thread].First {
+			next = p.mainCallAt(thread, p.now)
 		} else if next == None {
 			next = c - 1
 		}
-		if next == None || ends[r.thread[next]] == r.Threads[r.thread[next]].First {
-			return
+		if next == None || p.ends[p.thread[next]] == p.Threads[p.thread[next]].First {
+			break
 		}
-		c = min(next, ends[r.thread[next]]-1)
+		c = min(next, p.ends[p.thread[next]]-1)
 	}
+	return true
 }
 
 // pieceOf returns what the path takes of a call before a time, and the cause that it moves to, if any.
-func (r *Run) pieceOf(c Call, now, longWait time.Duration) (Piece, Call) {
+func (r *Run) pieceOf(c Call, now time.Duration) (Piece, Call) {
+	longWait := r.basis.length / 20
 	if cause := r.cause[c]; cause != None && now > r.entry[c] && (!r.isGuessed(c) || r.Waited(c) > longWait) {
 		// A poll that failed before the cause began did not hold the thread up.
 		if r.entry[cause] <= r.exit[c] || !r.Places[r.place[c]].Failed {

@@ -55,14 +55,14 @@ func (r *Run) NewReplay(ctx context.Context) (*Replay, error) {
 	if err != nil {
 		return nil, err
 	}
-	count := len(order)
+	count := len(order.calls)
 	for _, n := range r.needs {
 		if n.kind != NoWait {
 			count++
 		}
 	}
 	steps := make([]step, 0, count)
-	for _, c := range order {
+	for _, c := range order.calls {
 		// The slacks hold the entries until it is known when the call was ready.
 		first, ready := len(steps), r.entry[c]
 		steps = append(steps, step{r.entry[c], c, ownEntry})

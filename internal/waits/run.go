@@ -8,16 +8,22 @@
 //  4. A call has waited until the last entry that it needs. That call is the cause of its wait.
 //
 // The critical path, blame and replays are then worked out on request.
+//
+// A meeting is a collective that no rank leaves before all have entered it. Neither the critical path
+// nor blame carries anything across one. So a long run can be measured a segment at a time: see Survey.
 package waits
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 	"weak"
 
 	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/segment"
+	"github.com/tracecomp/tracecomp/internal/skew"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -36,6 +42,10 @@ type Run struct {
 
 	graph *graphdata.Graph
 	ranks []rank
+	basis *Basis
+	// resumes means that each thread's first call is the meeting that ended the segment before,
+	// and goesOn that its last is the one that the next segment resumes.
+	resumes, goesOn bool
 
 	// These have a value for each call.
 	entry, exit []time.Duration
@@ -43,12 +53,14 @@ type Run struct {
 	thread      []int32
 	cause       []Call
 	kind        []Kind
+	isMeeting   []bool
 	firstNeed   []int32 // with one more at the end
 
-	needs  []need // one for each event, in the order of the calls
-	groups groups
-	order  func(context.Context) ([]Call, error)
-	blame  func(context.Context) (*Blame, error)
+	needs    []need // one for each event, in the order of the calls
+	groups   groups
+	meetings []int32 // their groups, in the order of the run
+	order    func(context.Context) (schedule, error)
+	blame    func(context.Context) (*Blame, error)
 }
 
 // Thread is the calls from First up to but without End.
@@ -75,15 +87,55 @@ func Measure(ctx context.Context, g *graphdata.Graph) (*Run, error) {
 	if r := earlier.Value(); r != nil {
 		return r, ctx.Err()
 	}
-	r := &Run{graph: g}
-	for _, step := range []func(context.Context) error{r.readCalls, r.findNeeds, r.correctClocks, r.settleUncertainNeeds, r.findCauses} {
-		if err := step(ctx); err != nil {
-			return nil, err
-		}
+	r, err := read(ctx, segment.Segment{Graph: g})
+	if err != nil {
+		return nil, err
 	}
-	r.order, r.blame = untilSuccess(r.schedule), untilSuccess(r.findBlame)
+	if err := r.measureWhole(ctx); err != nil {
+		return nil, err
+	}
 	g.Measured().Store(weak.Make(r))
 	return r, nil
+}
+
+// read takes steps 1 and 2.
+func read(ctx context.Context, s segment.Segment) (*Run, error) {
+	r := &Run{graph: s.Graph, resumes: s.Resumes, goesOn: s.GoesOn}
+	if err := r.readCalls(ctx); err != nil {
+		return nil, err
+	}
+	return r, r.findNeeds(ctx)
+}
+
+// measureWhole takes the other steps, for a run that is one segment.
+func (r *Run) measureWhole(ctx context.Context) error {
+	survey, entry, exit := NewSurvey(len(r.ranks), r.graph.Trace().Len(), nil), r.entry, r.exit
+	if err := survey.add(ctx, r); err != nil {
+		return err
+	}
+	basis, err := survey.settle(ctx, func(corrections []skew.Correction) (evidence, error) {
+		r.entry, r.exit = slices.Clone(entry), slices.Clone(exit)
+		return r.examineWith(ctx, corrections)
+	})
+	if err != nil {
+		return err
+	}
+	if basis.clocks.Corrections == nil {
+		r.entry, r.exit = entry, exit
+		r.findLatest()
+	}
+	return r.finish(ctx, basis)
+}
+
+// finish takes step 4, once the clocks are as the basis has them.
+func (r *Run) finish(ctx context.Context, basis *Basis) error {
+	r.basis, r.Clocks = basis, basis.clocks
+	if err := r.settleUncertainNeeds(ctx); err != nil {
+		return err
+	}
+	r.findMeetings()
+	r.order, r.blame = untilSuccess(r.findSchedule), untilSuccess(r.findBlame)
+	return r.findCauses(ctx)
 }
 
 // untilSuccess is sync.OnceValues, but tries again after a context has ended.
@@ -124,6 +176,9 @@ func (r *Run) ThreadsOf(rank int) []Thread {
 
 // RankOf returns the index of a call's rank.
 func (r *Run) RankOf(c Call) int { return r.Threads[r.thread[c]].Rank }
+
+// Repeats reports whether a call is one that the segment before had too. Its wait counts there.
+func (r *Run) Repeats(c Call) bool { return r.resumes && c == r.Threads[r.thread[c]].First }
 
 // PlaceOf returns a call's index into Places.
 func (r *Run) PlaceOf(c Call) int { return int(r.place[c]) }

@@ -18,23 +18,15 @@ func (r *Run) settleUncertainNeeds(ctx context.Context) error {
 		}
 	}
 	r.sortLooseGroups()
-	largestEager := slices.Repeat([]int64{-1}, len(r.ranks))
-	err := r.eachUncertainNeed(ctx, func(rank, event int, n *need) {
-		c := r.CallOf(rank, event)
-		if n.kind == LateReceiver && r.entry[n.on] >= r.exit[c] {
-			largestEager[rank] = max(largestEager[rank], r.sentBytes(rank, event))
-			*n = need{}
-		} else if r.entry[r.lastOf(*n)] > r.exit[c] {
-			*n = r.narrow(*n, c)
-		}
-	})
-	if err != nil || !slices.ContainsFunc(largestEager, func(size int64) bool { return size >= 0 }) {
-		return err
-	}
-	eagerLimit := slices.Max(largestEager)
 	return r.eachUncertainNeed(ctx, func(rank, event int, n *need) {
-		if n.kind == LateReceiver && r.entry[n.on] <= r.entry[r.CallOf(rank, event)] && r.sentBytes(rank, event) <= eagerLimit {
+		c := r.CallOf(rank, event)
+		switch {
+		case n.kind == LateReceiver && r.entry[n.on] >= r.exit[c]:
 			*n = need{}
+		case n.kind == LateReceiver && r.entry[n.on] <= r.entry[c] && r.sentBytes(rank, event) <= r.basis.eagerLimit:
+			*n = need{}
+		case r.entry[r.lastOf(*n)] > r.exit[c]:
+			*n = r.narrow(*n, c)
 		}
 	})
 }

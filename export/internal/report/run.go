@@ -113,6 +113,9 @@ func (r *run) completeForms(ctx context.Context, g any) (err error) {
 	case *compress.Folded:
 		r.condensed, r.folded = g.Condensed(), g
 	case *compress.Outlined:
+		if g.Execution().Len() < g.Sum(0, g.Len()).Vertices {
+			return errors.New("a report shows the whole run, so it needs the result of Outline and not of OutlineTrace")
+		}
 		r.outlined = g
 		r.condensed, err = compress.Collapse(ctx, g.Execution())
 	case *analyze.Marked:

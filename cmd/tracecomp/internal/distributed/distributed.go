@@ -61,7 +61,7 @@ type process struct {
 
 func newProcess(c *mpi.Comm, job Job) *process {
 	p := &process{Job: job, comm: c, index: c.Rank(), processes: c.Size()}
-	p.team = &partition.Team{Index: p.index, Allgather: p.allgather}
+	p.team = &partition.Team{Index: p.index, Size: p.processes, Allgather: p.allgather}
 	return p
 }
 

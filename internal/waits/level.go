@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-// lastMeeting returns the last time before two calls at which their threads were known to be level:
+// lastLevel returns the last time before two calls at which their threads were known to be level:
 // one had waited for the other, or both for the last member of a collective.
-// It walks back along both, always on the one that is later.
-func (b *blamer) lastMeeting(waiter, late Call) time.Duration {
+// It walks back along both, always on the one that is later, and on neither past a meeting.
+func (b *blamer) lastLevel(waiter, late Call) time.Duration {
 	const leastCalls, overdraft = 32, 256
 	limit := max(leastCalls, overdraft*b.budget/(b.waits+1))
 	waiterFirst, lateFirst := b.Threads[b.thread[waiter]].First, b.Threads[b.thread[late]].First
@@ -18,9 +18,9 @@ func (b *blamer) lastMeeting(waiter, late Call) time.Duration {
 		c, otherFirst, otherEnd := j, waiterFirst, waiter
 		if j < lateFirst || i >= waiterFirst && b.exit[i] > b.exit[j] {
 			c, otherFirst, otherEnd = i, lateFirst, late
-			i--
+			i = b.before(i)
 		} else {
-			j--
+			j = b.before(j)
 		}
 		if b.exit[c] <= since {
 			break
@@ -29,13 +29,21 @@ func (b *blamer) lastMeeting(waiter, late Call) time.Duration {
 			return b.exit[c]
 		}
 		b.budget--
-		since = max(since, b.meetingIn(c, otherFirst, otherEnd))
+		since = max(since, b.levelIn(c, otherFirst, otherEnd))
 	}
 	return since
 }
 
-// meetingIn returns when a call met one of those from first up to but without end, or else unknown.
-func (r *Run) meetingIn(c, first, end Call) time.Duration {
+// before returns the call before one, or None at a meeting.
+func (r *Run) before(c Call) Call {
+	if r.isMeeting[c] {
+		return None
+	}
+	return c - 1
+}
+
+// levelIn returns when a call was level with one of those from first up to but without end, or else unknown.
+func (r *Run) levelIn(c, first, end Call) time.Duration {
 	cause := r.cause[c]
 	if cause == None {
 		return unknown

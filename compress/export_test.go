@@ -1,0 +1,4 @@
+package compress
+
+// OutlineInSegments lets a test cut a short run.
+var OutlineInSegments = outlineInSegments

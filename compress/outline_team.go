@@ -1,0 +1,136 @@
+package compress
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/segment"
+	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// outlineInTeam is Outline for a partition. The first process gets the outline of the whole run.
+//
+// The steps are found on each process's own ranks. Waits reach from rank to rank, but not across a
+// meeting. So for the totals each process takes a stretch of the run's time, on all ranks.
+func outlineInTeam(ctx context.Context, g *graph.Graph) (*Outlined, error) {
+	b, own := newOutliner(g.Trace()), (*graphdata.Graph)(g)
+	if err := b.addTraffic(ctx, g); err != nil {
+		return nil, err
+	}
+	if err := b.findSteps(ctx, g); err != nil {
+		return nil, err
+	}
+	s, err := takeStretch(ctx, own)
+	if err != nil {
+		return nil, err
+	}
+	var basis *waits.Basis
+	if own.Run().Times {
+		if basis, err = s.survey.Finish(ctx, s.walked); err != nil {
+			return nil, err
+		}
+	}
+	if err := b.transposeSteps(own, s); err != nil {
+		return nil, err
+	}
+	b.tallies.ranks = make([]rankTally, len(own.Run().Ranks))
+	if err := s.walked.Revisit(ctx, func(ctx context.Context, part segment.Segment) error { return b.addSegment(ctx, part, basis) }); err != nil {
+		return nil, err
+	}
+	return b.finish(ctx, g, nil)
+}
+
+// stretch is this process's part of a run's time.
+type stretch struct {
+	*segment.Division
+	walked *segment.Walked // nil if it has none
+	survey *waits.Survey
+}
+
+// takeStretch divides the run's time. From the first cut that turns out to be wrong, one process takes all the rest.
+func takeStretch(ctx context.Context, g *graphdata.Graph) (*stretch, error) {
+	division, err := segment.Divide(ctx, g.Trace(), g.Remote().Team)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		s := &stretch{Division: division}
+		if err := s.walk(ctx, g); err != nil {
+			return nil, err
+		}
+		wrong := slices.Index(partition.Gather(g.Remote().Team, s.walked != nil && s.walked.ReachesOn), true)
+		if wrong < 0 {
+			return s, nil
+		}
+		division.EndWith(wrong)
+	}
+}
+
+func (s *stretch) walk(ctx context.Context, g *graphdata.Graph) error {
+	remote, team := g.Remote(), g.Remote().Team
+	s.survey = waits.NewSurvey(len(g.Run().Ranks), partition.Sum(team, g.Trace().Len()), team)
+	t, err := remote.Transpose(ctx, s.Span)
+	if err != nil || team.Index >= s.Stretches() {
+		return err
+	}
+	v := segment.Visitor{Build: func(ctx context.Context, t *trace.Trace) (*graphdata.Graph, error) {
+		return graphdata.Build(ctx, t, remote.Options)
+	}}
+	if g.Run().Times {
+		v.Visit = func(ctx context.Context, part *graphdata.Graph, _ bool) error { return s.survey.Add(ctx, part) }
+	}
+	own := segment.Stretch{Trace: t, Resumes: team.Index > 0, GoesOn: team.Index < s.Stretches()-1}
+	s.walked, err = own.Walk(ctx, segment.UsualEvents(t), v)
+	return err
+}
+
+// transposeSteps exchanges the steps of this process's ranks for those of its stretch.
+func (b *outliner) transposeSteps(g *graphdata.Graph, s *stretch) error {
+	type piece struct {
+		First int
+		Steps []int32
+	}
+	byProcess := make([][]piece, g.Remote().Team.Size)
+	give := func(to int) (pieces []piece, err error) {
+		pieces = make([]piece, len(b.run.Ranks()))
+		for i := 0; i < len(pieces) && err == nil; i++ {
+			pieces[i].First = s.Span(to, i).First
+			pieces[i].Steps, err = b.stepsOf(i, s.Span(to, i))
+		}
+		return pieces, err
+	}
+	err := partition.Swap(g.Remote().Team, give, func(from int, pieces []piece) error {
+		byProcess[from] = pieces
+		return nil
+	})
+	pieces := slices.Concat(byProcess...)
+	b.stepsOf = func(rank int, span store.Span) ([]int32, error) {
+		p := pieces[rank]
+		return p.Steps[span.First-p.First : span.End-p.First], nil
+	}
+	return err
+}
+
+// collect gives the first process of a team the totals of all.
+func (b *outliner) collect(team *partition.Team) {
+	type totals struct {
+		Tallied tallied
+		Ranks   []rankTally
+		Costs   []stepCosts
+	}
+	sum := b.tallies.sum()
+	partition.Collect(team, totals{sum.totals(), b.tallies.ranks, b.costs}, func(other totals) {
+		sum.merge(other.Tallied)
+		for i := range other.Ranks {
+			b.tallies.ranks[i].merge(&other.Ranks[i])
+		}
+		for id, c := range other.Costs {
+			b.costs[id].add(c)
+		}
+	})
+}
