@@ -12,7 +12,6 @@ import (
 	"github.com/tracecomp/tracecomp/export/otf2"
 	"github.com/tracecomp/tracecomp/export/parquet"
 	"github.com/tracecomp/tracecomp/export/perfetto"
-	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
@@ -48,18 +47,7 @@ func newConvert() *cobra.Command {
 			if err := c.prepare(cmd, args[0]); err != nil {
 				return err
 			}
-			if c.to == "" || c.to == "csv" {
-				return c.in.stream(cmd, args[0], func(t *trace.Trace) error { return c.toCSV(cmd, args[0], t) })
-			}
-			g, err := c.in.load(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			if err := c.write(cmd, g); err != nil {
-				return err
-			}
-			c.conclude(cmd, args[0], g.Trace())
-			return nil
+			return c.in.stream(cmd, args[0], func(t *trace.Trace) error { return c.convert(cmd, args[0], t) })
 		},
 	}
 	c.in.addFlags(cmd)
@@ -86,35 +74,32 @@ func (c *conversion) prepare(cmd *cobra.Command, input string) error {
 	return atomicfile.CheckEmpty(c.out.path)
 }
 
-func (c *conversion) toCSV(cmd *cobra.Command, input string, t *trace.Trace) error {
+func (c *conversion) convert(cmd *cobra.Command, input string, t *trace.Trace) error {
 	if err := warnOfTrace(cmd, input, t, c.in.strict); err != nil {
+		return err
+	}
+	if err := c.write(cmd, input, t); err != nil {
+		return err
+	}
+	say(cmd, "%s: %s → %s", describeInput(input, t), words.Count(t.Len(), "event"), cmp.Or(c.out.path, "-"))
+	return nil
+}
+
+func (c *conversion) write(cmd *cobra.Command, input string, t *trace.Trace) error {
+	switch c.to {
+	case "perfetto":
+		return c.out.write(cmd, func(ctx context.Context, w io.Writer) error { return perfetto.Write(ctx, w, t) })
+	case "parquet":
+		return step(cmd, "writing", func(ctx context.Context) error { return parquet.Write(ctx, c.out.path, t) })
+	case "otf2":
+		lost, err := stage(cmd, "writing", func(ctx context.Context) ([]string, error) { return otf2.Write(ctx, c.out.path, t) })
+		if len(lost) > 0 {
+			say(cmd, "note: the OTF2 archive leaves out %s", strings.Join(lost, "; "))
+		}
 		return err
 	}
 	if t.IsGraph() {
 		return fmt.Errorf("%s: %w", inputName(input), trace.ErrNotATrace)
 	}
-	if err := step(cmd, "writing", func(ctx context.Context) error { return trace.WriteCSV(ctx, c.out.path, t) }); err != nil {
-		return err
-	}
-	c.conclude(cmd, input, t)
-	return nil
-}
-
-// write writes one of the formats that hold matched messages.
-func (c *conversion) write(cmd *cobra.Command, g *graph.Graph) error {
-	switch c.to {
-	case "perfetto":
-		return c.out.write(cmd, func(ctx context.Context, w io.Writer) error { return perfetto.Write(ctx, w, g) })
-	case "parquet":
-		return step(cmd, "writing", func(ctx context.Context) error { return parquet.Write(ctx, c.out.path, g) })
-	}
-	lost, err := stage(cmd, "writing", func(ctx context.Context) ([]string, error) { return otf2.Write(ctx, c.out.path, g) })
-	if len(lost) > 0 {
-		say(cmd, "note: the OTF2 archive leaves out %s", strings.Join(lost, "; "))
-	}
-	return err
-}
-
-func (c *conversion) conclude(cmd *cobra.Command, input string, t *trace.Trace) {
-	say(cmd, "%s: %s → %s", describeInput(input, t), words.Count(t.Len(), "event"), cmp.Or(c.out.path, "-"))
+	return step(cmd, "writing", func(ctx context.Context) error { return trace.WriteCSV(ctx, c.out.path, t) })
 }

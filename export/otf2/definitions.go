@@ -142,10 +142,10 @@ func (a *archive) defineRegions(d *definitions) {
 	}
 	for _, site := range a.sites {
 		var at trace.Frame
-		if frames := a.g.Trace().Frames(site); frames != nil {
+		if frames := a.run.Frames(site); frames != nil {
 			at = frames[0]
 		}
-		region(a.siteRegion(site), site, a.g.Trace().SiteText(site), at, roleFunction, paradigmUser)
+		region(a.siteRegion(site), site, a.run.SiteText(site), at, roleFunction, paradigmUser)
 	}
 }
 
@@ -189,7 +189,7 @@ func (a *archive) defineComms(d *definitions) {
 	// The main thread's location has the number of its rank.
 	d.group(groupOfLocations, a.comms[world].groups[0])
 	for i, c := range a.comms {
-		switch name := a.g.Trace().Comms()[i].Name; {
+		switch name := a.run.Comms()[i].Name; {
 		case c == nil:
 		case i == world:
 			d.add(defComm, fields{}.c32(c.id, d.string("MPI_COMM_WORLD"), d.group(groupOfRanks, c.groups[0]), undefined, flags))

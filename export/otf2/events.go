@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/tracecomp/tracecomp/export/internal/calls"
-	"github.com/tracecomp/tracecomp/internal/progress"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -38,87 +38,114 @@ func hasLength(id byte) bool {
 	return true
 }
 
-// rankWriter writes the threads of one rank. A request's id is the index of the event that starts it.
+// rankWriter writes the threads of one rank, a segment at a time. A request's id is the index of the event that starts it.
 type rankWriter struct {
 	*archive
-	*chunkedFile
-	rank *trace.Rank
-	body fields
-	lost losses
-	// start and end are the timestamps of the call at hand.
-	start, end uint64
+	chunkedFile
+	// rank is the events of the segment at hand, and earlier counts those before it.
+	rank    *trace.Rank
+	earlier int
+	threads []calls.Thread
+	body    fields
+	lost    losses
+	// start and end are the timestamps of the call at hand, and last is the latest of any.
+	start, end, last uint64
+	// regions are those of that call, the innermost last. If it is blocked, they are never left.
+	regions []uint32
+	blocked bool
 	// started has requests in the order of their starts. Those that have ended are dropped once they are the last.
 	started []int
 }
 
-func (a *archive) writeRank(ctx context.Context, file *chunkedFile, rank int) error {
-	w := &rankWriter{archive: a, chunkedFile: file, rank: a.g.Trace().Rank(rank)}
-	var threads []calls.Thread
+// writeRank writes a rank's part of the segment at hand. Room is memory for the chunks.
+func (a *archive) writeRank(ctx context.Context, rank int, last bool, room *[]byte) error {
+	w := &a.ranks[rank]
+	begins := w.archive == nil
+	w.archive, w.rank, w.body = a, a.g.Trace().Rank(rank), make(fields, 0, 128)
 	if w.rank != nil {
-		threads = calls.Threads(w.rank)
+		w.threads = calls.Resume(w.threads, w.rank)
 	}
 	// A rank without events needs a location all the same.
-	for i := range max(1, len(threads)) {
+	for i := range max(1, len(w.threads)) {
 		l := location{id: uint64(i)<<32 | uint64(rank)}
-		stem := filepath.Join(a.folder, archiveName, fmt.Sprint(l.id))
-		file.create(stem+".def", leastChunk)
-		if err := file.close(); err != nil {
-			return err
+		if begins {
+			if err := w.beginLocation(l.id); err != nil {
+				return err
+			}
 		}
-		file.create(stem+".evt", eventChunk)
-		if i < len(threads) {
-			w.writeThread(ctx, threads[i])
-			l.thread, l.events = threads[i].Number, file.events
+		w.open(*room)
+		if i < len(w.threads) {
+			w.writeThread(ctx, &w.threads[i])
+			l.thread = w.threads[i].Number
 		}
-		if err := file.close(); err != nil {
-			return err
+		if last {
+			w.endLocation()
+			l.events = w.events
+			a.locations[rank] = append(a.locations[rank], l)
 		}
-		a.locations[rank] = append(a.locations[rank], l)
-		a.mu.Lock()
-		a.lost, a.last = a.lost|w.lost, max(a.last, w.end)
-		a.mu.Unlock()
+		*room = w.pause()
+		if w.err != nil {
+			return w.err
+		}
 	}
 	if w.rank != nil {
-		progress.From(ctx).Add(int64(w.rank.Len()))
+		w.earlier += w.rank.Len()
 	}
 	return ctx.Err()
 }
 
+func (w *rankWriter) beginLocation(id uint64) error {
+	stem := filepath.Join(w.folder, archiveName, fmt.Sprint(id))
+	w.create(stem+".def", leastChunk)
+	if err := w.close(); err != nil {
+		return err
+	}
+	w.chunkedFile, w.regions, w.blocked = chunkedFile{path: stem + ".evt", chunkSize: eventChunk}, nil, false
+	return nil
+}
+
+func (w *rankWriter) endLocation() {
+	// A tracer shows a call that never returned by a region that is never left.
+	if !w.blocked {
+		w.leave()
+	}
+	w.endFile()
+}
+
 func (w *rankWriter) timestamp(t time.Duration) uint64 { return uint64(t - w.zero) }
 
-func (w *rankWriter) writeThread(ctx context.Context, thread calls.Thread) {
+func (w *rankWriter) request(start int) uint64 { return uint64(w.earlier + start) }
+
+func (w *rankWriter) enter(region uint32, at uint64) {
+	w.regions = append(w.regions, region)
+	w.event(evEnter, at, w.body[:0].c32(region))
+}
+
+func (w *rankWriter) leave() {
+	for _, region := range slices.Backward(w.regions) {
+		w.event(evLeave, w.end, w.body[:0].c32(region))
+	}
+	w.regions = w.regions[:0]
+}
+
+func (w *rankWriter) writeThread(ctx context.Context, thread *calls.Thread) {
 	w.started = w.started[:0]
-	var open []uint32 // the regions of the call before, the innermost last
-	leave := func() {
-		for ; len(open) > 0; open = open[:len(open)-1] {
-			w.event(evLeave, w.end, w.body[:0].c32(open[len(open)-1]))
-		}
-	}
-	enter := func(region uint32, at uint64) {
-		open = append(open, region)
-		w.event(evEnter, at, w.body[:0].c32(region))
-	}
-	w.body = make(fields, 0, 128)
-	blocked := false
 	for c := range thread.Calls(w.g) {
 		if w.err != nil || ctx.Err() != nil {
 			return
 		}
-		leave()
+		w.leave()
 		idle := w.end
 		w.start, w.end = w.timestamp(c.Start), w.timestamp(c.End)
+		w.last = max(w.last, w.end)
 		if w.events == 0 {
 			idle = w.start
 		}
 		if site := w.rank.Site(c.Events[0]); site != "" {
-			enter(w.siteRegion(site), idle)
+			w.enter(w.siteRegion(site), idle)
 		}
-		enter(w.functionRegion[w.rank.Function(c.Events[0])], w.start)
-		blocked = w.writeRecords(c)
-	}
-	// A tracer shows a call that never returned by a region that is never left.
-	if !blocked {
-		leave()
+		w.enter(w.functionRegion[w.rank.Function(c.Events[0])], w.start)
+		w.blocked = w.writeRecords(c)
 	}
 }
 
@@ -145,13 +172,13 @@ func (w *rankWriter) writeStart(i int, e *trace.Event) {
 	}
 	switch {
 	case e.Kind == trace.Send && w.isRequest(i):
-		w.event(evIsend, w.start, w.envelope(i).c64(uint64(i)))
+		w.event(evIsend, w.start, w.envelope(i).c64(w.request(i)))
 	case e.Kind == trace.Send:
 		w.event(evSend, w.start, w.envelope(i))
 	case e.Kind == trace.Post:
-		w.event(evIrecvRequest, w.start, w.body[:0].c64(uint64(i)))
+		w.event(evIrecvRequest, w.start, w.body[:0].c64(w.request(i)))
 	case e.Kind == trace.Collective && w.isRequest(i):
-		w.event(evCollectiveRequest, w.start, w.body[:0].c64(uint64(i)))
+		w.event(evCollectiveRequest, w.start, w.body[:0].c64(w.request(i)))
 	case w.isCollective(i):
 		w.event(evCollectiveBegin, w.start, nil)
 	}
@@ -160,7 +187,7 @@ func (w *rankWriter) writeStart(i int, e *trace.Event) {
 func (w *rankWriter) writeEnd(i int) {
 	r, origin := w.rank, w.rank.Origin(i)
 	completes := origin != i && origin >= 0 && w.isRequest(origin) && w.hasRecords(origin)
-	request := w.body[:0].c64(uint64(origin))
+	request := w.body[:0].c64(w.request(origin))
 	switch kind, status := r.Kind(i), r.Status(i); {
 	case status == trace.Blocked:
 	case status == trace.Failed:
@@ -170,10 +197,10 @@ func (w *rankWriter) writeEnd(i int) {
 	case completes && r.Kind(origin) == trace.Send:
 		w.event(evIsendComplete, w.end, request)
 	case completes && r.Kind(origin) == trace.Collective:
-		w.event(evCollectiveComplete, w.end, w.collective(origin).c64(uint64(origin)))
+		w.event(evCollectiveComplete, w.end, w.collective(origin).c64(w.request(origin)))
 	case !w.hasRecords(i):
 	case kind == trace.Recv && completes:
-		w.event(evIrecv, w.end, w.envelope(i).c64(uint64(origin)))
+		w.event(evIrecv, w.end, w.envelope(i).c64(w.request(origin)))
 	case kind == trace.Recv:
 		w.event(evRecv, w.end, w.envelope(i))
 	case w.isCollective(i) && !w.isRequest(i):
@@ -189,7 +216,7 @@ func (w *rankWriter) writeFailedTest(i int) {
 	for ; len(w.started) > 0; w.started = w.started[:len(w.started)-1] {
 		request := w.started[len(w.started)-1]
 		if completion, ends := w.rank.Completion(request); !ends || completion > i {
-			w.event(evRequestTest, w.end, w.body[:0].c64(uint64(request)))
+			w.event(evRequestTest, w.end, w.body[:0].c64(w.request(request)))
 			return
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/tracecomp/tracecomp/export/otf2"
-	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
 )
 
@@ -17,12 +16,11 @@ func ExampleWrite() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	g, _ := graph.Build(ctx, t) // it fails only if ctx ends
 	folder, err := os.MkdirTemp("", "example")
 	if err != nil {
 		log.Fatal(err)
 	}
-	lost, err := otf2.Write(ctx, folder, g)
+	lost, err := otf2.Write(ctx, folder, t)
 	fmt.Println(lost, err)
 	files, _ := os.ReadDir(folder)
 	for _, f := range files {

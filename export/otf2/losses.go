@@ -47,7 +47,7 @@ func (l losses) list() (words []string) {
 }
 
 func (a *archive) lossesOfWhole() (l losses) {
-	t := a.g.Trace()
+	t := a.run
 	if a.joinsSides {
 		l |= lostSides
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -48,10 +49,7 @@ func findNames(ctx context.Context, t *trace.Trace) (*names, error) {
 			users[i] = map[int]bool{}
 		}
 	}
-	for _, r := range t.Ranks() {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	addBlock := func(r *trace.Rank) error {
 		for i := range r.Len() {
 			n.addCall(r, i)
 			if r.Peer(i) == trace.NullPeer && r.Kind(i) == trace.Collective {
@@ -63,6 +61,12 @@ func findNames(ctx context.Context, t *trace.Trace) (*names, error) {
 					ranks[peer] = true
 				}
 			}
+		}
+		return nil
+	}
+	for _, r := range t.Ranks() {
+		if err := stream.EachBlock(ctx, r, addBlock); err != nil {
+			return nil, err
 		}
 	}
 	for i, c := range t.Comms() {

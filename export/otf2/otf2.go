@@ -8,12 +8,13 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"sync"
 
+	"github.com/tracecomp/tracecomp/export/internal/calls"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/segment"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 const (
@@ -23,18 +24,21 @@ const (
 
 // archive is what the ranks' tasks share.
 type archive struct {
-	g      *graph.Graph
+	run    *trace.Trace
 	folder string
 	*names
-	// locations has those of each world rank, the main thread's first.
-	locations [][]location
+	// ranks has a writer for each world rank.
+	ranks []rankWriter
+
+	// g is the segment at hand, and the rest is about that.
+	g *graph.Graph
 	// partial has the IDs of the collectives that a selection cuts through.
 	partial map[int]bool
 	// handleCalls are written as collectives, although they have no vertices.
 	handleCalls map[graph.Call]bool
 
-	mu   sync.Mutex
-	lost losses
+	// These are known in the end. The locations are those of each world rank, the main thread's first.
+	locations [][]location
 	// last is the latest timestamp.
 	last uint64
 }
@@ -44,32 +48,43 @@ type location struct {
 	thread     int
 }
 
-// Write stores a run in a folder, as traces.otf2 and the files that go with it. The folder must be
-// absent or empty, and its files appear together or not at all.
+// Write matches a run, and stores it in a folder, as traces.otf2 and the files that go with it.
+// The folder must be absent or empty, and its files appear together or not at all.
 //
 // Lost names, in words, each kind of thing that the run has and the archive lacks.
-func Write(ctx context.Context, folder string, g *graph.Graph) (lost []string, err error) {
-	a := &archive{g: g, locations: make([][]location, g.WorldSize())}
-	a.names, err = findNames(ctx, g.Trace())
+func Write(ctx context.Context, folder string, t *trace.Trace) (lost []string, err error) {
+	return write(ctx, folder, t, segment.UsualEvents(t))
+}
+
+func write(ctx context.Context, folder string, t *trace.Trace, segmentEvents int) (lost []string, err error) {
+	a := &archive{run: t, ranks: make([]rankWriter, t.WorldSize()), locations: make([][]location, t.WorldSize())}
+	a.names, err = findNames(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	a.findPartialCollectives()
-	a.findHandleCalls()
-	progress.From(ctx).Expect(int64(g.Trace().Len()), progress.Events)
+	all := a.lossesOfWhole()
 	err = atomicfile.WriteFolder(ctx, folder, func(draft string) error {
 		a.folder = draft
 		if err := os.Mkdir(filepath.Join(draft, archiveName), 0o777); err != nil {
 			return err
 		}
-		err := pool.EachWith(ctx, g.WorldSize(), func(file *chunkedFile, rank int) error { return a.writeRank(ctx, file, rank) })
-		if err != nil {
+		if err := calls.EachSegment(ctx, t, segmentEvents, a.writeSegment); err != nil {
 			return err
+		}
+		for i := range a.ranks {
+			all, a.last = all|a.ranks[i].lost, max(a.last, a.ranks[i].last)
 		}
 		return a.writeDefinitions()
 	})
 	if err != nil {
 		return nil, err
 	}
-	return (a.lost | a.lossesOfWhole()).list(), nil
+	return all.list(), nil
+}
+
+func (a *archive) writeSegment(ctx context.Context, g *graph.Graph, last bool) error {
+	a.g = g
+	a.findPartialCollectives()
+	a.findHandleCalls()
+	return pool.EachWith(ctx, len(a.ranks), func(room *[]byte, rank int) error { return a.writeRank(ctx, rank, last, room) })
 }

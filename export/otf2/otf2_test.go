@@ -27,7 +27,7 @@ import (
 // write returns the path of the anchor, and what was lost.
 func write(t *testing.T, g *graph.Graph) (string, []string) {
 	folder := filepath.Join(t.TempDir(), "archive")
-	return filepath.Join(folder, "traces.otf2"), tracetest.Must(otf2.Write(t.Context(), folder, g))
+	return filepath.Join(folder, "traces.otf2"), tracetest.Must(otf2.Write(t.Context(), folder, g.Trace()))
 }
 
 // describe lists the vertices and edges. It leaves out the numbers of collectives, which follow the names of communicators.
@@ -175,7 +175,7 @@ func TestAHangStaysAHangAndLossesAreNamed(t *testing.T) {
 func TestTheBytesDoNotDependOnJobsAndCancellingLeavesNothing(t *testing.T) {
 	g, root := tracetest.Open(t, "../../testdata/halo"), t.TempDir()
 	for _, jobs := range []int{1, 5} {
-		tracetest.Must(otf2.Write(trace.WithJobs(t.Context(), jobs), filepath.Join(root, fmt.Sprint(jobs)), g))
+		tracetest.Must(otf2.Write(trace.WithJobs(t.Context(), jobs), filepath.Join(root, fmt.Sprint(jobs)), g.Trace()))
 	}
 	for _, name := range []string{"traces.otf2", "traces.def", "traces/4.evt"} {
 		if !bytes.Equal(tracetest.Must(os.ReadFile(filepath.Join(root, "1", name))), tracetest.Must(os.ReadFile(filepath.Join(root, "5", name)))) {
@@ -184,7 +184,7 @@ func TestTheBytesDoNotDependOnJobsAndCancellingLeavesNothing(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := otf2.Write(ctx, filepath.Join(root, "cancelled"), g); !errors.Is(err, context.Canceled) || len(tracetest.Must(os.ReadDir(root))) != 2 {
+	if _, err := otf2.Write(ctx, filepath.Join(root, "cancelled"), g.Trace()); !errors.Is(err, context.Canceled) || len(tracetest.Must(os.ReadDir(root))) != 2 {
 		t.Errorf("got %v, or a folder was left", err)
 	}
 }

@@ -56,10 +56,15 @@ func (f fields) text(s string) fields {
 }
 
 // chunkedFile writes records in chunks of one size, which no record crosses. It keeps its first error.
+// It can pause within a chunk, and then holds neither memory nor an open file.
 type chunkedFile struct {
-	file      *os.File
+	path      string
 	chunkSize int
-	chunk     []byte
+	file      *os.File
+	// start is the place of the chunk at hand, and stored how much of that the file has. Pending follows that.
+	start   int64
+	stored  int
+	pending []byte
 	// events counts the events so far, and written those of earlier chunks.
 	events, written uint64
 	// now is the time of the last event, if this chunk has stated it.
@@ -68,58 +73,75 @@ type chunkedFile struct {
 	err    error
 }
 
-// create reuses the memory of the file before.
 func (f *chunkedFile) create(path string, chunkSize int) {
-	*f = chunkedFile{chunkSize: chunkSize, chunk: append(f.chunk[:0], make([]byte, chunkHeaderSize)...)}
-	f.file, f.err = os.Create(path)
+	*f = chunkedFile{path: path, chunkSize: chunkSize}
+	f.open(nil)
+}
+
+// open begins the file, or goes on with it. It uses some memory until pause returns that.
+func (f *chunkedFile) open(room []byte) {
+	f.pending, f.stored = room[:0], max(f.stored, chunkHeaderSize)
+	f.file, f.err = os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE, 0o666)
+}
+
+func (f *chunkedFile) pause() (room []byte) {
+	f.flush()
+	if f.file != nil {
+		f.err = errors.Join(f.err, f.file.Close())
+	}
+	room, f.file, f.pending = f.pending, nil, nil
+	return room
 }
 
 // makeRoom begins a new chunk unless this one has room for so many bytes, and then for the end of the file.
 func (f *chunkedFile) makeRoom(size int) {
-	if len(f.chunk)+size+2 > f.chunkSize {
-		f.chunk = append(f.chunk, make([]byte, f.chunkSize-len(f.chunk))...)
+	if left := f.chunkSize - f.stored - len(f.pending); size+2 > left {
+		f.pending = append(f.pending, make([]byte, left)...)
 		f.flush()
+		f.start, f.stored, f.written, f.stated = f.start+int64(f.chunkSize), chunkHeaderSize, f.events, false
 	}
 }
 
+// flush writes what is pending, and the chunk's header as it is by now.
 func (f *chunkedFile) flush() {
-	fields(f.chunk[:0]).byte(chunkMark).byte(littleEndian).fixed(f.written + 1).fixed(f.events)
 	if f.err == nil {
-		_, f.err = f.file.Write(f.chunk)
+		_, f.err = f.file.WriteAt(fields(nil).byte(chunkMark).byte(littleEndian).fixed(f.written+1).fixed(f.events), f.start)
 	}
-	f.chunk, f.written, f.stated = f.chunk[:chunkHeaderSize], f.events, false
+	if f.err == nil {
+		_, f.err = f.file.WriteAt(f.pending, f.start+int64(f.stored))
+	}
+	f.stored, f.pending = f.stored+len(f.pending), f.pending[:0]
 }
 
 func (f *chunkedFile) definition(id byte, body fields) {
 	if len(body) < longRecord {
 		f.makeRoom(2 + len(body))
-		f.chunk = append(f.chunk, id, byte(len(body)))
+		f.pending = append(f.pending, id, byte(len(body)))
 	} else {
 		f.makeRoom(10 + len(body))
-		f.chunk = fields(f.chunk).byte(id).byte(longRecord).fixed(uint64(len(body)))
+		f.pending = fields(f.pending).byte(id).byte(longRecord).fixed(uint64(len(body)))
 	}
-	f.chunk = append(f.chunk, body...)
+	f.pending = append(f.pending, body...)
 }
 
 func (f *chunkedFile) event(id byte, at uint64, body fields) {
 	f.makeRoom(timestampSize + 2 + len(body))
 	if !f.stated || at != f.now {
-		f.chunk = fields(f.chunk).byte(timestampID).fixed(at)
+		f.pending = fields(f.pending).byte(timestampID).fixed(at)
 		f.now, f.stated = at, true
 	}
-	f.chunk = append(f.chunk, id)
+	f.pending = append(f.pending, id)
 	if hasLength(id) {
-		f.chunk = append(f.chunk, byte(len(body)))
+		f.pending = append(f.pending, byte(len(body)))
 	}
-	f.chunk = append(f.chunk, body...)
+	f.pending = append(f.pending, body...)
 	f.events++
 }
 
+func (f *chunkedFile) endFile() { f.pending = append(f.pending, endOfFile, 1) }
+
 func (f *chunkedFile) close() error {
-	if f.file == nil {
-		return f.err
-	}
-	f.chunk = append(f.chunk, endOfFile, 1)
-	f.flush()
-	return errors.Join(f.err, f.file.Close())
+	f.endFile()
+	f.pause()
+	return f.err
 }

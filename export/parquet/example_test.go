@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/tracecomp/tracecomp/export/parquet"
-	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
 )
 
@@ -17,12 +16,11 @@ func ExampleWrite() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	g, _ := graph.Build(ctx, t) // it fails only if ctx ends
 	folder, err := os.MkdirTemp("", "example")
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(parquet.Write(ctx, folder, g))
+	fmt.Println(parquet.Write(ctx, folder, t))
 	files, _ := os.ReadDir(folder)
 	for _, f := range files {
 		fmt.Println(f.Name())

@@ -7,16 +7,17 @@ package parquet
 import (
 	"context"
 	"errors"
-	"iter"
 	"os"
 	"path/filepath"
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/tracecomp/tracecomp/export/internal/calls"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
-	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/segment"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 const (
@@ -25,19 +26,26 @@ const (
 	groupRows = 1 << 19
 )
 
-// Write stores a run in a folder, which must be absent or empty. The two files appear together or not at all.
-func Write(ctx context.Context, folder string, g *graph.Graph) error {
-	progress.From(ctx).Expect(int64(g.Trace().Len()+g.Len()/2), progress.Events)
+// Write matches a run, and stores it in a folder, which must be absent or empty. The two files appear together or not at all.
+// The messages of a long run are listed a stretch of time after another, and within each by source.
+func Write(ctx context.Context, folder string, t *trace.Trace) error {
+	return write(ctx, folder, t, segment.UsualEvents(t))
+}
+
+func write(ctx context.Context, folder string, t *trace.Trace, segmentEvents int) error {
+	progress.From(ctx).Expect(int64(t.Len()), progress.Events)
 	return atomicfile.WriteFolder(ctx, folder, func(draft string) error {
-		tables := []func() error{
-			func() error { return writeTable(ctx, filepath.Join(draft, "events.parquet"), events(g.Trace())) },
-			func() error { return writeTable(ctx, filepath.Join(draft, "messages.parquet"), messages(g)) },
+		err := writeTable(filepath.Join(draft, "events.parquet"), func(add func(eventRow) error) error { return addEvents(ctx, t, add) })
+		if err != nil {
+			return err
 		}
-		return pool.Each(ctx, len(tables), func(i int) error { return tables[i]() })
+		return writeTable(filepath.Join(draft, "messages.parquet"), func(add func(messageRow) error) error {
+			return calls.EachSegment(ctx, t, segmentEvents, func(ctx context.Context, g *graph.Graph, _ bool) error { return addMessages(ctx, g, add) })
+		})
 	})
 }
 
-func writeTable[Row any](ctx context.Context, path string, rows iter.Seq[Row]) (err error) {
+func writeTable[Row any](path string, fill func(add func(Row) error) error) (err error) {
 	f, err := os.Create(path)
 	if err != nil {
 		return err
@@ -45,22 +53,18 @@ func writeTable[Row any](ctx context.Context, path string, rows iter.Seq[Row]) (
 	defer func() { err = errors.Join(err, f.Close()) }()
 	w := parquet.NewGenericWriter[Row](f, parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows))
 	batch := make([]Row, 0, batchRows)
-	flush := func() error {
-		_, err := w.Write(batch)
-		progress.From(ctx).Add(int64(len(batch)))
-		batch = batch[:0]
-		return errors.Join(err, ctx.Err())
-	}
-	for row := range rows {
+	err = fill(func(row Row) (err error) {
 		batch = append(batch, row)
-		if len(batch) < batchRows {
-			continue
+		if len(batch) == batchRows {
+			_, err = w.Write(batch)
+			batch = batch[:0]
 		}
-		if err := flush(); err != nil {
-			return err
-		}
+		return err
+	})
+	if err != nil {
+		return err
 	}
-	if err := flush(); err != nil {
+	if _, err := w.Write(batch); err != nil {
 		return err
 	}
 	return w.Close()

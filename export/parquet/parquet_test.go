@@ -18,7 +18,7 @@ import (
 // duckDB writes a run, and returns a function that queries its files and gives rows with spaces between the cells.
 func duckDB(t *testing.T, g *graph.Graph) func(query string) string {
 	program, folder := sharedtest.Program(t, "duckdb"), filepath.Join(t.TempDir(), "tables")
-	tracetest.Must(0, parquet.Write(t.Context(), folder, g))
+	tracetest.Must(0, parquet.Write(t.Context(), folder, g.Trace()))
 	return func(query string) string {
 		cmd := exec.CommandContext(t.Context(), program, "-list", "-noheader", "-separator", " ", "-c", query)
 		cmd.Dir = folder

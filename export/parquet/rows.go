@@ -1,10 +1,13 @@
 package parquet
 
 import (
-	"iter"
+	"cmp"
+	"context"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -52,12 +55,12 @@ type messageRow struct {
 // text keeps a column valid UTF-8, without which readers refuse the whole file.
 func text(s string) string { return strings.ToValidUTF8(s, "\ufffd") }
 
-func events(t *trace.Trace) iter.Seq[eventRow] {
-	return func(yield func(eventRow) bool) {
-		timed := t.HasTimes()
-		for _, r := range t.Ranks() {
-			calls, callOfThread := int64(0), map[int]int64{}
-			for _, e := range r.Events() {
+func addEvents(ctx context.Context, t *trace.Trace, add func(eventRow) error) error {
+	timed := t.HasTimes()
+	for _, r := range t.Ranks() {
+		calls, callOfThread := int64(0), map[int]int64{}
+		err := stream.EachBlock(ctx, r, func(block *trace.Rank) error {
+			for _, e := range block.Events() {
 				call, known := callOfThread[e.Thread]
 				if !e.Continues || !known {
 					call, callOfThread[e.Thread] = calls, calls
@@ -65,12 +68,18 @@ func events(t *trace.Trace) iter.Seq[eventRow] {
 				}
 				row := rowOf(&e, timed)
 				row.Rank, row.Call = int32(r.Number()), call
-				if !yield(row) {
-					return
+				if err := add(row); err != nil {
+					return err
 				}
 			}
+			progress.From(ctx).Add(int64(block.Len()))
+			return nil
+		})
+		if err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 func rowOf(e *trace.Event, timed bool) eventRow {
@@ -92,7 +101,7 @@ func rowOf(e *trace.Event, timed bool) eventRow {
 	return row
 }
 
-func messages(g *graph.Graph) iter.Seq[messageRow] {
+func addMessages(ctx context.Context, g *graph.Graph, add func(messageRow) error) error {
 	timed := g.Trace().HasTimes()
 	end := func(vertex int) (start, end *float64, site string) {
 		r, event := g.Locate(vertex)
@@ -101,23 +110,22 @@ func messages(g *graph.Graph) iter.Seq[messageRow] {
 		}
 		return start, end, text(r.Site(event))
 	}
-	return func(yield func(messageRow) bool) {
-		for send := range g.Len() {
-			if g.Kind(send) != trace.Send || g.Peer(send) < 0 {
-				continue
-			}
-			r, event := g.Locate(send)
-			row := messageRow{
-				Source: int32(r.Number()), Destination: int32(g.Peer(send)), Tag: int32(r.Tag(event)), Bytes: g.Bytes(send),
-				Comm: text(g.Trace().Comms()[r.Comm(event)].Name), Matched: g.Matched(send),
-			}
-			row.SendStart, row.SendEnd, row.SendSite = end(send)
-			if recv, known := g.Partner(send); known {
-				row.RecvStart, row.RecvEnd, row.RecvSite = end(recv)
-			}
-			if !yield(row) {
-				return
-			}
+	for send := range g.Len() {
+		if g.Kind(send) != trace.Send || g.Peer(send) < 0 {
+			continue
+		}
+		r, event := g.Locate(send)
+		row := messageRow{
+			Source: int32(r.Number()), Destination: int32(g.Peer(send)), Tag: int32(r.Tag(event)), Bytes: g.Bytes(send),
+			Comm: text(g.Trace().Comms()[r.Comm(event)].Name), Matched: g.Matched(send),
+		}
+		row.SendStart, row.SendEnd, row.SendSite = end(send)
+		if recv, known := g.Partner(send); known {
+			row.RecvStart, row.RecvEnd, row.RecvSite = end(recv)
+		}
+		if err := cmp.Or(add(row), ctx.Err()); err != nil {
+			return err
 		}
 	}
+	return nil
 }

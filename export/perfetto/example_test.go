@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/export/perfetto"
-	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
 )
 
@@ -17,9 +16,8 @@ func ExampleWrite() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	g, _ := graph.Build(ctx, t) // it fails only if ctx ends
 	var file strings.Builder
-	if err := perfetto.Write(ctx, &file, g); err != nil {
+	if err := perfetto.Write(ctx, &file, t); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(strings.Count(file.String(), `"ph":"X"`), "calls,", strings.Count(file.String(), `"ph":"s"`), "messages")

@@ -14,52 +14,86 @@ import (
 
 	"github.com/tracecomp/tracecomp/export/internal/calls"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/segment"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // writer keeps its first error in the buffered writer.
 type writer struct {
 	*bufio.Writer
-	g *graph.Graph
+	// g is the segment at hand, and earlier counts the vertices of those before it.
+	g       *graph.Graph
+	earlier int
+	// threads and tracks are by the index of the rank. A track is the fields that say where a thread is drawn.
+	threads [][]calls.Thread
+	tracks  [][]string
+	spareID int
 	// names and sites hold the JSON of each, which is worked out once.
 	names, sites map[string][]byte
-	// track is the fields that say where the thread at hand is drawn.
+	// track is that of the thread at hand.
 	track string
 	line  []byte
 }
 
-// Write writes a run as a stream. If the trace has no clocks, a step of logical time counts as a microsecond.
-func Write(ctx context.Context, out io.Writer, g *graph.Graph) error {
-	w := &writer{Writer: bufio.NewWriterSize(out, 256<<10), g: g, names: map[string][]byte{}, sites: map[string][]byte{}}
-	progress.From(ctx).Expect(int64(g.Trace().Len()), progress.Events)
+// Write matches a run and writes it as a stream, a stretch of time after another.
+// If the trace has no clocks, a step of logical time counts as a microsecond.
+func Write(ctx context.Context, out io.Writer, t *trace.Trace) error {
+	return write(ctx, out, t, segment.UsualEvents(t))
+}
+
+func write(ctx context.Context, out io.Writer, t *trace.Trace, segmentEvents int) error {
+	w := &writer{
+		Writer: bufio.NewWriterSize(out, 256<<10), names: map[string][]byte{}, sites: map[string][]byte{},
+		threads: make([][]calls.Thread, len(t.Ranks())), tracks: make([][]string, len(t.Ranks())), spareID: t.WorldSize() + 1,
+	}
 	fmt.Fprint(w, `{"displayTimeUnit":"ns","traceEvents":[`)
-	// Viewers take 0 for the system's idle process, and expect a thread's id to be unique among all processes.
-	separator, spareID := "\n", g.WorldSize()+1
-	for _, r := range g.Trace().Ranks() {
-		pid := r.Number() + 1
-		fmt.Fprintf(w, `%s{"ph":"M","pid":%d,"name":"process_name","args":{"name":"rank %d"}}`, separator, pid, r.Number())
-		fmt.Fprintf(w, ",\n"+`{"ph":"M","pid":%d,"name":"process_sort_index","args":{"sort_index":%d}}`, pid, r.Number())
-		separator = ",\n"
-		for i, thread := range calls.Threads(r) {
-			tid := pid
-			if i > 0 {
-				tid = spareID
-				spareID++
-			}
-			w.track = fmt.Sprintf(`"pid":%d,"tid":%d`, pid, tid)
-			fmt.Fprintf(w, ",\n"+`{"ph":"M",%s,"name":"thread_name","args":{"name":"thread %d"}}`, w.track, thread.Number)
-			if err := w.writeThread(ctx, thread); err != nil {
-				return err
-			}
-		}
-		progress.From(ctx).Add(int64(r.Len()))
+	if err := calls.EachSegment(ctx, t, segmentEvents, w.writeSegment); err != nil {
+		return err
 	}
 	fmt.Fprint(w, "\n]}\n")
 	return w.Flush()
 }
 
-func (w *writer) writeThread(ctx context.Context, thread calls.Thread) error {
+func (w *writer) writeSegment(ctx context.Context, g *graph.Graph, _ bool) error {
+	w.g = g
+	for rank, r := range g.Trace().Ranks() {
+		w.threads[rank] = calls.Resume(w.threads[rank], r)
+		if w.tracks[rank] == nil {
+			w.nameTracks(rank, r.Number())
+		}
+		for i, track := range w.tracks[rank] {
+			w.track = track
+			if err := w.writeThread(ctx, &w.threads[rank][i]); err != nil {
+				return err
+			}
+		}
+	}
+	w.earlier += g.Len()
+	return nil
+}
+
+// nameTracks takes a rank's index and its number.
+// Viewers take 0 for the system's idle process, and expect a thread's id to be unique among all processes.
+func (w *writer) nameTracks(rank, number int) {
+	if rank > 0 {
+		fmt.Fprint(w, ",")
+	}
+	pid := number + 1
+	fmt.Fprintf(w, "\n"+`{"ph":"M","pid":%d,"name":"process_name","args":{"name":"rank %d"}}`, pid, number)
+	fmt.Fprintf(w, ",\n"+`{"ph":"M","pid":%d,"name":"process_sort_index","args":{"sort_index":%d}}`, pid, number)
+	for i, thread := range w.threads[rank] {
+		tid := pid
+		if i > 0 {
+			tid = w.spareID
+			w.spareID++
+		}
+		track := fmt.Sprintf(`"pid":%d,"tid":%d`, pid, tid)
+		fmt.Fprintf(w, ",\n"+`{"ph":"M",%s,"name":"thread_name","args":{"name":"thread %d"}}`, track, thread.Number)
+		w.tracks[rank] = append(w.tracks[rank], track)
+	}
+}
+
+func (w *writer) writeThread(ctx context.Context, thread *calls.Thread) error {
 	for c := range thread.Calls(w.g) {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -171,7 +205,7 @@ func (w *writer) addFlow(r *trace.Rank, event int, c *calls.Call) {
 		phase, id, at = `"f","bp":"e"`, other, c.End-inset
 	}
 	w.add(",\n", `{"ph":`, phase, `,"cat":"mpi","name":"message",`, w.track)
-	w.addNumber("id", int64(id)+1)
+	w.addNumber("id", int64(w.earlier+id)+1)
 	w.addTime("ts", at)
 	w.add("}")
 }

@@ -22,7 +22,7 @@ import (
 
 func write(t *testing.T, g *graph.Graph) string {
 	var file strings.Builder
-	tracetest.Must(0, perfetto.Write(t.Context(), &file, g))
+	tracetest.Must(0, perfetto.Write(t.Context(), &file, g.Trace()))
 	return file.String()
 }
 

@@ -24,6 +24,18 @@ type Thread struct {
 	Number int
 	// events is nil if the thread has all of the rank's.
 	events []int32
+	// end is that of the last call so far, if the thread has begun.
+	end   time.Duration
+	begun bool
+}
+
+// Resume returns the threads of a rank in the next segment, given those in the last. A run with several threads is one segment.
+func Resume(threads []Thread, r *trace.Rank) []Thread {
+	if len(threads) == 0 {
+		return Threads(r)
+	}
+	threads[0].Rank = r
+	return threads
 }
 
 // Threads returns a rank's threads, ordered by number.
@@ -37,25 +49,26 @@ func Threads(r *trace.Rank) []Thread {
 	}
 	var threads []Thread
 	for _, number := range slices.Sorted(maps.Keys(events)) {
-		threads = append(threads, Thread{r, number, events[number]})
+		threads = append(threads, Thread{Rank: r, Number: number, events: events[number]})
 	}
 	return threads
 }
 
 // Calls yields the thread's calls, and reuses the value. A call that seems to start before the last one ended
 // starts at that end. If the trace has no clocks, a step of logical time counts as a microsecond.
-func (t Thread) Calls(g *graph.Graph) iter.Seq[*Call] {
+func (t *Thread) Calls(g *graph.Graph) iter.Seq[*Call] {
 	return func(yield func(*Call) bool) {
-		c, timed, begun := new(Call), g.Trace().HasTimes(), false
+		c, timed := &Call{End: t.end}, g.Trace().HasTimes()
 		finish := func() bool {
 			start, end := t.Rank.Times(c.Events[0])
 			if !timed {
 				start, end = t.logicalTimes(g, c)
 			}
-			if begun {
+			if t.begun {
 				start = max(start, c.End)
 			}
-			c.Start, c.End, begun = start, max(start, end), true
+			c.Start, c.End = start, max(start, end)
+			t.end, t.begun = c.End, true
 			return yield(c)
 		}
 		for event := range t.each {
@@ -73,7 +86,7 @@ func (t Thread) Calls(g *graph.Graph) iter.Seq[*Call] {
 	}
 }
 
-func (t Thread) each(yield func(event int) bool) {
+func (t *Thread) each(yield func(event int) bool) {
 	if t.events == nil {
 		for event := 0; event < t.Rank.Len() && yield(event); event++ {
 		}
@@ -87,7 +100,7 @@ func (t Thread) each(yield func(event int) bool) {
 }
 
 // logicalTimes finds c.End still at the end of the call before.
-func (t Thread) logicalTimes(g *graph.Graph, c *Call) (start, end time.Duration) {
+func (t *Thread) logicalTimes(g *graph.Graph, c *Call) (start, end time.Duration) {
 	const local, communicating = 10 * time.Nanosecond, time.Microsecond / 2
 	start, end = c.End, c.End+local
 	first := true

@@ -1,0 +1,4 @@
+package perfetto
+
+// WriteInSegments lets a test cut a short run.
+var WriteInSegments = write
