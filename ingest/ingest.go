@@ -38,6 +38,12 @@ func Partition(index, count int) Option {
 	return func(o *options) { o.partition = partition.Partition{Index: index, Count: count} }
 }
 
+// InTeam is Partition for processes that read at the same time, so that each trace has the notes of the whole run.
+// It serves the tracecomp program, which alone can make a team.
+func InTeam(team *partition.Team) Option {
+	return func(o *options) { o.partition = partition.Partition{Index: team.Index, Count: team.Size, Team: team} }
+}
+
 // Spool lets the events of a long run wait in a temporary file. It serves the tracecomp
 // program, which alone can make such a file; other programs read a long run with Scan.
 func Spool(file *spool.File) Option { return func(o *options) { o.spool = file } }

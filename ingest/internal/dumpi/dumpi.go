@@ -94,8 +94,8 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	if err != nil {
 		return err
 	}
-	w.writeNotes(b)
-	return w.objects.Define(b)
+	w.writeNotes(b, in.Partition.Team)
+	return w.objects.Define(b, in.Partition.Team)
 }
 
 func newWorld(ctx context.Context, r *run) (*world, error) {
@@ -154,7 +154,7 @@ func (w *world) alignClocks() {
 	}
 }
 
-func (w *world) writeNotes(b *trace.Builder) {
+func (w *world) writeNotes(b *trace.Builder, team *partition.Team) {
 	var all remarks.Log
 	var unrecorded []string
 	for _, p := range w.processes {
@@ -165,8 +165,10 @@ func (w *world) writeNotes(b *trace.Builder) {
 			}
 		}
 	}
-	all.Write(b)
+	all.Write(b, team)
+	unrecorded = slices.Concat(partition.Gather(team, unrecorded)...)
 	slices.Sort(unrecorded)
+	unrecorded = slices.Compact(unrecorded)
 	if len(unrecorded) > 0 {
 		b.Note(trace.Note{Kind: trace.NoteOmitted, Rank: trace.AnyPeer,
 			Text: "DUMPI was paused or set to leave out calls of " + strings.Join(unrecorded, ", ")})

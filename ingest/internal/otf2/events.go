@@ -79,14 +79,14 @@ func (t *translator) noteBare(c *call, e *trace.Event) {
 		e.Kind, e.Peer, e.Tag = trace.Recv, trace.AnyPeer, trace.AnyTag
 		fallthrough
 	case c.Name == "MPI_Imrecv", c.Class == trace.ClassSendrecv && c.NonBlocking, c.Joint && strings.HasSuffix(c.Name, "_init"):
-		count(&t.totals.unrecorded, c.Name, 1)
+		count(&t.totals.Unrecorded, c.Name, 1)
 	}
 }
 
 // noteFreed is for the end of a rank.
 func (t *translator) noteFreed() {
 	if freed := min(t.frees, t.live.live); freed > 0 {
-		count(&t.totals.unrecorded, "MPI_Request_free", freed)
+		count(&t.totals.Unrecorded, "MPI_Request_free", freed)
 	}
 }
 
@@ -138,11 +138,11 @@ func (t *translator) addOperation(c *call, o *operation) {
 		t.begin(c, e, o)
 		if e.Request == trace.NoRequest {
 			e.Kind = trace.Local
-			t.totals.lostReceives++
+			t.totals.LostReceives++
 		}
 	case evIrecv:
 		if t.eztrace.garbled(c) {
-			t.totals.garbled++
+			t.totals.Garbled++
 			return
 		}
 		t.message(e, o, trace.Recv)

@@ -59,9 +59,10 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	for i := range logs[1:] {
 		logs[0].Merge(&logs[i+1])
 	}
-	logs[0].Write(b)
-	a.writeNotes(b)
-	return cmp.Or(a.defineComms(b), a.objects.Define(b))
+	team := in.Partition.Team
+	logs[0].Write(b, team)
+	a.writeNotes(b, team)
+	return cmp.Or(a.defineComms(b), a.objects.Define(b, team))
 }
 
 func openArchive(ctx context.Context, in *source.Input) (*archive, error) {
@@ -170,8 +171,8 @@ func (a *archive) readRank(ctx context.Context, rank int, b *trace.Builder, log 
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.totals.add(&t.totals)
-	if len(t.totals.unrecorded) > 0 {
-		a.totals.unrecordedOn = append(a.totals.unrecordedOn, rank)
+	if len(t.totals.Unrecorded) > 0 {
+		a.totals.UnrecordedOn = append(a.totals.UnrecordedOn, rank)
 	}
 	return nil
 }

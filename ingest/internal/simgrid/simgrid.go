@@ -89,7 +89,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	for _, r := range t.ranks {
 		all.Merge(&r.log)
 	}
-	all.Write(b)
+	all.Write(b, nil)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -36,16 +37,26 @@ func (o *Objects) Make(rank int, c trace.Comm) string {
 	if c.Parent == trace.Self {
 		c.Name += fmt.Sprintf("-%d", rank)
 	}
-	// Ranks may spell one file's path differently, and the result must not depend on which comes first.
-	if earlier, known := o.defined[c.Name]; !known || c.Path < earlier.Path {
-		o.defined[c.Name] = c
-	}
+	define(o.defined, c)
 	return c.Name
 }
 
-// Define gives the builder all that were made.
-func (o *Objects) Define(b *trace.Builder) error {
-	for _, c := range o.defined {
+// define keeps one spelling of a file's path. Ranks may differ in that, and the result must not depend on which comes first.
+func define(defined map[string]trace.Comm, c trace.Comm) {
+	if earlier, known := defined[c.Name]; !known || c.Path < earlier.Path {
+		defined[c.Name] = c
+	}
+}
+
+// Define gives the builder all that were made, in any partition.
+func (o *Objects) Define(b *trace.Builder, team *partition.Team) error {
+	all := map[string]trace.Comm{}
+	for _, defined := range partition.Gather(team, o.defined) {
+		for _, c := range defined {
+			define(all, c)
+		}
+	}
+	for _, c := range all {
 		if err := b.DefineComm(c); err != nil {
 			return err
 		}
