@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -48,7 +49,9 @@ func FuzzRead(f *testing.F) {
 		return data
 	}
 	for step := range 2 {
-		x, pieces, err := encode(f.Context(), sample(f, 12, step), true, file)
+		x := newEncoder(sample(f, 12, step), nil, nil)
+		x.file = file
+		pieces, err := x.encodePieces(f.Context())
 		if err != nil {
 			f.Fatal(err)
 		}
@@ -61,7 +64,8 @@ func FuzzRead(f *testing.F) {
 		ctx := trace.WithJobs(t.Context(), 1)
 		plain, body := writer(slices.Clone(start)), []byte(nil)
 		for i, piece := range [][]byte{summary, structure, times} {
-			pages, contents, _ := shelve(ctx, file, []spool.Piece{file.Put(piece), rest[i]}, false)
+			pages := paginate([]int{len(piece), rest[i].Len()})
+			contents, _ := pages.fill(ctx, file, []spool.Piece{file.Put(piece), rest[i]}, false)
 			pages.encode(&plain)
 			for _, content := range contents {
 				body = append(body, bytesOf(content)...)
@@ -102,7 +106,8 @@ func TestVerifyFindsADifference(t *testing.T) {
 		t.Fatal(err)
 	}
 	for other, want := range map[*trace.Trace]string{sample(t, 5, 0): "", sample(t, 5, 1): "rank 0: event 4 differs", sample(t, 6, 0): "differs"} {
-		err := verify(t.Context(), bytes.NewReader(data.Bytes()), int64(data.Len()), other, true)
+		e := newEncoder(other, nil, nil)
+		err := cmp.Or(e.describeRun(), e.verify(t.Context(), bytes.NewReader(data.Bytes()), int64(data.Len())))
 		if (err == nil) != (want == "") || err != nil && !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -60,25 +60,29 @@ func squeeze(data []byte) []byte {
 	return encoder.EncodeAll(data, nil)
 }
 
-// shelve returns the pages for some pieces, and the bytes of each.
-func shelve(ctx context.Context, file *spool.File, pieces []spool.Piece, compress bool) (shelf, []spool.Piece, error) {
-	var pages shelf
-	for first := 0; first < len(pieces); {
+// paginate returns the pages for pieces of some lengths.
+func paginate(lengths []int) (pages shelf) {
+	for first := 0; first < len(lengths); {
 		p := &page{first: first}
 		var length writer
-		for size := 0; first < len(pieces) && size < pageSize; first++ {
+		for size := 0; first < len(lengths) && size < pageSize; first++ {
 			length = length[:0]
-			length.counts(pieces[first].Len())
-			size += len(length) + pieces[first].Len()
+			length.counts(lengths[first])
+			size += len(length) + lengths[first]
 		}
 		p.pieces = first - p.first
 		pages = append(pages, p)
 	}
-	contents := make([]spool.Piece, len(pages))
-	return pages, contents, pool.Each(ctx, len(pages), func(i int) error {
-		p := pages[i]
+	return pages
+}
+
+// fill returns the bytes of some consecutive pages, given their pieces.
+func (s shelf) fill(ctx context.Context, file *spool.File, pieces []spool.Piece, compress bool) ([]spool.Piece, error) {
+	contents := make([]spool.Piece, len(s))
+	return contents, pool.Each(ctx, len(s), func(i int) error {
+		p := s[i]
 		var content writer
-		for _, piece := range pieces[p.first:][:p.pieces] {
+		for _, piece := range pieces[p.first-s[0].first:][:p.pieces] {
 			data, err := file.Get(piece)
 			if err != nil {
 				return err

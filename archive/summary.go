@@ -17,22 +17,22 @@ const eventsPerOp = 8
 
 // summarise returns, for each rank, what matching needs of it when it is not selected. A rank
 // for which that is no saving has an empty summary, and a reader works it out from the structure.
-func (x *index) summarise(ctx context.Context, t *trace.Trace, file *spool.File) ([]spool.Piece, error) {
-	summaries := make([]spool.Piece, len(x.ranks))
-	if t.Partial() { // what was left out earlier would have to be added in
+func (e *encoder) summarise(ctx context.Context) ([]spool.Piece, error) {
+	summaries := make([]spool.Piece, len(e.own))
+	if e.trace.Partial() { // what was left out earlier would have to be added in
 		return summaries, nil
 	}
 	neverOpens := trace.Selection{From: math.MaxInt64}.NewBuilder()
-	return summaries, pool.Each(ctx, len(x.ranks), func(i int) error {
-		r, counter := t.Rank(x.ranks[i].number), neverOpens.Rank(x.ranks[i].number)
+	return summaries, pool.Each(ctx, len(e.own), func(i int) error {
+		r, counter := e.trace.Rank(e.own[i].number), neverOpens.Rank(e.own[i].number)
 		for first := 0; first < r.Len(); first += blockEvents {
 			events, err := loadEvents(r, first, blockEvents)
 			if err != nil || ctx.Err() != nil {
 				return err
 			}
 			for at := range events.Len() {
-				e := events.Event(at)
-				if err := counter.Add(&e); err != nil {
+				event := events.Event(at)
+				if err := counter.Add(&event); err != nil {
 					return err
 				}
 			}
@@ -40,7 +40,7 @@ func (x *index) summarise(ctx context.Context, t *trace.Trace, file *spool.File)
 		counter.Close()
 		omitted := store.Of(counter).Omitted
 		if len(omitted.Ops) < r.Len()/eventsPerOp && !slices.ContainsFunc(omitted.Ops, func(op store.OmittedOp) bool { return op.Count < 0 }) {
-			summaries[i] = file.Put(x.encodeSummary(omitted, r.Number()))
+			summaries[i] = e.file.Put(e.encodeSummary(omitted, r.Number()))
 		}
 		store.Of(counter).Omitted = nil // the builder would hold on to it
 		return nil

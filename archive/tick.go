@@ -3,6 +3,8 @@ package archive
 import (
 	"math"
 	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/partition"
 )
 
 const (
@@ -60,10 +62,13 @@ func bestNear(guess float64, values []float64) (best float64) {
 }
 
 // sampleTimes returns some positive gaps and durations, in ascending order.
-func sampleTimes(blocks []*block) ([]float64, error) {
+func (e *encoder) sampleTimes(blocks []*block) ([]float64, error) {
 	var sample []float64
-	for i := 0; i < len(blocks); i += 1 + len(blocks)/tickSamples {
-		events, err := loadEvents(blocks[i].rank, blocks[i].from, 2+tickSamples/len(blocks))
+	for i, b := range blocks {
+		if (e.own[0].firstBlock+i)%(1+e.allBlocks/tickSamples) != 0 {
+			continue
+		}
+		events, err := loadEvents(b.rank, b.from, 2+tickSamples/e.allBlocks)
 		if err != nil {
 			return nil, err
 		}
@@ -73,6 +78,7 @@ func sampleTimes(blocks []*block) ([]float64, error) {
 			sample = append(sample, float64(start-lastEnd), float64(end-start))
 		}
 	}
+	sample = slices.Concat(partition.Gather(e.team, sample)...)
 	slices.Sort(sample)
 	first, _ := slices.BinarySearch(sample, 1)
 	return sample[first:], nil

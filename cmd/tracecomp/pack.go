@@ -10,15 +10,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracecomp/tracecomp/archive"
+	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/distributed"
+	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 func newPack() *cobra.Command {
 	var (
-		in        input
-		path      string
-		dropTimes bool
+		in                 input
+		path               string
+		dropTimes, divided bool
 	)
 	cmd := &cobra.Command{
 		Use:   "pack INPUT -o F.tcz",
@@ -27,18 +29,19 @@ func newPack() *cobra.Command {
 It keeps every event and field, and times to the nanosecond. The archive is read
 back and compared with the trace before it gets its name. The input is not changed.`,
 		Example: `  tracecomp pack run/ -o run.tcz
-  tracecomp pack traces.otf2 --drop-times -o structure.tcz`,
+  tracecomp pack traces.otf2 --drop-times -o structure.tcz
+  mpirun -n 16 tracecomp pack run/ --distributed -o run.tcz`,
 		Args: oneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if path == "" || path == "-" {
-				return usageError(cmd, "pack writes a file; name it with -o")
-			}
-			if err := spareInput(args[0], path); err != nil {
-				return err
-			}
 			var options []archive.Option
 			if dropTimes {
 				options = append(options, archive.DropTimes())
+			}
+			if divided {
+				return packDistributed(cmd, &in, args[0], path, options)
+			}
+			if err := checkArchivePath(cmd, args[0], path); err != nil {
+				return err
 			}
 			return in.stream(cmd, args[0], func(t *trace.Trace) error {
 				if err := warnOfTrace(cmd, args[0], t, in.strict); err != nil {
@@ -51,6 +54,7 @@ back and compared with the trace before it gets its name. The input is not chang
 	in.addFlags(cmd)
 	cmd.Flags().StringVarP(&path, "output", "o", "", "write the archive to `FILE`")
 	cmd.Flags().BoolVar(&dropTimes, "drop-times", false, "leave out the times, and keep everything else")
+	cmd.Flags().BoolVar(&divided, "distributed", false, distributedUsage)
 	return cmd
 }
 
@@ -61,16 +65,37 @@ func pack(cmd *cobra.Command, input string, t *trace.Trace, path string, options
 	if err := step(cmd, "packing", func(ctx context.Context) error { return archive.WriteFile(ctx, path, t, options...) }); err != nil {
 		return err
 	}
-	size := ""
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		size = fmt.Sprintf(" (%s, %.2f bytes an event)", words.Bytes(info.Size()), float64(info.Size())/float64(t.Len()))
-	}
-	say(cmd, "%s: %s → %s%s", describeInput(input, t), words.Count(t.Len(), "event"), path, size)
+	sayPacked(cmd, describeInput(input, t), t.Len(), path)
 	return nil
 }
 
-// spareInput refuses an output that would replace the input, or a file that could be a part of it.
-func spareInput(input, output string) error {
+func packDistributed(cmd *cobra.Command, in *input, input, path string, options []archive.Option) error {
+	prepare := func(job *distributed.Job) error {
+		job.Task, job.Output, job.PackOptions = distributed.Pack, path, options
+		if atomicfile.IsStream(path) {
+			return usageError(cmd, "--distributed writes a plain file; name one with -o")
+		}
+		return checkArchivePath(cmd, input, path)
+	}
+	return runDistributed(cmd, in, input, prepare, func(outcome distributed.Outcome) error {
+		sayPacked(cmd, describeOutcome(input, outcome), outcome.Events, path)
+		return nil
+	})
+}
+
+func sayPacked(cmd *cobra.Command, title string, events int, path string) {
+	size := ""
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		size = fmt.Sprintf(" (%s, %.2f bytes an event)", words.Bytes(info.Size()), float64(info.Size())/float64(events))
+	}
+	say(cmd, "%s: %s → %s%s", title, words.Count(events, "event"), path, size)
+}
+
+// checkArchivePath refuses an output that would replace the input, or a file that could be a part of it.
+func checkArchivePath(cmd *cobra.Command, input, output string) error {
+	if output == "" || output == "-" {
+		return usageError(cmd, "pack writes a file; name it with -o")
+	}
 	old, err := os.Stat(output)
 	if err != nil || !old.Mode().IsRegular() || old.Size() == 0 {
 		return nil //nolint:nilerr // writing will say what is wrong with the path

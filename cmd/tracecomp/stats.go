@@ -34,7 +34,7 @@ imbalance, the time lost to late senders, and how far the run compresses.`,
 			}
 			if divided {
 				count := func(job *distributed.Job) error {
-					job.Count = true
+					job.Task = distributed.Count
 					return nil
 				}
 				return runDistributed(cmd, &in, args[0], count, func(outcome distributed.Outcome) error {

@@ -61,7 +61,7 @@ func write(ctx context.Context, path string, fill func(*os.File) error, durable 
 	durable = durable || replacing
 	err = fill(f)
 	if err == nil && durable {
-		err = sync(f)
+		err = Sync(f)
 	}
 	err = cmp.Or(err, f.Close(), ctx.Err())
 	if err == nil {
@@ -76,8 +76,8 @@ func write(ctx context.Context, path string, fill func(*os.File) error, durable 
 // syncFile is a variable so that a test can see when it is called.
 var syncFile = (*os.File).Sync
 
-// sync puts a file on disk, if its file system can do that.
-func sync(f *os.File) error {
+// Sync puts a file on disk, if its file system can do that.
+func Sync(f *os.File) error {
 	err := syncFile(f)
 	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
 		return nil
@@ -89,7 +89,7 @@ func sync(f *os.File) error {
 // already in place, and a folder may be writable without being readable.
 func syncFolder(path string) {
 	if folder, err := os.Open(path); err == nil {
-		_ = sync(folder)
+		_ = Sync(folder)
 		_ = folder.Close()
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -23,18 +24,18 @@ type census struct {
 
 // roster is what a process read.
 type roster struct {
-	WorldSize    int
-	Ranks        []int
-	Comms        []string
-	Functions    []string
-	Times, Sites bool
+	WorldSize                      int
+	Ranks                          []int
+	Comms                          []string
+	Functions                      []string
+	Times, Sites, SizedCollectives bool
 }
 
 func (p *process) takeCensus(t *trace.Trace) error {
 	if t.Partial() {
 		return fmt.Errorf("%s: this is a stored part of a run, which --distributed cannot divide; read it on one process", p.Input)
 	}
-	own := roster{WorldSize: t.WorldSize(), Times: t.HasTimes(), Sites: t.HasSites()}
+	own := roster{WorldSize: t.WorldSize(), Times: t.HasTimes(), Sites: t.HasSites(), SizedCollectives: store.Of(t).SizedCollectives}
 	for _, r := range t.Ranks() {
 		own.Ranks = append(own.Ranks, r.Number())
 	}
@@ -54,6 +55,7 @@ func (p *process) takeCensus(t *trace.Trace) error {
 		p.firsts = append(p.firsts, len(p.run.Ranks))
 		p.run.WorldSize = max(p.run.WorldSize, r.WorldSize)
 		p.run.Times, p.run.Sites = p.run.Times || r.Times, p.run.Sites || r.Sites
+		store.Of(t).SizedCollectives = store.Of(t).SizedCollectives || r.SizedCollectives
 		p.functions = append(p.functions, r.Functions...)
 		for _, name := range r.Comms {
 			if err := names.DefineComm(trace.Comm{Name: name}); err != nil {

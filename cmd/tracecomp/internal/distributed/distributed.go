@@ -1,4 +1,4 @@
-// Package distributed condenses or counts a run on several processes, of which none holds the whole graph.
+// Package distributed condenses, counts, outlines or packs a run on several processes, of which none holds the whole graph.
 //
 // Each process takes a stretch of the ranks, its partition, through the ordinary pipeline. A
 // message is matched by the process of its destination, and a collective by
@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
@@ -23,24 +24,36 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
+// Task is what to do with a run.
+type Task int
+
+// The tasks.
+const (
+	Condense Task = iota // Export writes the condensed graph to Output
+	Count
+	Outline
+	Pack // the archive goes to Output
+)
+
 // Job says what to do with a run. It is the same on all processes.
 type Job struct {
+	Task          Task
 	Input, Output string
 	AllEvents     bool
 	Shape         graph.Shape
-	// Count asks for the statistics. Otherwise Export writes the condensed graph to Output.
-	Count  bool
-	Export func(context.Context, io.Writer, *compress.Graph) error
+	Export        func(context.Context, io.Writer, *compress.Graph) error
+	PackOptions   []archive.Option
 	// Review is told on process 0 what is wrong with the run, and can stop the job before it writes.
 	Review func(*analyze.Report) error
 }
 
 // Outcome is the size of the whole run.
 type Outcome struct {
-	Format                            string
-	Ranks, Vertices, Nodes, Processes int
-	// Stats is set if the job was to count.
-	Stats *analyze.Stats
+	Format                                    string
+	Ranks, Events, Vertices, Nodes, Processes int
+	// These are the results of Count and Outline. Only process 0 has the whole outline.
+	Stats   *analyze.Stats
+	Outline *compress.Outlined
 }
 
 // process is one process's part in a job.
@@ -61,7 +74,7 @@ type process struct {
 
 func newProcess(c *mpi.Comm, job Job) *process {
 	p := &process{Job: job, comm: c, index: c.Rank(), processes: c.Size()}
-	p.team = &partition.Team{Index: p.index, Size: p.processes, Allgather: p.allgather}
+	p.team = &partition.Team{Index: p.index, Size: p.processes, Allgather: p.allgather, Send: p.send, Recv: p.recv}
 	return p
 }
 
@@ -93,7 +106,7 @@ func Run(ctx context.Context, cluster *mpi.Cluster, prepare func() (Job, error))
 // Do does this process's part of a job. Every rank of the communicator must call it.
 func Do(ctx context.Context, c *mpi.Comm, job Job) (Outcome, error) {
 	p := newProcess(c, job)
-	t, err := ingest.Open(ctx, job.Input, ingest.Partition(p.index, p.processes))
+	t, err := ingest.Open(ctx, job.Input, ingest.InTeam(p.team))
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -105,20 +118,36 @@ func Do(ctx context.Context, c *mpi.Comm, job Job) (Outcome, error) {
 	}
 	p.firstVertices, p.firstNodes = p.offsets(p.draft.Len()), p.offsets(p.condensed.Len())
 	outcome := Outcome{
-		Format: t.Format(), Ranks: p.run.WorldSize, Processes: p.processes,
+		Format: t.Format(), Ranks: p.run.WorldSize, Events: partition.Sum(p.team, t.Len()), Processes: p.processes,
 		Vertices: p.firstVertices[p.processes], Nodes: p.firstNodes[p.processes],
 	}
-	if job.Count {
+	switch job.Task {
+	case Condense:
+		err = p.condense(ctx)
+	case Count:
 		outcome.Stats, err = p.count(ctx)
-		return outcome, err
+	case Outline:
+		outcome.Outline, err = p.outline(ctx)
+	case Pack:
+		err = p.pack(ctx)
 	}
+	return outcome, err
+}
+
+func (p *process) condense(ctx context.Context) error {
 	var whole graphdata.Whole
 	whole.Remote.Edges = p.messageEdges()
 	whole.LogicalTimes = p.logicalTimes()
 	if err := p.finish(ctx, whole); err != nil {
-		return Outcome{}, err
+		return err
 	}
-	return outcome, p.write(ctx)
+	return p.write(ctx)
+}
+
+// finishBare is finish for a task that needs no edges and no logical times.
+func (p *process) finishBare(ctx context.Context, remote graphdata.Remote) error {
+	p.messages, p.Shape = messages{}, graph.NoEdges
+	return p.finish(ctx, graphdata.Whole{Remote: remote})
 }
 
 // buildDraft matches the messages, and condenses this process's ranks.
@@ -154,54 +183,4 @@ func (p *process) finish(ctx context.Context, whole graphdata.Whole) error {
 	// The nodes stay the same, and get the edges and numbers of the whole run.
 	p.condensed, err = compress.Collapse(ctx, (*graph.Graph)(p.partition.Finish(whole)))
 	return err
-}
-
-// offsets returns where each process's items start among those of all, and then their total.
-func (p *process) offsets(count int) []int {
-	offsets := make([]int, p.processes+1)
-	mpi.Allgather(p.comm, []int{count}, offsets[1:])
-	for i := range p.processes {
-		offsets[i+1] += offsets[i]
-	}
-	return offsets
-}
-
-// allgather returns what each process gave.
-func (p *process) allgather(own []byte) [][]byte {
-	offsets, counts := p.offsets(len(own)), make([]int, p.processes)
-	all, parts := make([]byte, offsets[p.processes]), make([][]byte, p.processes)
-	for i := range parts {
-		parts[i] = all[offsets[i]:offsets[i+1]]
-		counts[i] = len(parts[i])
-	}
-	mpi.Allgatherv(p.comm, own, all, counts)
-	return parts
-}
-
-// routes is the processes that this one sends to, for any number of exchanges.
-type routes struct {
-	table        *mpi.SparseTable
-	destinations []int
-}
-
-func newRoutes[T any](p *process, payloads [][]T) (r routes) {
-	for to, payload := range payloads {
-		if len(payload) > 0 {
-			r.destinations = append(r.destinations, to)
-		}
-	}
-	r.table = mpi.NewSparseTable(p.comm, r.destinations)
-	return r
-}
-
-// exchange sends each process on the routes its payload, and returns what came from each.
-func exchange[T any](r routes, payloads [][]T) [][]T {
-	outgoing, received := make([][]T, len(r.destinations)), make([][]T, len(payloads))
-	for i, to := range r.destinations {
-		outgoing[i] = payloads[to]
-	}
-	for _, parcel := range mpi.SparseExchange(r.table, outgoing, mpi.SparseOptions{Probe: true}) {
-		received[parcel.Source] = parcel.Data
-	}
-	return received
 }

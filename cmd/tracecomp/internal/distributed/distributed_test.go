@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -54,13 +55,17 @@ func countByKind(problems []graph.Problem) map[graph.ProblemKind]int {
 	return counts
 }
 
-func checkEqualsOneProcess(t tracetest.T, processes int, job distributed.Job) {
-	t.Helper()
+func graphOf(t tracetest.T, job distributed.Job) *graph.Graph {
 	options := []graph.Option{graph.CollectiveEdges(job.Shape)}
 	if job.AllEvents {
 		options = append(options, graph.AllEvents())
 	}
-	g := tracetest.Open(t, job.Input, options...)
+	return tracetest.Open(t, job.Input, options...)
+}
+
+func checkEqualsOneProcess(t tracetest.T, processes int, job distributed.Job) {
+	t.Helper()
+	g := graphOf(t, job)
 	var want bytes.Buffer
 	tracetest.Must(0, job.Export(ctx, &want, tracetest.Must(compress.Collapse(ctx, g))))
 	counts, _, err := runOn(processes, job)
@@ -77,7 +82,7 @@ func checkEqualsOneProcess(t tracetest.T, processes int, job distributed.Job) {
 		t.Fatal(fmt.Sprintf("%s: the problems are %v, want %v", job.Input, counts, countByKind(g.Problems())))
 	}
 
-	job.Count = true
+	job.Task = distributed.Count
 	_, outcome, err := runOn(processes, job)
 	if err != nil {
 		t.Fatal(err)
@@ -85,6 +90,39 @@ func checkEqualsOneProcess(t tracetest.T, processes int, job distributed.Job) {
 	stats := tracetest.Must(analyze.Summarize(ctx, tracetest.Must(compress.Collapse(ctx, g))))
 	if got, want := tracetest.Must(json.Marshal(outcome.Stats)), tracetest.Must(json.Marshal(stats)); !bytes.Equal(got, want) {
 		t.Fatal(fmt.Sprintf("%s on %d processes has the statistics\n%s\nwant\n%s", job.Input, processes, got, want))
+	}
+}
+
+func checkOutline(t tracetest.T, processes int, job distributed.Job) {
+	t.Helper()
+	job.Task = distributed.Outline
+	_, outcome, err := runOn(processes, job)
+	if err != nil {
+		t.Fatal(err)
+	}
+	describe := func(o *compress.Outlined) string {
+		var text strings.Builder
+		tracetest.Must(0, export.DOT(ctx, &text, o))
+		return fmt.Sprintln(text.String(), slices.Collect(o.Steps()), o.Elapsed(), o.Topology())
+	}
+	want := tracetest.Must(compress.Outline(ctx, graphOf(t, job)))
+	if describe(outcome.Outline) != describe(want) || !reflect.DeepEqual(slices.Collect(outcome.Outline.Steps()), slices.Collect(want.Steps())) {
+		t.Fatal(fmt.Sprintf("%s on %d processes has the outline\n%s\nwant\n%s", job.Input, processes, describe(outcome.Outline), describe(want)))
+	}
+}
+
+func checkArchive(t tracetest.T, processes int, job distributed.Job) {
+	t.Helper()
+	job.Task = distributed.Pack
+	if _, _, err := runOn(processes, job); err != nil {
+		t.Fatal(err)
+	}
+	var want bytes.Buffer
+	run := graphOf(t, job).Trace()
+	tracetest.Must(0, archive.Write(ctx, &want, run))
+	if !bytes.Equal(tracetest.Must(os.ReadFile(job.Output)), want.Bytes()) {
+		got := tracetest.Must(tracetest.Open(t, job.Output).Trace().Manifest())
+		t.Fatal(fmt.Sprintf("%s on %d processes gives another archive, with\n%s\nwant\n%s", job.Input, processes, got, tracetest.Must(run.Manifest())))
 	}
 }
 
@@ -134,8 +172,30 @@ func TestRandomRunsEqualOneProcess(t *testing.T) {
 			job.Export, job.AllEvents = export.DOT, true
 		}
 		tracetest.Must(0, trace.WriteCSV(ctx, job.Input, tracetest.Must(tracetest.Build(trace.Selection{}, run.Events, run.Comms...))))
-		checkEqualsOneProcess(t, rapid.IntRange(1, 6).Draw(t, "processes"), job)
+		processes := rapid.IntRange(1, 6).Draw(t, "processes")
+		checkEqualsOneProcess(t, processes, job)
+		checkOutline(t, min(processes, 3), job)
+		checkArchive(t, processes, job)
 	})
+}
+
+// Such runs have meetings, and so their time is divided among the processes.
+func TestRandomRoundsEqualOneProcess(t *testing.T) {
+	scratch, n := t.TempDir(), 0
+	sharedtest.Property(t, func(t *rapid.T) {
+		n++
+		job := distributed.Job{Input: filepath.Join(scratch, fmt.Sprint(n)), AllEvents: rapid.Bool().Draw(t, "all events")}
+		tracetest.Must(0, trace.WriteCSV(ctx, job.Input, tracetest.Rounds(t)))
+		checkOutline(t, rapid.IntRange(2, 4).Draw(t, "processes"), job)
+	})
+}
+
+func TestTracersNotesAreThoseOfOneProcess(t *testing.T) {
+	job := distributed.Job{Output: filepath.Join(t.TempDir(), "out")}
+	for _, job.Input = range sharedtest.Glob(t, "traces/dumpi/*/*/expected.json") {
+		job.Input = filepath.Dir(job.Input)
+		checkArchive(t, 3, job)
+	}
 }
 
 func TestRealRunsEqualOneProcess(t *testing.T) {
@@ -156,9 +216,11 @@ func TestRealRunsEqualOneProcess(t *testing.T) {
 		inputs = append(inputs, sharedtest.Path(t, "traces/recorded", name+".tcz"))
 	}
 	for _, input := range inputs {
-		for _, processes := range []int{2, 3, 5} {
-			checkEqualsOneProcess(t, processes, distributed.Job{Input: input, Output: filepath.Join(scratch, "out"), Export: export.GraphML[*compress.Graph]})
-		}
+		job := distributed.Job{Input: input, Output: filepath.Join(scratch, "out"), Export: export.GraphML[*compress.Graph]}
+		checkEqualsOneProcess(t, 2, job)
+		checkEqualsOneProcess(t, 5, job)
+		checkOutline(t, 3, job)
+		checkArchive(t, 3, job)
 	}
 }
 
@@ -171,7 +233,7 @@ func TestALaneSpansProcessesAndCommunicators(t *testing.T) {
 			ranks[rank] = []trace.Event{{Function: "bcast", Comm: c.Name, Peer: c.Members[0]}}
 		}
 	}
-	job := distributed.Job{Input: filepath.Join(t.TempDir(), "run"), Count: true}
+	job := distributed.Job{Input: filepath.Join(t.TempDir(), "run"), Task: distributed.Count}
 	tracetest.Must(0, trace.WriteCSV(ctx, job.Input, tracetest.Must(tracetest.Build(trace.Selection{}, ranks, comms...))))
 	_, outcome, err := runOn(3, job)
 	if err != nil {

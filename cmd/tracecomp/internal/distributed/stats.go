@@ -5,15 +5,12 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/analyze"
-	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/graphdata"
 )
 
-// count works out the statistics of the whole run. They need no edges and no logical times.
+// count works out the statistics of the whole run.
 func (p *process) count(ctx context.Context) (*analyze.Stats, error) {
-	whole := graphdata.Whole{Remote: graphdata.Remote{Team: p.team, SendStarts: p.sendStarts()}}
-	p.messages, p.Shape = messages{}, graph.NoEdges
-	if err := p.finish(ctx, whole); err != nil {
+	if err := p.finishBare(ctx, graphdata.Remote{Team: p.team, SendStarts: p.sendStarts()}); err != nil {
 		return nil, err
 	}
 	return analyze.Summarize(ctx, p.condensed)

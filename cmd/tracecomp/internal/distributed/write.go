@@ -9,7 +9,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
 )
 
 // The sections of an export.
@@ -42,7 +44,7 @@ func (w *parts) Write(text []byte) (n int, err error) {
 	return n, err
 }
 
-// write formats the partition twice: once to learn where its parts go, and once into a draft that process 0 makes.
+// write formats the partition twice: once to learn where its parts go, and once to write them.
 func (p *process) write(ctx context.Context) error {
 	w := &parts{first: p.index == 0}
 	if err := p.Export(ctx, w, p.condensed); err != nil {
@@ -53,11 +55,24 @@ func (p *process) write(ctx context.Context) error {
 		offsets := p.offsets(w.at[section])
 		w.at[section], start = start+offsets[p.index], start+offsets[p.processes]
 	}
-	fill := func(draft *os.File) error {
+	return p.writeShared(ctx, func(draft *os.File) error {
 		w.file = draft
 		return p.Export(ctx, w, p.condensed)
+	})
+}
+
+func (p *process) pack(ctx context.Context) error {
+	t := p.draft.Trace()
+	if err := p.finishBare(ctx, graphdata.Remote{}); err != nil {
+		return err
 	}
-	if w.first {
+	p.partition, p.draft, p.condensed = nil, nil, nil
+	return p.writeShared(ctx, func(draft *os.File) error { return archive.WritePartition(ctx, draft, t, p.team, p.PackOptions...) })
+}
+
+// writeShared has all processes fill a draft that process 0 makes. It becomes the output if all succeed.
+func (p *process) writeShared(ctx context.Context, fill func(*os.File) error) error {
+	if p.index == 0 {
 		return atomicfile.Write(ctx, p.Output, func(draft *os.File) error {
 			path, err := filepath.Abs(draft.Name())
 			p.allgather([]byte(path))
@@ -67,7 +82,7 @@ func (p *process) write(ctx context.Context) error {
 			return err
 		})
 	}
-	draft, err := os.OpenFile(string(p.allgather(nil)[0]), os.O_WRONLY, 0)
+	draft, err := os.OpenFile(string(p.allgather(nil)[0]), os.O_RDWR, 0)
 	if err != nil {
 		return fmt.Errorf("%s: process %d cannot write: %w; the output must be on a file system that all processes share", p.Output, p.index, errors.Unwrap(err))
 	}

@@ -1,0 +1,152 @@
+package archive
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/tracecomp/tracecomp/archive/internal/rans"
+	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/spool"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// roomInMemory is how much of an archive's parts stay in memory until its index, which comes first, is known.
+const roomInMemory = 4 << 20
+
+// encoder makes the archive of a run. With a team it has one partition, and the index of the whole.
+type encoder struct {
+	index
+	trace *trace.Trace
+	team  *partition.Team
+	timed bool
+	// file holds the parts until they are written.
+	file *spool.File
+
+	// own are the index's ranks that the trace has.
+	own       []rankEntry
+	allBlocks int
+	size      int64
+}
+
+func newEncoder(t *trace.Trace, team *partition.Team, opts []Option) *encoder {
+	var o options
+	for _, apply := range opts {
+		apply(&o)
+	}
+	timed := partition.Sum(team, bit(t.HasTimes())) > 0 && !o.dropTimes
+	return &encoder{trace: t, team: team, timed: timed, file: spool.New(roomInMemory)}
+}
+
+// encodePieces returns this process's pieces of each shelf, and fills in the index but for its pages.
+func (e *encoder) encodePieces(ctx context.Context) (pieces [shelves][]spool.Piece, err error) {
+	if err := e.describeRun(); err != nil {
+		return pieces, err
+	}
+	var blocks []*block
+	for _, r := range e.own {
+		for from := 0; from < r.events; from += blockEvents {
+			blocks = append(blocks, &block{rank: e.trace.Rank(r.number), from: from})
+		}
+	}
+	progress.From(ctx).Expect(int64(len(blocks)), progress.Steps)
+	err = pool.EachWith(ctx, len(blocks), func(a *analyser, i int) error {
+		defer progress.From(ctx).Add(1)
+		return a.analyse(&e.index, blocks[i], e.timed, e.file)
+	})
+	if err != nil {
+		return pieces, err
+	}
+	e.names = e.namesIn(blocks)
+	for _, b := range blocks {
+		structure, err := b.structure(&e.index, e.file)
+		if err != nil {
+			return pieces, err
+		}
+		pieces[shelfStructures] = append(pieces[shelfStructures], structure)
+		b.shapes, b.body = nil, spool.Piece{}
+	}
+	if pieces[shelfSummaries], err = e.summarise(ctx); err == nil && e.timed {
+		pieces[shelfTimes], err = e.encodeTimes(ctx, blocks)
+	}
+	return pieces, err
+}
+
+func (e *encoder) namesIn(blocks []*block) []string {
+	names := map[string]bool{trace.World: true}
+	for _, b := range blocks {
+		for _, s := range b.shapes {
+			names[s.function], names[s.comm], names[s.site] = true, true, true
+			if e.version > 1 {
+				names[s.arguments] = true
+			}
+		}
+	}
+	partition.Collect(e.team, names, func(more map[string]bool) { maps.Copy(names, more) })
+	return partition.Broadcast(e.team, slices.Sorted(maps.Keys(names)))
+}
+
+// encodeTimes measures the distributions over all blocks, and then codes each block's times with them.
+func (e *encoder) encodeTimes(ctx context.Context, blocks []*block) ([]spool.Piece, error) {
+	sample, err := e.sampleTimes(blocks)
+	if err != nil {
+		return nil, err
+	}
+	c := &clock{tick: findTick(sample)}
+	e.clock = c
+	counts, err := e.countTimes(ctx, blocks)
+	if err != nil {
+		return nil, err
+	}
+	for i := range distributions {
+		c.weights[i] = counts[i].Weights()
+	}
+	c.weights = partition.Broadcast(e.team, c.weights)
+	for i := range distributions {
+		c.tables[i] = rans.NewTable(c.weights[i])
+	}
+	streams := make([]spool.Piece, len(blocks))
+	return streams, pool.EachWith(ctx, len(blocks), func(coder *rans.Encoder, i int) error {
+		err := c.eachNumber(blocks[i], e.file, func(distribution int, value int64) { coder.Put(c.tables[distribution], value) })
+		streams[i] = e.file.Put(coder.Finish())
+		return err
+	})
+}
+
+type timeCounts [distributions]rans.Counts
+
+func (c *timeCounts) merge(other *timeCounts) {
+	for i := range c {
+		c[i].Merge(other[i])
+	}
+}
+
+// countTimes gives the first process the counts of the whole run.
+func (e *encoder) countTimes(ctx context.Context, blocks []*block) (*timeCounts, error) {
+	var (
+		mu       sync.Mutex
+		counters []*timeCounts
+	)
+	err := pool.EachWith(ctx, len(blocks), func(own **timeCounts, i int) error {
+		if *own == nil {
+			*own = new(timeCounts)
+			mu.Lock()
+			counters = append(counters, *own)
+			mu.Unlock()
+		}
+		counts := *own
+		return e.clock.eachNumber(blocks[i], e.file, func(distribution int, value int64) { counts[distribution].Add(value) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	total := new(timeCounts)
+	for _, counts := range counters {
+		total.merge(counts)
+	}
+	partition.Collect(e.team, total, total.merge)
+	return total, nil
+}
