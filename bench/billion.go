@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/words"
@@ -28,13 +29,20 @@ func benchBillion(b *bench) {
 	packed := b.runOn(csv, b.tracecomp, "pack", "-", "-o", path)
 	b.figure(fmt.Sprintf("pack, %s events of CSV into %s", words.Number(events), words.Bytes(sizeOf(path))), packed)
 	b.atMost("megabytes of memory", float64(packed.memory)/megabyte, 2000)
-	for _, c := range []struct{ command, says string }{{"stats", words.Number(events)}, {"check", "no problem"}} {
+	judge := func(command string, took cost) {
+		b.figure(command+" of that archive", took)
+		b.atMost("megabytes of memory", float64(took.memory)/megabyte, 2000)
+		b.atLeast("million events a second", events/1e6/took.wall.Seconds(), 10)
+	}
+	for _, c := range []struct{ command, says string }{{"stats", words.Number(events)}, {"check", "no problem"}, {"outline", "loop ×" + words.Number(steps)}} {
 		took := b.run(b.tracecomp, c.command, path)
 		if !strings.Contains(took.output, c.says) {
 			fatal(fmt.Errorf("%s does not say %q:\n%s", c.command, c.says, took.output))
 		}
-		b.figure(c.command+" of that archive", took)
-		b.atMost("megabytes of memory", float64(took.memory)/megabyte, 2000)
-		b.atLeast("million events a second", events/1e6/took.wall.Seconds(), 10)
+		judge(c.command, took)
 	}
+	again := b.fresh("billion-again.tcz")
+	judge("pack", b.run(b.tracecomp, "pack", path, "-o", again))
+	b.run("cmp", path, again)
+	check(os.Remove(again))
 }

@@ -45,6 +45,30 @@ func benchDistributed(b *bench) {
 	}
 	b.fresh("alone.graphml")
 	b.fresh("together.graphml")
+	b.compareOtherCommands(program, b.stencil(512, 1953))
+}
+
+func (b *bench) compareOtherCommands(program, input string) {
+	for _, command := range []string{"stats", "outline", "pack"} {
+		run := func(launcher []string, flags ...string) (cost jobCost, result string) {
+			words := slices.Concat([]string{program, command, input}, flags)
+			if command != "pack" {
+				cost = b.runJob(launcher, words...)
+				return cost, cost.output
+			}
+			archive := b.fresh("divided.tcz")
+			defer os.Remove(archive)
+			cost = b.runJob(launcher, append(words, "-o", archive)...)
+			return cost, string(must(os.ReadFile(archive)))
+		}
+		one, alone := run(nil)
+		four, together := run(mpitest.OpenMPI.Launch(4), "--distributed")
+		if alone == "" || together != alone {
+			fatal(fmt.Errorf("%s --distributed differs from one process", command))
+		}
+		b.figure(command+" of the stencil: one process", one)
+		b.figure("  four processes on one host, the same bytes", four)
+	}
 }
 
 // jobCost is the cost of a job, and the processor time of all its processes.
@@ -60,7 +84,8 @@ func (b *bench) runJob(launcher []string, program ...string) jobCost {
 	report := b.fresh("processes")
 	defer os.Remove(report)
 	timer := []string{"time", "--append", "-o", report, "-f", "%M,%U,%S"}
-	job := jobCost{cost: cost{wall: b.run(slices.Concat(launcher, timer, program)...).wall}}
+	job := jobCost{cost: b.run(slices.Concat(launcher, timer, program)...)}
+	job.memory = 0 // that is the launcher's
 	for line := range strings.Lines(string(must(os.ReadFile(report)))) {
 		var kibibytes int64
 		var user, system float64

@@ -3,16 +3,19 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// benchStream compares each command's memory on a run with that on one of ten times the events.
+// benchStream compares each command's memory on a run with that on one of ten times the events, and on a window of that.
 func benchStream(b *bench) {
 	halo := func(iterations int) string {
 		return b.input(fmt.Sprintf("halo-64-%d-6", iterations), func(path string) {
@@ -23,20 +26,36 @@ func benchStream(b *bench) {
 		{"the halo", halo(650), halo(6500)},
 		{"LAMMPS", b.lengthened("lammps-melt-27", 1e6), b.lengthened("lammps-melt-27", 1e7)},
 	} {
-		for _, command := range []string{"stats", "check", "outline", "pack", "convert"} {
-			on := func(input string) cost {
-				words := []string{b.tracecomp, command, input}
-				if command == "pack" || command == "convert" {
+		window := windowOf(run.long)
+		for _, command := range streamingCommands {
+			on := func(input string, flags ...string) cost {
+				words := slices.Concat([]string{b.tracecomp}, strings.Fields(command), []string{input}, flags)
+				if words[1] == "pack" || words[1] == "convert" {
 					words = append(words, "-o", b.fresh("streamed"))
 				}
 				return b.run(words...)
 			}
-			short, long := on(run.short), on(run.long)
+			short, long, part := on(run.short), on(run.long), on(run.long, "--time", window)
 			b.figure(fmt.Sprintf("%s of %s, one and ten million events", command, run.name), fmt.Sprint(short, "; ", long))
-			b.atMost("times the memory", ratio(long.memory, short.memory), 2)
+			b.atMost("  times the memory", ratio(long.memory, short.memory), 2)
+			b.atMost("  memory of most of the long run, over that of all", ratio(part.memory, long.memory), 1)
 		}
 	}
+	tags := b.input("tags.csv", func(path string) {
+		check(os.WriteFile(path, []byte(b.run(b.shared("tools/awkward_trace"), "tags", "2000000").output), 0o600))
+	})
+	whole, part := b.run(b.tracecomp, "stats", tags), b.run(b.tracecomp, "stats", tags, "--time", "1e-3:1.02e-3")
+	b.figure("stats of two million tags, and of a short window", fmt.Sprint(whole, "; ", part))
+	b.atMost("  memory of the window, over that of all", ratio(part.memory, whole.memory), 1)
 	b.fresh("streamed")
+}
+
+var streamingCommands = []string{"stats", "check", "outline", "pack", "convert", "convert --to otf2", "convert --to parquet", "convert --to perfetto"}
+
+// windowOf returns a value of --time that has the middle three quarters of a run.
+func windowOf(path string) string {
+	window := tracetest.MiddleOf(must(ingest.Open(context.Background(), path)))
+	return fmt.Sprintf("%.9f:%.9f", window.From.Seconds(), window.Until.Seconds())
 }
 
 // lengthened returns an archive of a recorded run whose middle half is repeated until it has about so many events.
