@@ -9,6 +9,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/spool"
 	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -25,17 +26,17 @@ func (e *encoder) summarise(ctx context.Context) ([]spool.Piece, error) {
 	neverOpens := trace.Selection{From: math.MaxInt64}.NewBuilder()
 	return summaries, pool.Each(ctx, len(e.own), func(i int) error {
 		r, counter := e.trace.Rank(e.own[i].number), neverOpens.Rank(e.own[i].number)
-		for first := 0; first < r.Len(); first += blockEvents {
-			events, err := loadEvents(r, first, blockEvents)
-			if err != nil || ctx.Err() != nil {
-				return err
-			}
+		err := stream.EachBlock(ctx, r, func(events *trace.Rank) error {
 			for at := range events.Len() {
 				event := events.Event(at)
 				if err := counter.Add(&event); err != nil {
 					return err
 				}
 			}
+			return nil
+		})
+		if err != nil {
+			return err
 		}
 		counter.Close()
 		omitted := store.Of(counter).Omitted
