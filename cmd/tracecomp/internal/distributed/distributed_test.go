@@ -217,8 +217,9 @@ func TestRealRunsEqualOneProcess(t *testing.T) {
 	}
 	for _, input := range inputs {
 		job := distributed.Job{Input: input, Output: filepath.Join(scratch, "out"), Export: export.GraphML[*compress.Graph]}
-		checkEqualsOneProcess(t, 2, job)
-		checkEqualsOneProcess(t, 5, job)
+		for _, processes := range []int{2, 3, 5} {
+			checkEqualsOneProcess(t, processes, job)
+		}
 		checkOutline(t, 3, job)
 		checkArchive(t, 3, job)
 	}
