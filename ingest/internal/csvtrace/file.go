@@ -180,7 +180,7 @@ func (f *file) generalRow(r *row) (more bool, err error) {
 	}
 	var cells [][]byte
 	closed := true
-	if line := bytes.TrimSpace(record); !bytes.HasPrefix(line, []byte("#")) && !bytes.HasPrefix(line, []byte("```")) {
+	if !isComment(record, f.separator) {
 		cells, closed = f.cells.split(record, f.separator)
 	}
 	for !closed && terminated {
