@@ -10,8 +10,8 @@ import "errors"
 // Signature is the first bytes of an archive of any version.
 const Signature = "\x89TCZ\r\n\x1a\n"
 
-// lastVersion is the last that is read. A trace is written in the earliest version that can hold it.
-const lastVersion = 2
+// lastVersion is the one that is written. Every earlier one is read.
+const lastVersion = 3
 
 // The reasons for which an archive is refused. Errors wrap them.
 var (

@@ -97,7 +97,7 @@ var events = rapid.Custom(func(t *rapid.T) trace.Event {
 	e.Tag, e.Bytes, e.Thread = int(number("tag", math.MaxInt32)), number("bytes", math.MaxInt64), int(number("thread", 1))
 	e.Request = trace.Request(rapid.OneOf(rapid.Uint64Range(0, 3), rapid.Uint64()).Draw(t, "request"))
 	e.Comm, e.Site = rapid.SampledFrom([]string{"", "rows", trace.Self}).Draw(t, "comm"), rapid.SampledFrom([]string{"", "main", "a,\"b\"\n"}).Draw(t, "site")
-	if rapid.IntRange(0, 9).Draw(t, "version") == 9 {
+	if rapid.IntRange(0, 9).Draw(t, "rare fields") == 9 {
 		e.Capacity, e.Offset = number("capacity", math.MaxInt64), number("offset", math.MaxInt64)
 		e.Arguments = rapid.SampledFrom([]string{"", "type=int op=sum", "to=1:8/2:0"}).Draw(t, "arguments")
 	}
@@ -305,7 +305,7 @@ func TestAnyDamageIsRefusedByName(t *testing.T) {
 		refused(fmt.Sprint("a cut at ", at), data[:at], archive.ErrDamaged)
 		for bit := range 8 {
 			changed, want := slices.Clone(data), archive.ErrDamaged
-			if changed[at] ^= 1 << bit; at == len(archive.Signature) && bit > 0 {
+			if changed[at] ^= 1 << bit; at == len(archive.Signature) && changed[at] > data[at] {
 				want = archive.ErrVersion
 			}
 			refused(fmt.Sprint("a change at ", at), changed, want)
@@ -381,10 +381,12 @@ func TestVersion2StillReads(t *testing.T) {
 	}
 }
 
-func TestATraceIsStoredInTheEarliestVersionThatHoldsIt(t *testing.T) {
-	for e, want := range map[trace.Event]byte{{Function: "Recv"}: 1, {Function: "Recv", Capacity: 8}: 2} {
-		if got := pack(t, run{0: {e}}.whole())[len(archive.Signature)]; got != want {
-			t.Errorf("%+v is stored in version %d, want %d", e, got, want)
-		}
+func TestOnlyTheNewestVersionIsWritten(t *testing.T) {
+	plain := run{0: {{Function: "Recv"}}}.whole()
+	if got := pack(t, plain)[len(archive.Signature)]; got != 3 {
+		t.Errorf("the archive has version %d, want 3", got)
+	}
+	if got := csvOf(t, plain)["trace.json"]; !strings.HasPrefix(got, `{"version":3,`) {
+		t.Errorf("trace.json is %s, want version 3", got)
 	}
 }

@@ -48,7 +48,7 @@ type analyser struct {
 	tree  writer
 }
 
-func (a *analyser) analyse(x *index, b *block, timed bool, file *spool.File) error {
+func (a *analyser) analyse(b *block, timed bool, file *spool.File) error {
 	events, err := loadEvents(b.rank, b.from, blockEvents)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (a *analyser) analyse(x *index, b *block, timed bool, file *spool.File) err
 	body.counts(len(a.rows))
 	for _, r := range a.rows {
 		body.counts(int(r.shape), int(r.varying))
-		for n, value := range r.constant[:x.numberCount()] {
+		for n, value := range r.constant {
 			if r.varying>>n&1 == 0 {
 				body.signed(value)
 			}

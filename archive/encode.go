@@ -38,7 +38,7 @@ func newEncoder(t *trace.Trace, team *partition.Team, opts []Option) *encoder {
 		apply(&o)
 	}
 	timed := partition.Sum(team, bit(t.HasTimes())) > 0 && !o.dropTimes
-	return &encoder{trace: t, team: team, timed: timed, file: spool.New(roomInMemory)}
+	return &encoder{index: index{version: lastVersion}, trace: t, team: team, timed: timed, file: spool.New(roomInMemory)}
 }
 
 // encodePieces returns this process's pieces of each shelf, and fills in the index but for its pages.
@@ -55,7 +55,7 @@ func (e *encoder) encodePieces(ctx context.Context) (pieces [shelves][]spool.Pie
 	progress.From(ctx).Expect(int64(len(blocks)), progress.Steps)
 	err = pool.EachWith(ctx, len(blocks), func(a *analyser, i int) error {
 		defer progress.From(ctx).Add(1)
-		return a.analyse(&e.index, blocks[i], e.timed, e.file)
+		return a.analyse(blocks[i], e.timed, e.file)
 	})
 	if err != nil {
 		return pieces, err
@@ -79,10 +79,7 @@ func (e *encoder) namesIn(blocks []*block) []string {
 	names := map[string]bool{trace.World: true}
 	for _, b := range blocks {
 		for _, s := range b.shapes {
-			names[s.function], names[s.comm], names[s.site] = true, true, true
-			if e.version > 1 {
-				names[s.arguments] = true
-			}
+			names[s.function], names[s.comm], names[s.site], names[s.arguments] = true, true, true, true
 		}
 	}
 	partition.Collect(e.team, names, func(more map[string]bool) { maps.Copy(names, more) })

@@ -75,7 +75,15 @@ func seal(plain []byte, version byte) ([]byte, error) {
 	}
 	packed := squeeze(plain)
 	head := binary.LittleEndian.AppendUint32(append([]byte(Signature), version), uint32(len(packed)))
-	return append(binary.LittleEndian.AppendUint32(head, crc32.ChecksumIEEE(packed)), packed...), nil
+	return append(binary.LittleEndian.AppendUint32(head, crc32.ChecksumIEEE(packed)^versionMark(version)), packed...), nil
+}
+
+// versionMark is mixed into the index's checksum, so that a changed version byte shows. Versions 1 and 2 have none.
+func versionMark(version byte) uint32 {
+	if version < 3 {
+		return 0
+	}
+	return uint32(version)
 }
 
 // indexPage checks a file's head, and returns the page that this announces, and the version.
@@ -99,7 +107,8 @@ func indexPage(file io.ReaderAt, size int64) (*page, byte, error) {
 	if packed > size-int64(headSize) {
 		return nil, 0, damaged(size, "it is cut off in its index")
 	}
-	return &page{offset: int64(headSize), size: int(packed), compressed: true, checksum: binary.LittleEndian.Uint32(head[headSize-4:])}, rest[0], nil
+	checksum := binary.LittleEndian.Uint32(head[headSize-4:]) ^ versionMark(rest[0])
+	return &page{offset: int64(headSize), size: int(packed), compressed: true, checksum: checksum}, rest[0], nil
 }
 
 func readIndex(file io.ReaderAt, size int64) (*index, error) {

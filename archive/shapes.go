@@ -79,9 +79,7 @@ func (x *index) nameNumber(name string) int {
 func (x *index) encodeShape(w *writer, s *shape, rank int) {
 	w.counts(x.nameNumber(s.function), s.flags, x.nameNumber(s.comm), x.nameNumber(s.site), s.thread)
 	x.encodePeer(w, s.peer, rank, s.kind() == trace.Collective)
-	if x.version > 1 {
-		w.counts(x.nameNumber(s.arguments))
-	}
+	w.counts(x.nameNumber(s.arguments))
 }
 
 func (x *index) decodeShape(c *cursor, rank int) shape {

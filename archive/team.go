@@ -9,7 +9,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/spool"
-	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -40,17 +39,17 @@ func WritePartition(ctx context.Context, file *os.File, t *trace.Trace, team *pa
 func (e *encoder) describeRun() (err error) {
 	type entry struct{ Number, Events int }
 	type roster struct {
-		Version, WorldSize int
-		Ranks              []entry
+		WorldSize int
+		Ranks     []entry
 	}
-	own := roster{Version: e.trace.Version(), WorldSize: e.trace.WorldSize()}
+	own := roster{WorldSize: e.trace.WorldSize()}
 	for _, r := range e.trace.Ranks() {
 		if r.Len() > 0 {
 			own.Ranks = append(own.Ranks, entry{r.Number(), r.Len()})
 		}
 	}
 	for process, part := range partition.Gather(e.team, own) {
-		e.version, e.worldSize = max(e.version, byte(part.Version)), max(e.worldSize, part.WorldSize)
+		e.worldSize = max(e.worldSize, part.WorldSize)
 		for _, r := range part.Ranks {
 			rank := rankEntry{r.Number, r.Events, len(e.ranks), e.allBlocks}
 			e.ranks, e.allBlocks = append(e.ranks, rank), e.allBlocks+rank.blocks()
@@ -67,7 +66,6 @@ func (e *encoder) describeRun() (err error) {
 
 func (e *encoder) joinManifests() error {
 	b := trace.NewBuilder()
-	store.Of(b).LeastVersion = int(e.version)
 	err := b.LoadManifest(e.manifest)
 	partition.Collect(e.team, e.manifest, func(other []byte) { err = cmp.Or(err, b.LoadManifest(other)) })
 	if err = cmp.Or(err, b.SetWorldSize(e.worldSize)); err != nil {

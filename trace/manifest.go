@@ -13,9 +13,8 @@ import (
 	"github.com/tracecomp/tracecomp/internal/store"
 )
 
-// manifestVersion is the last version of the CSV format, which trace.json states.
-// Version 2 adds the table of sites, windows and files, and three columns.
-const manifestVersion = 2
+// manifestVersion is the version of the CSV format that is written, which trace.json states. Every earlier one is a subset of it.
+const manifestVersion = 3
 
 // manifest is the layout of trace.json.
 type manifest struct {
@@ -45,17 +44,6 @@ type manifestSite struct {
 	Callers []Frame `json:"callers,omitempty"`
 }
 
-// Version returns the earliest version of the CSV format and the archive that can hold the
-// trace. It is stored in that one, so that older releases read whatever they can.
-func (t *Trace) Version() int {
-	described := func(c Comm) bool { return c.Object != ObjectComm || c.Parent != "" || c.Path != "" || len(c.Dims) > 0 }
-	if len(t.frames) > 0 || slices.ContainsFunc(t.comms, described) ||
-		t.uses(store.FieldArguments) || t.uses(store.FieldCapacity) || t.uses(store.FieldOffset) {
-		return 2
-	}
-	return max(1, t.data.LeastVersion)
-}
-
 // Ended returns when the job was stopped from outside or failed, on the events' clock, if the trace says.
 // A launcher takes a second or two to end its ranks, and the time may be off by that much.
 func (t *Trace) Ended() (at time.Duration, known bool) {
@@ -75,7 +63,7 @@ type manifestNote struct {
 // Manifest returns, as the JSON of trace.json, all that the trace holds beside
 // its events: the world size, communicators, sites, notes, and what a Selection left out.
 func (t *Trace) Manifest() ([]byte, error) {
-	m := manifest{Version: t.Version(), WorldSize: t.worldSize, Began: t.began, Ended: t.ended, HidesWildcards: t.hidesWildcards}
+	m := manifest{Version: manifestVersion, WorldSize: t.worldSize, Began: t.began, Ended: t.ended, HidesWildcards: t.hidesWildcards}
 	m.Comms, m.Outside = map[string]manifestComm{}, map[int]*store.Omitted{}
 	for _, c := range t.comms {
 		if c.Members != nil || c.Object != ObjectComm || c.Parent != "" || c.Path != "" {

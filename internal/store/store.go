@@ -20,8 +20,6 @@ type Trace struct {
 	Spool *spool.File
 	// SizedCollectives means that the trace gives the sizes of collectives, so that one without a size moved nothing.
 	SizedCollectives bool
-	// LeastVersion is the version of the file formats that other partitions of the run need.
-	LeastVersion int
 	// Names is set while a trace is built. A graph file's reader needs it, because it fills the columns itself.
 	Names Names
 }
