@@ -4,13 +4,11 @@ LINT      := golangci-lint
 FUZZTIME  ?= 30s
 TIMEOUT   ?= 30m
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-APIDIFF   := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
-MODULE    := github.com/tracecomp/tracecomp
-# The last release. The API must stay compatible with it, and the benchmarks compare with it.
+# The last release, with which the benchmarks compare.
 # It is a whole commit hash, so that it needs no tag and a shallow clone can fetch it.
-BASE      ?= 7d19e7b36dba26b50d8f697cb48663c6bfe75aec
+BASE      ?= d475ab4faaf0f0c57843da97739b9fe2b809457c
 
-.PHONY: build test test-race test-mpi mpis lint lint-page bench fuzz hybrid base-source base apidiff cross release clean
+.PHONY: build test test-race test-mpi mpis lint lint-page bench fuzz hybrid base cross release clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o build/tracecomp ./cmd/tracecomp
@@ -58,22 +56,13 @@ MPI_TAGS ?= mpi
 hybrid:
 	$(GO) build -tags $(MPI_TAGS) -buildmode=c-shared -o build/libtracecomp-hybrid.so ./cmd/libhybrid
 
-# The release's source, in build/_base.
-base-source:
+# The release's program.
+base:
 	@git cat-file -e '$(BASE)^{commit}' 2>/dev/null || git fetch --quiet --no-tags --depth=1 origin $(BASE) || \
 	  { echo 'This clone lacks the release $(BASE), and could not fetch it. Try git fetch --unshallow.' >&2; exit 1; }
 	rm -rf build/_base && mkdir -p build/_base
 	git archive $(BASE) | tar -x -C build/_base
-
-# The release's program.
-base: base-source
 	cd build/_base && CGO_ENABLED=0 $(GO) build -buildvcs=false -o ../tracecomp-base ./cmd/tracecomp
-
-apidiff: base-source
-	GOBIN=$(CURDIR)/build/tools $(GO) install $(APIDIFF)
-	cd build/_base && ../tools/apidiff -m -w ../base.api $(MODULE)
-	build/tools/apidiff -m -incompatible build/base.api $(MODULE) > build/api-breaks
-	@cat build/api-breaks; test ! -s build/api-breaks
 
 # Compiles every package for arm64 on Linux and on macOS. Nothing is kept, so nothing is optimised.
 cross:

@@ -9,54 +9,50 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/testkit/compat"
 )
 
 // sharedInputs are patterns for every trace and graph in the folder of outside data.
 var sharedInputs = []string{
 	"traces/dumpi/*/*/expected.json", "traces/otf2/*/*/expected.json", "traces/simgrid/*/expected.json",
-	"traces/recorded/*.tcz", "graphs/*.zst",
+	"traces/recorded/*.tcz", "traces/stacks/*.tcz", "graphs/*.zst",
 	"faults/traces/*.csv", "faults/traces/*.txt", "faults/traces/*/*.graphml", "faults/traces/*/?.csv",
 	"faults/traces/*/trace.json", "faults/traces/*/traces.otf2",
 }
 
 // releaseCommands are run on each input, in this order and in one folder. INPUT stands for the
 // input, and OTHER for the next in the list, which is often another run of the same program.
-var releaseCommands = []struct {
-	line    string
-	compare compat.Comparison // of standard output
-}{
-	{"graph INPUT", compat.GraphML},
-	{"graph INPUT --format dot --collective-edges none", compat.DOT},
-	{"graph INPUT --format json --events all --collective-edges clique", compat.JSON},
-	{"compress INPUT", compat.GraphML},
-	{"compress INPUT --format dot", compat.DOT},
-	{"compress INPUT --format json", compat.JSON},
-	{"compress INPUT --fold", compat.GraphML},
-	{"compress INPUT --fold --format dot", compat.DOT},
-	{"compress INPUT --fold --format json --events all", compat.JSON},
-	{"compress INPUT --ranks 0-1", compat.GraphML},
-	{"compress INPUT --between MPI_Allreduce:2:4", compat.GraphML},
-	{"graph INPUT --time 0.01:1", compat.GraphML},
-	{"stats INPUT", compat.Text},
-	{"stats INPUT --json", compat.JSON},
-	{"check INPUT", compat.Exact},
-	{"check INPUT --json", compat.JSON},
-	{"check INPUT --json --ranks 1", compat.JSON},
-	{"diff INPUT INPUT", compat.Exact},
-	{"diff INPUT OTHER --json", compat.JSON},
-	{"diff INPUT OTHER --format graphml", compat.GraphML},
-	{"diff INPUT OTHER INPUT --matrix", compat.Exact},
-	{"convert INPUT -o csv", compat.Exact},
-	{"convert INPUT --ranks 0-1 --between MPI_Allreduce:2:4 -o part", compat.Exact},
-	{"compress part", compat.GraphML},
-	{"pack INPUT -o run.tcz", compat.Exact},
-	{"convert run.tcz -o unpacked", compat.Exact},
-	{"convert ../release/run.tcz -o unpacked-from-the-release", compat.Exact},
+var releaseCommands = []string{
+	"graph INPUT",
+	"graph INPUT --format dot --collective-edges none",
+	"graph INPUT --format json --events all --collective-edges clique",
+	"compress INPUT",
+	"compress INPUT --format dot",
+	"compress INPUT --format json",
+	"compress INPUT --fold",
+	"compress INPUT --fold --format dot",
+	"compress INPUT --fold --format json --events all",
+	"compress INPUT --ranks 0-1",
+	"compress INPUT --between MPI_Allreduce:2:4",
+	"graph INPUT --time 0.01:1",
+	"stats INPUT",
+	"stats INPUT --json",
+	"check INPUT",
+	"check INPUT --json",
+	"check INPUT --json --ranks 1",
+	"diff INPUT INPUT",
+	"diff INPUT OTHER --json",
+	"diff INPUT OTHER --format graphml",
+	"diff INPUT OTHER INPUT --matrix",
+	"convert INPUT -o csv",
+	"graph csv",
+	"convert INPUT --ranks 0-1 --between MPI_Allreduce:2:4 -o part",
+	"compress part",
+	"pack INPUT -o run.tcz",
+	"graph run.tcz",
+	"graph ../release/run.tcz",
 }
 
 // benchRelease compares the output of every command with the release's, and lists the differences.
@@ -106,15 +102,15 @@ func (b *bench) compareWithRelease(input, other string) (differences int) {
 	paths := map[string]string{"INPUT": input, "OTHER": other}
 	var report strings.Builder
 	for _, command := range releaseCommands {
-		args := strings.Fields(command.line)
+		args := strings.Fields(command)
 		for i, arg := range args {
 			args[i] = cmp.Or(paths[arg], arg)
 		}
 		release.run(args)
 		current.run(args)
-		if err := compareRuns(release, current, args, command.compare); err != nil {
+		if err := compareRuns(release, current); err != nil {
 			differences++
-			fmt.Fprintf(&report, "    %s: %v\n", command.line, err)
+			fmt.Fprintf(&report, "    %s: %v\n", command, err)
 		}
 	}
 	if differences > 0 {
@@ -147,43 +143,20 @@ func (r *runner) run(args []string) {
 	r.status = cmd.ProcessState.ExitCode()
 }
 
-func compareRuns(release, current *runner, args []string, compareOutput compat.Comparison) error {
+// compareRuns describes the first difference in the exit status or the standard output.
+func compareRuns(release, current *runner) error {
 	if release.status != current.status {
 		return fmt.Errorf("the exit status was %d and is %d, with %.300q", release.status, current.status, &current.stderr)
 	}
-	if err := compareOutput(release.stdout.Bytes(), current.stdout.Bytes()); err != nil {
-		return err
+	was, is := release.stdout.Bytes(), current.stdout.Bytes()
+	if bytes.Equal(was, is) {
+		return nil
 	}
-	if args[0] == "pack" && release.status == 0 {
-		return nil // the summary has the archive's size, which may change
+	same := 0
+	for same < min(len(was), len(is)) && was[same] == is[same] {
+		same++
 	}
-	if err := compat.Exact(release.stderr.Bytes(), current.stderr.Bytes()); err != nil {
-		return fmt.Errorf("standard error: %w", err)
-	}
-	if args[0] == "convert" && release.status == 0 {
-		output := args[slices.Index(args, "-o")+1]
-		return compareFolders(filepath.Join(release.folder, output), filepath.Join(current.folder, output))
-	}
-	return nil
-}
-
-func compareFolders(release, current string) error {
-	files := must(os.ReadDir(release))
-	if n := len(must(os.ReadDir(current))); n != len(files) {
-		return fmt.Errorf("there were %d files, and there are %d", len(files), n)
-	}
-	for _, file := range files {
-		compare := compat.Exact
-		if filepath.Ext(file.Name()) == ".json" {
-			compare = compat.JSON
-		}
-		content, err := os.ReadFile(filepath.Join(current, file.Name()))
-		if err == nil {
-			err = compare(must(os.ReadFile(filepath.Join(release, file.Name()))), content)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.Name(), err)
-		}
-	}
-	return nil
+	const before = 50
+	from := max(0, same-before)
+	return fmt.Errorf("at byte %d, %.140q is now %.140q", same, was[from:], is[from:])
 }

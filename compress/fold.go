@@ -28,15 +28,6 @@ func Fold(ctx context.Context, c *Graph) (*Folded, error) {
 	return f, nil
 }
 
-// FoldedSize returns the numbers of nodes and lanes that Fold would give, without the work of its edges and totals.
-func FoldedSize(ctx context.Context, c *Graph) (nodes, lanes int, err error) {
-	f, err := findLanes(ctx, c)
-	if err != nil {
-		return 0, 0, err
-	}
-	return f.Len(), len(f.lanes), nil
-}
-
 func findLanes(ctx context.Context, c *Graph) (*Folded, error) {
 	ranks := c.source.Trace().Ranks()
 	f := &Folded{

@@ -65,8 +65,7 @@ is a warning.`,
 			return conclude(g.Trace(), report)
 		},
 	}
-	in.addFlags(cmd)
-	_ = cmd.Flags().MarkHidden("strict") // accepted, so that one set of flags serves a script's every command
+	in.addSelectionFlags(cmd)
 	cmd.Flags().StringVarP(&out.path, "output", "o", "", "also write the report to `FILE`, such as run.html")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&pedantic, "pedantic", false, "exit with status 1 for a warning, too")

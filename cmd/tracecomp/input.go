@@ -21,8 +21,13 @@ type input struct {
 	strict        bool
 }
 
-// addFlags adds those of every command that reads a trace.
+// addFlags adds those of every command that reads a trace and does not check it itself.
 func (in *input) addFlags(cmd *cobra.Command) {
+	in.addSelectionFlags(cmd)
+	cmd.Flags().BoolVar(&in.strict, "strict", false, "exit with status 2 if check would find a problem")
+}
+
+func (in *input) addSelectionFlags(cmd *cobra.Command) {
 	s := &in.selection
 	cmd.Flags().Func("ranks", "keep only this `SET` of ranks, such as 0-7,12", func(text string) (err error) {
 		s.Ranks, err = trace.ParseRankSet(text)
@@ -36,7 +41,6 @@ func (in *input) addFlags(cmd *cobra.Command) {
 		s.Between, err = parseBetween(text)
 		return err
 	})
-	cmd.Flags().BoolVar(&in.strict, "strict", false, "exit with status 2 if check would find a problem")
 }
 
 // addGraphFlags adds, beside those, the flags that shape the graph.

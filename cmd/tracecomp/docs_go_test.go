@@ -1,0 +1,72 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
+	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
+)
+
+// manual returns the text of every page, by its path.
+func manual() map[string]string {
+	pages := map[string]string{}
+	paths := tracetest.Must(filepath.Glob(filepath.Join(sharedtest.Root(), "docs", "*.md")))
+	for _, path := range append(paths, filepath.Join(sharedtest.Root(), "README.md")) {
+		pages[path] = string(tracetest.Must(os.ReadFile(path)))
+	}
+	return pages
+}
+
+// Each Go block is a whole program, and the next block is what it prints.
+func TestTheManualsProgramsRun(t *testing.T) {
+	shown := regexp.MustCompile("(?s)```go\n(.*?)```\\s*(?:```text\n(.*?)```)?")
+	programs := 0
+	for page, text := range manual() {
+		for _, block := range shown.FindAllStringSubmatch(text, -1) {
+			programs++
+			source := filepath.Join(t.TempDir(), "main.go")
+			tracetest.Must(0, os.WriteFile(source, []byte(block[1]), 0o600))
+			cmd := exec.CommandContext(t.Context(), "go", "run", source)
+			cmd.Dir = sharedtest.Root()
+			if printed, err := cmd.CombinedOutput(); err != nil || string(printed) != block[2] {
+				t.Errorf("%s shows\n%s\nand its program prints\n%s\n%v", page, block[2], printed, err)
+			}
+		}
+	}
+	if programs == 0 {
+		t.Error("the manual has no program")
+	}
+}
+
+func TestTheManualsGoNamesExist(t *testing.T) {
+	name := regexp.MustCompile("`\\*?(analyze|archive|compress|export|graph|ingest|mpi|trace)\\.([A-Z]\\w*)")
+	names := 0
+	for page, text := range manual() {
+		for _, found := range name.FindAllStringSubmatch(text, -1) {
+			names++
+			if !declares(found[1], found[2]) {
+				t.Errorf("%s names %s.%s, which does not exist", page, found[1], found[2])
+			}
+		}
+	}
+	if names == 0 {
+		t.Error("the manual names nothing")
+	}
+}
+
+func declares(pkg, name string) bool {
+	for _, path := range tracetest.Must(filepath.Glob(filepath.Join(sharedtest.Root(), pkg, "*.go"))) {
+		file := tracetest.Must(parser.ParseFile(token.NewFileSet(), path, nil, 0))
+		if !strings.HasSuffix(path, "_test.go") && file.Scope.Lookup(name) != nil { //nolint:staticcheck // top-level names need no type checker
+			return true
+		}
+	}
+	return false
+}
