@@ -6,11 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
@@ -51,5 +53,39 @@ func TestCtrlCEndsAWriteThatBlocks(t *testing.T) {
 			t.Errorf("%s: got %v", line, err)
 		}
 		cancel()
+	}
+}
+
+// signalledAt returns a tracecomp command that gets a signal when it first makes one of some system calls.
+// With paths, only the calls on those count.
+func signalledAt(t *testing.T, signal, calls string, paths []string, args ...string) *exec.Cmd {
+	t.Helper()
+	words := []string{"-f", "--detach-on=execve", "-o", os.DevNull, "-e", "trace=" + calls, "-e", "inject=" + calls + ":signal=" + signal}
+	for _, path := range paths {
+		words = append(words, "-P", path)
+	}
+	return exec.CommandContext(t.Context(), sharedtest.Program(t, "strace"), slices.Concat(words, []string{"tracecomp"}, args)...)
+}
+
+func TestNoDraftStaysForGood(t *testing.T) {
+	input := filepath.Join(sharedtest.Root(), "testdata", "halo")
+	drafts := func() []string { return tracetest.Must(filepath.Glob(".*")) }
+	for _, line := range []string{"convert --to csv -o out", "convert --to parquet -o out", "pack -o out.tcz", "outline -o out.html"} {
+		t.Chdir(t.TempDir())
+		args := append(strings.Fields(line), input)
+		if output, err := signalledAt(t, "KILL", "/^rename", nil, args...).CombinedOutput(); err == nil || len(drafts()) != 1 {
+			t.Fatalf("%s was to be killed with a draft, and left %v: %v\n%s", line, drafts(), err, output)
+		}
+		expectRun(t, 0, "", append([]string{"tracecomp"}, args...)...)
+		if len(drafts()) > 0 {
+			t.Errorf("after %s ran again, %v is left", line, drafts())
+		}
+	}
+
+	// The signal comes while the draft is synced, and the command may or may not get to its end.
+	t.Chdir(t.TempDir())
+	hungUp := signalledAt(t, "HUP", "fsync", nil, "pack", input, "-o", "out.tcz")
+	if output, err := hungUp.CombinedOutput(); len(drafts()) > 0 || err != nil && hungUp.ProcessState.ExitCode() != int(exitInterrupted) {
+		t.Errorf("SIGHUP left %v: %v\n%s", drafts(), err, output)
 	}
 }

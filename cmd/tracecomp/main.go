@@ -23,9 +23,20 @@ const (
 	exitInterrupted exitStatus = 130
 )
 
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+// untilSignal returns a context that ends when the program is told to, so that it can remove its drafts.
+func untilSignal() context.Context {
+	ctx := context.Background()
+	// A terminal that closes sends SIGHUP twice, so that stays caught. Under nohup it stays ignored.
+	if !signal.Ignored(syscall.SIGHUP) {
+		ctx, _ = signal.NotifyContext(ctx, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	return ctx
+}
+
+func main() {
+	ctx := untilSignal()
 	err := newRoot().ExecuteContext(ctx)
 	status, said := errors.AsType[exitStatus](err)
 	switch {

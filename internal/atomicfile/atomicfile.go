@@ -1,5 +1,6 @@
 // Package atomicfile makes an output appear whole or not at all. The output is
 // written as a hidden draft beside its destination, and renamed when it is complete.
+// The next writer in that folder removes the drafts of one that was killed.
 package atomicfile
 
 import (
@@ -10,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -48,18 +50,22 @@ func write(ctx context.Context, path string, fill func(*os.File) error, durable 
 		}
 		_ = f.Close()
 	}
-	draft := draftIn(filepath.Dir(target))
-	f, err := os.OpenFile(draft, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	sweep(filepath.Dir(target))
+	draft, mode := draftIn(filepath.Dir(target)), fs.FileMode(0o666)
+	if replacing {
+		mode = 0o600 // nobody may open it before it has the old file's permissions
+	}
+	f, err := os.OpenFile(draft, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return describe(path, draft, err)
 	}
 	defer func() { _ = os.Remove(draft) }() // even if fill panics
-	defer claim(draft)()
 	if replacing {
-		_ = f.Chmod(old.Mode().Perm()) // some file systems have no modes
+		durable, err = true, Restrict(f, old.Mode(), old)
 	}
-	durable = durable || replacing
-	err = fill(f)
+	if err == nil {
+		err = fill(f)
+	}
 	if err == nil && durable {
 		err = Sync(f)
 	}
@@ -68,7 +74,7 @@ func write(ctx context.Context, path string, fill func(*os.File) error, durable 
 		err = os.Rename(draft, target)
 	}
 	if err == nil && durable {
-		syncFolder(filepath.Dir(target))
+		SyncFolder(filepath.Dir(target))
 	}
 	return describe(path, draft, err)
 }
@@ -85,13 +91,26 @@ func Sync(f *os.File) error {
 	return err
 }
 
-// syncFolder puts a rename on disk. It reports no failure, because the output is
+// SyncFolder puts a rename on disk. It reports no failure, because the output is
 // already in place, and a folder may be writable without being readable.
-func syncFolder(path string) {
+func SyncFolder(path string) {
 	if folder, err := os.Open(path); err == nil {
 		_ = Sync(folder)
 		_ = folder.Close()
 	}
+}
+
+// Target returns the absolute path, without symbolic links, at which an output would be made.
+func Target(path string) (string, error) {
+	target, err := followLinks(cmp.Or(strings.TrimRight(path, "/"), path))
+	if err == nil && !filepath.IsAbs(target) {
+		var folder string
+		if folder, err = os.Getwd(); err == nil {
+			folder, err = filepath.EvalSymlinks(folder)
+		}
+		target = filepath.Join(folder, target)
+	}
+	return target, describe(path, "", err)
 }
 
 // followLinks returns the path that a chain of symbolic links ends at, which need not exist.

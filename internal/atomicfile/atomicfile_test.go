@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/process"
 )
 
 func TestTheOldFileStaysUnlessAllGoesWell(t *testing.T) {
@@ -105,7 +110,7 @@ func TestADanglingLinkStaysAndItsTargetIsMade(t *testing.T) {
 }
 
 func TestOnlyAKilledWritersFilesAreCleared(t *testing.T) {
-	const draft = ".tracecomp-0123456789.partial/"
+	draft := draftOf(deadProcess()) + "/"
 	for name, c := range map[string]struct {
 		files   []string
 		cleared bool
@@ -139,5 +144,65 @@ func TestALiveWritersDraftIsKept(t *testing.T) {
 	}))
 	if entries := must(os.ReadDir(folder)); len(entries) != 1 || entries[0].Name() != "a" {
 		t.Errorf("the folder holds %v", entries)
+	}
+}
+
+func deadProcess() process.ID {
+	child := exec.Command("true")
+	must(0, child.Start())
+	id := process.Of(child.Process.Pid)
+	must(0, child.Wait())
+	return id
+}
+
+func draftOf(writer process.ID) string { return ".tracecomp-0123456789-" + string(writer) + ".partial" }
+
+func TestTheNextWriterRemovesOnlyDeadDrafts(t *testing.T) {
+	const old = 25 * time.Hour
+	files := []struct {
+		name    string
+		age     time.Duration
+		removed bool
+	}{
+		{draftOf(deadProcess()), 0, true},
+		{draftOf(deadProcess()) + "/rank-0.csv", 0, true},
+		{draftOf(process.Of(os.Getpid())), old, false},
+		{draftOf("far-1-2-3"), time.Hour, false},
+		{draftOf("far-1-2-4"), old, true},
+		{draftOf("far-1-2-5") + "/rank-0.csv", old, false}, // its folder is new
+		{".tracecomp-notes", old, false},
+	}
+	for _, write := range []func(path string) error{
+		func(path string) error { return Write(t.Context(), path, writeNew) },
+		func(path string) error { return WriteFolder(t.Context(), path, func(string) error { return nil }) },
+	} {
+		folder := t.TempDir()
+		for _, f := range files {
+			path := filepath.Join(folder, f.name)
+			must(0, os.MkdirAll(filepath.Dir(path), 0o777))
+			must(0, os.WriteFile(path, []byte("half"), 0o600))
+			must(0, os.Chtimes(path, time.Time{}, time.Now().Add(-f.age)))
+		}
+		must(0, write(filepath.Join(folder, "out")))
+		for _, f := range files {
+			if removed := contentOf(filepath.Join(folder, f.name)) == ""; removed != f.removed {
+				t.Errorf("%s of age %v is removed: %t", f.name, f.age, removed)
+			}
+		}
+	}
+}
+
+func TestRestrictLetsInNobodyNew(t *testing.T) {
+	for _, c := range []struct{ folder, file, want fs.FileMode }{
+		{0o755, 0o644, 0o644}, {0o700, 0o644, 0o600}, {0o750, 0o666, 0o640}, {0o744, 0o644, 0o600}, {0o777, 0o600, 0o600}, {0o777, 0o666, 0o664},
+	} {
+		folder := t.TempDir()
+		source, output := must(os.Create(folder+"/source")), must(os.Create(folder+"/output"))
+		must(0, cmp.Or(source.Chmod(c.file), os.Chmod(folder, c.folder)))
+		must(0, Restrict(output, 0o664, must(os.Stat(folder)), must(source.Stat())))
+		if got := must(output.Stat()).Mode(); got != c.want {
+			t.Errorf("a file of %o in a folder of %o gives %o, want %o", c.file, c.folder, got, c.want)
+		}
+		must(0, cmp.Or(source.Close(), output.Close()))
 	}
 }

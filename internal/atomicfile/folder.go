@@ -14,13 +14,11 @@ import (
 // WriteFolder calls fill with a new folder, whose files appear in path only if
 // fill succeeds and ctx is still live. The folder path must be absent or empty.
 func WriteFolder(ctx context.Context, path string, fill func(folder string) error) error {
-	target, err := followLinks(cmp.Or(strings.TrimRight(path, "/"), path))
-	if err == nil {
-		target, err = filepath.Abs(target)
-	}
+	target, err := Target(path)
 	if err != nil {
-		return describe(path, "", err)
+		return err
 	}
+	sweep(filepath.Dir(target))
 	if err := CheckEmpty(path); err != nil {
 		return err
 	}
@@ -33,7 +31,6 @@ func WriteFolder(ctx context.Context, path string, fill func(folder string) erro
 		return describe(path, "", err)
 	}
 	defer func() { _ = os.RemoveAll(draft) }()
-	defer claim(draft)()
 	err = cmp.Or(fill(draft), ctx.Err())
 	if err == nil {
 		err = publish(draft, target)
@@ -77,6 +74,9 @@ func CheckEmpty(path string) error {
 	}
 	leftovers := leftoversIn(path, entries)
 	for _, e := range entries {
+		if !leftovers[e.Name()] && IsDraftName(e.Name()) {
+			return fmt.Errorf("%s: another tracecomp is writing here; if that has ended, remove %s", path, filepath.Join(path, e.Name()))
+		}
 		if !leftovers[e.Name()] {
 			return fmt.Errorf("%s: the folder is not empty; name a new one, or empty it", path)
 		}
@@ -94,7 +94,7 @@ func leftoversIn(folder string, entries []fs.DirEntry) map[string]bool {
 	leftovers := map[string]bool{}
 	for _, e := range entries {
 		draft := filepath.Join(folder, e.Name())
-		if !isDraftName(e.Name()) || !isAbandoned(draft) {
+		if !isAbandoned(draft) {
 			continue
 		}
 		leftovers[e.Name()] = true
