@@ -115,7 +115,7 @@ func (a *analyser) classify(events *trace.Rank, timed bool) (list []shape, keys 
 type shapeTable struct {
 	list  []shape
 	known map[shape]int32
-	// next has the symbol that last followed each. In a loop it follows again, which saves hashing four strings.
+	// next has the symbol that last followed each. In a loop it follows again, which saves hashing its strings.
 	next     []int32
 	previous int32
 }

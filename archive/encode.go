@@ -79,7 +79,9 @@ func (e *encoder) namesIn(blocks []*block) []string {
 	names := map[string]bool{trace.World: true}
 	for _, b := range blocks {
 		for _, s := range b.shapes {
-			names[s.function], names[s.comm], names[s.site], names[s.arguments] = true, true, true, true
+			for _, name := range []string{s.function, s.comm, s.site, s.arguments, s.entered} {
+				names[name] = true
+			}
 		}
 	}
 	partition.Collect(e.team, names, func(more map[string]bool) { maps.Copy(names, more) })

@@ -19,7 +19,7 @@ const headSize = len(Signature) + 1 + 4 + 4
 type index struct {
 	version  byte
 	manifest []byte
-	names    []string // of functions, communicators, sites and arguments, sorted
+	names    []string // of functions, communicators, sites, arguments and entries, sorted
 	// worldSize is what peers are counted modulo.
 	worldSize int
 	ranks     []rankEntry

@@ -12,9 +12,9 @@ const blockEvents = 1 << 18
 
 // shape is what an event has in common with its like in the other passes of a loop.
 type shape struct {
-	function, comm, site, arguments string
-	peer, thread                    int
-	flags                           int
+	function, comm, site, arguments, entered string
+	peer, thread                             int
+	flags                                    int
 }
 
 // The layout of a shape's flags, above its kind.
@@ -24,7 +24,8 @@ const (
 	flagSameTimes = 1 << 5 // it has the times of the event before it
 	statusShift   = 6
 	wildcardShift = 9
-	allFlags      = 1<<11 - 1
+	flagEntered   = 1 << 11 // from version 3 on
+	allFlags      = 1<<12 - 1
 )
 
 // numbers are the fields of an event that may vary from pass to pass.
@@ -56,8 +57,9 @@ func isDifference(number int) bool { return number == numberTag || number == num
 
 func shapeOf(e *trace.Event, sameTimes bool) shape {
 	flags := int(e.Kind) | int(e.Status)<<statusShift | int(e.Wildcard)<<wildcardShift |
-		bit(e.Continues)*flagContinues | bit(e.Request != trace.NoRequest)*flagRequest | bit(sameTimes)*flagSameTimes
-	return shape{e.Function, e.Comm, e.Site, e.Arguments, e.Peer, e.Thread, flags}
+		bit(e.Continues)*flagContinues | bit(e.Request != trace.NoRequest)*flagRequest | bit(sameTimes)*flagSameTimes |
+		bit(e.Entered != "")*flagEntered
+	return shape{e.Function, e.Comm, e.Site, e.Arguments, e.Entered, e.Peer, e.Thread, flags}
 }
 
 func (s *shape) kind() trace.Kind { return trace.Kind(s.flags % flagContinues) }
@@ -65,8 +67,8 @@ func (s *shape) kind() trace.Kind { return trace.Kind(s.flags % flagContinues) }
 // event returns one with the shape's fields, and no others.
 func (s *shape) event() trace.Event {
 	return trace.Event{
-		Function: s.function, Comm: s.comm, Site: s.site, Arguments: s.arguments, Peer: s.peer, Thread: s.thread, Kind: s.kind(),
-		Status: trace.Status(s.flags % (1 << wildcardShift) >> statusShift), Wildcard: trace.Wildcard(s.flags >> wildcardShift),
+		Function: s.function, Comm: s.comm, Site: s.site, Arguments: s.arguments, Entered: s.entered, Peer: s.peer, Thread: s.thread, Kind: s.kind(),
+		Status: trace.Status(s.flags % (1 << wildcardShift) >> statusShift), Wildcard: trace.Wildcard(s.flags>>wildcardShift) & trace.WildBoth,
 		Continues: s.flags&flagContinues != 0,
 	}
 }
@@ -80,6 +82,9 @@ func (x *index) encodeShape(w *writer, s *shape, rank int) {
 	w.counts(x.nameNumber(s.function), s.flags, x.nameNumber(s.comm), x.nameNumber(s.site), s.thread)
 	x.encodePeer(w, s.peer, rank, s.kind() == trace.Collective)
 	w.counts(x.nameNumber(s.arguments))
+	if s.flags&flagEntered != 0 {
+		w.counts(x.nameNumber(s.entered))
+	}
 }
 
 func (x *index) decodeShape(c *cursor, rank int) shape {
@@ -87,6 +92,9 @@ func (x *index) decodeShape(c *cursor, rank int) shape {
 	s.peer = x.decodePeer(c, rank, s.kind() == trace.Collective)
 	if x.version > 1 {
 		s.arguments = pick(c, x.names)
+	}
+	if s.flags&flagEntered != 0 {
+		s.entered = pick(c, x.names)
 	}
 	if s.kind() == trace.Auto {
 		c.fail()

@@ -26,6 +26,7 @@ type Builder struct {
 	commNames intern.Table[struct{}]
 	sites     intern.Table[struct{}]
 	arguments intern.Table[parsedArguments]
+	entered   intern.Table[struct{}]
 
 	sitesMu sync.RWMutex // guards the trace's frames
 
@@ -50,6 +51,7 @@ func (s Selection) NewBuilder() *Builder {
 	b.spellings.Derive = func(name string) *intern.Entry[Function] { return b.functions.Get(Lookup(name).Name) }
 	b.commNames.Get(World)
 	b.sites.Get("")
+	b.entered.Get("")
 	b.arguments.Derive = parseOnce
 	b.arguments.Get("")
 	b.trace.data.Names = store.Names{

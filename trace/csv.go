@@ -74,7 +74,7 @@ var csvColumns = []csvColumn{
 	{"tag", usesField(store.FieldTag), appendTag},
 	{"bytes", usesField(store.FieldBytes), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Bytes == 0 && r.Peer == NoPeer, r.Bytes) }},
 	{"wildcard", usesFlags(int64(WildBoth) << store.WildcardShift), func(b []byte, r *csvRow) []byte { return append(b, r.Wildcard.String()...) }},
-	{"status", usesFlags(-1 << store.StatusShift), func(b []byte, r *csvRow) []byte { return append(b, r.Status.String()...) }},
+	{"status", usesFlags(store.StatusMask), func(b []byte, r *csvRow) []byte { return append(b, r.Status.String()...) }},
 	{"comm", usesField(store.FieldComm), func(b []byte, r *csvRow) []byte {
 		return csvtext.Append(b, unless(r.Comm == World && r.isBare(), r.Comm))
 	}},
@@ -87,6 +87,7 @@ var csvColumns = []csvColumn{
 	{"recv_capacity", usesField(store.FieldCapacity), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Capacity == 0, r.Capacity) }},
 	{"file_offset", usesField(store.FieldOffset), func(b []byte, r *csvRow) []byte { return appendCount(b, r.Offset == 0, r.Offset) }},
 	{"mpi_arguments", usesField(store.FieldArguments), appendArguments},
+	{"regions_entered", (*Trace).HasEntries, func(b []byte, r *csvRow) []byte { return csvtext.Append(b, r.Entered) }},
 }
 
 func writeRank(ctx context.Context, w io.Writer, r *Rank, columns []csvColumn) error {

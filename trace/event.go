@@ -40,6 +40,9 @@ type Event struct {
 	Offset int64
 	// Arguments is what else is known of the call, as the text of an Arguments.
 	Arguments string
+	// Entered is the user regions that the rank entered since its previous event, in the order of their first
+	// entry and each with its number of entries, such as "step=1 flux=40". Names are escaped as in Arguments.
+	Entered string
 }
 
 // Values of Peer and Tag that name no rank or tag.

@@ -14,12 +14,16 @@ type names struct {
 	sites     []*intern.Entry[struct{}]
 	comms     []*intern.Entry[struct{}]
 	arguments []*intern.Entry[parsedArguments]
+	entered   []*intern.Entry[struct{}]
 	commIndex []int // the place of each in the trace's Comms
 }
 
 // currentNames returns the names so far, without commIndex.
 func (b *Builder) currentNames() names {
-	return names{functions: b.functions.Entries(), sites: b.sites.Entries(), comms: b.commNames.Entries(), arguments: b.arguments.Entries()}
+	return names{
+		functions: b.functions.Entries(), sites: b.sites.Entries(), comms: b.commNames.Entries(),
+		arguments: b.arguments.Entries(), entered: b.entered.Entries(),
+	}
 }
 
 // orderComms lists the trace's communicators, World first.

@@ -91,6 +91,7 @@ func (r *Rank) Event(i int) Event {
 		Capacity:  row[store.FieldCapacity],
 		Offset:    row[store.FieldOffset],
 		Arguments: r.names.arguments[row[store.FieldArguments]].Name,
+		Entered:   r.names.entered[flags>>store.EnteredShift].Name,
 	}
 }
 

@@ -22,6 +22,7 @@ type RankBuilder struct {
 	prepared     map[Request]started                    // persistent requests
 	window       *window                                // nil when every event is kept
 	spelling     *intern.Entry[*intern.Entry[Function]] // the last event's
+	entries      entries
 	position     int
 	storedEnd    int           // the position after the last stored event, or 0
 	begins, ends time.Duration // the stored events
@@ -64,8 +65,13 @@ func (r *RankBuilder) Add(e *Event) error {
 	}
 	vertex := isVertex(e, &function.Value) || r.builder.trace.IsGraph()
 	r.highestPeer = max(r.highestPeer, e.Peer)
+	entered := e.Entered
+	if len(r.entries.pending) > 0 {
+		entered = r.takeEntries(entered)
+	}
 	stored, start := true, r.position
 	if r.window != nil {
+		r.window.enter(entered)
 		stored, start = r.window.admit(r, e, &function.Value, vertex, origin)
 	} else if origin != nil {
 		start = origin.position
@@ -76,7 +82,7 @@ func (r *RankBuilder) Add(e *Event) error {
 				return err
 			}
 		}
-		r.store(e, function, arguments, vertex, r.position-start)
+		r.store(e, function, arguments, entered, vertex, r.position-start)
 	}
 	if e.Request != NoRequest {
 		r.track(e, &function.Value, origin)
@@ -134,13 +140,6 @@ func (r *RankBuilder) Started(request Request) (Operation, bool) {
 	return Operation{Kind: Local, Peer: p.peer, Tag: p.tag, Comm: p.comm, Bytes: p.bytes}, ok
 }
 
-// Enter says that the rank entered a user region, which a Selection may use as its marker.
-func (r *RankBuilder) Enter(region string) {
-	if r.window != nil {
-		r.window.enter(region)
-	}
-}
-
 // Close frees what only Append needs. Finish does it too, but later.
 func (r *RankBuilder) Close() {
 	if errors.Is(r.unusable, errClosed) {
@@ -168,7 +167,7 @@ func (r *RankBuilder) Close() {
 		r.adoptRows()
 	}
 	r.timed = r.timed || r.rank.hasTimes()
-	r.requests, r.prepared, r.window, r.unusable = requestTable{}, nil, nil, errClosed
+	r.requests, r.prepared, r.window, r.entries, r.unusable = requestTable{}, nil, nil, entries{}, errClosed
 }
 
 // adoptRows counts the rows that a graph file's reader has stored itself. Each is a vertex.
@@ -190,7 +189,7 @@ func (e *Event) validate() error {
 	switch {
 	case e.Function == "":
 		return errors.New("the event has no function")
-	case max(len(e.Function), len(e.Comm), len(e.Site), len(e.Arguments)) > MaxNameLength:
+	case max(len(e.Function), len(e.Comm), len(e.Site), len(e.Arguments), len(e.Entered)) > MaxNameLength:
 		return fmt.Errorf("a name is longer than the limit of %d bytes", MaxNameLength)
 	case e.Kind > Other || e.Status > Freed || e.Wildcard > WildBoth:
 		return errors.New("the event's kind, status or wildcard is not a defined one")
@@ -221,7 +220,7 @@ func isVertex(e *Event, f *Function) bool {
 	}
 }
 
-func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], arguments int, vertex bool, origin int) {
+func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], arguments int, entered string, vertex bool, origin int) {
 	flags := int64(e.Kind) | int64(e.Wildcard)<<store.WildcardShift | int64(e.Status)<<store.StatusShift
 	if e.Continues && r.storedEnd > 0 {
 		flags |= store.ContinuesFlag
@@ -229,6 +228,9 @@ func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], argument
 	if vertex {
 		flags |= store.VertexFlag
 		r.rank.vertices++
+	}
+	if entered != "" {
+		flags |= int64(r.builder.entered.Get(entered).ID) << store.EnteredShift
 	}
 	r.rank.statuses |= 1 << e.Status
 	r.rank.flags |= flags

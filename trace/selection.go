@@ -27,7 +27,7 @@ type Selection struct {
 // from 1 on each rank. A Last of zero means the end of the run.
 //
 // If Marker is a function, the stretch includes both of its calls. If it is a
-// user region, the stretch runs from one entry to the other. A format that
+// user region, the stretch runs from one entry to the other. A trace that
 // does not record entries has one wherever the events' Site changes to Marker,
 // or to a place in a function of that name, such as "solve+0x4c". A function's name
 // needs no namespace or class, and may be that of any of a site's Frames.

@@ -161,6 +161,9 @@ func (t *Trace) HasTimes() bool { return slices.ContainsFunc(t.ranks, (*Rank).ha
 // HasSites reports whether any event has a site.
 func (t *Trace) HasSites() bool { return t.uses(store.FieldSite) }
 
+// HasEntries reports whether any event has an Entered.
+func (t *Trace) HasEntries() bool { return usesFlags(-1 << store.EnteredShift)(t) }
+
 // Partial reports whether a Selection left events out.
 func (t *Trace) Partial() bool { return t.partial }
 

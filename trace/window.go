@@ -33,7 +33,6 @@ type window struct {
 	pastLast    bool            // the marker that closes the stretch has occurred
 	site        string          // that of the previous call
 	markedSites map[string]bool // what inMarker has found
-	hasRegions  bool            // the reader reports entries to regions, so sites need not stand in for them
 }
 
 // newWindow returns nil if every event is to be kept. A stored part of a run brings what it omitted earlier.
@@ -48,16 +47,21 @@ func newWindow(b *Builder, rank int, earlier *store.Omitted) *window {
 	return w
 }
 
-func (w *window) enter(region string) {
-	w.hasRegions = true
-	if region == w.selection.Between.Marker {
-		w.countMarker()
+// enter counts the marker among the regions that an event has entered.
+func (w *window) enter(entered string) {
+	if entered == "" {
+		return
+	}
+	w.omitted.Regions = true
+	if marker := w.selection.Between.Marker; marker != "" {
+		w.countMarkers(entriesTo(marker, entered))
 	}
 }
 
-func (w *window) countMarker() {
-	w.markers++
-	w.pastLast = w.pastLast || w.markers == w.selection.Between.Last
+func (w *window) countMarkers(n int) {
+	w.markers += n
+	last := w.selection.Between.Last
+	w.pastLast = last > 0 && w.markers >= last
 }
 
 // inMarker reports whether a site lies in the function that is the marker.
@@ -78,16 +82,17 @@ func (w *window) advance(e *Event, function string, position int) {
 	s := w.selection
 	marker := s.Between.Marker
 	isMarker := function == marker
-	if marker != "" && !w.hasRegions && !isMarker && e.Site != w.site {
+	// Where entries to regions are not recorded, changes of site stand in for them.
+	if marker != "" && !w.omitted.Regions && !isMarker && e.Site != w.site {
 		if w.inMarker(e.Site) && !w.inMarker(w.site) {
-			w.countMarker()
+			w.countMarkers(1)
 		}
 		w.site = e.Site
 	}
 	// The call of a closing marker is still selected, so it is counted only after this test.
 	late := w.pastLast || s.Until != 0 && e.Start >= s.Until
 	if isMarker {
-		w.countMarker()
+		w.countMarkers(1)
 	}
 	early := s.From != 0 && e.Start < s.From || marker != "" && w.markers < max(s.Between.First, 1)
 	switch {

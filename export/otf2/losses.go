@@ -19,6 +19,7 @@ const (
 	lostOutside
 	lostClocks
 	lostEnvelopes
+	lostEntries
 )
 
 var lossWords = []string{
@@ -35,6 +36,7 @@ var lossWords = []string{
 	"messages and collectives that reach outside the selected part",
 	"real times, which the input lacks: a step of logical time counts as a microsecond",
 	"tags and communicators, which a graph file lacks: messages between two ranks match in order",
+	"the entries to user regions",
 }
 
 func (l losses) list() (words []string) {
@@ -53,6 +55,9 @@ func (a *archive) lossesOfWhole() (l losses) {
 	}
 	if !t.HasTimes() {
 		l |= lostClocks
+	}
+	if t.HasEntries() {
+		l |= lostEntries
 	}
 	if t.IsGraph() {
 		l |= lostEnvelopes

@@ -27,4 +27,8 @@ const (
 	VertexFlag    = 1 << 4
 	WildcardShift = 5
 	StatusShift   = 7
+	StatusMask    = 0b111 << StatusShift
+	// EnteredShift leads to the number of the event's Entered, which most traces lack.
+	// A field of its own would widen every row past two cache lines.
+	EnteredShift = 16
 )

@@ -8,7 +8,7 @@ import (
 // Omitted is what matching needs to know of a rank's events that were not stored.
 // A position counts the events of the rank's whole run, from 0.
 //
-// The JSON keys are part of trace.json, version 1.
+// The JSON keys are part of trace.json.
 type Omitted struct {
 	Before Counts `json:"before"`
 	After  Counts `json:"after"`
@@ -18,6 +18,8 @@ type Omitted struct {
 	Origins map[int]int `json:"origins,omitempty"`
 	// Init is the entry and the return of MPI_Init, from which wall times count.
 	Init [2]time.Duration `json:"init_ns,omitzero"`
+	// Regions means that the rank's entries to user regions are recorded, even if no stored event has one.
+	Regions bool `json:"regions,omitempty"`
 	// Unread means that Ops is unknown: any message with this rank is taken to match.
 	Unread bool `json:"unread,omitempty"`
 }

@@ -61,7 +61,7 @@ type run struct {
 	functions intern.Table[trace.Function]
 	comms     intern.Table[string]
 	sites     intern.Table[string]
-	arguments intern.Table[string]
+	texts     intern.Table[string] // of arguments and of entries
 	mu        sync.Mutex
 	owners    map[int]string // the file of each rank
 }
@@ -69,7 +69,7 @@ type run struct {
 func newRun(b *trace.Builder) *run {
 	r := &run{builder: b, owners: map[int]string{}}
 	r.functions.Derive, r.comms.Derive = functionNamed, commNamed
-	r.sites.Derive, r.arguments.Derive = csvtext.Unguard, csvtext.Unguard
+	r.sites.Derive, r.texts.Derive = csvtext.Unguard, csvtext.Unguard
 	return r
 }
 

@@ -31,12 +31,13 @@ const (
 	colCapacity
 	colOffset
 	colArguments
+	colEntered
 )
 
 var columnNames = []string{
 	"", "function", "rank", "peer", "tag", "bytes", "wildcard", "status", "comm",
 	"request", "kind", "call", "start", "end", "site", "thread", "repeat",
-	"recv_capacity", "file_offset", "mpi_arguments",
+	"recv_capacity", "file_offset", "mpi_arguments", "regions_entered",
 }
 
 // columnSet has one bit for each column.

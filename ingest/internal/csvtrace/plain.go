@@ -41,7 +41,7 @@ func (f *file) plainRow(text []byte, r *row) int {
 		case colEnd:
 			r.End, at = plainSeconds(text, at)
 		default:
-			for at < len(text) && (isNameByte[text[at]] || c == colArguments && isInnerSpace(text, start, at)) {
+			for at < len(text) && (isNameByte[text[at]] || (c == colArguments || c == colEntered) && isInnerSpace(text, start, at)) {
 				at++
 			}
 			if at > start && !f.plainName(c, view(text[start:at]), r) {
@@ -86,7 +86,7 @@ func (f *file) plainName(c column, text string, r *row) bool {
 	case colFunction:
 		f.setName(c, text, r)
 		return r.function.Class != trace.ClassUnknown
-	case colComm, colSite, colArguments:
+	case colComm, colSite, colArguments, colEntered:
 		f.setName(c, text, r)
 		return !isPlaceholder(c, text)
 	case colKind:

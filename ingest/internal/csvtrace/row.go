@@ -106,7 +106,7 @@ var errNotUTF8 = errors.New("is not UTF-8; save the file as UTF-8")
 
 func (f *file) parseCell(c column, text string, r *row) (err error) {
 	switch c {
-	case colFunction, colComm, colSite, colArguments:
+	case colFunction, colComm, colSite, colArguments, colEntered:
 		if !utf8.ValidString(text) {
 			return errNotUTF8
 		}
@@ -184,7 +184,9 @@ func (f *file) setName(c column, text string, r *row) {
 	case colComm:
 		r.Comm = f.comms.Get(text).Value
 	case colArguments:
-		r.Arguments = f.arguments.Get(text).Value
+		r.Arguments = f.texts.Get(text).Value
+	case colEntered:
+		r.Entered = f.texts.Get(text).Value
 	default:
 		r.Site = f.sites.Get(text).Value
 	}

@@ -25,7 +25,7 @@ const (
 
 // anchor says where an archive's files are and how they are cut into chunks.
 type anchor struct {
-	byScoreP                    bool
+	byScoreP, byTracecomp       bool
 	stem                        string // the path of the folder of locations
 	eventChunk, definitionChunk int64
 }
@@ -96,6 +96,7 @@ func readAnchor(path string) (*anchor, error) {
 	f := fields{data: head[:cap(head)], at: 12, end: len(head), bigEndian: head[1] == bigEndian}
 	a := &anchor{eventChunk: int64(f.fixed(wordSize)), definitionChunk: int64(f.fixed(wordSize))}
 	a.byScoreP = bytes.Contains(head, []byte("\x00Score-P"))
+	a.byTracecomp = bytes.Contains(head, []byte("\x00tracecomp"))
 	switch substrate, compression := f.byte(), f.byte(); {
 	case head[1] != littleEndian && head[1] != bigEndian:
 		return nil, inputerr.InFile(path, inputerr.AtByte(1, "%#x is no byte order mark", head[1]))

@@ -144,7 +144,8 @@ func (a *archive) readRank(ctx context.Context, rank int, b *trace.Builder, log 
 	t.readAhead = sync.OnceValues(func() (*lookahead, error) { return a.buildLookahead(progress.With(ctx, nil), rank) })
 	for _, l := range threads.all {
 		// Each thread of a team enters a parallel region, which a user counts as one entry.
-		l.entries = l.call.thread == 0 && b.Selection().Between.Marker != ""
+		// The regions that tracecomp writes are sites, one around each call.
+		l.entries = l.call.thread == 0 && !a.byTracecomp
 	}
 	if err := threads.each(t.translate); err != nil {
 		return err
