@@ -64,9 +64,9 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"floats from pandas":     with("4096", "4096.0", ",7,", ",7.0,", ",,,,", ",NaN,NA,,"),
 		"thousands":              with("4096", `"4,096.00"`),
 		"exponents":              with("0.5", "5e-1", "4096", "4.096E+03"),
-		"another column":         with("\n", ",note\n"),
+		"a column with no name":  with("end\n", "end,\n", "\n", ",note\n"),
 		"#N/A in the first cell": with("rank,", "thread,rank,", "\n0,", "\n#N/A,0,", "\n1,", "\n #n/a ,1,"),
-		"errors in a note":       with("rank,", "note,rank,", "\n0,", "\n#REF!,0,", "\n1,", "\n#DIV/0!,1,"),
+		"errors in a note":       with("rank,", ",rank,", "\n0,", "\n#BEZUG!,0,", "\n1,", "\n#DIV/0!,1,"),
 		"comments":               with("\n", "\n#0,MPI_Barrier\n#N/A means \"none, here\n"),
 		"rows of only errors":    cleanCSV + "#N/A,#N/A,,#REF!\n",
 		"no last newline":        strings.TrimSpace(cleanCSV),
@@ -83,6 +83,46 @@ func TestCSVColumnsMayBeSpelledAsWords(t *testing.T) {
 	e := tracetest.Read(t, "Rank,Function,Bytes,File Offset,MPI Arguments\n0,File_read_at,8,512,type=int\n").Rank(0).Event(0)
 	if e.Offset != 512 || e.Arguments != "type=int" {
 		t.Errorf("got %+v", e)
+	}
+}
+
+func TestCSVLosesNoRowAsAComment(t *testing.T) {
+	for text, want := range map[string]string{
+		"site,rank,function,peer\nmain,0,Send,1\n#1 solve (a.c:3),0,Send,1\n": `line 3: the line may be a comment, or a row whose first cell is "#1 solve (a.c:3)"`,
+		"site,rank,function,peer\n# 1,0,Barrier\n":                            "line 2: the line may be a comment",
+		"id,rank,function\n#7,0,my_call\n":                                    "line 2: the line may be a comment",
+		"comm,rank,function\n#2,0,Barrier":                                    "line 2: the line may be a comment",
+	} {
+		expectRefusal(t, text, want)
+	}
+	for _, cell := range []string{"#REF!", "#BEZUG!", "#NV", "#¡VALOR!", "#¿NOMBRE?", "#ДЕЛ/0!", "#Н/Д", "#值!", "#GETTING_DATA"} {
+		expectRefusal(t, "rank,function,peer\n"+cell+",Send,1\n", fmt.Sprintf("line 2: rank %q is not a number", cell))
+		expectRefusal(t, "function,rank,peer\n"+cell+",0,1\n", fmt.Sprintf("line 2: function %q is a spreadsheet's error", cell))
+		expectRefusal(t, "call,rank,function\n"+cell+",0,Barrier\n", fmt.Sprintf("line 2: call %q is a spreadsheet's error", cell))
+	}
+}
+
+func TestCSVCommentsStayComments(t *testing.T) {
+	for _, text := range []string{
+		"site,rank,function\n# by hand, on Monday, in a hurry\n#site,rank,function\n#TODO\n\"#1 solve\",0,Barrier\n",
+		"function,rank\n#MPI_BARRIER,0\n#compute,0\n# rank, 0\nBarrier,0\n",
+		"call,rank,function\n#1,0,Barrier\n2,0,Barrier\n",
+		"rank,function\n#TODO, add more\n# 0,Barrier\n0,Barrier\n",
+	} {
+		if got := tracetest.Read(t, text).Len(); got != 1 {
+			t.Errorf("%q has %d events, want 1", text, got)
+		}
+	}
+}
+
+func TestCSVNamesItsUnknownColumnsOnce(t *testing.T) {
+	folder := t.TempDir()
+	for name, text := range map[string]string{"rank-0.csv": "size,function,energy\n8,Barrier,1\n", "rank-1.csv": "function,size,host,\nBarrier,8,a,\n"} {
+		must(0, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
+	}
+	notes := must(ingest.Open(t.Context(), folder)).Notes()
+	if len(notes) != 1 || notes[0].Kind != trace.NoteRemark || !strings.HasSuffix(notes[0].Text, `kept: "energy", "host", "size"`) {
+		t.Errorf("the notes are %v", notes)
 	}
 }
 

@@ -63,11 +63,12 @@ type run struct {
 	sites     intern.Table[string]
 	texts     intern.Table[string] // of arguments and of entries
 	mu        sync.Mutex
-	owners    map[int]string // the file of each rank
+	owners    map[int]string  // the file of each rank
+	unknown   map[string]bool // the columns that are not read
 }
 
 func newRun(b *trace.Builder) *run {
-	r := &run{builder: b, owners: map[int]string{}}
+	r := &run{builder: b, owners: map[int]string{}, unknown: map[string]bool{}}
 	r.functions.Derive, r.comms.Derive = functionNamed, commNamed
 	r.sites.Derive, r.texts.Derive = csvtext.Unguard, csvtext.Unguard
 	return r
@@ -83,6 +84,15 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		in = folder
 	}
 	r := newRun(b)
+	if err := r.readFiles(ctx, in); err != nil {
+		return err
+	}
+	r.remarkOnUnknown(in.Partition.Team)
+	return nil
+}
+
+func (r *run) readFiles(ctx context.Context, in *source.Input) error {
+	b := r.builder
 	if !in.IsFolder() {
 		if !in.Partition.IsWhole() {
 			return fmt.Errorf("%s: one CSV file cannot be divided among processes; tracecomp convert makes a file for each rank", in.Path)

@@ -49,6 +49,7 @@ func (r *run) readFile(ctx context.Context, scratch *buffers, in *source.Input) 
 	if !f.present.has(colRank) && (f.rank < 0 || in.Stream) {
 		return f.errorAt(f.header.line, errors.New(`the header has no column "rank", and the file's name holds no rank, as rank-0.csv does`))
 	}
+	r.noteUnknown(f.ignoredNames)
 	out := newRanks(f)
 	if f.present.has(colThread) && (f.present.has(colStart) || f.present.has(colEnd)) {
 		out.merging = in.Stream || !f.inClockOrder(ctx)
@@ -178,9 +179,13 @@ func (f *file) generalRow(r *row) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	comment, err := f.isComment(record)
+	if err != nil {
+		return false, err
+	}
 	var cells [][]byte
 	closed := true
-	if !isComment(record, f.separator) {
+	if !comment {
 		cells, closed = f.cells.split(record, f.separator)
 	}
 	for !closed && terminated {

@@ -52,6 +52,7 @@ type header struct {
 	end                int // the offset of the first row
 	columns            []column
 	present            columnSet
+	ignoredNames       []string // the names of the ignored columns
 }
 
 // findHeader returns the first line that has a cell "function". A title may
@@ -78,6 +79,9 @@ func findHeader(head []byte) (best header, found bool) {
 				c := columnNamed(string(name))
 				h.columns = append(h.columns, c)
 				h.present |= 1 << c &^ 1
+				if c == ignored && len(name) > 0 {
+					h.ignoredNames = append(h.ignoredNames, string(name))
+				}
 			}
 			if h.present.has(colFunction) && (!found || h.present != best.present && h.present&best.present == best.present) {
 				best, found = h, true
