@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,21 +10,26 @@ import (
 	"strings"
 )
 
-// checkDestination refuses an output that has no folder to be in, or that would replace an input or a part of one.
+const manifestName = "trace.json"
+
+// checkDestination refuses an output that has no folder to be in, or that would change an input.
+// It goes by names and places alone, since a file of a trace may hold anything.
 func checkDestination(path string, inputs ...string) error {
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return fmt.Errorf("%s: cannot write: %w", path, errors.Unwrap(err))
 	}
 	existing, err := os.Stat(path)
-	if err != nil || !existing.Mode().IsRegular() {
+	if err == nil && !existing.Mode().IsRegular() {
 		return nil
 	}
 	for _, input := range inputs {
-		if isInput(existing, input) {
+		switch {
+		case existing != nil && isInput(existing, input):
 			return fmt.Errorf("%s: the output would replace the input; name another file", path)
-		}
-		if existing.Size() > 0 && !isEarlierOutput(path) && isTraceFile(existing, input) {
+		case existing != nil && existing.Size() > 0 && isTraceFile(existing, input):
 			return fmt.Errorf("%s: the output would replace a file that may be a part of %s; name another file, or remove this one", path, input)
+		case joinsTrace(path, input):
+			return fmt.Errorf("%s: the output would be read as a part of %s; name another file", path, input)
 		}
 	}
 	return nil
@@ -37,7 +41,7 @@ func isInput(file fs.FileInfo, input string) bool {
 		info, err := os.Stdin.Stat()
 		return err == nil && os.SameFile(file, info)
 	}
-	return isAt(file, input) || isAt(file, filepath.Join(input, "trace.json"))
+	return isAt(file, input) || isAt(file, filepath.Join(input, manifestName))
 }
 
 func isAt(file fs.FileInfo, path string) bool {
@@ -52,18 +56,30 @@ func isTraceFile(file fs.FileInfo, input string) bool {
 	if err != nil {
 		return false
 	}
-	folder, depth := input, 2
+	folder, readsTables := input, true
 	if !info.IsDir() {
-		folder = filepath.Dir(input)
+		folder, readsTables = filepath.Dir(input), filepath.Base(input) == manifestName
 		switch extensionOf(input) {
 		case "tcz", "graphml", "xml":
 			return false
 		case "csv", "tsv":
-			return isAt(file, filepath.Join(folder, "trace.json"))
+			return isAt(file, filepath.Join(folder, manifestName))
 		}
 	}
-	mayBeRead := func(name string) bool { return name == "trace.json" || !slices.Contains(graphFormats, formatOf(name)) }
-	return holds(folder, depth, func(path string) bool { return mayBeRead(filepath.Base(path)) && isAt(file, path) })
+	const depth = 2
+	return holds(folder, depth, func(path string) bool { return mayBeRead(path, readsTables) && isAt(file, path) })
+}
+
+// mayBeRead reports whether a reader may take a file of this name from a trace's folder.
+func mayBeRead(path string, readsTables bool) bool {
+	switch format := formatOf(path); format {
+	case "csv", "tsv":
+		return readsTables
+	case "tcz", "pprof", "prof", "pb":
+		return false
+	default:
+		return filepath.Base(path) == manifestName || !slices.Contains(graphFormats, format)
+	}
 }
 
 // holds reports whether a path in a folder, down to a depth, matches. It follows links, as the readers do.
@@ -75,22 +91,14 @@ func holds(folder string, depth int, matches func(path string) bool) bool {
 	})
 }
 
-// outputStarts are the first bytes of each format that the program writes, and of diff's matrix.
-var outputStarts = []string{"<?xml", "digraph tracecomp", `{"directed":`, "\x89PNG", "<!DOCTYPE html", "run,"}
-
-// isEarlierOutput reports whether a file starts like an output. No trace of several files has such a part.
-func isEarlierOutput(path string) bool {
-	head := headOf(path)
-	return slices.ContainsFunc(outputStarts, func(start string) bool { return strings.HasPrefix(head, start) })
-}
-
-// headOf returns the first bytes of a file, or none if it cannot be read.
-func headOf(path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
+// joinsTrace reports whether a file would pass for the trace.json of an input's folder, or for one of its ranks.
+func joinsTrace(path, input string) bool {
+	if filepath.Base(input) == manifestName {
+		input = filepath.Dir(input)
 	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, 64))
-	return string(head)
+	name := filepath.Base(path)
+	isPart := name == manifestName || extensionOf(name) == "csv" && strings.ContainsAny(name, "0123456789")
+	folder, err := os.Stat(filepath.Dir(path))
+	isTable := func(path string) bool { return extensionOf(path) == "csv" }
+	return isPart && err == nil && isAt(folder, input) && holds(input, 1, isTable)
 }

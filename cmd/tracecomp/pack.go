@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -91,20 +91,27 @@ func sayPacked(cmd *cobra.Command, title string, events int, path string) {
 	say(cmd, "%s: %s → %s%s", title, words.Count(events, "event"), path, size)
 }
 
-// checkArchivePath refuses an output that would replace the input, or a file that could be a part of it.
+// checkArchivePath also keeps pack from replacing a file that is no archive.
 func checkArchivePath(cmd *cobra.Command, input, output string) error {
 	if output == "" || output == "-" {
 		return usageError(cmd, "pack writes a file; name it with -o")
 	}
+	if err := checkDestination(output, input); err != nil {
+		return err
+	}
 	old, err := os.Stat(output)
-	if err != nil || !old.Mode().IsRegular() || old.Size() == 0 {
-		return nil //nolint:nilerr // writing will say what is wrong with the path
-	}
-	if isInput(old, input) {
-		return fmt.Errorf("%s: this is the input, which pack never replaces; name another output", output)
-	}
-	if filepath.Ext(output) != ".tcz" && !strings.HasPrefix(headOf(output), archive.Signature) {
+	if err == nil && old.Mode().IsRegular() && old.Size() > 0 && filepath.Ext(output) != ".tcz" && !isArchive(output) {
 		return fmt.Errorf("%s: this file is not an archive, so pack does not replace it; name another output", output)
 	}
 	return nil
+}
+
+func isArchive(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, int64(len(archive.Signature)))) // what cannot be read is no archive
+	return string(head) == archive.Signature
 }
