@@ -24,6 +24,6 @@ type Option func(*options)
 
 type options struct{ dropTimes bool }
 
-// DropTimes keeps all but the events' Start and End. A regular program then
-// takes almost no more room for a long run than for a short one.
+// DropTimes keeps all but the events' Start and End, and the run's date. A regular
+// program then takes almost no more room for a long run than for a short one.
 func DropTimes() Option { return func(o *options) { o.dropTimes = true } }

@@ -381,6 +381,20 @@ func TestVersion2StillReads(t *testing.T) {
 	}
 }
 
+func TestDropTimesLeavesNoDateOrClock(t *testing.T) {
+	b := trace.Selection{Between: trace.Between{Marker: "Barrier"}}.NewBuilder()
+	must(0, b.LoadManifest([]byte(`{"began_unix_ns": 1700000000000000000, "ended_unix_ns": 1700000009000000000}`)))
+	must(0, b.Rank(0).Append(trace.Event{Function: "Init", Start: 5, End: 7}))
+	must(0, b.Rank(0).Append(trace.Event{Function: "Barrier", Start: 8, End: 9}))
+	part := must(b.Finish())
+	clocksIn := func(opts ...archive.Option) int {
+		return strings.Count(string(must(must(unpack(t, pack(t, part, opts...), trace.Selection{})).Manifest())), `_ns"`)
+	}
+	if kept, dropped := clocksIn(), clocksIn(archive.DropTimes()); kept != 3 || dropped != 0 {
+		t.Errorf("the archive has %d readings of a clock, and %d without times; want 3 and 0", kept, dropped)
+	}
+}
+
 func TestOnlyTheNewestVersionIsWritten(t *testing.T) {
 	plain := run{0: {{Function: "Recv"}}}.whole()
 	if got := pack(t, plain)[len(archive.Signature)]; got != 3 {

@@ -23,6 +23,7 @@ type encoder struct {
 	trace *trace.Trace
 	team  *partition.Team
 	timed bool
+	options
 	// file holds the parts until they are written.
 	file *spool.File
 
@@ -38,7 +39,7 @@ func newEncoder(t *trace.Trace, team *partition.Team, opts []Option) *encoder {
 		apply(&o)
 	}
 	timed := partition.Sum(team, bit(t.HasTimes())) > 0 && !o.dropTimes
-	return &encoder{index: index{version: lastVersion}, trace: t, team: team, timed: timed, file: spool.New(roomInMemory)}
+	return &encoder{index: index{version: lastVersion}, trace: t, team: team, timed: timed, options: o, file: spool.New(roomInMemory)}
 }
 
 // encodePieces returns this process's pieces of each shelf, and fills in the index but for its pages.

@@ -58,7 +58,11 @@ func (e *encoder) describeRun() (err error) {
 			}
 		}
 	}
-	if e.manifest, err = e.trace.Manifest(); err != nil || e.team == nil {
+	describe := e.trace.Manifest
+	if e.dropTimes {
+		describe = e.trace.ManifestWithoutTimes
+	}
+	if e.manifest, err = describe(); err != nil || e.team == nil {
 		return err
 	}
 	return e.joinManifests()

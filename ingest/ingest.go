@@ -129,7 +129,8 @@ func readEvents(ctx context.Context, format source.Format, in *source.Input, o o
 	}
 	b := o.selection.NewBuilder()
 	b.SetFormat(format.Name)
-	store.Of(b).Filter, store.Of(b).Spool = filter, o.spool
+	data := store.Of(b)
+	data.Filter, data.Spool, data.Team = filter, o.spool, o.partition.Team
 	return b, format.Read(ctx, in, b)
 }
 

@@ -26,6 +26,7 @@ type Summary struct {
 //
 // Calls for different ranks may run at the same time, and in any order. A call may return before
 // it has seen every event. The first error that one returns ends the scan, and Scan returns it.
+// The events' sites and regions are as the input spells them, since paths are shortened only when all are known.
 // A graph file is held all the same, because only its edges give the order of its events.
 func Scan(ctx context.Context, path string, visit func(rank int, events iter.Seq2[int, trace.Event]) error, opts ...Option) (*Summary, error) {
 	in, err := source.Open(path)

@@ -152,7 +152,8 @@ func (b *Builder) Rank(number int) *RankBuilder {
 	return r
 }
 
-// Finish returns the trace. Neither the Builder nor its ranks may be used afterwards.
+// Finish returns the trace, with a short name in the place of each absolute path.
+// Neither the Builder nor its ranks may be used afterwards.
 func (b *Builder) Finish() (*Trace, error) {
 	for number := range b.omitted {
 		b.Rank(number)
@@ -188,6 +189,7 @@ func (b *Builder) Finish() (*Trace, error) {
 	}
 	t.names, t.data.Names = b.currentNames(), store.Names{}
 	b.orderComms()
+	t.shortenPaths()
 	if doubt := b.selection.doubt(kept); doubt != "" {
 		t.notes = append(t.notes, Note{Kind: NoteRemark, Rank: AnyPeer, Text: doubt})
 	}

@@ -70,9 +70,24 @@ func parseEntry(word string) (region string, count int) {
 // entriesTo returns how many entries to one region an event's Entered has.
 func entriesTo(region, entered string) (total int) {
 	for word := range strings.SplitSeq(entered, " ") {
-		if name, count := parseEntry(word); name == region {
+		if name, count := parseEntry(word); sameName(region, name) {
 			total += count
 		}
 	}
 	return total
+}
+
+// renameRegions returns an event's Entered with the regions renamed that may hold a path.
+func renameRegions(entered string, rename func(string) string) string {
+	if !strings.Contains(entered, "/") {
+		return entered
+	}
+	words := strings.Split(entered, " ")
+	for i, word := range words {
+		region, count := parseEntry(word)
+		if name := rename(region); name != region {
+			words[i] = fmt.Sprintf("%s=%d", escaper.Replace(name), count)
+		}
+	}
+	return strings.Join(words, " ")
 }

@@ -62,7 +62,21 @@ type manifestNote struct {
 
 // Manifest returns, as the JSON of trace.json, all that the trace holds beside
 // its events: the world size, communicators, sites, notes, and what a Selection left out.
-func (t *Trace) Manifest() ([]byte, error) {
+func (t *Trace) Manifest() ([]byte, error) { return json.Marshal(t.manifest()) }
+
+// ManifestWithoutTimes is Manifest without any date or reading of a clock.
+func (t *Trace) ManifestWithoutTimes() ([]byte, error) {
+	m := t.manifest()
+	m.Began, m.Ended = 0, 0
+	for rank, omitted := range m.Outside {
+		untimed := *omitted
+		untimed.Init = [2]time.Duration{}
+		m.Outside[rank] = &untimed
+	}
+	return json.Marshal(m)
+}
+
+func (t *Trace) manifest() manifest {
 	m := manifest{Version: manifestVersion, WorldSize: t.worldSize, Began: t.began, Ended: t.ended, HidesWildcards: t.hidesWildcards}
 	m.Comms, m.Outside = map[string]manifestComm{}, map[int]*store.Omitted{}
 	for _, c := range t.comms {
@@ -86,7 +100,7 @@ func (t *Trace) Manifest() ([]byte, error) {
 			m.Outside[r.number] = r.data.Omitted
 		}
 	}
-	return json.Marshal(m)
+	return m
 }
 
 // LoadManifest takes in what Manifest returned. Call it before the first Rank.

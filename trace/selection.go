@@ -66,6 +66,7 @@ func (s *Selection) check(t *Trace, ranks []*RankBuilder) error {
 
 // doubt returns a warning if the ranks' stretches between markers are not one stretch of the run.
 // That happens where ranks with different jobs call the marker on different communicators.
+// The warning names no time, since an archive without times keeps it.
 func (s *Selection) doubt(ranks []*RankBuilder) string {
 	ranks = slices.DeleteFunc(slices.Clone(ranks), func(r *RankBuilder) bool { return r.rank.Len() == 0 })
 	if s.Between.Marker == "" || len(ranks) == 0 {
@@ -80,8 +81,8 @@ func (s *Selection) doubt(ranks []*RankBuilder) string {
 	case most.markers == fewest.markers:
 		return ""
 	case earliest.ends < latest.begins:
-		return fmt.Sprintf("the window is not one stretch of the run: it ends at %.3f s on rank %d, and begins at %.3f s on rank %d; %s",
-			earliest.ends.Seconds(), earliest.rank.number, latest.begins.Seconds(), latest.rank.number, advice)
+		return fmt.Sprintf("the window is not one stretch of the run: it ends on rank %d before it begins on rank %d; %s",
+			earliest.rank.number, latest.rank.number, advice)
 	case !most.timed && Lookup(s.Between.Marker).Class == ClassCollective:
 		return fmt.Sprintf("the window may not be one stretch of the run: rank %d calls %s %d times, and rank %d calls it %d times; %s",
 			most.rank.number, s.Between.Marker, most.markers, fewest.rank.number, fewest.markers, advice)

@@ -15,6 +15,7 @@ type Frame struct {
 	// Function is spelled as in the source, without parameters. It is empty if the program was stripped.
 	Function string `json:"function,omitempty"`
 	// File and Line are those of the call. They are empty if the program has no debug information.
+	// In a Trace, File counts from the common folder of the module's sources, or from "<system>/" for one under /usr.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
 	// Module is the name of the program or library, and Offset the call's address within it.
@@ -109,7 +110,7 @@ func (t *Trace) spellSites() {
 // withoutSystemFrames starts a stack at the first frame with source of the user's own, if there is one.
 func withoutSystemFrames(frames []Frame) []Frame {
 	own := slices.IndexFunc(frames, func(f Frame) bool {
-		return f.File != "" && !strings.HasPrefix(f.File, "/usr/include/") && !strings.HasPrefix(f.File, "/usr/lib/")
+		return f.File != "" && !strings.HasPrefix(f.File, systemFolder)
 	})
 	return frames[max(own, 0):]
 }
@@ -132,6 +133,6 @@ func (b *Builder) siteIsIn(site, name string) bool {
 	frames := b.trace.frames[site]
 	b.sitesMu.RUnlock()
 	symbol, _, _ := strings.Cut(site, "+0x")
-	return cmp.Or(site == name, symbol == name, isNamed(demangle.Site(symbol)),
+	return cmp.Or(sameName(name, site), symbol == name, isNamed(demangle.Site(symbol)),
 		slices.ContainsFunc(frames, func(f Frame) bool { return isNamed(f.Function) }))
 }

@@ -62,7 +62,7 @@ type Comm struct {
 	Object Object
 	// Parent names the communicator that it was made from, if that is known.
 	Parent string
-	// Path is a file's name, as the program gave it.
+	// Path is a file's name. In a Trace, those that were absolute count from their common folder.
 	Path string
 	// Dims and Periodic describe a Cartesian communicator, whose members lie in row-major order.
 	Dims     []int

@@ -69,7 +69,7 @@ func (c *conversion) prepare(cmd *cobra.Command, input string) error {
 		return usageError(cmd, "convert --to %s writes several files; name their folder with -o", c.to)
 	}
 	if target := targetOf[extensionOf(strings.TrimRight(c.out.path, "/"))]; target != "" && c.to == "" {
-		say(cmd, "warning: %s will be a folder of CSV files; for what its name suggests, add --to %s", c.out.path, target)
+		say(cmd, "warning: %s will be a folder of CSV files; for what its name suggests, add --to %s", outputName(c.out.path), target)
 	}
 	return atomicfile.CheckEmpty(c.out.path)
 }
@@ -81,7 +81,7 @@ func (c *conversion) convert(cmd *cobra.Command, input string, t *trace.Trace) e
 	if err := c.write(cmd, input, t); err != nil {
 		return err
 	}
-	say(cmd, "%s: %s → %s", describeInput(input, t), words.Count(t.Len(), "event"), cmp.Or(c.out.path, "-"))
+	say(cmd, "%s: %s → %s", describeInput(input, t), words.Count(t.Len(), "event"), outputName(cmp.Or(c.out.path, "-")))
 	return nil
 }
 

@@ -112,7 +112,7 @@ func (d *diffCommand) comparePair(paths []string, drawing bool) (bool, error) {
 			return difference.Identical, err
 		}
 	}
-	return difference.Identical, d.print(difference, func() string { return differenceText(paths, difference) })
+	return difference.Identical, d.print(difference, func() string { return differenceText(inputNames(paths), difference) })
 }
 
 func (d *diffCommand) compareMany(paths []string) (bool, error) {
@@ -135,16 +135,17 @@ func (d *diffCommand) compareMany(paths []string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	names := inputNames(paths)
 	if d.matrix {
-		if err := d.writeMatrix(paths, &ensemble); err != nil || d.out.isStandard() {
+		if err := d.writeMatrix(names, &ensemble); err != nil || d.out.isStandard() {
 			return grouping.Identical, err
 		}
 	}
 	named := struct {
 		Runs []string `json:"runs"`
 		*analyze.Grouping
-	}{paths, grouping}
-	return grouping.Identical, d.print(named, func() string { return groupingText(paths, grouping) })
+	}{names, grouping}
+	return grouping.Identical, d.print(named, func() string { return groupingText(names, grouping) })
 }
 
 func (d *diffCommand) print(value any, text func() string) error {
@@ -154,14 +155,14 @@ func (d *diffCommand) print(value any, text func() string) error {
 	return printText(d.Command, text())
 }
 
-func (d *diffCommand) writeMatrix(paths []string, ensemble *analyze.Ensemble) error {
+func (d *diffCommand) writeMatrix(names []string, ensemble *analyze.Ensemble) error {
 	distances, err := stage(d.Command, "aligning all pairs", ensemble.Distances)
 	if err != nil {
 		return err
 	}
-	rows := [][]string{slices.Concat([]string{"run"}, paths)}
-	for i, path := range paths {
-		rows[0][i+1] = csvtext.Guard(path)
+	rows := [][]string{slices.Concat([]string{"run"}, names)}
+	for i, name := range names {
+		rows[0][i+1] = csvtext.Guard(name)
 		row := []string{rows[0][i+1]}
 		for _, distance := range distances[i] {
 			row = append(row, strconv.FormatFloat(distance, 'g', 6, 64))

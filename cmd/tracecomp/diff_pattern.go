@@ -41,8 +41,9 @@ func (d *diffCommand) comparePatterns(paths []string) (bool, error) {
 	}
 	return moved.Identical, d.print(moved, func() string {
 		var p page
-		p.line("A: %s", describeInput(paths[0], runs[0].Trace()))
-		p.line("B: %s", describeInput(paths[1], runs[1].Trace()))
+		names := inputNames(paths)
+		p.line("A: %s", describeInput(names[0], runs[0].Trace()))
+		p.line("B: %s", describeInput(names[1], runs[1].Trace()))
 		p.patternDifference(moved)
 		return p.String()
 	})

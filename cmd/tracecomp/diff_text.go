@@ -29,11 +29,11 @@ func each[T any](p *page, heading string, items []T, show func(T)) {
 
 const patternAdvice = " diff --pattern compares the bytes, in any order."
 
-func differenceText(paths []string, d *analyze.Difference) string {
+func differenceText(names []string, d *analyze.Difference) string {
 	var p page
 	a, b := d.Runs()
-	p.line("A: %s", describeInput(paths[0], a.Trace()))
-	p.line("B: %s", describeInput(paths[1], b.Trace()))
+	p.line("A: %s", describeInput(names[0], a.Trace()))
+	p.line("B: %s", describeInput(names[1], b.Trace()))
 	if d.Identical {
 		p.line("The runs are identical: %s each.", words.Count(a.Len(), "vertex"))
 		p.notCompared(d.NotCompared, patternAdvice)
@@ -77,18 +77,18 @@ func listSites(p *page, sites []analyze.SiteShare) {
 	})
 }
 
-func groupingText(paths []string, g *analyze.Grouping) string {
+func groupingText(runs []string, g *analyze.Grouping) string {
 	var p page
 	if g.Identical {
-		p.line("All %s are identical.", words.Count(len(paths), "run"))
+		p.line("All %s are identical.", words.Count(len(runs), "run"))
 		p.notCompared([]string{"sizes", "tags", "communicators", "times"}, patternAdvice)
 		return p.String()
 	}
-	p.line("%s fall into %s of identical ones.", words.Count(len(paths), "run"), words.Count(len(g.Groups), "group"))
+	p.line("%s fall into %s of identical ones.", words.Count(len(runs), "run"), words.Count(len(g.Groups), "group"))
 	each(&p, "Groups, with their distance from the first:", g.Groups, func(group analyze.Group) {
 		names := make([]string, len(group.Runs))
 		for i, run := range group.Runs {
-			names[i] = inputName(paths[run])
+			names[i] = runs[run]
 		}
 		p.line("  %-9s %s: %s", fmt.Sprintf("%.4g", group.Distance), words.Count(len(names), "run"), words.Shorten(strings.Join(names, " "), 400))
 	})

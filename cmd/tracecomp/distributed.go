@@ -51,5 +51,5 @@ func runDistributed(cmd *cobra.Command, in *input, path string, prepare func(*di
 
 // describeOutcome is describeInput for a run that was divided.
 func describeOutcome(path string, outcome distributed.Outcome) string {
-	return fmt.Sprintf("%s (%s, %s)", path, outcome.Format, words.Count(outcome.Ranks, "rank"))
+	return fmt.Sprintf("%s (%s, %s)", inputName(path), outcome.Format, words.Count(outcome.Ranks, "rank"))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
+	"github.com/tracecomp/tracecomp/internal/paths"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/spool"
 	"github.com/tracecomp/tracecomp/internal/words"
@@ -116,11 +117,24 @@ func (in *input) read(ctx context.Context, cmd *cobra.Command, path string, opti
 	return t, nil
 }
 
-func inputName(path string) string {
-	if path == "-" {
-		return "standard input"
+// inputName returns what an output calls an input: the path as it was typed, but without the folders of an absolute one.
+func inputName(path string) string { return nameAmong(nil, path) }
+
+// nameAmong is inputName with enough folders to tell the input from some others.
+func nameAmong(others []string, path string) string {
+	return inputNames(append([]string{path}, others...))[0]
+}
+
+// inputNames is nameAmong for each of several inputs.
+func inputNames(inputs []string) []string {
+	short, names := paths.Shortest(inputs), make([]string, len(inputs))
+	for i, path := range inputs {
+		names[i] = short.Of(path)
+		if path == "-" {
+			names[i] = "standard input"
+		}
 	}
-	return path
+	return names
 }
 
 // describeInput returns words such as "run/ (DUMPI, 8 ranks)".

@@ -20,6 +20,7 @@ import (
 	"github.com/tracecomp/tracecomp/export"
 	"github.com/tracecomp/tracecomp/export/render"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
+	"github.com/tracecomp/tracecomp/internal/paths"
 	"github.com/tracecomp/tracecomp/internal/pool"
 )
 
@@ -48,10 +49,7 @@ func (out *output) isStandard() bool { return out.path == "" || out.path == "-" 
 
 // prepare chooses the format. It refuses a bad destination now, and not after the long work.
 func (out *output) prepare(cmd *cobra.Command, inputs ...string) error {
-	for _, path := range inputs {
-		out.runs = append(out.runs, inputName(path))
-	}
-	out.packing = packingOf(out.path)
+	out.runs, out.packing = inputNames(inputs), packingOf(out.path)
 	out.format = cmp.Or(out.format, formatOf(out.path), "graphml")
 	if !slices.Contains(graphFormats, out.format) {
 		return usageError(cmd, "%s: no format has this extension; use .%s, or give --format", out.path, strings.Join(graphFormats, ", ."))
@@ -64,6 +62,9 @@ func (out *output) prepare(cmd *cobra.Command, inputs ...string) error {
 	}
 	return checkDestination(out.path, inputs...)
 }
+
+// outputName returns what a summary calls an output, by the rule for inputs.
+func outputName(path string) string { return paths.Shortest([]string{path}).Of(path) }
 
 // packingOf returns a path's extension if it stands for a compression.
 func packingOf(path string) string {

@@ -88,7 +88,7 @@ func sayPacked(cmd *cobra.Command, title string, events int, path string) {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 		size = fmt.Sprintf(" (%s, %.2f bytes an event)", words.Bytes(info.Size()), float64(info.Size())/float64(events))
 	}
-	say(cmd, "%s: %s → %s%s", title, words.Count(events, "event"), path, size)
+	say(cmd, "%s: %s → %s%s", title, words.Count(events, "event"), outputName(path), size)
 }
 
 // checkArchivePath also keeps pack from replacing a file that is no archive.

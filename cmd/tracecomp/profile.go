@@ -115,7 +115,7 @@ func compareProfiles(cmd *cobra.Command, in *input, paths []string, asJSON bool)
 		for _, s := range p.Sites {
 			siteTexts[s.Site] = p.Trace().SiteText(s.Site)
 		}
-		runs = append(runs, profiledRun{inputName(path), withoutTrace(p)})
+		runs = append(runs, profiledRun{nameAmong(paths, path), withoutTrace(p)})
 	}
 	if asJSON {
 		return printJSON(cmd, map[string][]profiledRun{"runs": runs})

@@ -176,7 +176,7 @@ func (r *runRequest) conclude(cmd *cobra.Command, outcome programs.Outcome, fail
 		if err != nil {
 			return cmp.Or(err, failure)
 		}
-		say(cmd, "%s: %s → %s", r.title(), words.Count(outcome.Trace.Len(), "event"), r.folder)
+		say(cmd, "%s: %s → %s", r.title(), words.Count(outcome.Trace.Len(), "event"), outputName(r.folder))
 	}
 	if errors.Is(failure, mpi.ErrDeadlock) {
 		say(cmd, "tracecomp: %v", failure)

@@ -63,7 +63,7 @@ func checkWith[Run any](cmd *cobra.Command, examine func(context.Context, Run) (
 }
 
 func warnOf(cmd *cobra.Command, path string, report *analyze.Report, strict bool) error {
-	name := inputName(path)
+	name := nameAmong(cmd.Flags().Args(), path)
 	for _, remark := range report.Remarks {
 		say(cmd, "warning: %s: %s", name, remark)
 	}

@@ -7,6 +7,7 @@ package store
 
 import (
 	"github.com/tracecomp/tracecomp/internal/column"
+	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/spool"
 )
 
@@ -20,6 +21,8 @@ type Trace struct {
 	Spool *spool.File
 	// SizedCollectives means that the trace gives the sizes of collectives, so that one without a size moved nothing.
 	SizedCollectives bool
+	// Team is the processes that read the other partitions of the run, if any.
+	Team *partition.Team
 	// Names is set while a trace is built. A graph file's reader needs it, because it fills the columns itself.
 	Names Names
 }

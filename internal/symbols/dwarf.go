@@ -3,6 +3,7 @@ package symbols
 import (
 	"cmp"
 	"debug/dwarf"
+	"path"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/demangle"
@@ -124,10 +125,19 @@ func (u *unit) readFunctions(data *dwarf.Data) {
 func (u *unit) lineAt(address uint64) trace.Frame {
 	for _, l := range u.lines {
 		if l.from <= address && address < l.to {
-			return trace.Frame{File: l.file.Name, Line: l.line}
+			return trace.Frame{File: u.pathOf(l.file), Line: l.line}
 		}
 	}
 	return trace.Frame{}
+}
+
+// pathOf completes a file's name, which DWARF 5 gives as the compiler was given it.
+func (u *unit) pathOf(file *dwarf.LineFile) string {
+	folder, _ := u.entry.Val(dwarf.AttrCompDir).(string)
+	if path.IsAbs(file.Name) || !path.IsAbs(folder) {
+		return file.Name
+	}
+	return path.Join(folder, file.Name)
 }
 
 // callOf returns the place into which a function was inlined.
@@ -137,7 +147,7 @@ func (u *unit) callOf(inlined *dwarf.Entry) trace.Frame {
 	if !known || file < 0 || file >= int64(len(u.files)) || u.files[file] == nil {
 		return trace.Frame{}
 	}
-	return trace.Frame{File: u.files[file].Name, Line: int(line)}
+	return trace.Frame{File: u.pathOf(u.files[file]), Line: int(line)}
 }
 
 // nameOf prefers the linker's name where that tells the class or the module. Either name may stand with the function's declaration.

@@ -46,7 +46,7 @@ func Open(folder string, b *trace.Builder) *Resolver {
 		if info, err := os.Stat(n.path); err == nil && info.Mode().IsRegular() && info.Size() == n.size && info.ModTime().Unix() == n.modified {
 			m.path = n.path
 		} else {
-			remark := fmt.Sprintf("%s is missing here or has changed since the run, so its sites have no source lines", n.path)
+			remark := fmt.Sprintf("%s is missing here or has changed since the run, so its sites have no source lines", filepath.Base(n.path))
 			b.Note(trace.Note{Kind: trace.NoteRemark, Rank: trace.AnyPeer, Text: remark})
 		}
 		r.modules = append(r.modules, m)
