@@ -169,7 +169,7 @@ func finishStage(cmd *cobra.Command, path string, stopped time.Time, patience ti
 }
 
 func reportRecording(cmd *cobra.Command, summary record.Summary, name, advice string) {
-	say(cmd, "recorded %s, %s → %s", words.Count(summary.Ranks, "rank"), words.Bytes(summary.Bytes), name)
+	say(cmd, "recorded %s, %s → %s", words.Count(summary.Ranks, "rank"), words.Bytes(summary.Bytes), outputName(name))
 	for _, remark := range summary.Remarks {
 		say(cmd, "warning: %s", remark)
 	}
