@@ -20,6 +20,6 @@ func ExampleWrite() {
 	if err := perfetto.Write(ctx, &file, t); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(strings.Count(file.String(), `"ph":"X"`), "calls,", strings.Count(file.String(), `"ph":"s"`), "messages")
+	fmt.Println(strings.Count(file.String(), `"ph":"X","cat":"mpi"`), "calls,", strings.Count(file.String(), `"ph":"s"`), "messages")
 	// Output: 732 calls, 288 messages
 }

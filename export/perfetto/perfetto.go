@@ -9,6 +9,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -30,9 +32,16 @@ type writer struct {
 	spareID int
 	// names and sites hold the JSON of each, which is worked out once.
 	names, sites map[string][]byte
-	// track is that of the thread at hand.
-	track string
-	line  []byte
+	// earlyTracks are those for the messages that arrive before they are sent, by process.
+	earlyTracks map[int]string
+	// starts has the start of each send's slice, by vertex, and end is where stuck calls end.
+	starts []time.Duration
+	end    time.Duration
+	// process and track are those of the thread at hand.
+	process  int
+	track    string
+	line     []byte
+	arrivals []int
 }
 
 // Write matches a run and writes it as a stream, a stretch of time after another.
@@ -43,8 +52,8 @@ func Write(ctx context.Context, out io.Writer, t *trace.Trace) error {
 
 func write(ctx context.Context, out io.Writer, t *trace.Trace, segmentEvents int) error {
 	w := &writer{
-		Writer: bufio.NewWriterSize(out, 256<<10), names: map[string][]byte{}, sites: map[string][]byte{},
-		threads: make([][]calls.Thread, len(t.Ranks())), tracks: make([][]string, len(t.Ranks())), spareID: t.WorldSize() + 1,
+		Writer: bufio.NewWriterSize(out, 256<<10), names: map[string][]byte{}, sites: map[string][]byte{}, earlyTracks: map[int]string{},
+		threads: make([][]calls.Thread, len(t.Ranks())), tracks: make([][]string, len(t.Ranks())), spareID: 2*t.WorldSize() + 1,
 	}
 	fmt.Fprint(w, `{"displayTimeUnit":"ns","traceEvents":[`)
 	if err := calls.EachSegment(ctx, t, segmentEvents, w.writeSegment); err != nil {
@@ -58,18 +67,64 @@ func (w *writer) writeSegment(ctx context.Context, g *graph.Graph, _ bool) error
 	w.g = g
 	for rank, r := range g.Trace().Ranks() {
 		w.threads[rank] = calls.Resume(w.threads[rank], r)
+	}
+	stuckCalls := w.survey()
+	for rank, r := range g.Trace().Ranks() {
+		w.process = r.Number() + 1
 		if w.tracks[rank] == nil {
 			w.nameTracks(rank, r.Number())
 		}
 		for i, track := range w.tracks[rank] {
 			w.track = track
-			if err := w.writeThread(ctx, &w.threads[rank][i]); err != nil {
+			if err := w.writeThread(ctx, &w.threads[rank][i], stuckCalls[rank][i]); err != nil {
 				return err
 			}
 		}
 	}
 	w.earlier += g.Len()
 	return nil
+}
+
+// survey finds the segment's starts and end. For each thread it returns the first event of the call in which it is stuck, or -1.
+func (w *writer) survey() (stuckCalls [][]int) {
+	w.starts, w.end = make([]time.Duration, w.g.Len()), math.MinInt64
+	lastStuck := w.end
+	stuckCalls = make([][]int, len(w.threads))
+	for rank, threads := range w.threads {
+		for _, thread := range threads { // a copy, so that the thread stays where it is
+			stuck, r := -1, thread.Rank
+			for c := range thread.Calls(w.g) {
+				stuck, w.end = -1, max(w.end, c.End)
+				for _, event := range c.Events {
+					if r.Kind(event) == trace.Send {
+						if vertex, is := w.g.VertexAt(r.Number(), event); is {
+							w.starts[vertex] = c.Start
+						}
+					}
+					if r.Status(event) == trace.Blocked {
+						stuck, lastStuck = c.Events[0], max(lastStuck, c.Start)
+					}
+				}
+			}
+			stuckCalls[rank] = append(stuckCalls[rank], stuck)
+		}
+	}
+	if stopped, known := w.g.Trace().Ended(); known && !w.g.Trace().Partial() {
+		w.end = max(w.end, stopped)
+	}
+	// Where the trace ends with the entry to a stuck call, that call still needs a length.
+	w.end = max(w.end, lastStuck+time.Microsecond)
+	return stuckCalls
+}
+
+// earlyTrack returns the track for the early arrivals of the process at hand, and names it the first time.
+func (w *writer) earlyTrack() string {
+	if w.earlyTracks[w.process] == "" {
+		track := fmt.Sprintf(`"pid":%d,"tid":%d`, w.process, w.g.Trace().WorldSize()+w.process)
+		w.earlyTracks[w.process] = track
+		w.add(",\n", `{"ph":"M",`, track, `,"name":"thread_name","args":{"name":"received before sent (the clocks differ)"}}`)
+	}
+	return w.earlyTracks[w.process]
 }
 
 // nameTracks takes a rank's index and its number.
@@ -93,16 +148,18 @@ func (w *writer) nameTracks(rank, number int) {
 	}
 }
 
-func (w *writer) writeThread(ctx context.Context, thread *calls.Thread) error {
+func (w *writer) writeThread(ctx context.Context, thread *calls.Thread, stuckCall int) error {
 	for c := range thread.Calls(w.g) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		w.line = w.line[:0]
-		w.addSlice(thread.Rank, c)
-		for _, event := range c.Events {
-			w.addFlow(thread.Rank, event, c)
+		drawn := *c
+		if c.Events[0] == stuckCall {
+			drawn.End = w.end
 		}
+		w.addSlice(thread.Rank, &drawn)
+		w.addFlows(thread.Rank, &drawn)
 		if _, err := w.Write(w.line); err != nil {
 			return err
 		}
@@ -156,7 +213,11 @@ func (w *writer) addSlice(r *trace.Rank, c *calls.Call) {
 	} else {
 		w.addEnvelope(r, first)
 	}
-	if status := r.Status(first); status != trace.Returned {
+	status := r.Status(first)
+	if slices.ContainsFunc(c.Events, func(event int) bool { return r.Status(event) == trace.Blocked }) {
+		status = trace.Blocked
+	}
+	if status != trace.Returned {
 		w.add(`,"status":"`, status.String(), `"`)
 	}
 	if r.Repeat(first) > 1 {
@@ -183,29 +244,4 @@ func (w *writer) addEnvelope(r *trace.Rank, event int) {
 		w.add(`,"comm":`)
 		w.addText(w.names, w.g.Trace().Comms()[comm].Name, asItIs)
 	}
-}
-
-// addFlow adds one end of a message. A viewer binds it to the slice around it, so it stays off the slice's edges.
-func (w *writer) addFlow(r *trace.Rank, event int, c *calls.Call) {
-	kind := r.Kind(event)
-	if kind != trace.Send && kind != trace.Recv {
-		return
-	}
-	vertex, is := w.g.VertexAt(r.Number(), event)
-	if !is {
-		return
-	}
-	other, matched := w.g.Partner(vertex)
-	if !matched {
-		return
-	}
-	phase, id, inset := `"s"`, vertex, min(time.Nanosecond, (c.End-c.Start)/2)
-	at := c.Start + inset
-	if kind == trace.Recv {
-		phase, id, at = `"f","bp":"e"`, other, c.End-inset
-	}
-	w.add(",\n", `{"ph":`, phase, `,"cat":"mpi","name":"message",`, w.track)
-	w.addNumber("id", int64(w.earlier+id)+1)
-	w.addTime("ts", at)
-	w.add("}")
 }

@@ -56,8 +56,8 @@ const viewerPage = `<!DOCTYPE html><script src="webcomponents.min.js"></script><
 function read(text) {
 	window.model = new tr.Model();
 	new tr.importer.Import(model, new tr.importer.ImportOptions()).importTraces([text]);
-	const slices = model.getAllThreads().reduce((n, thread) => n + thread.sliceGroup.slices.length, 0);
-	const end = slice => slice.parentContainer.parent.name + " " + slice.title;
+	const slices = model.getAllThreads().reduce((n, thread) => n + thread.sliceGroup.slices.filter(slice => slice.category == "mpi").length, 0);
+	const end = slice => slice.parentContainer.parent.name + " " + (slice.parentSlice ?? slice).title;
 	const flows = model.flowEvents.map(flow => end(flow.startSlice) + " to " + end(flow.endSlice)).sort();
 	return [...model.importWarnings.map(warning => warning.message), slices, ...flows].join("\n");
 }
