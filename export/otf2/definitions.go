@@ -209,7 +209,8 @@ func anchor(definitionChunk int, locations, definitions uint64) []byte {
 	f := fields{chunkMark, littleEndian}.text("OTF2").byte(layout).byte(format)
 	f = append(f, 3, 0, 2) // the version whose records these are
 	f = f.fixed(eventChunk).fixed(uint64(definitionChunk)).byte(plainFiles).byte(uncompressed).fixed(locations).fixed(definitions)
-	f = f.text("").text("tracecomp").text("") // machine, creator, description
+	// These are the machine, the creator, and a description by which package ingest knows the sizes for totals.
+	f = f.text("").text("tracecomp").text("collectives count total bytes")
 	f = append(f, 1, 0, 0, 0).text("OTF2::MPI_COMMUNICATION_COMPLETE").text("true")
 	f = f.fixed(1).fixed(0) // the trace's id; no snapshots and no thumbnails
 	return append(f, endOfFile, 1, 0)

@@ -20,6 +20,7 @@ const (
 	lostClocks
 	lostEnvelopes
 	lostEntries
+	lostReceivedSizes
 )
 
 var lossWords = []string{
@@ -37,6 +38,7 @@ var lossWords = []string{
 	"real times, which the input lacks: a step of logical time counts as a microsecond",
 	"tags and communicators, which a graph file lacks: messages between two ranks match in order",
 	"the entries to user regions",
+	"how much a rank receives in MPI_Alltoallv and the like, which the input lacks: it counts as what the rank sends",
 }
 
 func (l losses) list() (words []string) {

@@ -155,16 +155,11 @@ func (w *rankWriter) collective(i int) fields {
 	if !exact {
 		w.lost |= lostNeighbours
 	}
-	root, sent, received := uint32(undefined), w.bytes(i), w.bytes(i)
+	root := uint32(undefined)
 	if f.Rooted() {
 		root = c.rootFor(me, w.rank.Peer(i))
 	}
-	switch isRoot := w.rank.Peer(i) == me; {
-	case f.Flow == trace.FlowFromRoot && !isRoot:
-		sent = 0
-	case f.Flow == trace.FlowToRoot && !isRoot:
-		received = 0
-	}
+	sent, received := w.totals(i)
 	return w.body[:0].byte(op).c32(c.id, root).c64(sent).c64(received)
 }
 

@@ -34,6 +34,8 @@ type archive struct {
 	g *graph.Graph
 	// partial has the IDs of the collectives that a selection cuts through.
 	partial map[int]bool
+	// shareSums has, by ID, the shares of a collective's members added up.
+	shareSums map[int]uint64
 	// handleCalls are written as collectives, although they have no vertices.
 	handleCalls map[graph.Call]bool
 
@@ -86,5 +88,6 @@ func (a *archive) writeSegment(ctx context.Context, g *graph.Graph, last bool) e
 	a.g = g
 	a.findPartialCollectives()
 	a.findHandleCalls()
+	a.sumShares()
 	return pool.EachWith(ctx, len(a.ranks), func(room *[]byte, rank int) error { return a.writeRank(ctx, rank, last, room) })
 }

@@ -25,7 +25,9 @@ const (
 
 // anchor says where an archive's files are and how they are cut into chunks.
 type anchor struct {
-	byScoreP, byTracecomp       bool
+	byScoreP, byTracecomp bool
+	// exactTotals means that the sizes of collectives are as Score-P counts them, and never for MPI_IN_PLACE.
+	exactTotals                 bool
 	stem                        string // the path of the folder of locations
 	eventChunk, definitionChunk int64
 }
@@ -97,6 +99,7 @@ func readAnchor(path string) (*anchor, error) {
 	a := &anchor{eventChunk: int64(f.fixed(wordSize)), definitionChunk: int64(f.fixed(wordSize))}
 	a.byScoreP = bytes.Contains(head, []byte("\x00Score-P"))
 	a.byTracecomp = bytes.Contains(head, []byte("\x00tracecomp"))
+	a.exactTotals = bytes.Contains(head, []byte("\x00tracecomp\x00collectives count total bytes"))
 	switch substrate, compression := f.byte(), f.byte(); {
 	case head[1] != littleEndian && head[1] != bigEndian:
 		return nil, inputerr.InFile(path, inputerr.AtByte(1, "%#x is no byte order mark", head[1]))

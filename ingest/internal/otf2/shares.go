@@ -12,12 +12,11 @@ import (
 // Score-P counts a block once for each member that gets it. EZTrace counts one block, even in an alltoall.
 func (a *archive) shareOf(f *trace.Function, o *operation) int64 {
 	sent, received, members := int64(o.bytes), int64(o.received), int64(len(o.comm.peers))
-	if o.bytes > maxBytes || o.received > maxBytes {
-		return 0
-	}
-	// The names lack their first letter, which is small in the non-blocking forms.
-	is := func(name string) bool { return strings.Contains(f.Name, name) }
 	switch {
+	case a.exactTotals:
+		return max(0, exactShare(f, sent, received, members))
+	case o.bytes > maxBytes || o.received > maxBytes:
+		return 0
 	case f.Flow == trace.FlowFromRoot && received > 0:
 		return received
 	case a.eztrace != nil && strings.HasSuffix(f.Name, "lltoall"):
@@ -32,14 +31,38 @@ func (a *archive) shareOf(f *trace.Function, o *operation) int64 {
 			return 0
 		}
 		return (sent + received) / (members - 1)
-	case is("xscan"):
+	case isExscan(f):
 		return (sent + received) / (members - 1)
 	case f.Flow == trace.FlowPrefix:
 		return blockOf(sent+received, members+1, members-1)
-	case f.Flow == trace.FlowAllToAll && (is("llreduce") || is("llgather")):
+	case sendsToAll(f):
 		return blockOf(sent, members, members-1)
 	}
 	return sent
+}
+
+// exactShare is shareOf for what export/otf2 writes.
+func exactShare(f *trace.Function, sent, received, members int64) int64 {
+	switch {
+	case f.Flow == trace.FlowFromRoot:
+		return received
+	case members <= 1:
+	case isExscan(f):
+		return (sent + received) / (members - 1)
+	case f.Flow == trace.FlowPrefix:
+		return (sent + received) / (members + 1)
+	case sendsToAll(f):
+		return sent / members
+	}
+	return sent
+}
+
+// These names lack their first letter, which is small in the non-blocking forms.
+func isExscan(f *trace.Function) bool { return strings.Contains(f.Name, "xscan") }
+
+// sendsToAll reports whether every member gets the whole of each share.
+func sendsToAll(f *trace.Function) bool {
+	return f.Flow == trace.FlowAllToAll && (strings.Contains(f.Name, "llreduce") || strings.Contains(f.Name, "llgather"))
 }
 
 // blockOf divides a total by its number of blocks, which is smaller if the call worked in place.
