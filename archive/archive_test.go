@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -70,6 +71,11 @@ func checkSame(t *testing.T, got, want *trace.Trace) {
 	if a, b := must(got.Manifest()), must(want.Manifest()); !bytes.Equal(a, b) {
 		t.Fatalf("the manifest is\n%s, want\n%s", a, b)
 	}
+	checkSameEvents(t, got, want)
+}
+
+func checkSameEvents(t *testing.T, got, want *trace.Trace) {
+	t.Helper()
 	if got.Len() != want.Len() || len(got.Ranks()) != len(want.Ranks()) {
 		t.Fatalf("%d events on %d ranks, want %d on %d", got.Len(), len(got.Ranks()), want.Len(), len(want.Ranks()))
 	}
@@ -360,9 +366,33 @@ func TestSharedTracesConvertToTheSameBytes(t *testing.T) {
 // The samples were written once, and must be read for good. The second has loops, ticks and summaries.
 func TestVersion1StillReads(t *testing.T) {
 	samples := filepath.Join(sharedtest.Root(), "testdata")
-	checkSame(t, must(ingest.Open(t.Context(), filepath.Join(samples, "hard_cases-v1.tcz"))), must(ingest.Open(t.Context(), filepath.Join(samples, "dumpi"))))
+	stored, original := must(ingest.Open(t.Context(), filepath.Join(samples, "hard_cases-v1.tcz"))), must(ingest.Open(t.Context(), filepath.Join(samples, "dumpi")))
+	checkSameEvents(t, stored, original)
+	if !reflect.DeepEqual(stored.Comms(), original.Comms()) || len(stored.Notes()) != 1 || stored.Notes()[0].Text != original.Notes()[0].Text {
+		t.Errorf("the communicators are %v, and the notes %v", stored.Comms(), stored.Notes())
+	}
 	for _, s := range []trace.Selection{{}, {Ranks: trace.NewRankSet(1)}} {
 		checkSame(t, must(ingest.Open(t.Context(), "testdata/ring-v1.tcz", ingest.Select(s))), must(ring(3, 50, 10.015).build(s)))
+	}
+}
+
+// The counts are those that the releases print.
+func TestEveryFrozenSampleOpensWhole(t *testing.T) {
+	for name, events := range map[string]int{
+		"testdata/csv-v1":                             19,
+		"testdata/csv-v2":                             29,
+		"testdata/log-v1":                             118,
+		"testdata/halo":                               1236,
+		"testdata/hard_cases-v1.tcz":                  601,
+		"testdata/sample-v2.tcz":                      29,
+		"archive/testdata/ring-v1.tcz":                600,
+		"cmd/tracecomp/testdata/release/part":         36,
+		"cmd/tracecomp/testdata/release/part.tcz":     36,
+		"cmd/tracecomp/testdata/release/no-times.tcz": 20,
+	} {
+		if run := must(ingest.Open(t.Context(), filepath.Join(sharedtest.Root(), name))); run.Len() != events {
+			t.Errorf("%s has %d events, want %d", name, run.Len(), events)
+		}
 	}
 }
 
@@ -378,6 +408,19 @@ func TestVersion2StillReads(t *testing.T) {
 	r := original.Rank(1)
 	if r.Event(10).Offset != 464 || r.Capacity(12) != 120 || r.Arguments(6).Op != "sum" || original.Comms()[r.Comm(10)].Path != "field 1.dat" {
 		t.Errorf("rank 1 has %+v, %+v and %+v", r.Event(6), r.Event(10), r.Event(12))
+	}
+}
+
+func TestVersion3StillReads(t *testing.T) {
+	samples := filepath.Join(sharedtest.Root(), "testdata")
+	original := must(ingest.Open(t.Context(), filepath.Join(samples, "csv-v3")))
+	checkSame(t, must(ingest.Open(t.Context(), filepath.Join(samples, "sample-v3.tcz"))), original)
+	want := trace.Event{
+		Function: "MPI_Send", Kind: trace.Send, Peer: 1, Tag: 2, Bytes: 16, Comm: "pair", Start: 3 * time.Second, End: 3500 * time.Millisecond,
+		Site: "step", Repeat: 1, Arguments: "type=double", Entered: "step=1 omp%20for=40",
+	}
+	if r := original.Rank(0); r.Event(0) != want || r.Offset() != 2 || original.Len() != 7 || original.Frames("app+0x10")[0].File != "src/app.c" {
+		t.Errorf("%d events, and rank 0 has %+v at position %d", original.Len(), r.Event(0), r.Offset())
 	}
 }
 

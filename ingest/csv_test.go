@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tracecomp/tracecomp/ingest"
+	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/trace"
@@ -126,23 +127,42 @@ func TestCSVNamesItsUnknownColumnsOnce(t *testing.T) {
 	}
 }
 
+func TestWhatAReaderPassesOverOrGuessesIsRemarkedOn(t *testing.T) {
+	const rank = "function\nBarrier\n"
+	for want, run := range map[string]map[string]string{
+		`kept: "ranks", "who"`:          {"rank-0.csv": rank, "trace.json": `{"Version": 1, "who": "me", "ranks": 2}`},
+		"rank-1.tsv has no column":      {"rank-0.csv": rank, "rank-1.tsv": "call\tpeer\nBarrier\n", "job-7.txt": "done\n"},
+		`the unknown action "teleport"`: {"trace.txt": "0 init\n0 teleport\n0 finalize\n"},
+		"counts as empty":               {"trace.txt": "0 init\n0 send 1 0 5 -1\n1 recv 0 0 5 -1\n"},
+	} {
+		folder := t.TempDir()
+		for name, text := range run {
+			must(0, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
+		}
+		if got := diagnose.Remarks(must(ingest.Open(t.Context(), folder))); len(got) != 1 || !strings.Contains(got[0], want) {
+			t.Errorf("the remarks are %q, want one with %q", got, want)
+		}
+	}
+}
+
 func TestCSVFaultsAreNamed(t *testing.T) {
 	const header = "rank,function,peer,bytes,site\n"
 	for text, want := range map[string]string{
-		"":                                    "in: byte 0: the file is empty",
-		"\x7fELF\x02":                         "starts no known format",
-		"function\nMPI_Init\n":                `no column "rank"`,
-		"rank,function,peer,PEER\n":           `the column "peer" twice`,
-		header + "0,send,one\n":               `in: line 2: peer "one" is not a number`,
-		header + "#N/A,send,1\n":              "line 2: the row has no rank",
-		header + "#VALUE!,send,1\n":           `line 2: rank "#VALUE!" is not a number`,
-		header + "0,send,1.5\n":               "is not a whole number",
-		header + "0,send\n":                   "has no destination",
-		header + "0,recv,-1\n":                "write any or null",
-		header + "0,sendrecv,1\n":             "give each half its kind",
-		header + "0,send,1,8,a,b\n":           "has 6 cells and the header 5",
-		header + "0,send,1,8,\"a\n0,recv,1\n": "a quote opens here",
-		header + "2000000000,init\n":          "rank 2000000000 is outside the limit",
+		"":                          "in: byte 0: the file is empty",
+		"\x7fELF\x02":               "starts no known format",
+		"function\nMPI_Init\n":      `no column "rank"`,
+		"rank,function,peer,PEER\n": `the column "peer" twice`,
+		header + "0,send,one\n":     `in: line 2: peer "one" is not a number`,
+		header + "#N/A,send,1\n":    "line 2: the row has no rank",
+		header + "#VALUE!,send,1\n": `line 2: rank "#VALUE!" is not a number`,
+		"rank,function,request\n0,wait,#BEZUG!\n":                `request "#BEZUG!" is a spreadsheet's error`,
+		header + "0,send,1.5\n":                                  "is not a whole number",
+		header + "0,send\n":                                      "has no destination",
+		header + "0,recv,-1\n":                                   "write any or null",
+		header + "0,sendrecv,1\n":                                "give each half its kind",
+		header + "0,send,1,8,a,b\n":                              "has 6 cells and the header 5",
+		header + "0,send,1,8,\"a\n0,recv,1\n":                    "a quote opens here",
+		header + "2000000000,init\n":                             "rank 2000000000 is outside the limit",
 		header + "0,init,,," + strings.Repeat("x", 5<<20) + "\n": "longer than the limit",
 	} {
 		expectRefusal(t, text, want)

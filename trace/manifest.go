@@ -5,12 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/words"
 )
 
 // manifestVersion is the version of the CSV format that is written, which trace.json states. Every earlier one is a subset of it.
@@ -105,17 +108,18 @@ func (t *Trace) manifest() manifest {
 
 // LoadManifest takes in what Manifest returned. Call it before the first Rank.
 func (b *Builder) LoadManifest(data []byte) error {
-	var head struct{ Version int }
-	if err := json.Unmarshal(data, &head); err != nil {
+	var keys map[string]json.RawMessage
+	if err := json.Unmarshal(data, &keys); err != nil {
 		return describeJSON(err)
-	}
-	if head.Version > manifestVersion {
-		return fmt.Errorf("format version %d is later than %d, the last that this tracecomp reads", head.Version, manifestVersion)
 	}
 	var m manifest
-	if err := json.Unmarshal(data, &m); err != nil {
+	err := json.Unmarshal(data, &m) // it goes on past a value of the wrong type, as a later version may have
+	if m.Version > manifestVersion {
+		return fmt.Errorf("format version %d is later than %d, the last that this tracecomp reads", m.Version, manifestVersion)
+	} else if err != nil {
 		return describeJSON(err)
 	}
+	b.remarkOnUnknown(keys)
 	if err := b.SetWorldSize(m.WorldSize); err != nil {
 		return err
 	}
@@ -147,6 +151,18 @@ func (b *Builder) LoadManifest(data []byte) error {
 	b.trace.began, b.trace.ended = m.Began, m.Ended
 	b.trace.hidesWildcards = b.trace.hidesWildcards || m.HidesWildcards
 	return nil
+}
+
+// remarkOnUnknown names the keys that a person has added or misspelled, since no copy of the trace will have them.
+func (b *Builder) remarkOnUnknown(keys map[string]json.RawMessage) {
+	for field := range reflect.TypeFor[manifest]().Fields() {
+		known, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		maps.DeleteFunc(keys, func(key string, _ json.RawMessage) bool { return strings.EqualFold(key, known) })
+	}
+	if len(keys) > 0 {
+		text := "these keys of trace.json are unknown, and so are not read or kept: " + words.QuotedList(slices.Sorted(maps.Keys(keys)))
+		b.Note(Note{Kind: NoteRemark, Rank: AnyPeer, Text: text})
+	}
 }
 
 func plausible(o *store.Omitted) bool {

@@ -46,6 +46,8 @@ func parseWindow(text string) (from, until time.Duration, err error) {
 		return 0, 0, errors.New("write two times such as 1.5:2, 100ms:1s or :30")
 	case strings.TrimSpace(b) != "" && until <= from:
 		return 0, 0, errors.New("the window must end after it starts")
+	case strings.TrimSpace(b) != "" && until == 0: // a Selection takes that for no bound
+		return 0, 0, errors.New("a window cannot end at exactly 0; write 1ns or -1ns")
 	}
 	return from, until, nil
 }

@@ -11,6 +11,9 @@ func TestWindows(t *testing.T) {
 			t.Errorf("%s is %v to %v, %v", text, from, until, err)
 		}
 	}
+	if _, _, err := parseWindow("-1:0"); err == nil {
+		t.Error("a window that ends at 0 has no end")
+	}
 	for text, want := range map[string]string{"MPI_Barrier:3:4": "{MPI_Barrier 3 4}", "ns::step:2:": "{ns::step 2 0}"} {
 		if got, err := parseBetween(text); fmt.Sprint(got) != want || err != nil {
 			t.Errorf("%s is %v, %v", text, got, err)

@@ -32,6 +32,7 @@ type eventRow struct {
 	Capacity  int64    `parquet:"recv_capacity,optional"`
 	Offset    int64    `parquet:"file_offset"`
 	Arguments string   `parquet:"mpi_arguments,dict,optional"`
+	Entered   string   `parquet:"regions_entered,dict,optional"`
 	StartNS   *int64   `parquet:"start_ns"`
 	EndNS     *int64   `parquet:"end_ns"`
 }
@@ -86,7 +87,7 @@ func rowOf(e *trace.Event, timed bool) eventRow {
 	row := eventRow{
 		Function: text(e.Function), Kind: e.Kind.String(), Bytes: e.Bytes, Wildcard: e.Wildcard.String(), Status: e.Status.String(),
 		Comm: text(e.Comm), Site: text(e.Site), Thread: int32(e.Thread), Repeat: int64(max(1, e.Repeat)),
-		Capacity: e.Capacity, Offset: e.Offset, Arguments: text(e.Arguments),
+		Capacity: e.Capacity, Offset: e.Offset, Arguments: text(e.Arguments), Entered: text(e.Entered),
 	}
 	if e.Peer != trace.NoPeer {
 		row.Peer, row.Tag = new(int32(e.Peer)), new(int32(e.Tag))

@@ -126,7 +126,11 @@ func (r *run) readFiles(ctx context.Context, in *source.Input) error {
 		}
 		defer file.Close()
 		if !isRankFile(names[i]) && !recognise(file) {
-			b.Note(trace.Note{Kind: trace.NoteSkipped, Rank: trace.AnyPeer, Text: fmt.Sprintf("%s has no column \"function\" and was not read", names[i])})
+			kind := trace.NoteSkipped
+			if rankInName(names[i]) != trace.AnyPeer && !strings.Contains(strings.ToLower(names[i]), ".txt") {
+				kind = trace.NoteRemark // it may be a rank's table, where a .txt is more likely a job's output
+			}
+			b.Note(trace.Note{Kind: kind, Rank: trace.AnyPeer, Text: fmt.Sprintf("%s has no column \"function\" and was not read", names[i])})
 			return nil
 		}
 		return r.readFile(ctx, scratch, file)

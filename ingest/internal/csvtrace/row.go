@@ -248,6 +248,9 @@ func parseID(text string, separator byte) (uint64, error) {
 	if !errors.Is(err, decimal.ErrSyntax) {
 		return uint64(n), err
 	}
+	if isError(text) && strings.ContainsAny(text, "!?") { // all such cells would be one id
+		return 0, errors.New("is a spreadsheet's error")
+	}
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(strings.ToLower(text)))
 	return hash.Sum64() >> 2, nil

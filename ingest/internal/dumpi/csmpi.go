@@ -67,7 +67,7 @@ func (t *translator) readCallStacks() error {
 		last, calls := s.left[len(s.left)-1].index, t.process.calls[l.number]
 		s.countsPolls = last >= calls-t.process.failedPolls[l.number]
 		if last >= calls && t.process.cut == "" {
-			t.remark(trace.NoteSkipped, "the CSMPI files have more calls of %s than the trace, so those stacks are ignored", l.Name)
+			t.remark(trace.NoteRemark, "the CSMPI files have more calls of %s than the trace, so those stacks are ignored", l.Name)
 			delete(stacks, l.Name)
 		}
 	}

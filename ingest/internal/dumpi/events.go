@@ -221,7 +221,7 @@ func (t *translator) send(c *call) {
 	if e.Peer == trace.NoPeer {
 		e.Kind = trace.Local
 	} else if c.sizeUnknown {
-		t.remark(trace.NoteSkipped, "the size of a datatype is not recorded, so a message of it counts as empty")
+		t.remark(trace.NoteRemark, "the size of a datatype is not recorded, so a message of it counts as empty")
 	}
 	t.begin(c, &e)
 }

@@ -76,7 +76,7 @@ func (t *translator) start(c *call) {
 	for i := range c.handleCount() {
 		prepared, ok := t.requests.persistent[t.requests.name(c.handle(i))]
 		if !ok {
-			t.remark(trace.NoteSkipped, unknownRequest)
+			t.remark(trace.NoteRemark, unknownRequest)
 			continue
 		}
 		e := t.event
@@ -117,7 +117,7 @@ func (t *translator) finish(c *call, i, k int) {
 	origin, ok := t.live(request)
 	if !ok {
 		if _, inactive := t.requests.persistent[request]; !inactive && handle != nullRequest && handle != 0 {
-			t.remark(trace.NoteSkipped, unknownRequest)
+			t.remark(trace.NoteRemark, unknownRequest)
 		}
 		return
 	}

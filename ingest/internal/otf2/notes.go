@@ -109,7 +109,7 @@ func (a *archive) writeNotes(b *trace.Builder, team *partition.Team) {
 	}
 	if a.eztrace == nil {
 		if len(t.Bare) > 0 {
-			note(trace.NoteSkipped, "collectives with no record of their communicator are kept as local calls: "+list(t.Bare))
+			note(trace.NoteRemark, "collectives with no record of their communicator are kept as local calls: "+list(t.Bare))
 		}
 		return
 	}

@@ -35,7 +35,7 @@ func (t *translator) remark(kind trace.NoteKind, format string, arguments ...str
 func (t *translator) translate(l *line) error {
 	switch l.action {
 	case nil:
-		t.remark(trace.NoteSkipped, "skipped the unknown action %s", strconv.Quote(string(l.name[:min(len(l.name), 40)])))
+		t.remark(trace.NoteRemark, "skipped the unknown action %s", strconv.Quote(string(l.name[:min(len(l.name), 40)])))
 		return nil
 	case position:
 		t.site = string(bytes.Join(l.words, []byte(":")))
@@ -49,7 +49,7 @@ func (t *translator) translate(l *line) error {
 	}
 	t.event, t.site = trace.Event{Function: c.Name, Kind: trace.Local, Peer: trace.NoPeer, Site: t.site}, ""
 	if c.sizeUnknown {
-		t.remark(trace.NoteSkipped, "the size of a derived datatype is not recorded, so a message of one counts as empty")
+		t.remark(trace.NoteRemark, "the size of a derived datatype is not recorded, so a message of one counts as empty")
 	}
 	e := t.event
 	e.Kind, e.Peer, e.Tag, e.Bytes = c.kind, c.peer, c.tag, c.bytes
