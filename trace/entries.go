@@ -37,7 +37,8 @@ func (r *RankBuilder) Enter(region string) {
 
 // takeEntries returns the text of the pending entries, after that which an event has itself.
 func (r *RankBuilder) takeEntries(own string) string {
-	text, lost := append(r.entries.text[:0], own...), false
+	text, lost := r.entries.text[:0], false
+	text = append(text, own...)
 	for _, c := range r.entries.pending {
 		before := len(text)
 		if before > 0 {
