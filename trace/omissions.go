@@ -236,6 +236,7 @@ func (w *window) close(r *RankBuilder) *store.Omitted {
 	}
 	w.mergeReceives(r)
 	omitted := w.omitted
+	omitted.Regions = omitted.Regions && w.end > 0 // only stored events need it, and a summary lacks it
 	omitted.Ops = make([]store.OmittedOp, 0, len(w.counted)+len(w.laterStored)+len(w.receives))
 	for i := range w.counted {
 		omitted.Ops = append(omitted.Ops, w.counted[i].finish())
