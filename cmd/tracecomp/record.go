@@ -8,7 +8,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,9 +19,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
-
-// archiveSuffix ends the name of an output that becomes an archive.
-const archiveSuffix = ".tcz"
 
 func newRecord() *cobra.Command {
 	var (
@@ -37,6 +36,9 @@ compiled once for the MPI that the program links, and preloaded into its ranks.
 
 An output named .tcz becomes an archive, which costs the program least. Any other
 becomes a folder of CSV files. Build with -g to see each call's file and line.
+
+Each job of a script gets its own trace: the second goes to run-job-2.tcz beside
+run.tcz, or to the folder job-2 within a CSV output.
 
 The trace can be read however the job ends, and even while the job still hangs.
 The program's output and exit status are passed on unchanged.`,
@@ -57,7 +59,7 @@ The program's output and exit status are passed on unchanged.`,
 				}
 				return finishRecording(cmd, folder)
 			}
-			settings.Binary = strings.HasSuffix(folder, archiveSuffix)
+			settings.Binary, settings.Attended = strings.HasSuffix(folder, record.ArchiveSuffix), !printEnv
 			if len(command) == 0 && !printEnv {
 				return usageError(cmd, "record needs the command that starts the program, after --")
 			}
@@ -66,10 +68,7 @@ The program's output and exit status are passed on unchanged.`,
 					return fmt.Errorf("cannot start %s: %w", command[0], errors.Unwrap(err))
 				}
 			}
-			if info, err := os.Stat(folder); err == nil && !info.IsDir() {
-				return fmt.Errorf("%s: this file exists, and record replaces none; name a new one, or remove it", folder)
-			}
-			if err := atomicfile.CheckEmpty(folder); err != nil {
+			if err := record.CheckOutput(folder); err != nil {
 				return err
 			}
 			library, err := stage(cmd, "compiling the recorder", func(ctx context.Context) (*record.Library, error) {
@@ -78,6 +77,7 @@ The program's output and exit status are passed on unchanged.`,
 			if err != nil {
 				return err
 			}
+			_, absent := os.Stat(folder)
 			path, err := record.Prepare(folder, settings)
 			if err != nil {
 				return err
@@ -85,7 +85,11 @@ The program's output and exit status are passed on unchanged.`,
 			if printEnv {
 				return printEnvironment(cmd, library, path)
 			}
-			return recordJob(cmd, library, command, folder, path)
+			err = recordJob(cmd, library, command, folder, path)
+			if absent != nil {
+				_ = syscall.Rmdir(path) // if it is empty; it would pass for a trace
+			}
+			return err
 		},
 	}
 	f := cmd.Flags()
@@ -126,49 +130,63 @@ const programAdvice = `  - the program gets through MPI_Init, and links its MPI 
 func recordJob(cmd *cobra.Command, library *record.Library, command []string, name, path string) error {
 	ending, err := library.Run(command, path)
 	if err != nil {
-		return err
+		return errors.Join(err, record.Release(path))
 	}
 	// The signal that ended the job is no reason to leave its trace unfinished.
 	cmd.SetContext(context.WithoutCancel(cmd.Context()))
-	summary, err := finishStage(cmd, path, ending.Stopped, rankPatience)
+	summaries, err := finishStage(cmd, path, ending.Stopped, rankPatience)
 	advice := fmt.Sprintf(launchAdvice, library.Path, path)
 	switch {
-	case err != nil:
-		say(cmd, "warning: %s stays as the ranks wrote it: %v; tracecomp record --finish -o %[1]s tries again", name, err)
-	case summary.Ranks == 0:
-		if strings.HasSuffix(name, archiveSuffix) {
-			_ = os.Remove(path) // an empty folder would pass for the archive
-		}
+	case errors.Is(err, record.ErrNoRank):
+		_ = record.Release(path) // the next record reports what is left
 		sayLines(cmd, "tracecomp: no MPI call was captured; check that:\n"+programAdvice+"\n"+advice)
 		return cmp.Or(exitStatus(ending.Status), exitFailed)
-	default:
+	case errors.Is(err, record.ErrNotUnfinished): // the command has finished or removed it
+		say(cmd, "warning: %s: %v", name, err)
+	case err != nil:
+		say(cmd, "warning: %s is not finished: %v; tracecomp record --finish -o %[1]s tries again", name, err)
+	}
+	for _, summary := range summaries {
 		reportRecording(cmd, summary, name, "; check that:\n"+advice)
 	}
 	return exitStatus(ending.Status)
 }
 
 func finishRecording(cmd *cobra.Command, name string) error {
-	if info, err := os.Stat(name); err != nil || !info.IsDir() {
-		return fmt.Errorf("%s: this is not the folder of an unfinished recording", name)
-	}
-	summary, err := finishStage(cmd, name, time.Time{}, 0)
+	summaries, err := finishStage(cmd, name, time.Time{}, 0)
 	switch {
+	case errors.Is(err, record.ErrNotUnfinished):
+		return fmt.Errorf("%s: %w", name, err)
+	case errors.Is(err, record.ErrNoRank):
+		return fmt.Errorf("%s: %w yet; see \"When it does not record\" in docs/record.md", name, err)
 	case err != nil:
-		return fmt.Errorf("%s stays as it is: %w", name, err)
-	case summary.Ranks == 0:
-		return fmt.Errorf("%s: no rank has written here; see \"When it does not record\" in docs/record.md", name)
+		return fmt.Errorf("%s is not finished, and its files are kept: %w", name, err)
 	}
-	reportRecording(cmd, summary, name, "")
+	for _, summary := range summaries {
+		reportRecording(cmd, summary, name, "")
+	}
 	return nil
 }
 
-func finishStage(cmd *cobra.Command, path string, stopped time.Time, patience time.Duration) (record.Summary, error) {
-	return stage(cmd, "finishing the trace", func(ctx context.Context) (record.Summary, error) {
+func finishStage(cmd *cobra.Command, path string, stopped time.Time, patience time.Duration) ([]record.Summary, error) {
+	return stage(cmd, "finishing the trace", func(ctx context.Context) ([]record.Summary, error) {
 		return record.Finish(ctx, path, stopped, patience)
 	})
 }
 
+// shortPath spells an absolute path from the working folder, if it lies below that.
+func shortPath(path string) string {
+	here, _ := atomicfile.Target(".")
+	if short, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(short) {
+		return short
+	}
+	return path
+}
+
 func reportRecording(cmd *cobra.Command, summary record.Summary, name, advice string) {
+	if summary.Job > 1 {
+		name = shortPath(summary.Path)
+	}
 	say(cmd, "recorded %s, %s → %s", words.Count(summary.Ranks, "rank"), words.Bytes(summary.Bytes), outputName(name))
 	for _, remark := range summary.Remarks {
 		say(cmd, "warning: %s", remark)

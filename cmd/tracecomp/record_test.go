@@ -46,8 +46,9 @@ func TestRecordCommand(t *testing.T) {
 	expectRun(t, 9, "no MPI call was captured", record("nothing", "sh", "-c", "exit 9")...)
 
 	const batch = `eval "$(tracecomp record --cache cache -o "bat'ch" --print-env -- "$0")" && "$@" && "$@"`
-	expectRun(t, 0, "an empty folder of its own", append([]string{"sh", "-c", batch, program}, m.Launch(2, program, "well")...)...)
+	expectRun(t, 0, "done", append([]string{"sh", "-c", batch, program}, m.Launch(2, program, "well")...)...)
 	expectRun(t, 0, "2 ranks): no problem", "tracecomp", "check", "bat'ch")
+	expectRun(t, 0, "→ bat'ch/job-2", "tracecomp", "record", "--finish", "-o", "bat'ch")
 
 	words := record("hang", m.Launch(3, program, "cycle")...)
 	job := exec.Command(words[0], words[1:]...)
@@ -58,6 +59,8 @@ func TestRecordCommand(t *testing.T) {
 			break
 		}
 	}
+	expectRun(t, 2, "another record has this output", record("hang", "true")...)
+	expectRun(t, 2, "will finish it", "tracecomp", "record", "--finish", "-o", "hang")
 	tracetest.Must(0, job.Process.Signal(syscall.SIGTERM))
 	if job.Wait() == nil {
 		t.Error("a terminated job exited with 0")
@@ -73,5 +76,5 @@ func TestRecordCommand(t *testing.T) {
 	tracetest.Must(0, os.Symlink(sharedtest.Program(t, "ldd"), filepath.Join(bin, "ldd")))
 	t.Setenv("PATH", bin)
 	expectRun(t, 0, "export LD_PRELOAD=", tracecomp, "record", "--cache", "cache", "-o", "later", "--print-env", program)
-	expectRun(t, 2, "--mpicc", tracecomp, "record", "--cache", "empty", "-o", "later", "--print-env", program)
+	expectRun(t, 2, "--mpicc", tracecomp, "record", "--cache", "empty", "-o", "last", "--print-env", program)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/rankmeta"
 	"github.com/tracecomp/tracecomp/internal/symbols"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -133,6 +134,7 @@ func (r *run) readFiles(ctx context.Context, in *source.Input) error {
 			b.Note(trace.Note{Kind: kind, Rank: trace.AnyPeer, Text: fmt.Sprintf("%s has no column \"function\" and was not read", names[i])})
 			return nil
 		}
+		defer rankmeta.NoteStop(in.Path, rankInName(names[i]), b)
 		return r.readFile(ctx, scratch, file)
 	})
 }

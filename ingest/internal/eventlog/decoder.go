@@ -1,7 +1,6 @@
 package eventlog
 
 import (
-	"bufio"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -16,7 +15,7 @@ import (
 
 const (
 	signature = "\x89TCL\r\n\x1a\n"
-	version   = 1
+	version   = 2 // the last
 	// longestRecord holds for all but a text's characters.
 	longestRecord = 192
 )
@@ -51,7 +50,10 @@ var (
 	statuses = [...]trace.Status{trace.Returned, trace.Blocked, trace.Cancelled, trace.Failed}
 )
 
-var errCut = errors.New("the log is cut off")
+var (
+	errCut    = errors.New("the log is cut off")
+	errNoHead = errors.New("the log ends before its head")
+)
 
 // text is a name that the log has defined.
 type text struct {
@@ -62,10 +64,12 @@ type text struct {
 
 // decoder reads the records of one log.
 type decoder struct {
-	in       *bufio.Reader
-	newSite  func(string)
-	texts    []text // by number; 0 is the empty one
-	recordAt int64
+	in      window
+	version uint64
+	newSite func(string)
+	texts   []text // by number; 0 is the empty one
+	stretches
+	highestRequest int64
 
 	// record is the start of the current record, of which used bytes have been read.
 	record []byte
@@ -77,31 +81,25 @@ type decoder struct {
 }
 
 func newDecoder(file io.Reader, newSite func(string)) *decoder {
-	return &decoder{in: bufio.NewReaderSize(file, 256<<10), newSite: newSite, texts: []text{{isSite: true}}}
+	return &decoder{in: window{file: file}, newSite: newSite, texts: []text{{isSite: true}}}
 }
 
 // advance moves on to the next record.
 func (d *decoder) advance() {
-	_, _ = d.in.Discard(d.used) // these were peeked at
-	d.recordAt += int64(d.used)
-	d.used = 0
-	var err error
-	d.record, err = d.in.Peek(longestRecord)
-	if err != nil && !isEnd(err) {
-		d.fail("%w", err)
-	}
+	d.in.skip(d.used)
+	d.record, d.used = d.in.peek(longestRecord), 0
 }
-
-func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
 
 func (d *decoder) fail(format string, arguments ...any) {
 	if d.err == nil {
-		d.err = inputerr.AtByte(d.recordAt, format, arguments...)
+		d.err = inputerr.AtByte(d.in.at, format, arguments...)
 	}
 }
 
 func (d *decoder) cut() {
-	if d.err == nil {
+	if err := d.in.failure(); err != nil {
+		d.fail("%w", err)
+	} else if d.err == nil {
 		d.err = errCut
 	}
 }
@@ -139,31 +137,45 @@ type head struct {
 
 func (d *decoder) head() (head, error) {
 	d.advance()
-	// The first byte is written last, so a rank that was killed at once leaves a zero there.
+	// In version 1 the first byte is written last, so a rank that was killed at once leaves a zero there.
 	start := string(d.record[:min(len(d.record), len(signature))])
 	if strings.HasPrefix(start, "\x00") {
-		d.cut()
+		return head{}, io.EOF
 	} else if !strings.HasPrefix(signature, start) {
 		d.fail("it lacks the signature of the recorder's log")
 	}
 	d.bytes(len(signature))
-	if v := d.atMost(math.MaxUint64); v != version {
-		d.fail("it is a log of version %d, and this tracecomp reads version %d", v, version)
+	if d.version = d.atMost(math.MaxUint64); d.version < 1 || d.version > version {
+		d.fail("it is a log of version %d, and this tracecomp reads versions 1 to %d", d.version, version)
+	}
+	if d.version > 1 && d.err == nil {
+		d.advance()
+		if d.bytes(1)[0] != sealedHeader {
+			d.fail("the log is damaged: its head has no checksum")
+		}
+		if d.readHeader(sealedHeader); d.sealedEnd > longestRecord {
+			d.fail("the log is damaged: its head has a wrong length")
+		}
+		d.advance()
 	}
 	h := head{int(d.atMost(trace.MaxRanks - 1)), int(d.atMost(trace.MaxRanks)), d.atMost(1) == 1}
 	return h, d.err
 }
 
-// next reads the next row that was not withdrawn. At the log's end it returns io.EOF.
+// next reads the next row that was not withdrawn. At the log's zero byte it returns io.EOF.
 func (d *decoder) next(r *row) error {
 	for d.err == nil {
 		d.advance()
-		switch first := d.bytes(1)[0]; {
+		first := d.bytes(1)[0]
+		d.checkPlace(first)
+		switch {
 		case d.err != nil:
 		case first == 0:
 			return io.EOF
 		case first == textRecord:
 			d.readText()
+		case d.version > 1 && (first == openHeader || first == sealedHeader):
+			d.readHeader(first)
 		case first&typeMask == 0 || first&typeMask == textRecord:
 			d.fail("no record starts with the byte %#x", first)
 		default:
@@ -177,27 +189,15 @@ func (d *decoder) next(r *row) error {
 }
 
 func (d *decoder) readText() {
-	length := int64(d.atMost(trace.MaxNameLength))
-	if d.err != nil {
-		return
+	length := int(d.atMost(trace.MaxNameLength))
+	d.record = d.in.peek(d.used + length)
+	if chars := d.bytes(length); d.err == nil {
+		d.texts = append(d.texts, text{chars: string(chars)})
 	}
-	start := d.recordAt
-	d.advance()
-	var chars strings.Builder
-	if _, err := io.CopyN(&chars, d.in, length); err != nil {
-		d.recordAt = start
-		if !isEnd(err) {
-			d.fail("%w", err)
-		}
-		d.cut()
-		return
-	}
-	d.recordAt += length
-	d.texts = append(d.texts, text{chars: chars.String()})
 }
 
 func (d *decoder) readRow(first byte, r *row) {
-	*r = row{at: d.recordAt}
+	*r = row{at: d.in.at}
 	r.Kind, r.Status, r.Peer = kinds[first&typeMask], statuses[first>>endingShift&0b11], trace.NoPeer
 	for mask := d.atMost(1<<fieldCount - 1); mask != 0; mask &= mask - 1 {
 		d.readField(bits.TrailingZeros64(mask), &r.Event)
@@ -217,6 +217,7 @@ func (d *decoder) readField(field int, e *trace.Event) {
 	switch field {
 	case fieldRequest:
 		e.Request = trace.Request(d.atMost(math.MaxUint64))
+		d.highestRequest = max(d.highestRequest, int64(e.Request))
 	case fieldPeer:
 		e.Peer = int(d.atMost(trace.MaxRanks-1-trace.NoPeer)) + trace.NoPeer
 	case fieldTag:

@@ -1,5 +1,5 @@
 // Package eventlog reads the binary logs that the recorder writes while a job runs, one for each rank.
-// Their layout is in docs/archive.md.
+// Their layout is in docs/log.md.
 package eventlog
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/rankmeta"
 	"github.com/tracecomp/tracecomp/internal/symbols"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -61,7 +62,9 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		}
 		defer text.Close()
 		defer progress.From(ctx).Add(text.Size)
-		return r.readLog(ctx, in.Join(names[i]), text, rankInName(names[i]))
+		rank := rankInName(names[i])
+		defer rankmeta.NoteStop(in.Path, rank, b)
+		return r.readLog(ctx, in.Join(names[i]), text, rank)
 	})
 }
 
@@ -89,27 +92,32 @@ func (r *run) readLog(ctx context.Context, path string, file *source.Text, rank 
 		err = readEvents(ctx, d, h.threads, out)
 		events = out.Position()
 	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if errors.Is(err, io.EOF) {
+		err = d.checkEnd(file)
+	}
+	if err == nil {
+		return nil
+	}
+	note := trace.Note{Kind: trace.NoteTruncated, Rank: rank, Event: max(events-1, 0)}
 	switch {
 	case errors.Is(err, errCut):
-		text := fmt.Sprintf("%s is cut off at byte %d", filepath.Base(path), d.recordAt)
-		r.builder.Note(trace.Note{Kind: trace.NoteTruncated, Rank: rank, Event: max(events-1, 0), Text: text})
-	case err != nil && events > 0 && isUnfinished(file) && ctx.Err() == nil:
+		note.Text = fmt.Sprintf("%s is cut off at byte %d", filepath.Base(path), d.in.at)
+	case errors.Is(err, errNoHead):
+		note.Text = filepath.Base(path) + " is cut off at byte 0"
+	case events > 0 && d.wasUnfinished(file):
 		// The rank may have rewritten its last record while that was read, or its node may have failed.
-		text := fmt.Sprintf("%s is unfinished, and was read up to %v", filepath.Base(path), err)
-		r.builder.Note(trace.Note{Kind: trace.NoteTruncated, Rank: rank, Event: events - 1, Text: text})
-	case err != nil && ctx.Err() == nil:
+		note.Text = fmt.Sprintf("%s is unfinished, and was read up to %v", filepath.Base(path), err)
+	default:
 		return source.Describe(path, err)
 	}
-	return ctx.Err()
+	r.builder.Note(note)
+	return nil
 }
 
-// isUnfinished goes by the size: a log grows in whole steps, and is cut to its length after MPI_Finalize.
-func isUnfinished(file *source.Text) bool {
-	const step = 32 << 10
-	return file.Size > 0 && file.Size%step == 0
-}
-
-// readEvents gives a rank its events. Those of several threads are held back until they can be merged.
+// readEvents gives a rank its events, up to io.EOF or another error. Those of several threads are held back until they can be merged.
 func readEvents(ctx context.Context, d *decoder, threads bool, out *trace.RankBuilder) error {
 	var held []row
 	var next row
@@ -129,9 +137,6 @@ func readEvents(ctx context.Context, d *decoder, threads bool, out *trace.RankBu
 		if err := r.addTo(out); err != nil {
 			return err
 		}
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
 	}
 	return err
 }

@@ -75,6 +75,34 @@ func TestEveryFunctionOfTheMPIsIsKnown(t *testing.T) {
 	})
 }
 
+// A Fortran name that the recorder lacks leads to a PMPI_ call, which it takes for the program's own.
+func TestEveryFortranNameIsWrapped(t *testing.T) {
+	suffix := regexp.MustCompile(`(_cptr)?(_c)?(_f|_f08|_f08ts)?(_large)?_*$`)
+	mpitest.EachOf(t, mpitest.All, func(t *testing.T, m mpitest.MPI) {
+		program := m.Compile(t, "messages.F90", "-DHEADER", "-fallow-argument-mismatch", "-Wl,--no-as-needed")
+		source, checked := wrappers(linkedMPI(t.Context(), program).defines), 0
+		for _, library := range parseListing(string(must(exec.Command("ldd", program).Output()))) {
+			for symbol := range definedSymbols(library.path) {
+				stem, isMPI := strings.CutPrefix(strings.ToLower(symbol), "mpi_")
+				if !isMPI {
+					continue
+				}
+				stem = strings.TrimPrefix(trace.Lookup(suffix.ReplaceAllString(stem, "")).Name, "MPI_")
+				if !strings.Contains(source, "C_FUNCTION("+stem+",") {
+					continue
+				}
+				checked++
+				if !strings.Contains(source, "FORTRAN_SYMBOL("+symbol+")") && !strings.Contains(source, "C_FUNCTION("+symbol[len("MPI_"):]+",") {
+					t.Errorf("%s of %s is not wrapped", symbol, library.soname)
+				}
+			}
+		}
+		if checked < 400 {
+			t.Errorf("only %d names were found", checked)
+		}
+	})
+}
+
 func TestLibraryCompilesWithoutWarnings(t *testing.T) {
 	mpitest.EachOf(t, mpitest.All, func(t *testing.T, m mpitest.MPI) {
 		folder := t.TempDir()
@@ -95,6 +123,9 @@ func TestCompilerFollowsTheProgram(t *testing.T) {
 	byProgram, byLauncher := must(Build(t.Context(), options, []string{"env", program})), must(Build(t.Context(), options, []string{"mpirun.mpich", "./script"}))
 	if byProgram.openMPI || *byProgram != *byLauncher {
 		t.Errorf("for MPICH: %+v by the program, and %+v by the launcher", byProgram, byLauncher)
+	}
+	if inScript := must(Build(t.Context(), options, []string{"sh", "-c", "date;" + program + " 3"})); *inScript != *byProgram {
+		t.Errorf("for MPICH: %+v within a script", inScript)
 	}
 	options.Compiler = sharedtest.Program(t, mpitest.OpenMPI.Tool("mpicc"))
 	if _, err := Build(t.Context(), options, []string{program}); err == nil || !strings.Contains(err.Error(), "the program links libmpich") {

@@ -52,6 +52,7 @@ func Build(ctx context.Context, options Options, command []string) (*Library, er
 	if err != nil {
 		return nil, err
 	}
+	command = withInnerWords(command)
 	linked := programMPI(ctx, command)
 	if l := libraryFor(cache, linked); options.Compiler == "" && linked != nil && isFile(l.Path) {
 		return l, nil

@@ -137,3 +137,13 @@ func TestLongListsOfRequests(t *testing.T) {
 		}
 	})
 }
+
+func TestFortranWindowsWithCPointers(t *testing.T) {
+	const want = "Win_allocate made=world.win1; Put @0 4B on world.win1 type=integer; Win_allocate_shared made=world.win2"
+	mpitest.EachOf(t, []mpitest.MPI{mpitest.OpenMPI, mpitest.MPICH, mpitest.OpenMPI5}, func(t *testing.T, m mpitest.MPI) {
+		g := start(t, setup{MPI: m}, 2, m.Compile(t, "window.F90")).finish(t)
+		if got := spell(g, 1, "Win_allocate Put Win_allocate_shared"); got != want {
+			t.Errorf("rank 1 has\n%s\nand should have\n%s", got, want)
+		}
+	})
+}

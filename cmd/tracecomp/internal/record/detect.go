@@ -67,6 +67,17 @@ func definedSymbols(path string) map[string]bool {
 	return defined
 }
 
+// withInnerWords adds to a command the words within its own, such as those of the script after sh -c.
+func withInnerWords(command []string) []string {
+	words := slices.Clone(command)
+	for _, word := range command {
+		if inner := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>\"'", r) }); len(inner) > 1 {
+			words = append(words, inner...)
+		}
+	}
+	return words
+}
+
 // programMPI tries every word of a command, and so need not know any launcher's options.
 func programMPI(ctx context.Context, command []string) *mpiLibrary {
 	for _, word := range command {

@@ -70,7 +70,7 @@ func TestCheckExplainsAHang(t *testing.T) {
 			await(t, r.findings, tc.want) // while the job still hangs
 			r.end(tc.signal)
 			before := r.findings()
-			summary := must(Finish(t.Context(), r.folder, time.Time{}, time.Minute))
+			summary := must(Finish(t.Context(), r.folder, time.Time{}, time.Minute))[0]
 			if after := r.findings(); !strings.Contains(before, tc.want) || !strings.Contains(after, tc.want) || summary.Unfinished != tc.ranks {
 				t.Errorf("%s, %v: %+v\n%s\nand once finished\n%s", tc.how, tc.signal, summary, before, after)
 			}
@@ -87,7 +87,7 @@ func TestFinishWaitsForTheRanks(t *testing.T) {
 			t.Errorf("while the ranks run, Finish returns %v", err)
 		}
 		time.AfterFunc(200*time.Millisecond, func() { _ = r.Process.Signal(syscall.SIGTERM) })
-		if summary, err := Finish(t.Context(), r.folder, time.Time{}, time.Minute); err != nil || summary.Unfinished != 3 {
+		if summary, err := Finish(t.Context(), r.folder, time.Time{}, time.Minute); err != nil || summary[0].Unfinished != 3 {
 			t.Errorf("got %+v, %v", summary, err)
 		}
 	})
@@ -160,7 +160,7 @@ func TestProgramKeepsItsOutputAndStatus(t *testing.T) {
 		}{
 			{"exit", 5, "done 0\n", ""},
 			{"abort", 7, "", "rank 0 never returned from MPI_Barrier, waiting for rank 1 (rank 1: outside MPI since MPI_Abort)"},
-			{"no-room", 0, "done 19999\n", "truncated: "},
+			{"no-room", 0, "done 19999\n", "truncated: the recording of rank 0 stopped early, and the program went on: file too large"},
 		} {
 			r := start(t, m, 2, program, tc.how)
 			_ = r.Wait()

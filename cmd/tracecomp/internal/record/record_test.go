@@ -84,7 +84,7 @@ func startJob(t *testing.T, job *exec.Cmd, settings Settings) *recording {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.Args, r.Env = words, append(r.Env, environment...)
+	r.Args, r.Env = words, append(r.Environ(), environment...)
 	if err := r.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -112,7 +112,7 @@ func (r *recording) complete(t *testing.T) (*graph.Graph, *analyze.Report) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, r.output)
 	}
-	summary := must(Finish(t.Context(), r.folder, time.Time{}, time.Minute))
+	summary := must(Finish(t.Context(), r.folder, time.Time{}, time.Minute))[0]
 	if summary.Ranks != before.Trace().WorldSize() || summary.WorldSize != summary.Ranks || summary.Unfinished > 0 {
 		t.Errorf("the summary is %+v", summary)
 	}

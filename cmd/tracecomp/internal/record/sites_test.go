@@ -85,7 +85,7 @@ func TestARebuiltProgramGivesNoLines(t *testing.T) {
 	if err := r.Wait(); err != nil || os.Chtimes(program, time.Time{}, time.Now().Add(time.Hour)) != nil {
 		t.Fatal(err)
 	}
-	summary := must(Finish(t.Context(), r.folder, time.Time{}, time.Minute))
+	summary := must(Finish(t.Context(), r.folder, time.Time{}, time.Minute))[0]
 	g, _, _ := r.read()
 	if got := sitesOf(g.Trace(), "MPI_Bcast"); !strings.HasPrefix(got, "sites+0x") || !strings.Contains(fmt.Sprint(summary.Remarks), filepath.Base(program)) {
 		t.Errorf("the site is %q, and the remarks are %q", got, summary.Remarks)
@@ -118,6 +118,20 @@ func TestFortranSites(t *testing.T) {
 			expectSites(t, recorded, "MPI_Init", "ocean, "+lineOf("sites.F90", "program"))
 			expectSites(t, recorded, "MPI_Barrier",
 				wrapper+" ← ocean, "+lineOf("sites.F90", "first caller")+"; "+wrapper+" ← ocean, "+lineOf("sites.F90", "second caller"))
+		}
+	})
+}
+
+func TestEachPluginHasItsOwnSites(t *testing.T) {
+	mpitest.Each(t, func(t *testing.T, mpi mpitest.MPI) {
+		m := setup{mpi, Settings{StackDepth: map[mpitest.MPI]int{mpitest.MPICH: 2}[mpi]}}
+		// Both have the same name too.
+		first, second := m.Compile(t, "reloaded.c", "-g", "-shared", "-fPIC", "-DFIRST"), m.Compile(t, "reloaded.c", "-g", "-shared", "-fPIC")
+		recorded := start(t, m, 1, m.Compile(t, "jobs.c"), "reload", first, second, first).finish(t).Trace()
+		for i, which := range []string{"first", "second", "first"} {
+			if got, want := recorded.SiteText(recorded.Rank(0).Event(1+i).Site), "run, "+lineOf("reloaded.c", which); !strings.HasPrefix(got, want) {
+				t.Errorf("call %d is at %q, want %q", i, got, want)
+			}
 		}
 	})
 }

@@ -9,7 +9,11 @@ import (
 )
 
 // fortranSuffixes follow a function's name in lower case, as the compilers and bindings spell it.
-var fortranSuffixes = []string{"", "_", "__", "_f08_", "_f08ts_"}
+// largeSuffixes are those of the forms with large counts.
+var (
+	fortranSuffixes = []string{"", "_", "__", "_f08_", "_f08ts_"}
+	largeSuffixes   = []string{"_f08_large_", "_f08ts_large_", "_c_f08_", "_c_f08ts_"}
+)
 
 // wrapper is what the C library is told about one function.
 type wrapper struct {
@@ -125,14 +129,28 @@ func (w *wrapper) fields() string {
 }
 
 func (w *wrapper) write(source *strings.Builder, hasLargeForm bool) {
-	lower := strings.ToLower(w.Name)
 	fmt.Fprintf(source, "C_FUNCTION(%s, %s)\n", w.stem, w.fields())
-	fmt.Fprintf(source, "FORTRAN_SYMBOL(%s)\n", strings.ToUpper(w.Name))
-	for _, suffix := range fortranSuffixes {
-		fmt.Fprintf(source, "FORTRAN_SYMBOL(%s%s)\n", lower, suffix)
-	}
 	if hasLargeForm {
 		fmt.Fprintf(source, "C_FUNCTION(%s_c, %s, .large = true)\n", w.stem, w.fields())
-		fmt.Fprintf(source, "FORTRAN_SYMBOL(%s_f08_large_)\nFORTRAN_SYMBOL(%[1]s_f08ts_large_)\n", lower)
 	}
+	for _, symbol := range w.fortranSymbols(hasLargeForm) {
+		fmt.Fprintf(source, "FORTRAN_SYMBOL(%s)\n", symbol)
+	}
+}
+
+func (w *wrapper) fortranSymbols(hasLargeForm bool) (symbols []string) {
+	names, suffixes := []string{w.Name}, fortranSuffixes
+	if strings.HasPrefix(w.stem, "Win_allocate") {
+		names = append(names, w.Name+"_cptr") // it gives the memory as a TYPE(C_PTR)
+	}
+	if hasLargeForm {
+		suffixes = slices.Concat(suffixes, largeSuffixes)
+	}
+	for _, name := range names {
+		symbols = append(symbols, strings.ToUpper(name), name+"_f", name+"_f08") // the last two are for BIND(C)
+		for _, suffix := range suffixes {
+			symbols = append(symbols, strings.ToLower(name)+suffix)
+		}
+	}
+	return symbols
 }

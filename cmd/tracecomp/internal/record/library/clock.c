@@ -44,11 +44,9 @@ static bool take_anchor(struct anchor *a) {
 
 // start_counter is for a rank that calls MPI from one thread. The counter is used only if the kernel trusts it too.
 static void start_counter(void) {
-    char source[8] = "";
-    int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource", O_RDONLY | O_CLOEXEC);
-    if (fd < 0) return;
-    bool trusted = read(fd, source, sizeof source - 1) > 0 && strcmp(source, "tsc\n") == 0 && read_counter();
-    close(fd);
+    char source[8];
+    read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source, sizeof source);
+    bool trusted = strcmp(source, "tsc\n") == 0 && read_counter();
     for (int try = 0; trusted && !counter.in_use && try < 10; try++) counter.in_use = take_anchor(&counter.first);
 }
 

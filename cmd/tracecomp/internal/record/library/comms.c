@@ -102,15 +102,12 @@ __attribute__((format(printf, 2, 3))) static void christen(struct comm *c, const
     c->text = text_of(c->name);
 }
 
-// begin_entry starts a communicator's entry in the manifest, if that is this rank's job.
+// begin_entry starts a communicator's entry in the meta file, if that is this rank's job.
 static bool begin_entry(struct draft *entry, const struct comm *c, const struct comm *parent) {
     if (c->lowest != own_rank || c->foreign || !open_draft(entry)) return false;
-    fprintf(entry->file, ",\n\"%s\":{", c->name);
+    fprintf(entry->file, "{\"name\":\"%s\"", c->name);
     print_numbers(entry->file, "members", c->members, c->size);
-    if (c->remote_size) {
-        fputc(',', entry->file);
-        print_numbers(entry->file, "remote", c->members + c->size, c->remote_size);
-    }
+    if (c->remote_size) print_numbers(entry->file, "remote", c->members + c->size, c->remote_size);
     if (parent) print_string(entry->file, "parent", parent->name);
     return true;
 }
@@ -122,7 +119,6 @@ static void print_grid(FILE *f, MPI_Comm handle) {
     if (topology == MPI_CART) PMPI(Cartdim_get)(handle, &count);
     if (count < 1 || count > MOST_DIMENSIONS) return;
     PMPI(Cart_get)(handle, count, dims, periodic, coordinates);
-    fputc(',', f);
     print_numbers(f, "dims", dims, count);
     for (int i = 0; i < count; i++) fprintf(f, "%s%s", i ? "," : ",\"periodic\":[", periodic[i] ? "true" : "false");
     fputc(']', f);

@@ -6,10 +6,7 @@ static bool start_recording(int64_t entered, void *caller) {
                                "was built for; name the program's compiler with --mpicc\n");
         return false;
     }
-    MPI_Comm parent;
     int level;
-    PMPI(Comm_get_parent)(&parent);
-    if (parent != MPI_COMM_NULL) return false; // a spawned job has ranks of the same numbers
     PMPI(Comm_rank)(MPI_COMM_WORLD, &own_rank);
     PMPI(Comm_size)(MPI_COMM_WORLD, &world_size);
     PMPI(Query_thread)(&level);
@@ -17,12 +14,12 @@ static bool start_recording(int64_t entered, void *caller) {
     read_settings();
     if (settings.stack_depth > DEEPEST_STACK) settings.stack_depth = DEEPEST_STACK;
     recording = true;
-    if (!(settings.binary ? open_log() : open_csv())) return false;
 
     // All ranks count from one moment, unless a node's clock is so far behind that it has not come yet.
     int64_t monotonic = read_clock(CLOCK_MONOTONIC), calendar = read_clock(CLOCK_REALTIME);
-    int64_t age = calendar - join_manifest(calendar - (monotonic - entered));
-    clock_zero = monotonic - (age > 0 ? age : 0);
+    int64_t began = calendar - (monotonic - entered);
+    if (!join_job(&began) || !(settings.binary ? open_log() : open_csv())) return false;
+    clock_zero = monotonic - (calendar > began ? calendar - began : 0);
     if (!has_threads) start_counter();
     start_types();
     start_faults();
@@ -34,7 +31,9 @@ static int record_init(struct call *c, void *caller) {
     int64_t entered = read_clock(CLOCK_MONOTONIC);
     int result = forward(c);
     const char *wanted = getenv("TRACECOMP_RECORD");
-    if (result != MPI_SUCCESS || folder || !wanted || !(folder = strdup(wanted)) || !start_recording(entered, caller)) return result;
+    if (result != MPI_SUCCESS || folder[0] || !wanted || !wanted[0]) return result;
+    snprintf(folder, PATH_MAX, "%s", wanted);
+    if (!start_recording(entered, caller)) return result;
     if (!(c->thread = this_thread()) || !(c->name = text_of(c->function->name))) return result;
     c->site = site_of(c->thread, caller);
     c->start = entered > clock_zero ? entered - clock_zero : 0, c->end = now();
@@ -47,8 +46,11 @@ static int record_finalize(struct call *c) {
     PMPI(Comm_free)(&quiet_comm);
     int result = record_blocking(c);
     take_lock();
+    if (settings.binary) seal_all();
     // A log ends with its zero byte. A last '#' tells tracecomp record to clear the comments out of a CSV file.
     close_output(settings.binary || has_comments);
+    close_meta();
+    recording = false;
     drop_lock();
     return result;
 }

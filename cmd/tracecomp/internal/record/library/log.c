@@ -1,10 +1,10 @@
-// The binary log. docs/archive.md has its layout.
+// The binary log. docs/log.md has its layout.
 //
 // It is valid after every single store. A zero byte follows the last record; a new record
 // is built behind that byte, and comes to life when its first byte replaces it.
 
-#define LOG_SIGNATURE "\x89TCL\r\n\x1a\n"
-enum { LOG_VERSION = 1, LONGEST_RECORD = 160 };
+#define LOG_SIGNATURE "\x89TCL\r\n\x1a\n\x02" // with the version
+enum { LONGEST_RECORD = 160 };
 
 // A record's first byte has its type in the low bits: a row's kind plus 1, or this.
 enum { TEXT_RECORD = 7, ENDING_SHIFT = 3, CONTINUES = 1 << 5, WITHDRAWN = 1 << 6, TALLY = 1 << 7 };
@@ -111,11 +111,17 @@ static inline void log_retract(struct span s, int64_t start_before) {
     give_back(s, record);
 }
 
+// open_log writes the head as a sealed stretch, and in one step, with the zeros that mark
+// a log as unfinished. So the file is either empty or valid.
 static bool open_log(void) {
-    char *head = open_output("events") ? room(LONGEST_RECORD) : NULL;
-    if (!head) return false;
-    char *end = stpcpy(head + 1, &LOG_SIGNATURE[1]);
-    end = put_varint(put_varint(put_varint(put_varint(end, LOG_VERSION), own_rank), world_size), has_threads);
-    publish_record(head, end, LOG_SIGNATURE[0]);
-    return true;
+    char head[1024] = "", *header = stpcpy(head, LOG_SIGNATURE);
+    char *end = put_varint(put_varint(put_varint(header + HEADER_SIZE, own_rank), world_size), has_threads);
+    fill_header(header, (struct span){header - head, end - head});
+    if (!open_output("events")) return false;
+    int error = write_at(out.fd, head, sizeof head, 0);
+    if (error) give_up(error);
+    out.tail = end - head, out.size = sizeof head;
+    header = room(HEADER_SIZE + 1);
+    if (header) begin_stretch(header);
+    return header;
 }

@@ -57,7 +57,7 @@ static struct comm *declare_object(struct comm *c, const struct comm *parent, co
     struct draft entry;
     if (!c || !begin_entry(&entry, c, parent)) return c;
     if (object) print_string(entry.file, "object", object);
-    if (path) print_string(entry.file, "path", path);
+    if (path) print_path(entry.file, path);
     declare(&entry);
     return c;
 }

@@ -30,11 +30,11 @@ static char *map_file(off_t start, off_t end) {
 // Zeros that are written map three times as fast as those of fallocate.
 static int extend_file(off_t size) {
     static char zeros[LARGEST_WINDOW];
-    if (!may_grow_to(size)) return EFBIG;
     while (out.size < size) {
-        ssize_t written = pwrite(out.fd, zeros, size - out.size < LARGEST_WINDOW ? size - out.size : LARGEST_WINDOW, out.size);
-        if (written > 0) out.size += written;
-        else if (written == 0 || errno != EINTR) return written ? errno : ENOSPC;
+        size_t length = size - out.size < LARGEST_WINDOW ? size - out.size : LARGEST_WINDOW;
+        int error = write_at(out.fd, zeros, length, out.size);
+        if (error) return error;
+        out.size += length;
     }
     return 0;
 }
@@ -79,7 +79,7 @@ static inline void give_back(struct span s, char *text) {
     if (!in_window(s)) munmap(text - (s.start - page_start(s.start)), s.end - page_start(s.start));
 }
 
-// open_output locks the file, which tells tracecomp record that the rank is still alive.
+// open_output locks the file, which tells tracecomp record on another node that the rank is still alive. The lock may fail.
 static bool open_output(const char *extension) {
     char name[32];
     snprintf(name, sizeof name, "rank-%d.%s", own_rank, extension);
@@ -95,5 +95,4 @@ static void close_output(int kept) {
     if (ftruncate(out.fd, out.tail + kept) != 0) give_up(errno);
     if (close(out.fd) != 0) give_up(errno);
     out.fd = -1;
-    recording = false;
 }

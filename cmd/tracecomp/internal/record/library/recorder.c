@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <link.h>
+#include <locale.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <stdarg.h>
@@ -18,6 +19,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -32,16 +34,20 @@
 #include "table.c"
 #include "output.c"
 #include "texts.c"
-#include "manifest.c"
+#include "meta.c"
+#include "job.c"
+#include "paths.c"
 #include "comms.c"
 #include "objects.c"
 #include "threads.c"
+#include "modules.c"
 #include "sites.c"
 #include "types.c"
 #include "call.c"
 #include "words.c"
 #include "digits.c"
 #include "csv.c"
+#include "stretches.c"
 #include "log.c"
 #include "rows.c"
 #include "polls.c"

@@ -50,6 +50,7 @@ static inline void begin_result(struct call *c, bool several) {
     begin_rows(c, several);
     c->thread->open_polls = 0;
     c->thread->spin.key = 0;
+    if (settings.binary && out.tail - stretch_start >= STRETCH_SIZE) next_stretch();
 }
 
 // The functions below take the lock.

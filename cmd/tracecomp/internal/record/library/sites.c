@@ -15,44 +15,21 @@ struct site {
     struct frame frames[];
 };
 
-// make_plain replaces what CSV would need quoted, or a spreadsheet would run.
-static void make_plain(char *name) {
-    for (int i = 0; name[i]; i++)
-        if (name[i] <= ' ' || name[i] > '~' || strchr(i ? ",\"<" : ",\"<'=+-@", name[i])) name[i] = '_';
-}
-
-// note_module leaves a file that says where a module is, so that a reader can find its sites' lines.
-// Whichever rank needs the module first writes it.
-static void note_module(const char *name, const struct link_map *module) {
-    char path[PATH_MAX], note[32];
-    struct stat about;
-    uint64_t key = mix(hash_text(name), (uintptr_t)module);
-    if (recall(key) || !remember(key, text_of(name))) return;
-    if (!realpath(module->l_name[0] ? module->l_name : "/proc/self/exe", path) || stat(path, &about) != 0) return;
-    snprintf(note, sizeof note, ".module-%016" PRIx64, mix(hash_text(path), hash_text(name)));
-    int fd = may_grow_to(2 * PATH_MAX) ? open_in_folder(note, O_WRONLY | O_CREAT | O_EXCL) : -1;
-    if (fd < 0) return;
-    dprintf(fd, "%s %jd %jd %s\n", name, (intmax_t)about.st_size, (intmax_t)about.st_mtime, path);
-    close(fd);
-}
-
 // name_frame gives a symbol or module, and an offset that addr2line takes. Neither depends on where it was loaded.
+// A plugin's frames go by the module, because several plugins often define the same symbols.
 static void name_frame(struct site *s, char *call) {
-    const size_t longest = LONGEST_FRAME - 20;
-    char name[LONGEST_FRAME];
+    char symbol[LONGEST_FRAME - 20 + 1];
     Dl_info info;
     struct link_map *module;
-    if (!dladdr1(call, &info, (void **)&module, RTLD_DL_LINKMAP)) return;
-    snprintf(name, longest + 1, "%s", basename(info.dli_fname));
-    make_plain(name);
-    s->in_libc = strncmp(name, "libc.so", strlen("libc.so")) == 0;
-    note_module(name, module);
-    uintptr_t origin = module->l_addr;
-    if (info.dli_sname && strlen(info.dli_sname) <= longest) {
-        make_plain(strcpy(name, info.dli_sname));
-        origin = (uintptr_t)info.dli_saddr;
+    const struct text *module_name;
+    if (!dladdr1(call, &info, (void **)&module, RTLD_DL_LINKMAP) || !(module_name = name_module(module, &info, call))) return;
+    s->in_libc = strncmp(module_name->chars, "libc.so", strlen("libc.so")) == 0;
+    if (info.dli_sname && strlen(info.dli_sname) < sizeof symbol && !is_plugin(module)) {
+        make_plain(strcpy(symbol, info.dli_sname));
+        s->name = printed("%s+0x%tx", symbol, call - (char *)info.dli_saddr);
+    } else {
+        s->name = printed("%s+0x%" PRIxPTR, module_name->chars, (uintptr_t)call - module->l_addr);
     }
-    s->name = printed("%s+0x%" PRIxPTR, name, (uintptr_t)call - origin);
 }
 
 static inline const struct site *frame_at(struct thread *t, void *return_address) {
@@ -123,8 +100,15 @@ __attribute__((noinline)) static const struct text *stack_at(struct thread *t, v
     return name;
 }
 
+__attribute__((noinline)) static void forget_sites(struct thread *t) {
+    t->unloads = unloads;
+    free_entries(&t->frames);
+    free_entries(&t->stacks);
+}
+
 // site_of returns NULL for code that lies in no module.
 static inline const struct text *site_of(struct thread *t, void *caller) {
+    if (t->unloads != atomic_load_explicit(&unloads, memory_order_relaxed)) forget_sites(t);
     if (settings.stack_depth > 1) return stack_at(t, caller);
     const struct site *s = frame_at(t, caller);
     return s ? s->name : NULL;

@@ -17,8 +17,10 @@ struct poll {
 };
 
 struct thread {
+    struct thread *next;
     int number; // from 1
     struct table frames, stacks;
+    unsigned unloads; // how many there had been when those two tables were last emptied
     struct type types[CACHED_TYPES];
 
     struct span announced; // the rows that say that it is blocked
@@ -40,6 +42,7 @@ static __thread __attribute__((tls_model("initial-exec"))) struct {
     bool inside; // of a recorded call, whose own MPI calls are not the program's
 } current;
 
+static struct thread *threads;
 static struct pool thread_numbers;
 static pthread_key_t thread_key;
 
@@ -63,6 +66,9 @@ static void end_thread(void *state) {
     pthread_mutex_lock(&lock);
     withdraw(t);
     release_number(&thread_numbers, t->number);
+    struct thread **link = &threads;
+    while (*link != t) link = &(*link)->next;
+    *link = t->next;
     pthread_mutex_unlock(&lock);
     free_entries(&t->frames);
     free_entries(&t->stacks);
@@ -75,6 +81,8 @@ static struct thread *begin_thread(void) {
     if (!(current.thread = allocate(1, sizeof *current.thread))) return NULL;
     pthread_mutex_lock(&lock);
     current.thread->number = take_number(&thread_numbers);
+    current.thread->next = threads;
+    threads = current.thread;
     // Some programs call MPI from more threads than they asked for.
     if (current.thread->number > 1 && !needs_lock) needs_lock = true, counter.in_use = false;
     pthread_mutex_unlock(&lock);
