@@ -121,6 +121,8 @@ func (s *influence) passToSenders(v int) {
 func (s *influence) passThrough(m graphdata.Membership) {
 	// Where the communicator's order is unknown, that of the world is the best guess.
 	m.Ordered = true
+	// A share that is empty here may not be so in the other run.
+	m.Sharers, m.TwoSided = m.Size, false
 	target := causal.TargetOf(trace.Collective, s.Function(int(m.Members[0])), causal.Data)
 	first, end := m.Awaiting(target, m.Place)
 	// All such ranges of one collective have the same end.

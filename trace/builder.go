@@ -188,6 +188,10 @@ func (b *Builder) Finish() (*Trace, error) {
 		return nil, err
 	}
 	t.names, t.data.Names = b.currentNames(), store.Names{}
+	for _, entry := range t.names.arguments {
+		// A tracer that knows types knows sizes too.
+		t.data.SizedCollectives = t.data.SizedCollectives || entry.Value.Type != ""
+	}
 	b.orderComms()
 	t.shortenPaths()
 	if doubt := b.selection.doubt(kept); doubt != "" {

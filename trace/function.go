@@ -13,6 +13,8 @@ type Function struct {
 	Class Class
 	// Flow is the way a collective's data moves.
 	Flow Flow
+	// UnevenResults means that a member's result may be empty although its share is not.
+	UnevenResults bool
 	// NonBlocking means that the call returns without waiting for another rank.
 	NonBlocking bool
 	// Synchronous means that a send ends only once its receive is posted.

@@ -33,10 +33,11 @@ var functionTable = []struct {
 	{Function{Class: ClassCollective, Flow: FlowFromRoot, NonBlocking: true}, "Ibcast Iscatter Iscatterv"},
 	{Function{Class: ClassCollective, Flow: FlowToRoot}, "Reduce Gather Gatherv"},
 	{Function{Class: ClassCollective, Flow: FlowToRoot, NonBlocking: true}, "Ireduce Igather Igatherv"},
-	{Function{Class: ClassCollective, Flow: FlowAllToAll}, `
-		Allreduce Allgather Allgatherv Alltoall Reduce_scatter Reduce_scatter_block`},
+	{Function{Class: ClassCollective, Flow: FlowAllToAll}, "Allreduce Allgather Allgatherv Alltoall Reduce_scatter_block"},
+	{Function{Class: ClassCollective, Flow: FlowAllToAll, UnevenResults: true}, "Reduce_scatter"},
 	{Function{Class: ClassCollective, Flow: FlowAllToAll, NonBlocking: true}, `
-		Iallreduce Iallgather Iallgatherv Ialltoall Ireduce_scatter Ireduce_scatter_block`},
+		Iallreduce Iallgather Iallgatherv Ialltoall Ireduce_scatter_block`},
+	{Function{Class: ClassCollective, Flow: FlowAllToAll, UnevenResults: true, NonBlocking: true}, "Ireduce_scatter"},
 	{Function{Class: ClassCollective, Flow: FlowBarrier}, "Barrier"},
 	{Function{Class: ClassCollective, Flow: FlowBarrier, NonBlocking: true}, "Ibarrier"},
 	{Function{Class: ClassCollective, Flow: FlowPrefix}, "Scan Exscan"},

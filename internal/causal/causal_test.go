@@ -8,8 +8,11 @@ import (
 )
 
 func TestAwaitingIsTheReverseOfAwaited(t *testing.T) {
-	for _, g := range []Group{{Size: 4, Root: 2, Ordered: true}, {Size: 3, Root: -1}, {Size: 1, Root: 0, Ordered: true}} {
-		for target := range EarlierMembers + 1 {
+	for _, g := range []Group{
+		{Size: 4, Sharers: 4, Root: 2, Ordered: true}, {Size: 3, Sharers: 3, Root: -1}, {Size: 1, Sharers: 1, Ordered: true},
+		{Size: 4, Sharers: 2, Root: 3, Ordered: true}, {Size: 4, Sharers: 2, Root: 1}, {Size: 3, Ordered: true}, {Size: 3, Sharers: 3, TwoSided: true},
+	} {
+		for target := range EarlierSharers + 1 {
 			for waiter := range g.Size {
 				for other := range g.Size {
 					first, end := g.Awaited(target, waiter)

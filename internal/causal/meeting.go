@@ -5,15 +5,17 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// MaySkip reports whether a collective moves nothing, so that a library need not wait in it at all.
-func MaySkip(t *trace.Trace, f *trace.Function, bytes int64) bool {
-	return f.Flow != trace.FlowBarrier && bytes == 0 && store.Of(t).SizedCollectives
+// IsEmptyShare reports whether a member of a collective is known to give or take nothing.
+func IsEmptyShare(t *trace.Trace, bytes int64) bool {
+	return bytes == 0 && store.Of(t).SizedCollectives
 }
 
-// IsMeeting reports whether an event of kind Collective is one that its rank cannot leave before all ranks have entered it.
+// IsMeeting reports whether an event of kind Collective is one that no rank can leave before all have entered it.
+// That must hold of every rank's event in the collective.
 func IsMeeting(t *trace.Trace, r *trace.Rank, event int) bool {
 	f, comm := r.Function(event), r.Comm(event)
 	hasAll := comm == 0 || len(t.Comms()[comm].Members) == t.WorldSize() && len(t.Comms()[comm].Remote) == 0
-	waitsForAll := !f.NonBlocking && TargetOf(trace.Collective, f, Must) == Members && !MaySkip(t, f, r.Bytes(event))
-	return hasAll && waitsForAll && r.Status(event) == trace.Returned && !r.Continues(event)
+	target := TargetOf(trace.Collective, f, Must)
+	waitsForAll := target == Members || target == Sharers && !IsEmptyShare(t, r.Bytes(event))
+	return hasAll && waitsForAll && !f.NonBlocking && r.Status(event) == trace.Returned && !r.Continues(event)
 }

@@ -16,10 +16,11 @@ const (
 	Send                  // the send that the receive met
 	Post                  // the call that posted the receive that the send met
 	Peer                  // some call of the rank that the call names
-	Root                  // the collective's root
 	Members               // every member of the communicator
-	MembersAtRoot         // on the root, every member; elsewhere nothing
-	EarlierMembers        // the members before the caller, in the communicator's order
+	Root                  // on a sharer, the collective's root; elsewhere nothing
+	Sharers               // the members whose share is not empty
+	SharersAtRoot         // on the root, the sharers; elsewhere nothing
+	EarlierSharers        // the sharers before the caller, in the communicator's order
 )
 
 // Level says how certain a wait is. Each level includes the one before it.
@@ -54,10 +55,12 @@ var rules = []struct {
 	{trace.Send, trace.Function{Buffered: true}, rule{Nothing, Nothing, Nothing}},
 	{trace.Send, trace.Function{}, rule{Nothing, Nothing, Post}},
 	{trace.Collective, trace.Function{Flow: trace.FlowFromRoot}, rule{Root, Root, Members}},
-	{trace.Collective, trace.Function{Flow: trace.FlowToRoot}, rule{MembersAtRoot, MembersAtRoot, Members}},
-	{trace.Collective, trace.Function{Flow: trace.FlowAllToAll}, rule{Members, Members, Members}},
+	{trace.Collective, trace.Function{Flow: trace.FlowToRoot}, rule{SharersAtRoot, SharersAtRoot, Members}},
+	// A member whose result is empty needs nobody, and a trace does not say which those are.
+	{trace.Collective, trace.Function{UnevenResults: true}, rule{Nothing, Sharers, Members}},
+	{trace.Collective, trace.Function{Flow: trace.FlowAllToAll}, rule{Sharers, Sharers, Members}},
 	{trace.Collective, trace.Function{Flow: trace.FlowBarrier}, rule{Members, Members, Members}},
-	{trace.Collective, trace.Function{Flow: trace.FlowPrefix}, rule{EarlierMembers, EarlierMembers, Members}},
+	{trace.Collective, trace.Function{Flow: trace.FlowPrefix}, rule{EarlierSharers, EarlierSharers, Members}},
 	// The arguments of any other collective decide who needs whom, and a trace does not hold them.
 	{trace.Collective, trace.Function{}, rule{Nothing, Members, Members}},
 	{trace.Auto, trace.Function{Joint: true}, rule{Nothing, Nothing, Members}},
@@ -80,12 +83,13 @@ const (
 	flows   = 8
 )
 
-// The modes: those of a send, and that of a call that is collective without a vertex.
+// The modes: those of a send, of a call that is collective without a vertex, and of a collective with uneven results.
 const (
 	standard = iota
 	synchronous
 	buffered
 	joint
+	uneven
 	modes
 )
 
@@ -97,6 +101,8 @@ func modeOf(f *trace.Function) int {
 		return buffered
 	case f.Joint:
 		return joint
+	case f.UnevenResults:
+		return uneven
 	}
 	return standard
 }

@@ -28,20 +28,26 @@ func For(call Call) Wait { return Wait{Calls: 1, Call: call} }
 // Group is a collective's members, which have places from 0 to Size-1.
 type Group struct {
 	Size int
+	// Sharers counts the members whose share is not empty. They have the first places.
+	Sharers int
 	// Root is the place of the root, or negative.
 	Root int
 	// Ordered means that the places follow the communicator's order. Otherwise that is unknown.
 	Ordered bool
+	// TwoSided means an intercommunicator, whose members need only those of the other side. The places do not tell the sides apart.
+	TwoSided bool
 }
 
 // Awaited returns the places, from first up to but without end, of the members that one member waits for.
 func (g Group) Awaited(t Target, place int) (first, end int) {
 	switch {
-	case t == Root && g.Root >= 0:
-		return g.Root, g.Root + 1
-	case t == Members, t == MembersAtRoot && place == g.Root:
+	case t == Members:
 		return 0, g.Size
-	case t == EarlierMembers && g.Ordered:
+	case t == Root && g.Root >= 0 && place < g.Sharers:
+		return g.Root, g.Root + 1
+	case t == Sharers && !g.TwoSided, t == SharersAtRoot && place == g.Root:
+		return 0, g.Sharers
+	case t == EarlierSharers && g.Ordered && place < g.Sharers:
 		return 0, place
 	}
 	return 0, 0
@@ -50,12 +56,17 @@ func (g Group) Awaited(t Target, place int) (first, end int) {
 // Awaiting is the reverse of Awaited: it returns the places of the members that wait for one member.
 func (g Group) Awaiting(t Target, place int) (first, end int) {
 	switch {
-	case t == Members, t == Root && place == g.Root:
+	case t == Members:
 		return 0, g.Size
-	case t == MembersAtRoot && g.Root >= 0:
+	case t == Root && place == g.Root:
+		return 0, g.Sharers
+	case place >= g.Sharers:
+	case t == Sharers && !g.TwoSided:
+		return 0, g.Size
+	case t == SharersAtRoot && g.Root >= 0:
 		return g.Root, g.Root + 1
-	case t == EarlierMembers && g.Ordered:
-		return place + 1, g.Size
+	case t == EarlierSharers && g.Ordered:
+		return place + 1, g.Sharers
 	}
 	return 0, 0
 }

@@ -26,12 +26,15 @@ type group struct {
 	end int32 // of its members
 	// size is the number of members that take part. They come first.
 	size int32
+	// empties counts those of them whose share is empty. They come last.
+	empties int32
 	// root and centre are places, or none. The centre is that of the collective's star.
 	root, centre int32
 	flow         trace.Flow
 	consistent   bool // the members agree on function and root
 	blocking     bool
 	ordered      bool // the places follow the communicator's order
+	twoSided     bool // it is on an intercommunicator
 }
 
 // member is a vertex with the ID of its collective.
@@ -146,7 +149,7 @@ func (g *Graph) MembershipOf(v int) (Membership, bool) {
 	}
 	c := &all.list[index]
 	m := Membership{Index: int(index), Members: all.membersOf(int(index))[:c.size], Consistent: c.consistent}
-	m.Group = causal.Group{Size: int(c.size), Root: int(c.root), Ordered: c.ordered}
+	m.Group = causal.Group{Size: int(c.size), Sharers: int(c.size - c.empties), Root: int(c.root), Ordered: c.ordered, TwoSided: c.twoSided}
 	if place, moved := all.places[int32(v)]; moved {
 		m.Place = int(place)
 	} else {

@@ -1,6 +1,10 @@
 package graphdata
 
-import "github.com/tracecomp/tracecomp/trace"
+import (
+	"slices"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
 
 // Shape is the way that edges join the members of a collective. The values are those of graph.Shape.
 type Shape uint8
@@ -113,9 +117,11 @@ func (g *Graph) collectiveSources(v int, shape Shape) []int32 {
 	case shape == NoEdges || g.peer[v] == trace.NullPeer:
 	case c.centre != none && c.flow == trace.FlowFromRoot:
 		return members[c.centre:][:1]
-	case c.centre != none && int(members[c.centre]) == v:
-		return members
-	case shape == Clique && c.flow == trace.FlowAllToAll && c.consistent && c.blocking:
+	case c.centre != none && int(members[c.centre]) == v,
+		shape == Clique && c.flow == trace.FlowAllToAll && c.consistent && c.blocking:
+		if c.empties > 0 {
+			return slices.Sorted(slices.Values(members))
+		}
 		return members
 	}
 	return nil

@@ -3,6 +3,7 @@ package graphdata
 import (
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/causal"
 	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/match"
 	"github.com/tracecomp/tracecomp/trace"
@@ -141,30 +142,38 @@ func (g *grouper) describe(c *group, members []int32) {
 	case f.Rooted():
 		c.centre = c.root
 	case f.Flow == trace.FlowAllToAll && hasLowest:
-		c.centre = 0
+		c.centre = int32(slices.Index(members, int32(first)))
 	}
 }
 
-// orderMembers puts a scan's members in their communicator's order. On an intercommunicator
-// it puts the root's own group last, as that takes no part. Otherwise they stay in the order of their IDs.
+// orderMembers gives the members their places. Those with a share come first, and in a scan they follow their communicator's order.
+// On an intercommunicator the root's own side comes last, as that takes no part. Otherwise they stay in the order of their IDs.
 func (g *grouper) orderMembers(c *group, members []int32, comm int) {
-	const last = trace.MaxRanks
-	order := g.trace.Comms()[comm].Members
-	c.ordered = comm == 0 || c.flow == trace.FlowPrefix && order != nil
-	c.size = int32(len(members))
+	const emptyKey, absentKey = trace.MaxRanks, trace.MaxRanks + 1
+	described := &g.trace.Comms()[comm]
+	c.ordered = c.flow == trace.FlowPrefix && (comm == 0 || described.Members != nil)
+	c.twoSided = len(described.Remote) > 0
+	needsData := c.flow != trace.FlowBarrier && c.flow != trace.FlowSparse
+	isEmpty := func(v int32) bool { return needsData && causal.IsEmptyShare(g.trace, g.Bytes(int(v))) }
 	for _, v := range members {
 		if g.peer[v] == trace.NullPeer {
-			c.size--
+			continue
+		}
+		c.size++
+		if isEmpty(v) {
+			c.empties++
 		}
 	}
 	byComm := c.ordered && comm != 0
-	if !byComm && int(c.size) == len(members) {
+	if !byComm && int(c.size) == len(members) && c.empties == 0 {
 		return
 	}
 	key := func(v int32) int32 {
 		switch {
 		case g.peer[v] == trace.NullPeer:
-			return last
+			return absentKey
+		case isEmpty(v):
+			return emptyKey
 		case byComm:
 			return g.orderOf(comm)[g.rankOf(int(v)).events.Number()]
 		}

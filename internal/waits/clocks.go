@@ -147,7 +147,7 @@ func (r *Run) sourcesOf(c Call, n need, shortest []Call) []Call {
 	case f.Flow == trace.FlowPrefix:
 		return r.groups.members[n.on : n.on+1]
 	case f.Rooted(), r.RankOf(shortest[group]) == r.RankOf(c):
-		return members
+		return r.groups.members[r.groups.firstSeat[group] : n.on+1]
 	}
 	return shortest[group : group+1]
 }

@@ -15,8 +15,10 @@ type groups struct {
 
 	// These have a value for each seat.
 	members []Call
-	groupAt []int32
-	latest  []Call // the member that is entered last, among its group's up to this seat
+	// inCallOrder has the members of each barrier and all-to-all collective in the order of their calls.
+	inCallOrder []Call
+	groupAt     []int32
+	latest      []Call // the member that is entered last, among its group's up to this seat
 }
 
 func (g *groups) membersOf(group int32) []Call {
@@ -103,21 +105,28 @@ func (r *Run) findMeetings() {
 // lastIn returns the member of a group that is entered last.
 func (g *groups) lastIn(group int32) Call { return g.latest[g.firstSeat[group+1]-1] }
 
-// sortLooseGroups seats the members by their entries where the trace does not say who needs whom.
+// sortLooseGroups seats the members by their entries where all of them may be needed, and only the times can tell.
 // Those that a member can have waited for are then the first of its group.
 func (r *Run) sortLooseGroups() {
-	sorted := false
-	for group := range int32(len(r.groups.firstSeat) - 1) {
-		members := r.groups.membersOf(group)
-		if len(members) == 0 {
-			continue
-		}
-		if flow := r.Places[r.place[members[0]]].Function.Flow; flow == trace.FlowSparse || flow == trace.FlowNone {
-			slices.SortFunc(members, func(a, b Call) int { return cmp.Or(cmp.Compare(r.entry[a], r.entry[b]), cmp.Compare(a, b)) })
-			sorted = true
+	g := &r.groups
+	g.inCallOrder = g.members
+	isLoose := make([]bool, len(g.firstSeat)-1)
+	for _, n := range r.needs {
+		if n.shared && !n.certain {
+			flow := r.Places[r.place[g.members[n.on]]].Function.Flow
+			isLoose[g.groupAt[n.on]] = flow != trace.FlowPrefix
 		}
 	}
-	if sorted {
-		r.findLatest()
+	if !slices.Contains(isLoose, true) {
+		return
 	}
+	g.inCallOrder = slices.Clone(g.members)
+	for group, loose := range isLoose {
+		if loose {
+			first, end := g.firstSeat[group], g.firstSeat[group+1]
+			slices.Sort(g.inCallOrder[first:end])
+			slices.SortFunc(g.members[first:end], func(a, b Call) int { return cmp.Or(cmp.Compare(r.entry[a], r.entry[b]), cmp.Compare(a, b)) })
+		}
+	}
+	r.findLatest()
 }

@@ -44,9 +44,9 @@ func kindOf(f *trace.Function, target causal.Target) Kind {
 		return OtherCollective
 	case target == causal.Root:
 		return LateBroadcast
-	case target == causal.MembersAtRoot:
+	case target == causal.SharersAtRoot:
 		return EarlyReduce
-	case target == causal.EarlierMembers:
+	case target == causal.EarlierSharers:
 		return EarlyScan
 	case f.Flow == trace.FlowBarrier:
 		return Barrier

@@ -54,9 +54,9 @@ func (r *Run) levelIn(c, first, end Call) time.Duration {
 	if r.kind[c] != Barrier && r.kind[c] != AllToAll {
 		return unknown
 	}
-	// These members are seated in the order of their calls.
 	if n := r.needsOf(c)[0]; n.shared {
-		members := r.groups.membersOf(r.groups.groupAt[n.on])
+		group := r.groups.groupAt[n.on]
+		members := r.groups.inCallOrder[r.groups.firstSeat[group]:r.groups.firstSeat[group+1]]
 		if i, _ := slices.BinarySearch(members, first); i < len(members) && members[i] < end {
 			return r.waitEnd(c)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/causal"
 	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -69,8 +70,9 @@ func (r *Run) needOf(call causal.Call) need {
 		return need{}
 	}
 	// A standard send has no data to wait for, but often waits all the same.
+	// So does a collective that passes its data through members that have none of their own.
 	kind, f, level := r.graph.Kind(v), r.graph.Function(v), causal.Data
-	if kind == trace.Send {
+	if kind == trace.Send || f.Flow == trace.FlowAllToAll {
 		level = causal.May
 	}
 	target := causal.TargetOf(kind, f, level)
@@ -78,8 +80,10 @@ func (r *Run) needOf(call causal.Call) need {
 	if wait.Calls == 0 {
 		return need{}
 	}
-	n := need{kind: kindOf(f, target), shared: wait.Shared(), certain: causal.TargetOf(kind, f, causal.Must) == target}
-	if kind == trace.Collective && causal.MaySkip(r.graph.Trace(), f, r.graph.Bytes(v)) {
+	must := causal.TargetOf(kind, f, causal.Must)
+	n := need{kind: kindOf(f, target), shared: wait.Shared(), certain: must == target || r.graph.WaitFor(v, must) == wait}
+	// In a trace without their sizes, any collective may be empty.
+	if kind == trace.Collective && f.Flow != trace.FlowBarrier && !store.Of(r.graph.Trace()).SizedCollectives {
 		n.certain = false
 	}
 	if n.shared {

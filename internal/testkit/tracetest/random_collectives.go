@@ -54,6 +54,8 @@ func (r *Run) collective(root int, comm trace.Comm) {
 // neededBy returns the members without which the one at a place cannot have its result.
 func neededBy(function string, members []graph.Call, place, root int) []graph.Call {
 	switch {
+	case function == "MPI_Reduce_scatter": // the member's part of the result may be empty
+		return nil
 	case slices.Contains(fromRoot, function):
 		return members[root : root+1]
 	case slices.Contains(allToAll, function), slices.Contains(toRoot, function) && place == root:
