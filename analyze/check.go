@@ -14,6 +14,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/misuse"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/segment"
+	"github.com/tracecomp/tracecomp/internal/waits"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -95,13 +96,13 @@ type checker struct {
 	trace  *trace.Trace
 	cycles hazard.Cycles
 	races  *hazard.Races
-	timing Timing
+	skewed waits.BackwardMessages
 }
 
 func newChecker(t *trace.Trace) *checker { return &checker{trace: t, races: hazard.NewRaces(t)} }
 
 func (c *checker) search(ctx context.Context, g *graphdata.Graph, _ bool) error {
-	searches := []func(context.Context, *graphdata.Graph) error{c.cycles.Add, c.races.Add, c.timing.addRun}
+	searches := []func(context.Context, *graphdata.Graph) error{c.cycles.Add, c.races.Add, c.skewed.Add}
 	return pool.Each(ctx, len(searches), func(i int) error { return searches[i](ctx, g) })
 }
 
@@ -120,8 +121,8 @@ func (c *checker) report(ctx context.Context, g *graphdata.Graph) (*Report, erro
 	if remark != "" {
 		r.Remarks = append(r.Remarks, remark)
 	}
-	if c.timing.SkewedMessages > 0 {
-		r.Remarks = append(r.Remarks, c.timing.describeSkew())
+	if c.skewed.Count > 0 {
+		r.Remarks = append(r.Remarks, describeSkew(c.skewed))
 	}
 	return r, nil
 }

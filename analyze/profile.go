@@ -161,7 +161,7 @@ func Profile(ctx context.Context, g *graph.Graph) (*Performance, error) {
 		return nil, err
 	}
 	start, end := run.Span()
-	p := &profiler{Performance: &Performance{Wall: end - start, Clocks: clocksOf(run), trace: g.Trace()}, graph: g, run: run}
+	p := &profiler{Performance: &Performance{Wall: end - start, Clocks: clocksOf(run.Clocks), trace: g.Trace()}, graph: g, run: run}
 	// Blame and the replay are each one long serial task.
 	var idealWall time.Duration
 	err = pool.Each(ctx, 2, func(task int) (err error) {
@@ -200,6 +200,8 @@ type profiler struct {
 	run    *waits.Run
 	blame  *waits.Blame
 	replay *waits.Replay
+	// culprits has one for each phase.
+	culprits []waits.Culprit
 	// path has each rank's pieces of the critical path, added up by place.
 	path []map[int]waits.Piece
 	// siteOf has each place's index in Sites, until those are sorted.
@@ -207,9 +209,9 @@ type profiler struct {
 	carry  float64 // what rounding has dropped of the blame
 }
 
-func clocksOf(run *waits.Run) Clocks {
-	c := Clocks{Backward: run.Clocks.Backward, Corrected: run.Clocks.Corrections != nil, Remaining: run.Clocks.Remaining}
-	for _, correction := range run.Clocks.Corrections {
+func clocksOf(found waits.Clocks) Clocks {
+	c := Clocks{Backward: found.Backward, Corrected: found.Corrections != nil, Remaining: found.Remaining}
+	for _, correction := range found.Corrections {
 		c.Offset, c.Drift = max(c.Offset, correction.Offset.Abs()), max(c.Drift, 1e6*math.Abs(correction.Drift))
 	}
 	return c

@@ -8,10 +8,9 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/waits"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
-// Finding is something at one site that makes the run longer.
+// Finding is something that makes the run longer. It is at one site, or is uneven work of which that site has the largest part.
 type Finding struct {
 	Kind FindingKind `json:"kind"`
 	// Text says it all in sentences.
@@ -42,9 +41,9 @@ type FindingKind string
 
 // The kinds of finding.
 const (
-	// UnevenWork is work that takes longer on some ranks. The replay cuts it to the median rank's in each pass.
+	// UnevenWork is work that takes longer on some ranks. The replay cuts it to the median or the mean, whichever is less.
 	UnevenWork FindingKind = "uneven_work"
-	// ExclusiveWork is work that a few ranks do while others wait. The replay leaves it out.
+	// ExclusiveWork is work that a few ranks do while the others wait. Its replay is that of UnevenWork.
 	ExclusiveWork FindingKind = "exclusive_work"
 	// SlowCalls take long even once all that they need has begun. In the replay they only wait.
 	SlowCalls FindingKind = "slow_calls"
@@ -54,7 +53,7 @@ const (
 const (
 	workSuspects = 4
 	callSuspects = 3
-	// A gain below this part of the wall time is not worth a finding, unless there is no other.
+	// A gain below this part of the wall time is not worth a finding.
 	leastGain = 0.01
 )
 
@@ -66,18 +65,8 @@ type suspect struct {
 
 // find replays the run without each suspect.
 func (p *profiler) find(ctx context.Context) error {
-	var suspects []suspect
-	for _, site := range p.leadingSites(workSuspects, func(c *Costs) time.Duration { return c.workBlame }) {
-		// No change gains more than it takes off the critical path.
-		if len(suspects) == 0 || p.isWorthwhile(p.Sites[site].workCritical) {
-			suspects = append(suspects, suspect{site, true})
-		}
-	}
-	for _, site := range p.leadingSites(callSuspects, func(c *Costs) time.Duration { return c.Critical - c.workCritical }) {
-		if s := &p.Sites[site]; len(suspects) == 0 || p.isWorthwhile(s.Critical-s.workCritical) {
-			suspects = append(suspects, suspect{site, false})
-		}
-	}
+	p.culprits = p.run.Culprits(p.blame)
+	suspects := p.listSuspects()
 	findings := make([]Finding, len(suspects))
 	err := pool.EachWith(ctx, len(suspects), func(shifts *waits.Shifts, i int) (err error) {
 		if suspects[i].isWork {
@@ -89,21 +78,43 @@ func (p *profiler) find(ctx context.Context) error {
 	})
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Gain, a.Gain) })
 	p.Findings = []Finding{}
-	for i, f := range findings {
-		if f.Gain > 0 && (i == 0 || p.isWorthwhile(f.Gain)) {
+	for _, f := range findings {
+		if p.isWorthwhile(f.Gain) {
 			p.Findings = append(p.Findings, f)
 		}
 	}
 	return err
 }
 
+func (p *profiler) listSuspects() (suspects []suspect) {
+	// A site also answers for the other work of the phases in which it has the most blame.
+	beside := make([]time.Duration, len(p.Sites))
+	for _, c := range p.culprits {
+		if c.Place >= 0 {
+			beside[p.siteOf[c.Place]] += time.Duration(c.Rest)
+		}
+	}
+	// No change gains more than it takes off the critical path, or than the waiting that it saves.
+	for _, site := range p.leadingSites(workSuspects, func(site int) time.Duration { return p.Sites[site].workBlame + beside[site] }) {
+		if p.isWorthwhile(p.Sites[site].workCritical + beside[site]) {
+			suspects = append(suspects, suspect{site, true})
+		}
+	}
+	inCalls := func(site int) time.Duration { return p.Sites[site].Critical - p.Sites[site].workCritical }
+	for _, site := range p.leadingSites(callSuspects, inCalls) {
+		if p.isWorthwhile(inCalls(site)) {
+			suspects = append(suspects, suspect{site, false})
+		}
+	}
+	return suspects
+}
+
 func (p *profiler) isWorthwhile(gain time.Duration) bool {
-	return gain.Seconds() >= leastGain*p.Wall.Seconds()
+	return gain > 0 && gain.Seconds() >= leastGain*p.Wall.Seconds()
 }
 
 // leadingSites returns up to n sites with the largest cost.
-func (p *profiler) leadingSites(n int, cost func(*Costs) time.Duration) (sites []int) {
-	costOf := func(site int) time.Duration { return cost(&p.Sites[site].Costs) }
+func (p *profiler) leadingSites(n int, costOf func(site int) time.Duration) (sites []int) {
 	for site := range p.Sites {
 		if costOf(site) > 0 {
 			sites = append(sites, site)
@@ -125,26 +136,6 @@ func (p *profiler) placesAt(site int) []bool {
 func (p *profiler) gainOf(ctx context.Context, shifts *waits.Shifts, change waits.Change) (time.Duration, error) {
 	wall, err := p.replay.Wall(ctx, shifts, change)
 	return max(0, p.Wall-wall), err
-}
-
-func (p *profiler) tryWork(ctx context.Context, shifts *waits.Shifts, site int) (f Finding, err error) {
-	s, places := &p.Sites[site], p.placesAt(site)
-	imbalance := p.run.ImbalanceAt(places)
-	late := s.leadingRanks(func(c *Costs) time.Duration { return c.workBlame })
-	f = Finding{Kind: UnevenWork, Site: s.Site, Function: s.Function, Ranks: late.String(), Blame: s.workBlame}
-	if imbalance.Exclusive {
-		f.Kind = ExclusiveWork
-	}
-	f.Gain, err = p.gainOf(ctx, shifts, imbalance.Removed)
-	if err != nil || f.Gain == 0 {
-		return f, err
-	}
-	f.BalancedGain, err = p.gainOf(ctx, shifts, imbalance.Spread)
-	worst := p.worstCall(places, func(c waits.Call) float64 { return p.blame.Before[c] })
-	entry, _ := p.run.Times(worst)
-	f.Example = Moment{p.rankNumber(worst), entry - p.run.Work(worst), entry}
-	f.Text = p.describeWork(&f, late, p.victimsOf(places))
-	return f, err
 }
 
 func (p *profiler) tryCalls(ctx context.Context, shifts *waits.Shifts, site int) (f Finding, err error) {
@@ -173,36 +164,4 @@ func (p *profiler) worstCall(places []bool, cost func(waits.Call) float64) (wors
 		}
 	}
 	return worst
-}
-
-// victims is who waits directly for some work, and the function in which they wait most.
-type victims struct {
-	ranks    trace.RankSet
-	function string
-	wait     time.Duration
-}
-
-func (p *profiler) victimsOf(places []bool) (v victims) {
-	byRank, byFunction := map[int]time.Duration{}, map[string]time.Duration{}
-	byPlace := make([]time.Duration, len(places))
-	for _, thread := range p.run.Threads {
-		var sum time.Duration
-		for c := thread.First; c < thread.End; c++ {
-			if place, isWork := p.blame.Chief[c].Place(); isWork && places[place] {
-				sum += p.run.Waited(c)
-				byPlace[p.run.PlaceOf(c)] += p.run.Waited(c)
-			}
-		}
-		byRank[p.trace.Ranks()[thread.Rank].Number()] += sum
-		v.wait += sum
-	}
-	for place, wait := range byPlace {
-		name := p.run.Places[place].Function.Name
-		byFunction[name] += wait
-		if byFunction[name] > byFunction[v.function] {
-			v.function = name
-		}
-	}
-	v.ranks = leadingRanks(byRank)
-	return v
 }

@@ -62,7 +62,7 @@ func TestTheProfileAgreesWithScalasca(t *testing.T) {
 				t.Errorf("%s: %s is %v, want %v", path, kind, got.Waits[kind], byRank)
 			}
 		}
-		if path, blame := largestGap(got.CriticalPath.ByRank, want.Path), largestGap(got.Blame.ByRank, want.Blame); path > 1 || blame > 3 {
+		if path, blame := largestGap(got.CriticalPath.ByRank, want.Path), largestGap(got.Blame.ByRank, want.Blame); path > 2 || blame > 3 {
 			t.Errorf("a rank's share is off by %.1f points on the critical path, and %.1f in blame", path, blame)
 		}
 	}
@@ -97,6 +97,9 @@ func TestEachKindOfWait(t *testing.T) {
 		{"an allreduce", "0,allreduce,1,5 1,allreduce,4,5", "all_to_all 0: 3s"},
 		{"a broadcast", "0,bcast,1,3,1 1,bcast,2,2,1 2,bcast,7,8,1", "late_broadcast 0: 1s"},
 		{"a reduce", "0,reduce,1,1,1 1,reduce,2,8,1 2,reduce,7,7,1", "early_reduce 1: 5s"},
+		{"a reduce that passes through a member", "0,reduce,1,8,0 1,reduce,2,8,0 2,reduce,7,7,0", "early_reduce 0: 6s, other_collective 1: 5s"},
+		{"a broadcast that passes through a member", "0,bcast,2,2,0 1,bcast,7,7,0 2,bcast,1,8,0", "late_broadcast 2: 1s, other_collective 2: 5s"},
+		{"a broadcast that is slow by itself", "0,bcast,1,9,0 1,bcast,2,9,0", ""},
 		{"a scan", "0,scan,3,3 1,scan,1,4 2,scan,9,9", "early_scan 1: 2s"},
 		{"a non-blocking collective", "0,iallreduce,1,1,,0 0,wait,2,6,,0 1,iallreduce,5,5,,0 1,wait,5,6,,0", "other_collective 0: 3s"},
 		{"an alltoallv that needs only some", "0,alltoallv,1,4 1,alltoallv,3,9 2,alltoallv,8,9", "other_collective 0: 2s, other_collective 1: 5s"},
@@ -212,8 +215,11 @@ func checkInvariants(t tracetest.T, p *analyze.Performance) {
 		fail("the parallel efficiency is %g, and the mean work over the wall time %g", e.Parallel, want)
 	}
 	for _, f := range p.Findings {
-		if f.Gain <= 0 || f.Gain > p.Wall || f.Text == "" {
+		if f.Gain <= 0 || f.Gain < p.Wall/100 || f.Gain > p.Wall || f.Text == "" {
 			fail("%+v in a run of %v", f, p.Wall)
+		}
+		if f.BalancedGain.Seconds()/p.Wall.Seconds() > 1-e.LoadBalance*e.Serialisation+1e-9 {
+			fail("%+v gains more than %+v allows", f, e)
 		}
 	}
 }

@@ -115,7 +115,6 @@ func (p *profiler) addUpRank(rank int, rows []int32) (t rankTotals) {
 		for c := thread.First; c < thread.End; c++ {
 			s := at(run.PlaceOf(c))
 			entry, exit := run.Times(c)
-			_, kind := run.Cause(c)
 			waited := run.Waited(c)
 			s.Calls++
 			s.Time += exit - entry
@@ -124,7 +123,7 @@ func (p *profiler) addUpRank(rank int, rows []int32) (t rankTotals) {
 			s.Work += run.Work(c)
 			s.blameBefore += p.blame.Before[c]
 			s.blameIn += p.blame.InCall[c]
-			t.waits[kind] += waited
+			run.AddWait(&t.waits, c)
 			t.times.InMPI += exit - entry
 			communicates = communicates || run.Places[run.PlaceOf(c)].Communicates()
 		}

@@ -40,28 +40,26 @@ func subject(ranks trace.RankSet, verb string) string {
 	return "R" + strings.TrimPrefix(ranksText(ranks), "r") + " " + verb
 }
 
-func (p *profiler) describeWork(f *Finding, late trace.RankSet, v victims) string {
-	var text, removed string
-	switch {
-	case f.Kind == ExclusiveWork:
-		text = fmt.Sprintf("%s before %s, and most other ranks do not.", subject(late, "work"), p.callText(f))
-		removed = "that work"
-	case 2*late.Len() > len(p.PerRank):
-		text = fmt.Sprintf("%s turns at working longer than the others before %s.", subject(late, "take"), p.callText(f))
-		removed = "the excess"
-	default:
-		text = fmt.Sprintf("%s longer than the others before %s.", subject(late, "work"), p.callText(f))
-		removed = "the excess"
+func (p *profiler) describeWork(f *Finding, work *unevenWork, s *Site, v victims) string {
+	const nearlyAll = 0.8
+	where := " before " + p.callText(f)
+	if s.workBlame.Seconds() < nearlyAll*f.Blame.Seconds() {
+		where = " at several sites, most of all" + where
+	}
+	text, excess := subject(work.late, "work")+" longer than the others"+where+".", "the excess"
+	if f.Kind == ExclusiveWork {
+		text, excess = subject(work.late, "work")+where+", while most other ranks have nothing to do.", "it"
+	} else if work.Moves && work.late.Len() > 1 {
+		text = subject(work.late, "take") + " turns at working longer than the others" + where + "."
 	}
 	text += " That causes " + words.Duration(f.Blame) + " of waiting"
 	if v.wait > 0 {
 		text += fmt.Sprintf(", which starts in %s on %s", v.function, ranksText(v.ranks))
 	}
-	text += fmt.Sprintf(". Without %s the run would be %s shorter", removed, p.gainText(f.Gain))
 	if f.BalancedGain == 0 {
-		return text + ", but spreading it evenly would gain nothing."
+		return text + fmt.Sprintf(". Dropping %s would make the run %s shorter. Spreading that alone would only delay other ranks.", excess, p.gainText(f.Gain))
 	}
-	return text + ", and with it spread evenly " + p.gainText(f.BalancedGain) + "."
+	return text + fmt.Sprintf(". Spreading the work evenly would make the run %s shorter, and dropping %s %s.", p.gainText(f.BalancedGain), excess, p.gainText(f.Gain))
 }
 
 func (p *profiler) describeCalls(f *Finding, s *Site) string {
@@ -73,15 +71,23 @@ func (p *profiler) describeCalls(f *Finding, s *Site) string {
 	return text + " on average. If they took no time, the run would be " + p.gainText(f.Gain) + " shorter."
 }
 
+// Remark says in a sentence how the clocks disagreed. It is empty if they did not.
+func (c Clocks) Remark() string {
+	switch {
+	case c.Corrected:
+		return fmt.Sprintf("The ranks' clocks disagreed, and were corrected by up to %s and %.0f ppm.", words.Duration(c.Offset), c.Drift)
+	case c.Backward > 0:
+		return fmt.Sprintf("The waits are rough: in %s a message seems to arrive before it is sent, and no correction of the clocks explains that.",
+			words.Count(c.Backward, "case"))
+	}
+	return ""
+}
+
 // remarks returns what to bear in mind when reading the figures. The sites must be sorted.
 func (p *profiler) remarks() []string {
 	remarks := []string{}
-	switch c := p.Clocks; {
-	case c.Corrected:
-		remarks = append(remarks, fmt.Sprintf("The ranks' clocks disagreed, and were corrected by up to %s and %.0f ppm.", words.Duration(c.Offset), c.Drift))
-	case c.Backward > 0:
-		remarks = append(remarks, fmt.Sprintf("The waits are rough: in %s a message seems to arrive before it is sent, and no correction of the clocks explains that.",
-			words.Count(c.Backward, "case")))
+	if remark := p.Clocks.Remark(); remark != "" {
+		remarks = append(remarks, remark)
 	}
 	if p.trace.Partial() {
 		remarks = append(remarks, "This is a part of the run. A wait for a call outside that part counts as time in the call, not as waiting.")

@@ -31,6 +31,8 @@ type Stats struct {
 	Topology compress.Topology `json:"topology"`
 	// Functions are ordered by time and then calls, the most first.
 	Functions []FunctionStats `json:"functions"`
+	// Collectives splits their functions by the size of the communicator. A graph file has none.
+	Collectives []CollectiveStats `json:"collectives"`
 	// PerRank has the ranks with events, in order.
 	PerRank []RankStats `json:"per_rank"`
 	Timing

@@ -20,11 +20,17 @@ import (
 
 // Summarize counts what the run did. It fails only if ctx ends.
 func Summarize(ctx context.Context, c *compress.Graph) (*Stats, error) {
-	counter := newCounter(c.Execution().Trace())
+	g := dataOf(c.Execution())
+	counter := newCounter(g.Trace())
+	if g.Remote().Team != nil {
+		counter.survey = nil // a partition has only some ends of the waits
+	}
 	if err := counter.add(ctx, c, true); err != nil {
 		return nil, err
 	}
-	return counter.finish(c.Execution()), nil
+	return counter.finish(ctx, c.Execution(), func(ctx context.Context, visit func(context.Context, segment.Segment) error) error {
+		return visit(ctx, segment.Segment{Graph: g})
+	})
 }
 
 // SummarizeTrace gives the results of Summarize and Survey without a graph of the whole run, as CheckTrace does.
@@ -56,37 +62,48 @@ func summarizeInSegments(ctx context.Context, t *trace.Trace, events int, option
 	if err != nil {
 		return nil, nil, err
 	}
-	return counter.finish((*graph.Graph)(walked.Excerpt)), report, nil
+	stats, err := counter.finish(ctx, (*graph.Graph)(walked.Excerpt), walked.Revisit)
+	return stats, report, err
 }
 
 // counter holds the totals of a run's segments so far.
 type counter struct {
-	stats *Stats
-	sizer *compress.Sizer
+	stats  *Stats
+	sizer  *compress.Sizer
+	survey *waits.Survey // nil for a run without clocks
 	// These are by rank.
-	pairs  [][]Pair
-	others []otherTraffic
-	late   []lateSenders
+	pairs       [][]Pair
+	others      []otherTraffic
+	collectives []collectiveTally
 
-	mu        sync.Mutex // guards functions and the stats' Timing
+	mu        sync.Mutex // guards functions
 	functions map[string]FunctionStats
 }
 
 func newCounter(t *trace.Trace) *counter {
 	ranks := len(t.Ranks())
-	return &counter{
+	c := &counter{
 		stats: &Stats{
 			Ranks: t.WorldSize(), Calls: map[string]int{}, Pairs: []Pair{}, Functions: []FunctionStats{},
 			Events: t.Len(), PerRank: make([]RankStats, ranks),
 		},
 		sizer: compress.NewSizer(t), functions: map[string]FunctionStats{},
-		pairs: make([][]Pair, ranks), others: make([]otherTraffic, ranks), late: make([]lateSenders, ranks),
+		pairs: make([][]Pair, ranks), others: make([]otherTraffic, ranks), collectives: make([]collectiveTally, ranks),
 	}
+	if waits.HasClocks(t) {
+		c.survey = waits.NewSurvey(ranks, t.Len(), nil)
+	}
+	return c
 }
 
 func (c *counter) add(ctx context.Context, condensed *compress.Graph, last bool) error {
 	if err := c.count(ctx, condensed.Execution()); err != nil {
 		return err
+	}
+	if c.survey != nil {
+		if err := c.survey.Add(ctx, dataOf(condensed.Execution())); err != nil {
+			return err
+		}
 	}
 	if !last {
 		return c.sizer.Add(ctx, condensed)
@@ -100,23 +117,17 @@ func (c *counter) add(ctx context.Context, condensed *compress.Graph, last bool)
 
 func (c *counter) count(ctx context.Context, g *graph.Graph) error {
 	t := g.Trace()
-	timed := waits.HasClocks(t) || dataOf(g).Remote().SendStarts != nil
 	hasOthers := !t.IsGraph() && slices.ContainsFunc(t.Functions(), movesOtherTraffic)
 	return pool.Each(ctx, len(t.Ranks()), func(i int) error {
 		r, total := t.Ranks()[i], &c.stats.PerRank[i]
 		own := countCalls(g, r, total)
 		c.pairs[i] = countSends(g, r, c.pairs[i])
+		c.collectives[i].count(g, r)
 		if hasOthers {
 			c.others[i].count(t, r, own)
 		}
-		var timing Timing
-		if timed {
-			timing = c.late[i].timeReceives(g, r)
-		}
-		total.LateSenders += timing.LateSenders
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.stats.add(timing)
 		for f, add := range own {
 			c.addFunction(f.Name, add)
 		}
@@ -125,12 +136,15 @@ func (c *counter) count(ctx context.Context, g *graph.Graph) error {
 }
 
 // finish takes the graph of the run or of its excerpt.
-func (c *counter) finish(g *graph.Graph) *Stats {
+func (c *counter) finish(ctx context.Context, g *graph.Graph, revisit waits.Revisit) (*Stats, error) {
 	s := c.stats
 	s.countUnmatched(g.Problems())
 	if team := dataOf(g).Remote().Team; team != nil {
 		s.Ranks = g.WorldSize()
 		c.addPartitions(team)
+	}
+	if err := c.addTiming(ctx, dataOf(g), revisit); err != nil {
+		return nil, err
 	}
 	for i, own := range c.pairs {
 		for _, p := range own {
@@ -144,31 +158,32 @@ func (c *counter) finish(g *graph.Graph) *Stats {
 	s.PerRank = slices.DeleteFunc(s.PerRank, func(r RankStats) bool { return r.Calls == 0 })
 	s.listFunctions(c.functions)
 	s.addOtherTraffic(c.others)
-	return s
+	s.Collectives = listCollectives(c.collectives, s.Ranks)
+	return s, nil
 }
 
 // addPartitions turns the totals of one partition into those of the whole run.
 func (c *counter) addPartitions(team *partition.Team) {
 	type totals struct {
 		Events, UnmatchedSends, UnmatchedReceives int
-		Timing                                    Timing
 		Functions                                 map[string]FunctionStats
 		PerRank                                   []RankStats
 		Pairs                                     [][]Pair
 		Others                                    []otherTraffic
+		Collectives                               []collectiveTally
 	}
 	s := c.stats
-	parts := partition.Gather(team, totals{s.Events, s.UnmatchedSends, s.UnmatchedReceives, s.Timing, c.functions, s.PerRank, c.pairs, c.others})
-	s.PerRank, c.pairs, c.others = nil, nil, nil
+	parts := partition.Gather(team, totals{s.Events, s.UnmatchedSends, s.UnmatchedReceives, c.functions, s.PerRank, c.pairs, c.others, c.collectives})
+	s.PerRank, c.pairs, c.others, c.collectives = nil, nil, nil, nil
 	for process, part := range parts {
-		s.PerRank, c.pairs, c.others = append(s.PerRank, part.PerRank...), append(c.pairs, part.Pairs...), append(c.others, part.Others...)
+		s.PerRank, c.pairs = append(s.PerRank, part.PerRank...), append(c.pairs, part.Pairs...)
+		c.others, c.collectives = append(c.others, part.Others...), append(c.collectives, part.Collectives...)
 		if team.IsOwn(process) {
 			continue
 		}
 		s.Events += part.Events
 		s.UnmatchedSends += part.UnmatchedSends
 		s.UnmatchedReceives += part.UnmatchedReceives
-		s.add(part.Timing)
 		for name, f := range part.Functions {
 			c.addFunction(name, &f)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 func TestACallWaitsOnceForItsLatestSender(t *testing.T) {
@@ -22,14 +23,58 @@ func TestACallWaitsOnceForItsLatestSender(t *testing.T) {
 0,2,waitall,,2,1,9
 0,3,recv,1,,10,11
 1,0,send,0,,4,4
-1,1,send,0,,13,13
+1,1,send,0,,11,11
 2,0,send,0,,6,6
 `)
 	ctx := context.Background()
 	s := tracetest.Must(analyze.Summarize(ctx, tracetest.Must(compress.Collapse(ctx, g))))
-	want := analyze.Timing{LateSenders: (5 + 1) * time.Second, SkewedMessages: 1, MaxSkew: 2 * time.Second}
+	want := analyze.Timing{LateSenders: (5 + 1) * time.Second}
 	if s.Timing != want || s.Calls["MPI_Waitall"] != 1 || s.PerRank[0].Time != 9*time.Second {
 		t.Errorf("got %+v", s)
+	}
+}
+
+func summarize(t *testing.T, run *trace.Trace) *analyze.Stats {
+	stats, _, err := analyze.SummarizeTrace(t.Context(), run)
+	return tracetest.Must(stats, err)
+}
+
+func TestLateSendersAreThoseOfTheProfile(t *testing.T) {
+	for _, c := range plantedDelays {
+		run := plant(c.step, c.isLate)
+		skewed := withWrongClocks(run)
+		p, s := profile(skewed), summarize(t, skewed)
+		if s.LateSenders != sum(p.Waits["late_sender"]) || s.Clocks != p.Clocks || !s.Clocks.Corrected {
+			t.Errorf("%s: stats has %+v, and the profile %v with %+v", c.name, s.Timing, sum(p.Waits["late_sender"]), p.Clocks)
+		}
+		if want := summarize(t, run).LateSenders; (s.LateSenders - want).Abs() > want/50 {
+			t.Errorf("%s: late senders cost %v, and %v on one clock", c.name, s.LateSenders, want)
+		}
+	}
+}
+
+func TestCollectivesAreCountedByTheSizeOfTheirCommunicator(t *testing.T) {
+	s := summarize(t, tracetest.Read(t, `rank,function,comm,bytes
+0,alltoallv,self,1000
+0,alltoallv,pair,30
+0,alltoallv,world,2
+0,barrier,world,
+1,alltoallv,own,1000
+1,alltoallv,world,2
+1,barrier,world,
+2,alltoallv,pair,30
+2,alltoallv,world,2
+2,barrier,world,
+`))
+	if got, want := fmt.Sprint(s.Collectives), "[{MPI_Alltoallv 3 3 6 0s} {MPI_Alltoallv 2 2 60 0s} {MPI_Alltoallv 1 2 2000 0s} {MPI_Barrier 3 3 0 0s}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	var rows []string
+	for _, row := range s.FunctionRows() {
+		rows = append(rows, fmt.Sprint(row.Title, ": ", row.Bytes))
+	}
+	if want := []string{"MPI_Alltoallv on 3 ranks: 6", "MPI_Barrier: 0", "MPI_Alltoallv on 2 ranks: 60", "MPI_Alltoallv on 1 rank: 0"}; !slices.Equal(rows, want) {
+		t.Errorf("the rows are %q, want %q", rows, want)
 	}
 }
 

@@ -5,75 +5,53 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/graphdata"
-	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/waits"
 	"github.com/tracecomp/tracecomp/internal/words"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
-// Timing is what comes of comparing the clocks of different ranks, and is only as good as they agree.
+// Timing is what comes of comparing the clocks of different ranks.
 type Timing struct {
-	// LateSenders is the time that receiving calls waited before their last message was sent.
+	// LateSenders is the time that receiving calls waited before their last message was sent, as Profile finds it.
 	LateSenders time.Duration `json:"late_sender_ns"`
-	// SkewedMessages were received before they were sent, by at most MaxSkew.
+	// SkewedMessages were received before they were sent, by at most MaxSkew, if the ranks' own clocks are believed.
 	SkewedMessages int           `json:"skewed_messages"`
 	MaxSkew        time.Duration `json:"max_skew_ns"`
+	// Clocks says how they were corrected for LateSenders.
+	Clocks Clocks `json:"clocks"`
 }
 
-func (t *Timing) add(other Timing) {
-	t.LateSenders += other.LateSenders
-	t.SkewedMessages += other.SkewedMessages
-	t.MaxSkew = max(t.MaxSkew, other.MaxSkew)
-}
-
-// addRun adds all messages of a run, or of a segment.
-func (t *Timing) addRun(ctx context.Context, g *graphdata.Graph) error {
-	if !waits.HasClocks(g.Trace()) {
-		return nil
+// addTiming takes the graph of the run or of its excerpt. The stats must have all ranks.
+func (c *counter) addTiming(ctx context.Context, g *graphdata.Graph, revisit waits.Revisit) error {
+	basis, err := c.findBasis(ctx, g, revisit)
+	if err != nil || basis == nil {
+		return err
 	}
-	timings := make([]Timing, len(g.Trace().Ranks()))
-	err := pool.Each(ctx, len(timings), func(i int) error {
-		timings[i] = new(lateSenders).timeReceives((*graph.Graph)(g), g.Trace().Ranks()[i])
-		return nil
-	})
-	for _, own := range timings {
-		t.add(own)
+	s := c.stats
+	s.Timing = Timing{SkewedMessages: basis.Backward.Count, MaxSkew: basis.Backward.Furthest, Clocks: clocksOf(basis.Clocks)}
+	for rank, wait := range basis.LateSenders {
+		s.PerRank[rank].LateSenders = wait
+		s.LateSenders += wait
 	}
-	return err
+	return nil
 }
 
-func (t *Timing) describeSkew() string {
+// findBasis returns nil for a run without clocks.
+func (c *counter) findBasis(ctx context.Context, g *graphdata.Graph, revisit waits.Revisit) (*waits.Basis, error) {
+	if c.survey != nil {
+		return c.survey.Finish(ctx, revisit)
+	}
+	if g.Remote().Team == nil || !g.Run().Times {
+		return nil, nil
+	}
+	stretch, err := waits.SurveyInTeam(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	return stretch.Basis, nil
+}
+
+func describeSkew(b waits.BackwardMessages) string {
 	return fmt.Sprintf("clock skew: the ranks' clocks put %s at the receiver before the sender, by up to %v; matching does not use clocks",
-		words.Count(t.SkewedMessages, "message"), t.MaxSkew)
-}
-
-// lateSenders is how much of a rank's last receiving call has been counted. One that completes several receives waits only once.
-type lateSenders struct{ callStart, counted time.Duration }
-
-func (l *lateSenders) timeReceives(g *graph.Graph, r *trace.Rank) (t Timing) {
-	callStart, counted := l.callStart, l.counted
-	first, end := g.OnRank(r.Number())
-	for v := first; v < end; v++ {
-		if g.Kind(v) != trace.Recv {
-			continue
-		}
-		sent, known := (*graphdata.Graph)(g).SendStart(v)
-		if !known {
-			continue
-		}
-		entry, exit := r.Times(g.EventIndex(v))
-		if entry != callStart {
-			callStart, counted = entry, 0
-		}
-		if waited := min(sent, exit) - entry; waited > counted {
-			t.LateSenders, counted = t.LateSenders+waited-counted, waited
-		}
-		if sent > exit && exit != 0 {
-			t.SkewedMessages, t.MaxSkew = t.SkewedMessages+1, max(t.MaxSkew, sent-exit)
-		}
-	}
-	*l = lateSenders{callStart, counted}
-	return t
+		words.Count(b.Count, "message"), b.Furthest)
 }

@@ -2,6 +2,7 @@ package compress
 
 import (
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -59,9 +60,10 @@ type Totals struct {
 	// Vertices are those of the execution graph.
 	Vertices int
 	// Bytes is what the calls sent, received, gave to collectives, or moved to or from windows and files.
+	// A message that they both send and receive counts once.
 	Bytes int64
 	// Time is spent in the calls, and Wait is the part of it before the ranks that they needed arrived.
-	// Compute lies between the calls and the steps before them.
+	// Compute lies between the calls and the steps before them. MPI_Init and MPI_Finalize take no time here.
 	Time, Wait, Compute time.Duration
 	// Blame is the waiting that the calls and the work before them caused, and Critical
 	// is their time on the critical path. These and Wait are as in analyze.Profile.
@@ -77,6 +79,13 @@ func (t *Totals) add(other Totals) {
 	t.Compute += other.Compute
 	t.Blame += other.Blame
 	t.Critical += other.Critical
+}
+
+// countOnce takes off the messages of an edge, which have been counted at both of its ends. A saturated sum stays so.
+func (t *Totals) countOnce(e StepEdge) {
+	if t.Bytes < math.MaxInt64 {
+		t.Bytes = max(0, t.Bytes-e.Bytes)
+	}
 }
 
 // StepEdge stands for all the edges of one kind from one step to another.

@@ -45,9 +45,15 @@ type Part struct {
 func (p Part) String() string { return p.title }
 
 // Sum returns the totals of the steps from first up to but without end, such as those of a part.
+// A message that they both send and receive counts once.
 func (o *Outlined) Sum(first, end int) (sum Totals) {
 	for id := first; id < end; id++ {
 		sum.add(o.steps[id].Totals)
+	}
+	for _, e := range o.edges[o.firstEdge[first]:o.firstEdge[end]] {
+		if e.From != e.To && first <= e.From && e.From < end {
+			sum.countOnce(e)
+		}
 	}
 	return sum
 }

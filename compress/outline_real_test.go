@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
@@ -114,5 +115,36 @@ func TestOutlinesOfSelections(t *testing.T) {
 		if text := outlineText(o); !strings.Contains(text, "on every 20th pass {loop ×3 {Sendrecv") || o.Len() > 93 {
 			t.Errorf("%+v has %d steps:\n%s", selection, o.Len(), text)
 		}
+	}
+}
+
+func TestAnOutlineHasTheFiguresOfTheProfileAndOfStats(t *testing.T) {
+	for _, name := range []string{"recorded/lammps-melt-4-box10.tcz", "recorded/gromacs-water-8pme.tcz", "stacks/mpi4py-none.tcz"} {
+		g := tracetest.Open(t, sharedtest.Path(t, "traces", name))
+		o := tracetest.Must(compress.Outline(t.Context(), g))
+		total := o.Sum(0, o.Len())
+		var all, waiting time.Duration
+		for _, r := range tracetest.Must(analyze.Profile(t.Context(), g)).PerRank {
+			all += r.Work + r.InMPI
+			waiting += r.Wait
+		}
+		if total.Time+total.Compute != all || total.Wait != waiting {
+			t.Errorf("%s: the outline has %+v, and the profile %v with %v of waiting", name, total, all, waiting)
+		}
+		stats := tracetest.Must(analyze.Summarize(t.Context(), collapse(g)))
+		bytes := stats.MessageBytes
+		for _, c := range stats.Collectives {
+			bytes += c.Bytes
+		}
+		if total.Bytes != bytes {
+			t.Errorf("%s: the outline has %d bytes, and the run moves %d", name, total.Bytes, bytes)
+		}
+	}
+}
+
+func TestASlabIsALine(t *testing.T) {
+	o := tracetest.Must(compress.Outline(t.Context(), tracetest.Open(t, sharedtest.Path(t, "traces", "stacks", "icofoam-4ranks-slab.tcz"))))
+	if got := o.Topology().String(); got != "line" {
+		t.Errorf("OpenFOAM on 4×1 is a %s", got)
 	}
 }

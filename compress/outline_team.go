@@ -10,7 +10,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/segment"
 	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/internal/waits"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 // outlineInTeam is Outline for a partition. The first process gets the outline of the whole run.
@@ -25,72 +24,22 @@ func outlineInTeam(ctx context.Context, g *graph.Graph) (*Outlined, error) {
 	if err := b.findSteps(ctx, g); err != nil {
 		return nil, err
 	}
-	s, err := takeStretch(ctx, own)
+	s, err := waits.SurveyInTeam(ctx, own)
 	if err != nil {
 		return nil, err
-	}
-	var basis *waits.Basis
-	if own.Run().Times {
-		if basis, err = s.survey.Finish(ctx, s.walked); err != nil {
-			return nil, err
-		}
 	}
 	if err := b.transposeSteps(own, s); err != nil {
 		return nil, err
 	}
 	b.tallies.ranks = make([]rankTally, len(own.Run().Ranks))
-	if err := s.walked.Revisit(ctx, func(ctx context.Context, part segment.Segment) error { return b.addSegment(ctx, part, basis) }); err != nil {
+	if err := s.Walked.Revisit(ctx, func(ctx context.Context, part segment.Segment) error { return b.addSegment(ctx, part, s.Basis) }); err != nil {
 		return nil, err
 	}
 	return b.finish(ctx, g, nil)
 }
 
-// stretch is this process's part of a run's time.
-type stretch struct {
-	*segment.Division
-	walked *segment.Walked // nil if it has none
-	survey *waits.Survey
-}
-
-// takeStretch divides the run's time. From the first cut that turns out to be wrong, one process takes all the rest.
-func takeStretch(ctx context.Context, g *graphdata.Graph) (*stretch, error) {
-	division, err := segment.Divide(ctx, g.Trace(), g.Remote().Team)
-	if err != nil {
-		return nil, err
-	}
-	for {
-		s := &stretch{Division: division}
-		if err := s.walk(ctx, g); err != nil {
-			return nil, err
-		}
-		wrong := slices.Index(partition.Gather(g.Remote().Team, s.walked != nil && s.walked.ReachesOn), true)
-		if wrong < 0 {
-			return s, nil
-		}
-		division.EndWith(wrong)
-	}
-}
-
-func (s *stretch) walk(ctx context.Context, g *graphdata.Graph) error {
-	remote, team := g.Remote(), g.Remote().Team
-	s.survey = waits.NewSurvey(len(g.Run().Ranks), partition.Sum(team, g.Trace().Len()), team)
-	t, err := remote.Transpose(ctx, s.Span)
-	if err != nil || team.Index >= s.Stretches() {
-		return err
-	}
-	v := segment.Visitor{Build: func(ctx context.Context, t *trace.Trace) (*graphdata.Graph, error) {
-		return graphdata.Build(ctx, t, remote.Options)
-	}}
-	if g.Run().Times {
-		v.Visit = func(ctx context.Context, part *graphdata.Graph, _ bool) error { return s.survey.Add(ctx, part) }
-	}
-	own := segment.Stretch{Trace: t, Resumes: team.Index > 0, GoesOn: team.Index < s.Stretches()-1}
-	s.walked, err = own.Walk(ctx, segment.UsualEvents(t), v)
-	return err
-}
-
 // transposeSteps exchanges the steps of this process's ranks for those of its stretch.
-func (b *outliner) transposeSteps(g *graphdata.Graph, s *stretch) error {
+func (b *outliner) transposeSteps(g *graphdata.Graph, s *waits.Stretch) error {
 	type piece struct {
 		First int
 		Steps []int32

@@ -95,7 +95,18 @@ func checkTotals(t tracetest.T, g *graph.Graph, o *compress.Outlined) {
 		sum := sums[s.Function]
 		sums[s.Function] = compress.Totals{Calls: sum.Calls + s.Calls, Bytes: sum.Bytes + s.Bytes, Time: sum.Time + s.Time}
 	}
+	// A step counts a message to itself once, and stats at both ends.
+	for e := range o.Edges() {
+		if function := o.Step(e.To).Function; e.From == e.To {
+			sum := sums[function]
+			sum.Bytes += e.Bytes
+			sums[function] = sum
+		}
+	}
 	for _, f := range stats.Functions {
+		if f.Function == "MPI_Init" || f.Function == "MPI_Init_thread" || f.Function == "MPI_Finalize" {
+			f.Time = 0
+		}
 		sum, has := sums[f.Function]
 		if like := trace.Lookup(f.Function); f.Bytes == 0 && (like.Reads || like.Writes) {
 			sum.Bytes = 0

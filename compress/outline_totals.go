@@ -112,6 +112,11 @@ func (ts *tallies) fillIn(ctx context.Context, o *Outlined, program *outline.Pro
 	for id := range o.steps {
 		sum.steps[id].fillIn(&o.steps[id])
 	}
+	for _, e := range o.edges {
+		if e.From == e.To {
+			o.steps[e.To].countOnce(e)
+		}
+	}
 	peers := make([][]stepPeer, len(ts.ranks))
 	err := pool.Each(ctx, len(peers), func(i int) error {
 		ts.ranks[i].Peers.compact()
@@ -212,16 +217,25 @@ func callOf(threads map[int]*call, thread int) *call {
 
 // addCall counts a call, which then takes the place of the thread's last.
 func (s *stepTally) addCall(r *trace.Rank, event int, last *call) {
+	f := r.Function(event)
 	start, end := r.Times(event)
+	// As in the profile, a run lasts from the return of MPI_Init to the entry of MPI_Finalize.
+	switch f.Class {
+	case trace.ClassInit:
+		start, last.begun = end, false
+	case trace.ClassFinalize:
+		end = start
+	default:
+	}
 	s.Calls += r.Repeat(event)
 	s.Time += end - start
-	if f := r.Function(event); f.Reads || f.Writes {
+	if f.Reads || f.Writes {
 		s.Bytes = saturate.Add(s.Bytes, r.Bytes(event))
 	}
 	if last.begun {
 		s.Compute += max(0, start-last.end)
 	}
-	*last = call{start: start, end: end, begun: true}
+	*last = call{start: start, end: end, begun: f.Class != trace.ClassFinalize}
 }
 
 func (t *tally) addVertex(vertex int, kind trace.Kind, step int32) {

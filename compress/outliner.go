@@ -80,7 +80,7 @@ func outlineInSegments(ctx context.Context, t *trace.Trace, events int, options 
 	}
 	var basis *waits.Basis
 	if timed {
-		if basis, err = survey.Finish(ctx, run); err != nil {
+		if basis, err = survey.Finish(ctx, run.Revisit); err != nil {
 			return nil, err
 		}
 	}

@@ -98,15 +98,12 @@ func (p *outlinePage) headline() string {
 }
 
 // costs returns a function that gives the mean of some steps' shares of the calls, the bytes and the time.
-// The time to start and end MPI is left out, since it says nothing of the program.
 func (p *outlinePage) costs() func(first, end int) float64 {
 	upTo := make([]float64, p.o.Len()+1)
 	for s := range p.o.Steps() {
 		shares := float64(s.Calls) / float64(p.total.Calls)
 		shares += float64(s.Bytes) / float64(max(p.total.Bytes, 1))
-		if !startsOrEnds(s) {
-			shares += float64(s.Time+s.Compute) / float64(max(p.total.Time+p.total.Compute, 1))
-		}
+		shares += float64(s.Time+s.Compute) / float64(max(p.total.Time+p.total.Compute, 1))
 		if p.o.IsCritical(s.ID) {
 			shares += float64(s.Critical) / float64(p.total.Critical)
 		}
@@ -116,14 +113,6 @@ func (p *outlinePage) costs() func(first, end int) float64 {
 		upTo[s.ID+1] = upTo[s.ID] + shares
 	}
 	return func(first, end int) float64 { return (upTo[end] - upTo[first]) / upTo[p.o.Len()] }
-}
-
-func startsOrEnds(s compress.Step) bool {
-	if s.Kind != trace.Local {
-		return false
-	}
-	class := trace.Lookup(s.Function).Class
-	return class == trace.ClassInit || class == trace.ClassFinalize
 }
 
 func (p *outlinePage) addBody(e *entry, indent string) {

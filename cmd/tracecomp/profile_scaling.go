@@ -13,7 +13,12 @@ import (
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 
-const mostScalingSites = 8
+const (
+	mostScalingSites  = 8
+	longestSiteInText = 100
+	// noticeable is the least share by which something must move to be named.
+	noticeable = 0.01
+)
 
 // factors are the efficiencies whose product is the parallel one.
 var factors = []struct {
@@ -29,12 +34,12 @@ var factors = []struct {
 func scalingText(runs []profiledRun, siteTexts map[string]string) string {
 	var p page
 	names := runNames(runs)
-	sites := growingSites(runs, siteTexts)
+	sites := movingSites(runs, siteTexts)
 	p.paragraph("", trendText(runs[0], runs[len(runs)-1], names, sites))
 	p.table(scalingRows(runs, names))
-	rows := [][]string{slices.Concat([]string{"Time in MPI on a rank, by growth"}, names)}
+	rows := [][]string{slices.Concat([]string{"Time on a rank, by how much it moves"}, names)}
 	for _, s := range sites[:min(len(sites), mostScalingSites)] {
-		row := []string{s.name}
+		row := []string{s.String()}
 		for _, mean := range s.means {
 			row = append(row, cmp.Or(durationIfAny(mean), "-"))
 		}
@@ -86,50 +91,106 @@ func scalingRows(runs []profiledRun, names []string) [][]string {
 		return words.Duration(sumOf(r.PerRank, func(t analyze.RankTimes) time.Duration { return t.Work }))
 	})
 	add("waiting of all ranks", func(r profiledRun) string { return words.Duration(sumOf(r.Blame.ByRank, itself)) })
-	add("parallel efficiency", func(r profiledRun) string { return words.Percent(r.Efficiency.Parallel) })
+	add("MPI's parallel efficiency", func(r profiledRun) string { return words.Percent(r.Efficiency.Parallel) })
 	for _, f := range factors {
 		add("  "+f.name, func(r profiledRun) string { return words.Percent(f.of(r.Efficiency)) })
 	}
 	return rows
 }
 
-// siteTrend is a site's mean time on a rank, in each run.
+// activity is the calls at a site, or the work before them.
+type activity struct {
+	function, siteText string
+	isWork             bool
+}
+
+func (a activity) String() string {
+	if a.isWork {
+		return "work before " + callName(a.function, a.siteText)
+	}
+	return "in " + callName(a.function, a.siteText)
+}
+
+// siteTrend is an activity's mean time on a rank, in each run.
 type siteTrend struct {
-	name  string
+	activity
 	means []time.Duration
 }
 
 func (s *siteTrend) growth() time.Duration { return s.means[len(s.means)-1] - s.means[0] }
 
-func growingSites(runs []profiledRun, siteTexts map[string]string) []*siteTrend {
-	trends := map[[2]string]*siteTrend{}
+// movingSites returns the activities by how much they move from the first run to the last, the most first.
+func movingSites(runs []profiledRun, siteTexts map[string]string) []*siteTrend {
+	trends := map[activity]*siteTrend{}
 	for i, run := range runs {
+		add := func(a activity, all time.Duration) {
+			if all == 0 {
+				return
+			}
+			if trends[a] == nil {
+				trends[a] = &siteTrend{a, make([]time.Duration, len(runs))}
+			}
+			trends[a].means[i] += all / time.Duration(len(run.PerRank))
+		}
 		for _, s := range run.Sites {
-			if s.Time == 0 {
-				continue
-			}
 			// The text of a site survives a rebuild, and its address does not.
-			key := [2]string{s.Function, siteTexts[s.Site]}
-			if trends[key] == nil {
-				trends[key] = &siteTrend{callName(key[0], key[1]), make([]time.Duration, len(runs))}
-			}
-			trends[key].means[i] += s.Time / time.Duration(len(run.PerRank))
+			add(activity{s.Function, siteTexts[s.Site], false}, s.Time)
+			add(activity{s.Function, siteTexts[s.Site], true}, s.Work)
 		}
 	}
 	return slices.SortedFunc(maps.Values(trends), func(a, b *siteTrend) int {
-		return cmp.Or(cmp.Compare(b.growth(), a.growth()), cmp.Compare(a.name, b.name))
+		return cmp.Or(cmp.Compare(b.growth().Abs(), a.growth().Abs()), cmp.Compare(a.String(), b.String()), cmp.Compare(a.siteText, b.siteText))
 	})
 }
 
+// trendText leads with the wall time, because a slower run can well be more efficient.
 func trendText(first, last profiledRun, names []string, sites []*siteTrend) string {
-	text := fmt.Sprintf("From %s to %s, the parallel efficiency goes from %s to %s.",
-		names[0], names[len(names)-1], words.Percent(first.Efficiency.Parallel), words.Percent(last.Efficiency.Parallel))
+	from, to := first.Wall.Seconds(), last.Wall.Seconds()
+	change := "takes as long as"
+	switch {
+	case to >= 2*from && from > 0:
+		change = fmt.Sprintf("takes %.1f times as long as", to/from)
+	case to > (1+noticeable)*from && from > 0:
+		change = "is " + words.Percent(to/from-1) + " slower than"
+	case to < (1-noticeable)*from && to > 0:
+		change = fmt.Sprintf("is %.2f times as fast as", from/to)
+	}
+	text := fmt.Sprintf("%s %s %s: %s against %s", names[len(names)-1], change, names[0], words.Duration(last.Wall), words.Duration(first.Wall))
+	if len(first.PerRank) != len(last.PerRank) {
+		text += fmt.Sprintf(", on %s against %s", words.Count(len(last.PerRank), "rank"), words.Number(len(first.PerRank)))
+	}
+	return text + "." + moverText(sites, "grows", 1, from) + moverText(sites, "shrinks", -1, from) + efficiencyText(first, last)
+}
+
+// moverText names the activity that moves most in one direction, unless that is little beside the wall time or the largest move.
+func moverText(sites []*siteTrend, verb string, sign time.Duration, wall float64) string {
+	const besideLargest = 10
+	i := slices.IndexFunc(sites, func(s *siteTrend) bool { return sign*s.growth() > 0 })
+	if i < 0 {
+		return ""
+	}
+	s, by := sites[i], sites[i].growth().Abs()
+	if by.Seconds() < noticeable*wall || by < sites[0].growth().Abs()/besideLargest {
+		return ""
+	}
+	what := "The time in "
+	if s.isWork {
+		what = "The work before "
+	}
+	what += words.Plain(s.function)
+	if s.siteText != "" {
+		what += " (" + words.ShortenSite(s.siteText, longestSiteInText) + ")"
+	}
+	return fmt.Sprintf(" %s %s most, by %s a rank.", what, verb, words.Duration(by))
+}
+
+func efficiencyText(first, last profiledRun) string {
+	text := fmt.Sprintf(" MPI's efficiency goes from %s to %s.", words.Percent(first.Efficiency.Parallel), words.Percent(last.Efficiency.Parallel))
 	// The factor to name is the one that moves furthest in the same direction.
 	direction, verb := 1.0, "rises"
 	if last.Efficiency.Parallel < first.Efficiency.Parallel {
 		direction, verb = -1, "falls"
 	}
-	const noticeable = 0.01
 	furthest, sentence := noticeable, ""
 	for _, f := range factors {
 		from, to := f.of(first.Efficiency), f.of(last.Efficiency)
@@ -138,9 +199,5 @@ func trendText(first, last profiledRun, names []string, sites []*siteTrend) stri
 			sentence = fmt.Sprintf(" Of its factors, %s %s most, from %s to %s.", f.name, verb, words.Percent(from), words.Percent(to))
 		}
 	}
-	text += sentence
-	if len(sites) > 0 && sites[0].growth() > 0 {
-		text += fmt.Sprintf(" The time in %s grows most, by %s a rank.", sites[0].name, words.Duration(sites[0].growth()))
-	}
-	return text
+	return text + sentence
 }

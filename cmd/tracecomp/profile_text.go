@@ -28,12 +28,13 @@ func profileText(title string, r *analyze.Performance) string {
 	p.line("%s", title)
 	p.paragraph("", fmt.Sprintf("Wall time %s. Parallel efficiency %s: load balance %s × serialisation %s × transfer %s.",
 		words.Duration(r.Wall), words.Percent(e.Parallel), words.Percent(e.LoadBalance), words.Percent(e.Serialisation), words.Percent(e.Transfer)))
+	p.line("That is MPI's efficiency alone: time outside MPI counts as work, even if threads or GPUs idle in it.")
 	for _, remark := range r.Remarks {
 		p.paragraph("", remark)
 	}
 	p.line("")
 	if len(r.Findings) == 0 {
-		p.line("No site holds the run up.")
+		p.line("No site holds the run up by 1%% or more.")
 	}
 	for i, f := range r.Findings[:min(len(r.Findings), mostFindings)] {
 		p.paragraph(fmt.Sprintf("%d. ", i+1), f.Text)

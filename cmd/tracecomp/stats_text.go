@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/words"
 )
 
@@ -30,7 +31,7 @@ func statsText(title string, isGraph bool, s *analyze.Stats) string {
 	if files := s.FileBytes; files.Read > 0 || files.Written > 0 {
 		p.line("files: %s read, %s written", words.Bytes(files.Read), words.Bytes(files.Written))
 	}
-	p.table(functionRows(s, total))
+	p.table(functionRows(s))
 	p.table(pairRows(s.Pairs, "pair", "messages"))
 	p.table(pairRows(s.OneSidedPairs, "one-sided pair", "calls"))
 	p.table(pairRows(s.NeighborPairs, "neighbour pair", "blocks"))
@@ -51,9 +52,8 @@ func statsText(title string, isGraph bool, s *analyze.Stats) string {
 				words.Duration(s.LateSenders), percent(s.LateSenders, timeInMPI(s)), worst.Rank, words.Duration(worst.LateSenders))
 		}
 	}
-	if s.SkewedMessages > 0 {
-		p.line("The ranks' clocks disagree by %s or more, so that is rough: %s seem to arrive before they leave.",
-			words.Duration(s.MaxSkew), words.Count(s.SkewedMessages, "message"))
+	if remark := s.Clocks.Remark(); remark != "" {
+		p.paragraph("", remark)
 	}
 	p.table(sizeRows(s))
 	return p.String()
@@ -71,21 +71,27 @@ func percent[N int | time.Duration](part, whole N) string {
 	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
 }
 
-func functionRows(s *analyze.Stats, total analyze.FunctionStats) [][]string {
-	functions := s.Functions
+func functionRows(s *analyze.Stats) [][]string {
+	functions := s.FunctionRows()
 	if len(functions) > mostFunctions+1 {
-		rest := (&analyze.Stats{Functions: functions[mostFunctions:]}).Total()
-		rest.Function = words.Count(len(functions)-mostFunctions, "other")
-		functions = append(functions[:mostFunctions:mostFunctions], rest)
+		rest := analyze.FunctionRow{Title: words.Count(len(functions)-mostFunctions, "other")}
+		for _, f := range functions[mostFunctions:] {
+			rest.Calls, rest.Time, rest.Share = rest.Calls+f.Calls, rest.Time+f.Time, rest.Share+f.Share
+			rest.Bytes = saturate.Add(rest.Bytes, f.Bytes)
+		}
+		functions = append(functions[:mostFunctions], rest)
 	}
-	rows := [][]string{{"Function", "calls", "bytes", "time", "share"}}
+	rows, hasTimes := [][]string{{"Function", "calls", "bytes", "time", "share"}}, s.Total().Time > 0
 	for _, f := range functions {
-		row := []string{words.Shorten(f.Function, 40), words.Number(f.Calls), bytesIfAny(f.Bytes), "", ""}
+		row := []string{words.Shorten(f.Title, 44), words.Number(f.Calls), bytesIfAny(f.Bytes), "", ""}
 		if f.SentBytes > 0 && f.ReceivedBytes > 0 && f.Bytes == f.SentBytes+f.ReceivedBytes {
 			row[2] = words.Bytes(f.SentBytes) + " out, " + words.Bytes(f.ReceivedBytes) + " in"
 		}
-		if total.Time > 0 {
-			row[3], row[4] = words.Duration(f.Time), percent(f.Time, total.Time)
+		if hasTimes {
+			row[3] = words.Duration(f.Time)
+		}
+		if f.Share > 0 {
+			row[4] = fmt.Sprintf("%.1f%%", 100*f.Share)
 		}
 		rows = append(rows, row)
 	}

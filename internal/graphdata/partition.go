@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 	"sort"
-	"time"
 
 	"github.com/tracecomp/tracecomp/internal/match"
 	"github.com/tracecomp/tracecomp/internal/partition"
@@ -119,8 +118,6 @@ type Remote struct {
 	Edges []RemoteEdge
 	// Team is set if the partitions work out the run's statistics or its outline together.
 	Team *partition.Team
-	// SendStarts then has, for each vertex that receives from another partition, when the send was entered.
-	SendStarts []time.Duration
 	// Transpose gives each process a span of every rank's events, and returns those that this one is given.
 	// A graph of them is to have the Options.
 	Transpose func(ctx context.Context, spanOf func(process, rank int) store.Span) (*trace.Trace, error)
@@ -136,19 +133,6 @@ type RemoteEdge struct {
 
 // Remote returns what joins the graph to other partitions.
 func (g *Graph) Remote() *Remote { return &g.remote }
-
-// SendStart returns when the send that a receive met was entered, if the trace singles that out.
-func (g *Graph) SendStart(receive int) (start time.Duration, known bool) {
-	if g.link[receive] == remote && g.remote.SendStarts != nil {
-		return g.remote.SendStarts[receive], true
-	}
-	send, known := g.Partner(receive)
-	if known {
-		sender, event := g.Locate(send)
-		start, _ = sender.Times(event)
-	}
-	return start, known
-}
 
 // EdgesInto returns the edges that end at the vertices from first up to but without end.
 func (r *Remote) EdgesInto(first, end int32) []RemoteEdge {

@@ -21,11 +21,11 @@ func findRowsAndColumns(t Traffic, total weight) (Shape, bool) {
 			default:
 				across.add(l)
 			}
-			if across.messages > (1-nearlyAll)*total.messages {
+			if across.messages > rest*total.messages {
 				break
 			}
 		}
-		whole, joined := false, across.messages <= (1-nearlyAll)*total.messages
+		whole, joined := false, across.messages <= rest*total.messages
 		for d, extent := range dims {
 			share := float64(len(pairs[d])) / (float64(t.Ranks) * float64(extent-1) / 2)
 			whole = whole || extent >= shortest && share >= mostPairs

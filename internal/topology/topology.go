@@ -15,7 +15,10 @@ const (
 )
 
 // nearlyAll is the share of the traffic, or of the expected links, that a shape must account for.
-const nearlyAll = 0.9
+const (
+	nearlyAll = 0.9
+	rest      = 1 - nearlyAll
+)
 
 // Link is the messages from one rank to another.
 type Link struct {
@@ -55,7 +58,6 @@ func (w *weight) add(l Link) {
 
 // negligibleIn reports whether w is a small part of the whole, by either measure.
 func (w weight) negligibleIn(whole weight) bool {
-	const rest = 1 - nearlyAll
 	return w.messages <= rest*whole.messages || w.bytes < rest*whole.bytes
 }
 
@@ -63,15 +65,53 @@ func (w weight) negligibleIn(whole weight) bool {
 func (w weight) size() float64 { return w.bytes + w.messages }
 
 // Infer returns the shape that accounts for nearly all the traffic.
+// Stray messages, such as those of a program's start, count only if the rest has no shape.
 func Infer(t Traffic) Shape {
+	if regular := withoutStrays(t); len(regular.Links) < len(t.Links) {
+		if shape := fit(regular); shape.Kind != Irregular {
+			return shape
+		}
+	}
+	return fit(t)
+}
+
+func totalOf(links []Link) (total weight) {
+	for _, l := range links {
+		total.add(l)
+	}
+	return total
+}
+
+// withoutStrays drops the links that have under a tenth of both the messages and the bytes of a usual link, if they add up to little.
+func withoutStrays(t Traffic) Traffic {
+	// The usual link is that of the average message, and of the average byte.
+	var usual weight
+	total := totalOf(t.Links)
+	for _, l := range t.Links {
+		usual.messages += float64(l.Messages) * float64(l.Messages) / total.messages
+		usual.bytes += float64(l.Bytes) * float64(l.Bytes) / max(total.bytes, 1)
+	}
+	var regular []Link
+	var strays weight
+	for _, l := range t.Links {
+		if float64(l.Messages) < rest*usual.messages && float64(l.Bytes) <= rest*usual.bytes {
+			strays.add(l)
+		} else {
+			regular = append(regular, l)
+		}
+	}
+	if strays.negligibleIn(total) {
+		t.Links = regular
+	}
+	return t
+}
+
+func fit(t Traffic) Shape {
 	shape := Shape{Kind: Irregular, Ranks: t.Ranks}
 	if len(t.Links) == 0 {
 		return shape
 	}
-	var total weight
-	for _, l := range t.Links {
-		total.add(l)
-	}
+	total := totalOf(t.Links)
 	if grid, found := findRowsAndColumns(t, total); found {
 		return grid
 	}

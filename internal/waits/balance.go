@@ -5,110 +5,149 @@ import (
 	"time"
 )
 
-// Imbalance compares the threads' work before the calls at one place, pass by pass.
+// Imbalance compares the work of all ranks around the calls at some places.
 type Imbalance struct {
-	// Exclusive means that the trouble is not that the work is uneven, but that most threads have none of it.
+	// Exclusive means that the median rank has next to none of the work.
 	Exclusive bool
-	// Removed cuts each thread's work down to that of the median thread, or to nothing if it is Exclusive.
-	// Spread gives each thread an equal part instead.
+	// Moves means that the ranks take turns at having the most.
+	Moves bool
+	// Removed cuts each rank's work down to the median or the mean, whichever is less.
+	// Spread gives each rank the mean instead, and so keeps the sum.
 	Removed, Spread Change
+	// Compared has the calls at those places, and all calls of the phases that were compared whole.
+	Compared []Call
 }
 
-// ImbalanceAt compares the work before the calls at the marked places, of which there must be some.
-func (r *Run) ImbalanceAt(places []bool) Imbalance {
-	visits := r.visitsTo(places)
-	count := 0
-	for _, calls := range visits {
-		count += len(calls)
-	}
-	uneven := Imbalance{Removed: Change{Work: make([]Adjustment, 0, count)}, Spread: Change{Work: make([]Adjustment, 0, count)}}
-	var longest, beyondMedian time.Duration
-	work, sorted := make([]time.Duration, len(visits)), make([]time.Duration, len(visits))
-	passes := countPasses(visits)
-	for pass := range passes {
-		var total time.Duration
-		for i, calls := range visits {
-			work[i] = r.workBefore(partOf(calls, pass, passes))
-			total += work[i]
-		}
-		copy(sorted, work)
-		slices.Sort(sorted)
-		median, most := sorted[(len(sorted)-1)/2], sorted[len(sorted)-1]
-		longest += most
-		beyondMedian += most - median
-		for i, calls := range visits {
-			r.resize(&uneven.Removed, partOf(calls, pass, passes), work[i], min(work[i], median))
-			r.resize(&uneven.Spread, partOf(calls, pass, passes), work[i], total/time.Duration(len(visits)))
-		}
-	}
-	if 2*len(visits) > len(r.ranks) || 2*beyondMedian >= longest {
-		return uneven
-	}
-	exclusive := Imbalance{Exclusive: true}
-	for _, calls := range visits {
-		own := r.workBefore(calls)
-		r.resize(&exclusive.Removed, calls, own, 0)
-		r.resize(&exclusive.Spread, calls, own, own/time.Duration(len(r.ranks))*time.Duration(len(visits)))
-	}
-	return exclusive
+// load is one thread's work in one comparison.
+type load struct {
+	thread int
+	calls  []Call
+	// parts has, for each call, how much of the work before it counts. Their sum is work.
+	parts []time.Duration
+	work  time.Duration
 }
 
-// visitsTo returns the calls at some places, for each thread that has any.
-func (r *Run) visitsTo(places []bool) (visits [][]Call) {
-	for _, t := range r.Threads {
-		var calls []Call
-		for i, p := range r.place[t.First:t.End] {
-			if places[p] {
-				calls = append(calls, t.First+Call(i))
-			}
-		}
-		if calls != nil {
-			visits = append(visits, calls)
-		}
-	}
-	return visits
+func (l *load) add(c Call, part time.Duration) {
+	l.calls, l.parts = append(l.calls, c), append(l.parts, part)
+	l.work += part
 }
 
-// countPasses guesses how often the program came by a place. A rank at the edge of
-// a grid has fewer calls in each pass, so their numbers are multiples of the passes.
-func countPasses(visits [][]Call) int {
-	const mostCallsInPass = 16
-	divisor, fewest := 0, len(visits[0])
-	for _, calls := range visits {
-		fewest = min(fewest, len(calls))
-		for n := len(calls); n > 0; {
-			divisor, n = n, divisor%n
+func (l *load) reset() { l.calls, l.parts, l.work = l.calls[:0], l.parts[:0], 0 }
+
+// shrinkTo counts only some of the work, of each part in proportion.
+func (l *load) shrinkTo(work time.Duration) {
+	all := l.work
+	l.work = 0
+	for i := range l.parts {
+		l.parts[i] = scale(l.parts[i], work, all)
+		l.work += l.parts[i]
+	}
+}
+
+// comparison adds up an Imbalance.
+type comparison struct {
+	*Run
+	Imbalance
+	// These are sums over the comparisons: of the most, the median and the mean work, and by thread of its own.
+	most, median, mean time.Duration
+	totals             []time.Duration
+
+	// joins marks the calls in which a thread has to do with another rank.
+	joins  []bool
+	loads  []load
+	sorted []time.Duration
+}
+
+// ImbalanceAt compares the ranks' work in each phase that has some before the marked places. That work is the suspect.
+//
+// The phases that are marked whole are compared by all their work, whatever its places.
+// In the others, the suspect is compared pass by pass.
+func (r *Run) ImbalanceAt(places []bool, whole func(phase int) bool) Imbalance {
+	c := &comparison{Run: r, totals: make([]time.Duration, len(r.Threads)), joins: r.findJoins()}
+	ends := r.counterpartsOf(c.joinAfter(places))
+	for phase, threads := range r.phases {
+		visits := r.findVisits(threads, places, ends)
+		if !slices.ContainsFunc(visits, visit.works) {
+			continue
+		}
+		c.makeLoads(visits)
+		if whole(phase) {
+			c.compareWhole(threads)
+		} else {
+			c.comparePasses(threads, visits)
 		}
 	}
-	if divisor*mostCallsInPass < fewest {
-		return fewest
+	const nextToNone = 0.1
+	c.Moves = c.most-c.mean > 2*(slices.Max(c.totals)-c.mean)
+	c.Exclusive = !c.Moves && c.median.Seconds() < nextToNone*c.most.Seconds()
+	return c.Imbalance
+}
+
+// makeLoads reuses the memory of the phase before.
+func (c *comparison) makeLoads(threads []visit) {
+	c.loads = slices.Grow(c.loads[:0], len(threads))[:len(threads)]
+	for i := range threads {
+		c.loads[i].thread = threads[i].thread
 	}
-	return divisor
 }
 
-func partOf(calls []Call, pass, passes int) []Call {
-	return calls[pass*len(calls)/passes : (pass+1)*len(calls)/passes]
-}
-
-func (r *Run) workBefore(calls []Call) (total time.Duration) {
-	for _, c := range calls {
-		total += r.Work(c)
+func (c *comparison) compareWhole(threads []Thread) {
+	for i := range c.loads {
+		own := &c.loads[i]
+		own.reset()
+		for call := threads[own.thread].First; call < threads[own.thread].End; call++ {
+			own.add(call, c.Work(call))
+		}
+		c.Compared = append(c.Compared, own.calls...)
 	}
-	return total
+	c.compare()
 }
 
-// resize scales the work before some calls from one total to another.
-func (r *Run) resize(change *Change, calls []Call, from, to time.Duration) {
-	switch from {
-	case to:
-	case 0:
-		change.Work = append(change.Work, Adjustment{calls[0], to})
-	default:
-		factor := float64(to-from) / float64(from)
-		for _, c := range calls {
-			if by := time.Duration(factor * float64(r.Work(c))); by != 0 {
-				change.Work = append(change.Work, Adjustment{c, by})
-			}
+func (c *comparison) compare() {
+	loads := c.loads
+	var total time.Duration
+	c.sorted = c.sorted[:0]
+	for _, own := range loads {
+		total += own.work
+		c.totals[own.thread] += own.work
+		c.sorted = append(c.sorted, own.work)
+	}
+	slices.Sort(c.sorted)
+	median, mean := c.sorted[(len(loads)-1)/2], total/time.Duration(len(loads))
+	c.most += c.sorted[len(loads)-1]
+	c.median += median
+	c.mean += mean
+	for i, own := range loads {
+		c.adjust(&c.Removed, &loads[i], min(own.work, median, mean)-own.work)
+		c.adjust(&c.Spread, &loads[i], mean-own.work)
+	}
+}
+
+// adjust changes a load, each of its parts in proportion. A thread that hardly works gets its new work where it waited.
+func (r *Run) adjust(change *Change, own *load, by time.Duration) {
+	const mostGrowth = 10
+	if by == 0 {
+		return
+	}
+	weight, total := func(i int) time.Duration { return own.parts[i] }, own.work
+	if by/mostGrowth >= total {
+		weight, total = func(i int) time.Duration { return r.Waited(own.calls[i]) }, 0
+		for i := range own.calls {
+			total += weight(i)
 		}
 	}
+	if total == 0 {
+		change.Work = append(change.Work, Adjustment{own.calls[len(own.calls)-1], by})
+		return
+	}
+	for i, c := range own.calls {
+		if part := scale(by, weight(i), total); part != 0 {
+			change.Work = append(change.Work, Adjustment{c, part})
+		}
+	}
+}
+
+// scale returns d times a fraction.
+func scale(d, part, whole time.Duration) time.Duration {
+	return time.Duration(float64(d) * float64(part) / float64(max(whole, 1)))
 }

@@ -2,6 +2,7 @@ package waits
 
 import (
 	"context"
+	"time"
 
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/skew"
@@ -24,6 +25,8 @@ type evidence struct {
 	Seconds  float64
 	// EagerLimit is the size of the largest send that ended before its receive was posted, or negative.
 	EagerLimit int64
+	// LateSenders has each rank's waits of that kind. Only a Survey fills it in.
+	LateSenders []time.Duration
 }
 
 var noEvidence = evidence{EagerLimit: -1}
@@ -32,6 +35,13 @@ func (e *evidence) add(other evidence) {
 	e.Backward += other.Backward
 	e.Seconds += other.Seconds
 	e.EagerLimit = max(e.EagerLimit, other.EagerLimit)
+	if e.LateSenders == nil {
+		e.LateSenders = other.LateSenders
+		return
+	}
+	for rank, wait := range other.LateSenders {
+		e.LateSenders[rank] += wait
+	}
 }
 
 // correct is step 3.

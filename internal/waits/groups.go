@@ -125,8 +125,12 @@ func (r *Run) sortLooseGroups() {
 		if loose {
 			first, end := g.firstSeat[group], g.firstSeat[group+1]
 			slices.Sort(g.inCallOrder[first:end])
-			slices.SortFunc(g.members[first:end], func(a, b Call) int { return cmp.Or(cmp.Compare(r.entry[a], r.entry[b]), cmp.Compare(a, b)) })
+			r.sortByEntry(g.members[first:end])
 		}
 	}
 	r.findLatest()
+}
+
+func (r *Run) sortByEntry(calls []Call) {
+	slices.SortFunc(calls, func(a, b Call) int { return cmp.Or(cmp.Compare(r.entry[a], r.entry[b]), cmp.Compare(a, b)) })
 }

@@ -138,7 +138,7 @@ func (s *Shifts) reset(r *Run, change Change) {
 		}
 	}
 	for _, a := range change.Work {
-		s.entry[a.Call] += a.By
+		s.entry[a.Call] = max(s.entry[a.Call]+a.By, -r.Work(a.Call))
 	}
 	for _, t := range r.Threads {
 		s.entry[t.First] = 0

@@ -120,7 +120,7 @@ func (r *Run) measureWhole(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if basis.clocks.Corrections == nil {
+	if basis.Clocks.Corrections == nil {
 		r.entry, r.exit = entry, exit
 		r.findLatest()
 	}
@@ -129,12 +129,19 @@ func (r *Run) measureWhole(ctx context.Context) error {
 
 // finish takes step 4, once the clocks are as the basis has them.
 func (r *Run) finish(ctx context.Context, basis *Basis) error {
-	r.basis, r.Clocks = basis, basis.clocks
-	if err := r.settleUncertainNeeds(ctx); err != nil {
+	r.basis, r.Clocks = basis, basis.Clocks
+	if err := r.findWaits(ctx); err != nil {
 		return err
 	}
 	r.findMeetings()
 	r.order, r.blame = untilSuccess(r.findSchedule), untilSuccess(r.findBlame)
+	return nil
+}
+
+func (r *Run) findWaits(ctx context.Context) error {
+	if err := r.settleUncertainNeeds(ctx); err != nil {
+		return err
+	}
 	return r.findCauses(ctx)
 }
 

@@ -17,6 +17,7 @@ type Survey struct {
 	team     *partition.Team
 	events   int
 	evidence evidence
+	backward BackwardMessages
 	// These are by rank.
 	arrivals []skew.Rank
 	spans    []span
@@ -38,7 +39,11 @@ func (s *span) extend(later span) {
 
 // Basis is what no segment can tell by itself.
 type Basis struct {
-	clocks     Clocks
+	Clocks Clocks
+	// Backward and LateSenders are totals of the whole run. The second is by rank, on the corrected clocks.
+	Backward    BackwardMessages
+	LateSenders []time.Duration
+
 	eagerLimit int64
 	// length is the time from the first rank's start to the last one's end.
 	length time.Duration
@@ -57,7 +62,30 @@ func (s *Survey) Add(ctx context.Context, g *graphdata.Graph) error {
 	if err != nil {
 		return err
 	}
-	return s.add(ctx, r)
+	if err := s.add(ctx, r); err != nil {
+		return err
+	}
+	waits, err := r.lateSenders(ctx)
+	if err != nil {
+		return err
+	}
+	s.evidence.add(evidence{EagerLimit: noEvidence.EagerLimit, LateSenders: waits})
+	return s.backward.Add(ctx, g)
+}
+
+// lateSenders returns each rank's waits of that kind. They need no Basis, because a late sender hides any late receiver.
+func (r *Run) lateSenders(ctx context.Context) ([]time.Duration, error) {
+	r.basis = &Basis{eagerLimit: noEvidence.EagerLimit}
+	if err := r.findWaits(ctx); err != nil {
+		return nil, err
+	}
+	waits := make([]time.Duration, len(r.ranks))
+	for c, kind := range r.kind {
+		if kind == LateSender {
+			waits[r.RankOf(Call(c))] += r.Waited(Call(c))
+		}
+	}
+	return waits, nil
 }
 
 func (s *Survey) add(ctx context.Context, r *Run) error {
@@ -76,18 +104,25 @@ func (s *Survey) add(ctx context.Context, r *Run) error {
 	return r.addArrivals(ctx, s.arrivals, skew.SampleOf(len(s.arrivals), s.events))
 }
 
+// Revisit visits each segment of a run once more, in any order and perhaps several at a time.
+type Revisit func(ctx context.Context, visit func(context.Context, segment.Segment) error) error
+
 // Finish returns the basis. If the clocks disagree, it takes the segments once more, to try their correction.
-func (s *Survey) Finish(ctx context.Context, run *segment.Walked) (*Basis, error) {
+func (s *Survey) Finish(ctx context.Context, revisit Revisit) (*Basis, error) {
 	s.joinStretches()
 	return s.settle(ctx, func(corrections []skew.Correction) (evidence, error) {
 		var mu sync.Mutex
 		all := noEvidence
-		err := run.Revisit(ctx, func(ctx context.Context, part segment.Segment) error {
+		err := revisit(ctx, func(ctx context.Context, part segment.Segment) error {
 			r, err := read(ctx, part)
 			if err != nil {
 				return err
 			}
 			found, err := r.examineWith(ctx, corrections)
+			if err != nil {
+				return err
+			}
+			found.LateSenders, err = r.lateSenders(ctx)
 			mu.Lock()
 			defer mu.Unlock()
 			all.add(found)
@@ -105,24 +140,29 @@ func (s *Survey) Finish(ctx context.Context, run *segment.Walked) (*Basis, error
 func (s *Survey) joinStretches() {
 	type stretch struct {
 		Evidence evidence
+		Backward BackwardMessages
 		Arrivals []skew.Rank
 		Spans    []span
 	}
-	partition.Collect(s.team, stretch{s.evidence, s.arrivals, s.spans}, func(later stretch) {
+	partition.Collect(s.team, stretch{s.evidence, s.backward, s.arrivals, s.spans}, func(later stretch) {
 		s.evidence.add(later.Evidence)
+		s.backward.merge(later.Backward)
 		for rank := range s.spans {
 			s.arrivals[rank].Append(&later.Arrivals[rank])
 			s.spans[rank].extend(later.Spans[rank])
 		}
 	})
-	whole := partition.Broadcast(s.team, stretch{Evidence: s.evidence, Spans: s.spans})
-	s.evidence, s.spans = whole.Evidence, whole.Spans
+	whole := partition.Broadcast(s.team, stretch{Evidence: s.evidence, Backward: s.backward, Spans: s.spans})
+	s.evidence, s.backward, s.spans = whole.Evidence, whole.Backward, whole.Spans
 }
 
 // settle decides on the clocks. It calls try at most once, for the evidence of the whole run under some corrections.
 func (s *Survey) settle(ctx context.Context, try func([]skew.Correction) (evidence, error)) (*Basis, error) {
 	before := s.evidence
-	b := &Basis{clocks: Clocks{Backward: before.Backward, Remaining: before.Backward}, eagerLimit: before.EagerLimit, events: s.events}
+	b := &Basis{
+		Clocks: Clocks{Backward: before.Backward, Remaining: before.Backward}, Backward: s.backward,
+		LateSenders: before.LateSenders, eagerLimit: before.EagerLimit, events: s.events,
+	}
 	if before.Backward > 0 {
 		corrections, err := s.estimate(ctx)
 		if err != nil {
@@ -134,10 +174,11 @@ func (s *Survey) settle(ctx context.Context, try func([]skew.Correction) (eviden
 		}
 		// Otherwise the clocks are not the reason. Perhaps some messages are wrongly paired.
 		if after.Seconds <= before.Seconds/2 {
-			b.clocks.Remaining, b.clocks.Corrections, b.eagerLimit = after.Backward, corrections, after.EagerLimit
+			b.Clocks.Remaining, b.Clocks.Corrections = after.Backward, corrections
+			b.LateSenders, b.eagerLimit = after.LateSenders, after.EagerLimit
 		}
 	}
-	b.length = s.lengthWith(b.clocks.Corrections)
+	b.length = s.lengthWith(b.Clocks.Corrections)
 	return b, nil
 }
 
@@ -174,7 +215,7 @@ func (b *Basis) Measure(ctx context.Context, s segment.Segment) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.correct(ctx, b.clocks.Corrections); err != nil {
+	if err := r.correct(ctx, b.Clocks.Corrections); err != nil {
 		return nil, err
 	}
 	return r, r.finish(ctx, b)

@@ -18,7 +18,7 @@ func (r *Run) settleUncertainNeeds(ctx context.Context) error {
 		}
 	}
 	r.sortLooseGroups()
-	return r.eachUncertainNeed(ctx, func(rank, event int, n *need) {
+	err := r.eachUncertainNeed(ctx, func(rank, event int, n *need) {
 		c := r.CallOf(rank, event)
 		switch {
 		case n.kind == LateReceiver && r.entry[n.on] >= r.exit[c]:
@@ -29,6 +29,8 @@ func (r *Run) settleUncertainNeeds(ctx context.Context) error {
 			*n = r.narrow(*n, c)
 		}
 	})
+	r.findRelays()
+	return err
 }
 
 func (r *Run) eachUncertainNeed(ctx context.Context, visit func(rank, event int, n *need)) error {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/analyze"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 // waitKind is a row of the waits.
@@ -52,27 +51,13 @@ func (r *run) Ranks() (rows []rankRow) {
 }
 
 // Functions returns the functions' totals. Starting and ending MPI come last, since they say nothing of the program.
-func (r *run) Functions() (table functionTable) {
-	var bounds []analyze.FunctionStats
-	for _, f := range r.Stats.Functions {
-		if startsOrEnds(f.Function) {
-			bounds = append(bounds, f)
-			continue
-		}
-		table.Rows = append(table.Rows, f)
-		table.Time += f.Time
-	}
-	table.Rows = append(table.Rows, bounds...)
-	return table
+func (r *run) Functions() functionTable {
+	rows := r.Stats.FunctionRows()
+	slices.SortStableFunc(rows, func(a, b analyze.FunctionRow) int { return cmp.Compare(b.Share, a.Share) })
+	return functionTable{rows, r.Stats.Total().Time > 0}
 }
 
 type functionTable struct {
-	Rows []analyze.FunctionStats
-	// Time is that of the calls between the start and the end.
-	Time time.Duration
-}
-
-func startsOrEnds(function string) bool {
-	class := trace.Lookup(function).Class
-	return class == trace.ClassInit || class == trace.ClassFinalize
+	Rows     []analyze.FunctionRow
+	HasTimes bool
 }

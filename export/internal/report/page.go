@@ -52,12 +52,12 @@ var helpers = template.FuncMap{
 		}
 		return fmt.Sprintf("%.1f%%", 100*share)
 	},
-	"split":        split,
-	"shorten":      func(text string) string { return words.Shorten(words.Plain(text), 300) },
-	"startsOrEnds": startsOrEnds,
-	"listed":       func(length int) int { return min(length, mostListed) },
-	"unlisted":     func(length int) int { return max(0, length-mostListed) },
-	"modules":      modules,
+	"split":   split,
+	"shorten": func(text string) string { return words.Shorten(words.Plain(text), 300) },
+
+	"listed":   func(length int) int { return min(length, mostListed) },
+	"unlisted": func(length int) int { return max(0, length-mostListed) },
+	"modules":  modules,
 	"style": func() (template.CSS, error) {
 		text, err := sources.ReadFile("page/style.css")
 		return template.CSS(text), err

@@ -144,7 +144,7 @@ func (p *process) condense(ctx context.Context) error {
 	return p.write(ctx)
 }
 
-// finishBare is finish for a task that needs no edges and no logical times.
+// finishBare is finish for a job that needs no edges between the processes.
 func (p *process) finishBare(ctx context.Context, remote graphdata.Remote) error {
 	p.messages, p.Shape = messages{}, graph.NoEdges
 	return p.finish(ctx, graphdata.Whole{Remote: remote})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 
+	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/internal/graphdata"
@@ -12,9 +13,21 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-func (p *process) outline(ctx context.Context) (*compress.Outlined, error) {
+// joinTeam makes the condensed graph that of a partition which works out one result with the others.
+func (p *process) joinTeam(ctx context.Context) error {
 	options := graphdata.Options{AllEvents: p.AllEvents, Shape: graphdata.Shape(p.Shape)}
-	if err := p.finishBare(ctx, graphdata.Remote{Team: p.team, Transpose: p.transpose, Options: options}); err != nil {
+	return p.finishBare(ctx, graphdata.Remote{Team: p.team, Transpose: p.transpose, Options: options})
+}
+
+func (p *process) count(ctx context.Context) (*analyze.Stats, error) {
+	if err := p.joinTeam(ctx); err != nil {
+		return nil, err
+	}
+	return analyze.Summarize(ctx, p.condensed)
+}
+
+func (p *process) outline(ctx context.Context) (*compress.Outlined, error) {
+	if err := p.joinTeam(ctx); err != nil {
 		return nil, err
 	}
 	g := p.condensed.Execution()
