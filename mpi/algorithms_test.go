@@ -254,6 +254,25 @@ func TestAlgorithmsHybridKeepsItsBound(t *testing.T) {
 	}
 }
 
+func TestAlgorithmsHybridKeepsSmallValuesByDefault(t *testing.T) {
+	const ranks, count = 3, 20480
+	for _, largest := range []float64{0, 1e-42, 1e-20, 1e-5, 0.5} {
+		value := func(rank, i int) float32 { return float32(largest * math.Sin(float64(i+rank)/50)) }
+		mustRun(t, mpi.Config{Ranks: ranks}, func(c *mpi.Comm) error {
+			data := suite[float32]{value: value}.data(c.Rank(), count)
+			data[0] = float32(math.Inf(1)) // has no say in the bound
+			got, lossy, err := hybridAllreduce(c, mpi.Hybrid{}, data, mpi.Sum[float32]())
+			for i := 1; i < count; i++ {
+				want := float64(value(0, i)) + float64(value(1, i)) + float64(value(2, i))
+				if math.Abs(float64(got[i])-want) > 1e-4*largest {
+					return fmt.Errorf("values up to %g, element %d: %g for %g", largest, i, got[i], want)
+				}
+			}
+			return errors.Join(err, expect("being lossy", lossy, true))
+		})
+	}
+}
+
 func TestAlgorithmsHybridKeepsOddValuesAndOtherOperations(t *testing.T) {
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
 	odd := [][]float32{{nan, inf, inf, 1, 0x1p100}, {1, 2, -inf, -inf, 0x1p100}, {2, 3, 0, 1, 0}}

@@ -17,7 +17,8 @@ import (
 // 2p ⌈log p⌉ messages, and the time to compress n bytes and decompress p n.
 type Hybrid struct {
 	// Bound is the largest error in an element of the result, apart from its
-	// rounding to float32. Zero means 1e-4.
+	// rounding to float32. Zero means 1e-4, times the largest magnitude in the
+	// ranks' data if that is below 1.
 	Bound float64
 	// Threshold is the number of elements from which a call is lossy. Zero
 	// means 20,480, and 1 makes every call lossy that can be.
@@ -43,7 +44,7 @@ func allreduceHybrid[T any](c *Comm, values []T, op Op[T], a Hybrid) {
 		allreduceRecursiveDoubling(c, values, op)
 		return
 	}
-	own, _ := codec.Encode(nil, floats, op.lossy.OperandBound(cmp.Or(a.Bound, codec.DefaultBound), c.Size()))
+	own, _ := codec.Encode(nil, floats, op.lossy.OperandBound(a.Bound, codec.Magnitude(floats), c.Size()))
 	sizes := make([]int, c.Size())
 	allgatherBruck(c, []int{len(own)}, sizes, evenBlocks(c.Size(), 1))
 	b := countedBlocks(sizes)

@@ -19,8 +19,15 @@ static void read_settings(void) {
 // An outcome is what rank 0 prints of a lossy call.
 struct outcome {
     bool lossy;
-    double ratio, error;
+    double ratio, error, magnitude;
 };
+
+// accuracy_of measures the error against 1, or against the data if that is smaller.
+static double accuracy_of(const struct outcome *o) {
+    double scale = o->magnitude < 1 ? o->magnitude : 1;
+    if (o->error == 0) return 100;
+    return o->error < scale ? 100 * (1 - o->error / scale) : 0;
+}
 
 static int fail(MPI_Comm comm, int error) {
     PMPI_Comm_call_errhandler(comm, error);
@@ -38,6 +45,7 @@ static int exchange(struct allreduce *call, MPI_Comm comm, GoUint8 *own, struct 
         if (total + summaries[i].bytes > INT_MAX) return MPI_SUCCESS;
         offsets[i] = total;
         total += sizes[i] = summaries[i].bytes;
+        if (summaries[i].magnitude > outcome->magnitude) outcome->magnitude = summaries[i].magnitude;
         if (call->reduction == HYBRID_SUM) outcome->error += summaries[i].error;
         else if (summaries[i].error > outcome->error) outcome->error = summaries[i].error;
     }
@@ -83,7 +91,7 @@ int MPI_Allreduce(const void *data, void *result, int count, MPI_Datatype type, 
     double microseconds = (PMPI_Wtime() - start) * 1e6;
 
     if (rank != 0 || settings.quiet || error != MPI_SUCCESS) return error;
-    if (outcome.lossy) printf("LOSSY_USED,%d,%.3f,%.2f,%.6f\n", count, microseconds, outcome.ratio, 100 * (1 - outcome.error));
+    if (outcome.lossy) printf("LOSSY_USED,%d,%.3f,%.2f,%.6f\n", count, microseconds, outcome.ratio, accuracy_of(&outcome));
     else printf("BASELINE_USED,%d,%.3f,1.0,100.0\n", count, microseconds);
     fflush(stdout);
     return error;

@@ -8,7 +8,7 @@ enum { HYBRID_NONE, HYBRID_SUM, HYBRID_MIN, HYBRID_MAX };
 
 struct settings {
     int64_t threshold;
-    double bound;
+    double bound; // 0 for the default
     bool quiet;
     char *complaint;
 };
@@ -22,5 +22,5 @@ struct allreduce {
 // A summary is of one rank's compressed block.
 struct summary {
     int64_t bytes;
-    double error;
+    double error, magnitude;
 };

@@ -47,6 +47,23 @@ func TestPreloadedAllreduce(t *testing.T) {
 			}
 		}
 	}
+	checkSmallFloats(t, m, library)
+}
+
+// checkSmallFloats sums values of up to 2.5e-5. A bound that the user sets is absolute, and the accuracy shows what that costs.
+func checkSmallFloats(t *testing.T, m mpitest.MPI, library string) {
+	program := m.Compile(t, "small_floats.c", "-lm")
+	for bound, keepsThem := range map[string]bool{"": true, "1e-3": false} {
+		output, err := m.Command(t, 2, "env", "LD_PRELOAD="+library, "COMPRESSION_BOUND="+bound, program).Output()
+		var count int
+		var microseconds, ratio, accuracy, miss float64
+		if err == nil {
+			_, err = fmt.Sscanf(string(output), "LOSSY_USED,%d,%g,%g,%g\n%g", &count, &microseconds, &ratio, &accuracy, &miss)
+		}
+		if err != nil || (miss <= 1e-4*2.5e-5) != keepsThem || (accuracy >= 99.99) != keepsThem {
+			t.Errorf("a bound of %q: %v\n%s", bound, err, output)
+		}
+	}
 }
 
 // reportFits holds the library's line for a call against the program's own measure of it.
@@ -75,7 +92,7 @@ func FuzzSettings(f *testing.F) {
 		s, err := readSettings(func(name string) string {
 			return map[string]string{"COMPRESSION_MODE": mode, "COMPRESSION_THRESHOLD": threshold, "COMPRESSION_BOUND": bound}[name]
 		})
-		if err == nil && (s.threshold < 1 || !codec.ValidBound(s.bound) || mode == "2" && s.threshold != 1) {
+		if err == nil && (s.threshold < 1 || bound != "" && !codec.ValidBound(s.bound) || mode == "2" && s.threshold != 1) {
 			t.Fatalf("accepted as %+v", s)
 		}
 	})

@@ -43,9 +43,11 @@ func tracecompMaxSize(count C.int) C.size_t { return C.size_t(codec.MaxSize(int(
 func tracecompEncode(call *C.struct_allreduce, block *byte) C.struct_summary {
 	values := unsafe.Slice((*float32)(call.data), call.count)
 	room := unsafe.Slice(block, codec.MaxSize(len(values)))
-	data, largestError := codec.Encode(room[:0], values, reductions[call.reduction].OperandBound(float64(call.bound), int(call.ranks)))
+	magnitude := codec.Magnitude(values)
+	bound := reductions[call.reduction].OperandBound(float64(call.bound), magnitude, int(call.ranks))
+	data, largestError := codec.Encode(room[:0], values, bound)
 	copy(room, data) // a block that was tried and dropped may have outgrown the room
-	return C.struct_summary{bytes: C.int64_t(len(data)), error: C.double(largestError)}
+	return C.struct_summary{bytes: C.int64_t(len(data)), error: C.double(largestError), magnitude: C.double(magnitude)}
 }
 
 //export tracecompReduce

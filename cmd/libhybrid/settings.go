@@ -12,14 +12,13 @@ import (
 
 type settings struct {
 	threshold int
-	bound     float64
+	bound     float64 // 0 for the default
 	quiet     bool
 }
 
 func readSettings(getenv func(string) string) (s settings, err error) {
 	mode, quiet := cmp.Or(getenv("COMPRESSION_MODE"), "1"), getenv("COMPRESSION_QUIET")
 	threshold := cmp.Or(getenv("COMPRESSION_THRESHOLD"), strconv.Itoa(codec.DefaultThreshold))
-	bound := cmp.Or(getenv("COMPRESSION_BOUND"), fmt.Sprint(codec.DefaultBound))
 	if mode != "1" && mode != "2" {
 		return s, fmt.Errorf("COMPRESSION_MODE is %q, and must be 1 or 2", mode)
 	}
@@ -27,9 +26,11 @@ func readSettings(getenv func(string) string) (s settings, err error) {
 	if err != nil || s.threshold < 0 {
 		return s, fmt.Errorf("COMPRESSION_THRESHOLD is %q, and must be a number of floats", threshold)
 	}
-	s.bound, err = strconv.ParseFloat(bound, 64)
-	if err != nil || !codec.ValidBound(s.bound) {
-		return s, fmt.Errorf("COMPRESSION_BOUND is %q, and must be a positive number", bound)
+	if bound := getenv("COMPRESSION_BOUND"); bound != "" {
+		s.bound, err = strconv.ParseFloat(bound, 64)
+		if err != nil || !codec.ValidBound(s.bound) {
+			return s, fmt.Errorf("COMPRESSION_BOUND is %q, and must be a positive number", bound)
+		}
 	}
 	if mode == "2" || s.threshold == 0 {
 		s.threshold = 1

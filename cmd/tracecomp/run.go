@@ -91,7 +91,7 @@ func (r *runRequest) addFlags(cmd *cobra.Command) {
 	f.IntVar(&r.SegmentBytes, "segment-bytes", 8192, "ntsl: `N` bytes in a segment")
 	f.IntSliceVar(&r.config.RanksPerProcess, "ranks-per-process", nil, "endpoints: a `LIST` of how many ranks each process has; its last value repeats (default 2)")
 	f.IntVar(&r.Chunk, "chunk", 4096, "endpoints: `N` elements in the shared buffer")
-	f.Float64Var(&r.Bound, "bound", codec.DefaultBound, "hybrid: the largest `ERROR` allowed in the result")
+	f.Float64Var(&r.Bound, "bound", 0, "hybrid: the largest `ERROR` allowed in the result (default 1e-4, and less for values below 1)")
 	f.IntVar(&r.Threshold, "threshold", codec.DefaultThreshold, "hybrid: compress buffers of `N` elements or more; 1 compresses all")
 	f.StringVar(&r.Data, "data", "smooth", "hybrid: reduce this `KIND` of values: smooth, noisy or uniform")
 	f.IntVar(&r.MaxSends, "max-sends", 0, "sparse: keep at most `N` sends in flight (default no limit)")
@@ -139,7 +139,7 @@ func (r *runRequest) settle(cmd *cobra.Command, args []string) (err error) {
 	switch {
 	case r.folder == "-":
 		return usageError(cmd, "run writes a file for each rank; name their folder with -o")
-	case r.Bound == 0 || r.Chunk == 0 || r.SegmentBytes == 0:
+	case r.Bound == 0 && cmd.Flags().Changed("bound") || r.Chunk == 0 || r.SegmentBytes == 0:
 		return usageError(cmd, "--bound, --chunk and --segment-bytes must be more than 0")
 	case r.folder == "":
 		r.config.Tracing = mpi.TraceNothing

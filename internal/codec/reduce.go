@@ -21,8 +21,25 @@ const (
 	Max
 )
 
-// OperandBound returns the bound for each of some operands that keeps their reduction within bound.
-func (r Reduction) OperandBound(bound float64, operands int) float64 {
+// Magnitude returns the largest that a finite value has.
+func Magnitude(values []float32) float64 {
+	// Without their signs, the bits of floats are ordered as their magnitudes.
+	const sign, infinity = 1 << 31, 0xff << 23
+	var largest uint32
+	for _, v := range values {
+		if bits := math.Float32bits(v) &^ sign; bits > largest && bits < infinity {
+			largest = bits
+		}
+	}
+	return float64(math.Float32frombits(largest))
+}
+
+// OperandBound returns the bound for one of some operands that keeps their reduction within bound.
+// A bound of 0 is the default. That shrinks with an operand whose Magnitude is below 1, or small values would all become 0.
+func (r Reduction) OperandBound(bound, magnitude float64, operands int) float64 {
+	if bound == 0 {
+		bound = DefaultBound * min(1, magnitude)
+	}
 	if r == Sum {
 		return 0.98 * bound / float64(operands) // the rest usually covers the result's rounding too
 	}
