@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -156,6 +157,19 @@ func TestWorkIsExclusiveIfTheOthersIdle(t *testing.T) {
 	p := profile(tracetest.Read(t, "rank,function,peer,start,end\n0,init,,0,0\n0,send,1,8,8\n1,init,,0,0\n1,recv,0,0,8\n"))
 	if f := p.Findings[0]; f.Kind != analyze.ExclusiveWork || f.Gain != 8*time.Second || f.BalancedGain != 4*time.Second {
 		t.Errorf("got %+v, want exclusive work that gains 8 s, or 4 s if it is spread", f)
+	}
+}
+
+func TestWorkThatOnlyTheEndWaitsForIsFound(t *testing.T) {
+	const header = "rank,function,peer,bytes,start,end\n0,init,,,0,0\n1,init,,,0,0\n2,init,,,0,0\n"
+	for name, rows := range map[string]string{
+		"no call":        "0,finalize,,,3,9 1,finalize,,,3,9 2,finalize,,,9,9",
+		"an empty share": "0,gatherv,0,4,3,3.01 0,finalize,,,3.01,9 1,gatherv,0,4,3.01,3.01 1,finalize,,,3.01,9 2,gatherv,0,0,9,9 2,finalize,,,9,9",
+	} {
+		p := profile(tracetest.Read(t, header+strings.ReplaceAll(rows, " ", "\n")+"\n"))
+		if len(p.Findings) != 1 || p.Findings[0].Ranks != "2" || p.Findings[0].BalancedGain.Round(time.Second) != 4*time.Second || p.Findings[0].Example.Rank != 2 {
+			t.Errorf("%s: got %+v, want rank 2 with a gain of 4 s", name, p.Findings)
+		}
 	}
 }
 

@@ -94,8 +94,13 @@ func (p *profiler) listSuspects() (suspects []suspect) {
 			beside[p.siteOf[c.Place]] += time.Duration(c.Rest)
 		}
 	}
+	// Ranks that end early wait in no call, so the work that outlasts them has no blame.
+	idle := p.idleAtTheEnd()
+	cost := func(site int) time.Duration {
+		return p.Sites[site].workBlame + beside[site] + min(idle, p.Sites[site].workCritical)
+	}
 	// No change gains more than it takes off the critical path, or than the waiting that it saves.
-	for _, site := range p.leadingSites(workSuspects, func(site int) time.Duration { return p.Sites[site].workBlame + beside[site] }) {
+	for _, site := range p.leadingSites(workSuspects, cost) {
 		if p.isWorthwhile(p.Sites[site].workCritical + beside[site]) {
 			suspects = append(suspects, suspect{site, true})
 		}
@@ -107,6 +112,17 @@ func (p *profiler) listSuspects() (suspects []suspect) {
 		}
 	}
 	return suspects
+}
+
+// idleAtTheEnd returns how long before the last rank the first one ends.
+func (p *profiler) idleAtTheEnd() (idle time.Duration) {
+	_, last := p.run.Span()
+	for rank, r := range p.trace.Ranks() {
+		if _, end := p.run.RankSpan(rank); r.Len() > 0 && !p.trace.Partial() {
+			idle = max(idle, last-end)
+		}
+	}
+	return idle
 }
 
 func (p *profiler) isWorthwhile(gain time.Duration) bool {

@@ -52,9 +52,13 @@ func (p *profiler) describeWork(f *Finding, work *unevenWork, s *Site, v victims
 	} else if work.Moves && work.late.Len() > 1 {
 		text = subject(work.late, "take") + " turns at working longer than the others" + where + "."
 	}
-	text += " That causes " + words.Duration(f.Blame) + " of waiting"
-	if v.wait > 0 {
-		text += fmt.Sprintf(", which starts in %s on %s", v.function, ranksText(v.ranks))
+	switch {
+	case work.isLast:
+		text += " Other ranks end sooner"
+	case v.wait > 0:
+		text += fmt.Sprintf(" That causes %s of waiting, which starts in %s on %s", words.Duration(f.Blame), v.function, ranksText(v.ranks))
+	default:
+		text += " That causes " + words.Duration(f.Blame) + " of waiting"
 	}
 	if f.BalancedGain == 0 {
 		return text + fmt.Sprintf(". Dropping %s would make the run %s shorter. Spreading that alone would only delay other ranks.", excess, p.gainText(f.Gain))

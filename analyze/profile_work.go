@@ -16,6 +16,8 @@ type unevenWork struct {
 	// late are the ranks that mainly cause it, and blame is the waiting that it causes.
 	late  trace.RankSet
 	blame time.Duration
+	// isLast means that it is the end of the run that waits for it, and no call.
+	isLast bool
 }
 
 func (p *profiler) tryWork(ctx context.Context, shifts *waits.Shifts, site int) (f Finding, err error) {
@@ -24,18 +26,24 @@ func (p *profiler) tryWork(ctx context.Context, shifts *waits.Shifts, site int) 
 	if err != nil {
 		return f, err
 	}
-	p.addBlame(&work)
+	gain, err := p.gainOf(ctx, shifts, work.Removed)
+	if err != nil {
+		return f, err
+	}
+	p.findLate(&work, gain)
 	f = Finding{
 		Kind: UnevenWork, Site: s.Site, Function: s.Function, Ranks: work.late.String(), Blame: work.blame,
-		BalancedGain: min(work.balancedGain, p.mostBalancedGain()),
+		Gain: gain, BalancedGain: min(work.balancedGain, p.mostBalancedGain()),
 	}
 	if work.Exclusive && 2*work.late.Len() <= len(p.PerRank) {
 		f.Kind = ExclusiveWork
 	}
-	if f.Gain, err = p.gainOf(ctx, shifts, work.Removed); err != nil {
-		return f, err
-	}
-	worst := p.worstCall(places, func(c waits.Call) float64 { return p.blame.Before[c] })
+	worst := p.worstCall(places, func(c waits.Call) float64 {
+		if work.isLast {
+			return float64(p.run.Work(c))
+		}
+		return p.blame.Before[c]
+	})
 	entry, _ := p.run.Times(worst)
 	f.Example = Moment{p.rankNumber(worst), entry - p.run.Work(worst), entry}
 	f.Text = p.describeWork(&f, &work, s, p.victimsOf(places))
@@ -66,15 +74,22 @@ func (p *profiler) mostBalancedGain() time.Duration {
 	return time.Duration(float64(p.Wall) * (1 - p.Efficiency.LoadBalance*p.Efficiency.Serialisation))
 }
 
-func (p *profiler) addBlame(work *unevenWork) {
+// findLate goes by blame, unless there is too little of that to explain the gain.
+func (p *profiler) findLate(work *unevenWork, gain time.Duration) {
 	byIndex := make([]float64, len(p.trace.Ranks()))
 	for _, c := range work.Compared {
 		byIndex[p.run.RankOf(c)] += p.blame.Before[c]
 	}
+	for _, blame := range byIndex {
+		work.blame += time.Duration(blame)
+	}
+	work.isLast = work.blame < gain/4 && p.idleAtTheEnd() >= gain/2
 	byRank := map[int]time.Duration{}
 	for i, r := range p.trace.Ranks() {
 		byRank[r.Number()] = time.Duration(byIndex[i])
-		work.blame += byRank[r.Number()]
+		if work.isLast {
+			byRank[r.Number()] = work.Excess[i]
+		}
 	}
 	work.late = leadingRanks(byRank)
 }

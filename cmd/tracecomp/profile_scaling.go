@@ -159,7 +159,11 @@ func trendText(first, last profiledRun, names []string, sites []*siteTrend) stri
 	if len(first.PerRank) != len(last.PerRank) {
 		text += fmt.Sprintf(", on %s against %s", words.Count(len(last.PerRank), "rank"), words.Number(len(first.PerRank)))
 	}
-	return text + "." + moverText(sites, "grows", 1, from) + moverText(sites, "shrinks", -1, from) + efficiencyText(first, last)
+	grows, shrinks := moverText(sites, "grows", 1, from), moverText(sites, "shrinks", -1, from)
+	if to < from {
+		return text + "." + shrinks + grows + efficiencyText(first, last)
+	}
+	return text + "." + grows + shrinks + efficiencyText(first, last)
 }
 
 // moverText names the activity that moves most in one direction, unless that is little beside the wall time or the largest move.

@@ -16,6 +16,8 @@ type Imbalance struct {
 	Removed, Spread Change
 	// Compared has the calls at those places, and all calls of the phases that were compared whole.
 	Compared []Call
+	// Excess is each rank's work beyond the mean.
+	Excess []time.Duration
 }
 
 // load is one thread's work in one comparison.
@@ -64,6 +66,7 @@ type comparison struct {
 // In the others, the suspect is compared pass by pass.
 func (r *Run) ImbalanceAt(places []bool, whole func(phase int) bool) Imbalance {
 	c := &comparison{Run: r, totals: make([]time.Duration, len(r.Threads)), joins: r.findJoins()}
+	c.Excess = make([]time.Duration, len(r.ranks))
 	ends := r.counterpartsOf(c.joinAfter(places))
 	for phase, threads := range r.phases {
 		visits := r.findVisits(threads, places, ends)
@@ -118,6 +121,7 @@ func (c *comparison) compare() {
 	c.median += median
 	c.mean += mean
 	for i, own := range loads {
+		c.Excess[c.Threads[own.thread].Rank] += max(0, own.work-mean)
 		c.adjust(&c.Removed, &loads[i], min(own.work, median, mean)-own.work)
 		c.adjust(&c.Spread, &loads[i], mean-own.work)
 	}
