@@ -13,9 +13,9 @@ var shapeTest = regexp.MustCompile(`(?m)^(?:el)?if shape(?:==| in\()([a-z0-9',]+
 func benchCheck(b *bench) {
 	const small, factor = 20_000, 8
 	for i, input := range []string{b.shared("traces/recorded/lammps-melt-27.tcz"), b.otf2Halo(8224)} {
-		own, release := b.best(5, b.tracecomp, "check", input), b.best(5, b.release, "check", input)
+		own := b.best(5, b.tracecomp, "check", input)
 		b.figure([]string{"LAMMPS on 27 ranks", "five million OTF2 events"}[i], own)
-		b.figure("  times the release's check", fmt.Sprintf("%.2f", ratio(own.wall, release.wall)))
+		b.againstRelease(own, 5, "check", input)
 	}
 	tool := b.shared("tools/awkward_trace")
 	worst, worstShape := 0.0, ""

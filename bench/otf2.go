@@ -20,5 +20,6 @@ func benchOTF2(b *bench) {
 	stats := b.best(7, b.tracecomp, "stats", anchor)
 	b.figure("otf2-print --silent, five million events", decoding)
 	b.figure("tracecomp stats, the same archive", stats)
+	b.againstRelease(stats, 7, "stats", anchor)
 	b.atMost("time over that of otf2-print", ratio(stats.wall, decoding.wall), 0.5)
 }

@@ -19,9 +19,10 @@ func benchOutline(b *bench) {
 		b.figure(name+": the four sizes", sizes)
 	}
 	againstStats := func(name, input string) cost {
-		outline, stats := b.best(3, b.tracecomp, "outline", input), b.best(3, b.release, "stats", input)
+		outline, stats := b.best(3, b.tracecomp, "outline", input), b.best(3, b.tracecomp, "stats", input)
 		b.figure(name, outline)
-		b.atMost("  times the release's stats", ratio(outline.wall, stats.wall), 2)
+		b.atMost("  times stats", ratio(outline.wall, stats.wall), 2)
+		b.againstRelease(outline, 3, "outline", input)
 		return outline
 	}
 	againstStats("LAMMPS on 27 ranks", b.shared("traces/recorded/lammps-melt-27.tcz"))

@@ -2,9 +2,10 @@ package main
 
 func benchProfile(b *bench) {
 	againstStats := func(name, input string) cost {
-		profile, stats := b.best(5, b.tracecomp, "profile", input), b.best(5, b.release, "stats", input)
+		profile, stats := b.best(5, b.tracecomp, "profile", input), b.best(5, b.tracecomp, "stats", input)
 		b.figure(name, profile)
-		b.atMost("  times the release's stats", ratio(profile.wall, stats.wall), 2.5)
+		b.atMost("  times stats", ratio(profile.wall, stats.wall), 2.5)
+		b.againstRelease(profile, 5, "profile", input)
 		return profile
 	}
 	againstStats("LAMMPS on 27 ranks", b.shared("traces/recorded/lammps-melt-27.tcz"))

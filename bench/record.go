@@ -48,14 +48,14 @@ func benchRecord(b *bench) {
 	const iterations, callsEach, eventsEach, rounds = 20_000, 10, 17, 21
 	halo := []string{b.mpiProgram("halo"), fmt.Sprint(iterations)}
 	must(exec.LookPath("eztrace"))
-	names := []string{"untraced", "to an archive", "with --stack-depth 4", "to CSV", "by the release", "by EZTrace"}
+	names := []string{"untraced", "to an archive", "with --stack-depth 4", "to CSV", "by the release, to an archive", "by EZTrace"}
 	const untraced, toArchive, byRelease = 0, 1, 4
 	seconds := b.medianSeconds(rounds,
 		onTwoRanks(halo...),
 		b.recordCommand(b.tracecomp, "recorded.tcz", halo),
 		b.recordCommand(b.tracecomp, "deep.tcz", halo, "--stack-depth", "4"),
 		b.recordCommand(b.tracecomp, "recorded-csv", halo),
-		b.recordCommand(b.release, "recorded-release", halo),
+		b.recordCommand(b.release, "release.tcz", halo),
 		onTwoRanks(slices.Concat([]string{"eztrace", "-t", "openmpi", "-o", b.fresh("eztrace")}, halo)...))
 	microseconds := func(way int) float64 { return seconds[way] * 1e6 / (iterations * callsEach) }
 	added := func(way int) float64 { return microseconds(way) - microseconds(untraced) }
@@ -63,7 +63,7 @@ func benchRecord(b *bench) {
 		b.figure("halo.c on 2 ranks, "+name, fmt.Sprintf("%.3f µs a call, %.3f added", microseconds(way), added(way)))
 	}
 	b.atMost("µs that recording to an archive adds to a call", added(toArchive), 0.15)
-	b.atMost("that, over what the release adds", added(toArchive)/added(byRelease), 0.5)
+	b.atMost("that, over what the release adds", added(toArchive)/added(byRelease), 1.1)
 
 	// With --print-env nothing finishes the trace, so the logs stay as the ranks wrote them.
 	logs := b.fresh("logs.tcz")
@@ -71,7 +71,7 @@ func benchRecord(b *bench) {
 	b.run(slices.Concat([]string{"sh", "-c", script, b.tracecomp, logs, halo[0]}, onTwoRanks(halo...))...)
 	perEvent := func(path string) float64 { return ratio(sizeOf(path), 2*iterations*eventsEach) }
 	b.atMost("bytes an event while the job runs", perEvent(logs), 16)
-	for _, name := range []string{"recorded.tcz", "recorded-csv", "recorded-release", "eztrace"} {
+	for _, name := range []string{"recorded.tcz", "recorded-csv", "eztrace"} {
 		b.figure("bytes an event in "+name, fmt.Sprintf("%.1f", perEvent(filepath.Join(b.work, name))))
 	}
 

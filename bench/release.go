@@ -82,6 +82,12 @@ func benchRelease(b *bench) {
 	b.figure("commands whose output differs from the release's", total)
 }
 
+// againstRelease runs the release's command, and prints this build's cost over that.
+func (b *bench) againstRelease(own cost, runs int, args ...string) {
+	release := b.best(runs, append([]string{b.release}, args...)...)
+	b.figure("  time and memory over the release's", fmt.Sprintf("%.2f, %.2f", ratio(own.wall, release.wall), ratio(own.memory, release.memory)))
+}
+
 func (b *bench) allSharedInputs() (inputs []string) {
 	for _, pattern := range sharedInputs {
 		for _, path := range must(filepath.Glob(filepath.Join(b.shared("."), pattern))) {
