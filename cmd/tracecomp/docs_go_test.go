@@ -64,7 +64,7 @@ func TestTheManualsGoNamesExist(t *testing.T) {
 func declares(pkg, name string) bool {
 	for _, path := range tracetest.Must(filepath.Glob(filepath.Join(sharedtest.Root(), pkg, "*.go"))) {
 		file := tracetest.Must(parser.ParseFile(token.NewFileSet(), path, nil, 0))
-		if !strings.HasSuffix(path, "_test.go") && file.Scope.Lookup(name) != nil { //nolint:staticcheck // top-level names need no type checker
+		if !strings.HasSuffix(path, "_test.go") && file.Scope.Lookup(name) != nil {
 			return true
 		}
 	}
