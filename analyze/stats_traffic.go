@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/words"
@@ -40,12 +39,8 @@ type otherTraffic struct {
 	WithoutTarget, WithoutPartners, WithoutFile int
 }
 
-func isNeighbourhood(f *trace.Function) bool {
-	return strings.Contains(strings.ToLower(f.Name), "neighbor_all")
-}
-
 func movesOtherTraffic(f trace.Function) bool {
-	return f.Reads || f.Writes || isNeighbourhood(&f)
+	return f.Reads || f.Writes || f.Neighbors || f.Class == trace.ClassStart
 }
 
 // count also adds the bytes of one-sided and file calls to their functions, which have no vertex to count.
@@ -81,11 +76,12 @@ func (o *otherTraffic) count(t *trace.Trace, r *trace.Rank, functions map[*trace
 }
 
 func (o *otherTraffic) addCollective(r *trace.Rank, i int) {
-	for _, partner := range r.Arguments(i).To {
+	to, _ := r.Neighbors(i)
+	for partner := range to.All() {
 		o.Neighbours.add(r.Number(), partner.Rank, partner.Bytes)
 	}
 	// If the tracer records arguments at all, a call without partners has no neighbours.
-	if f := r.Function(i); !r.HasArguments() && f.Flow == trace.FlowSparse && isNeighbourhood(f) {
+	if f := r.Function(i); !r.HasArguments() && f.Neighbors {
 		o.WithoutPartners++
 	}
 }

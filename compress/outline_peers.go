@@ -84,7 +84,7 @@ func (r *rankPeers) compact() {
 
 func (t *peerTally) add(step int32, event int, kind trace.Kind, peer int) {
 	if kind == trace.Collective {
-		t.addNeighbours(step, t.rank.Arguments(event))
+		t.addNeighbours(step, event)
 		if t.lastSender != trace.NoPeer && causal.IsMeeting(t.run, t.rank, event) {
 			t.lastSender = trace.NoPeer
 		}
@@ -123,12 +123,11 @@ func (t *peerTally) add(step int32, event int, kind trace.Kind, peer int) {
 }
 
 // addNeighbours notes the partners of a neighbourhood collective.
-func (t *peerTally) addNeighbours(step int32, a *trace.Arguments) {
-	for as, partners := range [...][]trace.Partner{destination: a.To, source: a.From} {
-		for _, p := range partners {
-			if p.Rank >= 0 {
-				t.remember(stepPeer{step, role(as), topology.Pair{Rank: int32(t.rank.Number()), Peer: int32(p.Rank)}})
-			}
+func (t *peerTally) addNeighbours(step int32, event int) {
+	to, from := t.rank.Neighbors(event)
+	for as, partners := range [...]trace.Partners{destination: to, source: from} {
+		for p := range partners.All() {
+			t.remember(stepPeer{step, role(as), topology.Pair{Rank: int32(t.rank.Number()), Peer: int32(p.Rank)}})
 		}
 	}
 }

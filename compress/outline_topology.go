@@ -135,7 +135,8 @@ func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, seen []int, slots []int
 		switch {
 		case kind == trace.Collective:
 			t.addCollective(r.Function(g.EventIndex(v)), g.Bytes(v))
-			for _, to := range r.Arguments(g.EventIndex(v)).To {
+			neighbours, _ := r.Neighbors(g.EventIndex(v))
+			for to := range neighbours.All() {
 				send(to.Rank, to.Bytes)
 			}
 		case peer < 0 || peer >= world || peer == rank:

@@ -1,8 +1,8 @@
 package trace
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -13,9 +13,18 @@ type Arguments struct {
 	// Type is the type signature of the data: a basic type such as "double", or for a mixed
 	// derived type the bytes of each basic type in one element, such as "int:8+double:16".
 	Type string
+	// OtherType and OtherBytes are the type signature and the size of one block on the call's other side: what a
+	// collective receives, what the root of a scatter sends, or the origin's buffer of a one-sided call.
+	// HasOtherBytes tells a size of 0 from an unknown one.
+	OtherType     string
+	OtherBytes    int64
+	HasOtherBytes bool
+	// Empty means that the rank's share of a collective is known to have no bytes.
+	Empty bool
 	// Op is the operator of a reduction or an accumulation, such as "sum". All that a program defines are "user".
 	Op string
-	// Mode is "shared" or "exclusive" for a lock, and "nosucceed" for a fence that opens no epoch.
+	// Mode is "shared" or "exclusive" for a lock. For a fence it is "noprecede" if that ends no epoch,
+	// "nosucceed" if it opens none, or both with a + between them.
 	Mode string
 	// Error is the class of the error that the call returned, such as "truncate" for MPI_ERR_TRUNCATE.
 	Error string
@@ -23,15 +32,21 @@ type Arguments struct {
 	Made string
 	// Group is the world ranks in the group of MPI_Win_post, MPI_Win_start or MPI_Comm_create_group.
 	Group RankSet
-	// To and From are the partners of a neighbourhood collective, without MPI_PROC_NULL.
-	To, From []Partner
+	// Persistent is the blocking form of a persistent collective, such as "MPI_Alltoallv". See Rank.Operation.
+	Persistent string
+	// To and From are the blocks that a collective sends and receives, where its arguments give each partner's.
+	// An alltoallv or alltoallw has both, an allgatherv and the root of a gatherv have From, and the root of a
+	// scatterv has To. For MPI_Reduce_scatter, To is each member's block of the result. These leave out empty blocks.
+	// A neighbourhood collective lists every neighbour but MPI_PROC_NULL, in the order of its blocks.
+	To, From Partners
 }
 
-// Partner is a world rank, and the bytes that one call sends to it or receives from it.
-type Partner struct {
-	Rank  int
-	Bytes int64
+// HasMode reports whether Mode is or includes a word.
+func (a Arguments) HasMode(mode string) bool {
+	return slices.Contains(strings.Split(a.Mode, "+"), mode)
 }
+
+const emptyShare = "empty"
 
 var (
 	escaper   = strings.NewReplacer("%", "%25", " ", "%20")
@@ -46,23 +61,23 @@ func (a Arguments) String() string {
 			words = append(words, key+"="+escaper.Replace(value))
 		}
 	}
+	add("persistent", a.Persistent)
 	add("type", a.Type)
+	if a.Empty {
+		add("share", emptyShare)
+	}
+	add("other_type", a.OtherType)
+	if a.HasOtherBytes {
+		add("other_bytes", strconv.FormatInt(a.OtherBytes, 10))
+	}
 	add("op", a.Op)
 	add("mode", a.Mode)
 	add("group", strings.ReplaceAll(a.Group.String(), ",", "/"))
-	add("to", spellPartners(a.To))
-	add("from", spellPartners(a.From))
+	add("to", a.To.String())
+	add("from", a.From.String())
 	add("made", a.Made)
 	add("error", a.Error)
 	return strings.Join(words, " ")
-}
-
-func spellPartners(partners []Partner) string {
-	items := make([]string, len(partners))
-	for i, p := range partners {
-		items[i] = fmt.Sprintf("%d:%d", p.Rank, p.Bytes)
-	}
-	return strings.Join(items, "/")
 }
 
 // ParseArguments reads words of the form key=value, with spaces between them. It ignores keys that it does not know.
@@ -87,6 +102,17 @@ func (a *Arguments) set(key, value string) (err error) {
 	switch key {
 	case "type":
 		a.Type = value
+	case "other_type":
+		a.OtherType = value
+	case "other_bytes":
+		a.HasOtherBytes = true
+		if a.OtherBytes, err = strconv.ParseInt(value, 10, 64); err != nil || a.OtherBytes < 0 {
+			err = fmt.Errorf("%.40q is not a number of bytes", value)
+		}
+	case "share":
+		a.Empty = value == emptyShare
+	case "persistent":
+		a.Persistent = value
 	case "op":
 		a.Op = value
 	case "mode":
@@ -105,27 +131,18 @@ func (a *Arguments) set(key, value string) (err error) {
 	return err
 }
 
-func parsePartners(text string) ([]Partner, error) {
-	var partners []Partner
-	for item := range strings.SplitSeq(text, "/") {
-		rankText, bytesText, _ := strings.Cut(item, ":")
-		rank, errRank := strconv.Atoi(rankText)
-		bytes, errBytes := strconv.ParseInt(bytesText, 10, 64)
-		if cmp.Or(errRank, errBytes, checkRank("rank", rank)) != nil || bytes < 0 {
-			return nil, fmt.Errorf("%.40q is not a rank and its bytes, such as 3:64", item)
-		}
-		partners = append(partners, Partner{rank, bytes})
-	}
-	return partners, nil
-}
-
 // parsedArguments is what a Builder derives from each distinct text.
 type parsedArguments struct {
 	Arguments
-	err error
+	persistent *Function // nil unless Persistent is a collective
+	err        error
 }
 
 func parseOnce(text string) parsedArguments {
 	a, err := ParseArguments(text)
-	return parsedArguments{a, err}
+	parsed := parsedArguments{Arguments: a, err: err}
+	if f := Lookup(a.Persistent); f.Class == ClassCollective {
+		parsed.persistent = &f
+	}
+	return parsed
 }

@@ -15,6 +15,8 @@ type Function struct {
 	Flow Flow
 	// UnevenResults means that a member's result may be empty although its share is not.
 	UnevenResults bool
+	// Neighbors means that the collective's partners are the neighbours in its communicator's topology.
+	Neighbors bool
 	// NonBlocking means that the call returns without waiting for another rank.
 	NonBlocking bool
 	// Synchronous means that a send ends only once its receive is posted.

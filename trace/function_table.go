@@ -42,12 +42,12 @@ var functionTable = []struct {
 	{Function{Class: ClassCollective, Flow: FlowBarrier, NonBlocking: true}, "Ibarrier"},
 	{Function{Class: ClassCollective, Flow: FlowPrefix}, "Scan Exscan"},
 	{Function{Class: ClassCollective, Flow: FlowPrefix, NonBlocking: true}, "Iscan Iexscan"},
-	{Function{Class: ClassCollective, Flow: FlowSparse}, `
-		Alltoallv Alltoallw Neighbor_allgather Neighbor_allgatherv Neighbor_alltoall Neighbor_alltoallv
-		Neighbor_alltoallw`},
-	{Function{Class: ClassCollective, Flow: FlowSparse, NonBlocking: true}, `
-		Ialltoallv Ialltoallw Ineighbor_allgather Ineighbor_allgatherv Ineighbor_alltoall Ineighbor_alltoallv
-		Ineighbor_alltoallw`},
+	{Function{Class: ClassCollective, Flow: FlowSparse}, "Alltoallv Alltoallw"},
+	{Function{Class: ClassCollective, Flow: FlowSparse, NonBlocking: true}, "Ialltoallv Ialltoallw"},
+	{Function{Class: ClassCollective, Flow: FlowSparse, Neighbors: true}, `
+		Neighbor_allgather Neighbor_allgatherv Neighbor_alltoall Neighbor_alltoallv Neighbor_alltoallw`},
+	{Function{Class: ClassCollective, Flow: FlowSparse, Neighbors: true, NonBlocking: true}, `
+		Ineighbor_allgather Ineighbor_allgatherv Ineighbor_alltoall Ineighbor_alltoallv Ineighbor_alltoallw`},
 	{Function{Class: ClassOneSided, On: ObjectWindow, Writes: true}, "Put Accumulate Rput Raccumulate"},
 	{Function{Class: ClassOneSided, On: ObjectWindow, Reads: true}, "Get Rget"},
 	{Function{Class: ClassOneSided, On: ObjectWindow, Reads: true, Writes: true}, `

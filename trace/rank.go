@@ -151,8 +151,10 @@ func (r *Rank) Capacity(i int) int64 { return r.data.Events.At(i, store.FieldCap
 
 // Arguments returns the event's Arguments, parsed. It is never nil, and within a
 // trace equal texts give equal pointers. Do not modify the result.
-func (r *Rank) Arguments(i int) *Arguments {
-	return &r.names.arguments[r.data.Events.At(i, store.FieldArguments)].Value.Arguments
+func (r *Rank) Arguments(i int) *Arguments { return &r.parsedArguments(i).Arguments }
+
+func (r *Rank) parsedArguments(i int) *parsedArguments {
+	return &r.names.arguments[r.data.Events.At(i, store.FieldArguments)].Value
 }
 
 // HasArguments reports whether any event has Arguments.

@@ -24,7 +24,7 @@ func (a *archive) sumShares() {
 // it counts a block once for each member that gets it, the sender included.
 // The rank's own share can always be worked out from the two, which package ingest relies on.
 func (w *rankWriter) totals(i int) (sent, received uint64) {
-	f, share := w.rank.Function(i), w.bytes(i)
+	f, share, arguments := w.rank.Function(i), w.bytes(i), w.rank.Arguments(i)
 	members, place := w.comms[w.rank.Comm(i)].partnersOf(w.rank.Number())
 	isRoot := w.rank.Peer(i) == w.rank.Number()
 	all := members * share
@@ -52,13 +52,15 @@ func (w *rankWriter) totals(i int) (sent, received uint64) {
 		return (members - place) * share, (place + 1) * share
 	case f.Flow == trace.FlowAllToAll && (is("llreduce") || is("llgather")):
 		return members * share, all
-	case len(w.rank.Arguments(i).From) > 0:
-		for _, source := range w.rank.Arguments(i).From {
-			received += uint64(source.Bytes)
+	case arguments.From != nil:
+		for _, source := range arguments.From {
+			received += uint64(source.Bytes) * uint64(1+source.More)
 		}
 		return share, received
-	case f.Flow == trace.FlowSparse && len(w.rank.Arguments(i).To) > 0:
+	case f.Flow == trace.FlowSparse && len(arguments.To) > 0:
 		return share, 0
+	case f.UnevenResults && arguments.To != nil:
+		return share, members * uint64(arguments.To.BytesOf(w.rank.Number()))
 	case f.Flow == trace.FlowSparse, strings.HasSuffix(f.Name, "educe_scatter"):
 		w.lost |= lostReceivedSizes
 	}

@@ -69,13 +69,15 @@ func (b *builder) addNeighbourEdges() {
 		var byRank map[int]int32
 		for _, v := range members {
 			r, event := b.Locate(int(v))
-			sources := r.Arguments(event).From
+			_, sources := r.Neighbors(event)
 			if len(sources) > 0 && byRank == nil {
 				byRank = b.byRank(members)
 			}
-			for j, source := range sources {
+			previous := trace.NoPeer
+			for source := range sources.All() {
 				// In a periodic grid, one rank may be the neighbour on both sides.
-				isRepeat := j > 0 && sources[j-1].Rank == source.Rank
+				isRepeat := source.Rank == previous
+				previous = source.Rank
 				if from, present := byRank[source.Rank]; present && from != v && !isRepeat {
 					b.putSideEdge(Edge{From: int(from), To: int(v), Kind: CollectiveEdge})
 				}

@@ -64,7 +64,7 @@ func (e *epochs) follow(c diagnose.Call) bool {
 	wasOpen := true
 	switch c.Function().Epoch {
 	case trace.EpochFence:
-		e.afterFence, e.fenced = r.Arguments(c.Event).Mode != "nosucceed", none
+		e.afterFence, e.fenced = !r.Arguments(c.Event).HasMode("nosucceed"), none
 	case trace.EpochLock:
 		e.locks[target] = c.Event
 	case trace.EpochUnlock:

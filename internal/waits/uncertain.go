@@ -72,7 +72,7 @@ func (r *Run) chooseNeighbour(rank, event int, n *need) {
 		return
 	}
 	members, last := r.groups.membersOf(r.groups.groupAt[n.on]), None
-	for _, source := range events.Arguments(events.Origin(event)).From {
+	for source := range events.Arguments(events.Origin(event)).From.All() {
 		index, _ := r.graph.RankIndex(source.Rank)
 		i, found := sort.Find(len(members), func(i int) int { return index - r.RankOf(members[i]) })
 		if found && (last == None || r.entry[members[i]] > r.entry[last]) {
