@@ -3,12 +3,13 @@ GO        ?= go
 LINT      := golangci-lint
 FUZZTIME  ?= 30s
 TIMEOUT   ?= 30m
+RECORDER  := ./cmd/tracecomp/internal/record
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The last release, with which the benchmarks compare.
 # It is a whole commit hash, so that it needs no tag and a shallow clone can fetch it.
 BASE      ?= d475ab4faaf0f0c57843da97739b9fe2b809457c
 
-.PHONY: build test test-race test-mpi mpis lint lint-page bench fuzz hybrid base cross release clean
+.PHONY: build test test-race test-mpi mpis lint format lint-page bench fuzz hybrid base cross release clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o build/tracecomp ./cmd/tracecomp
@@ -34,6 +35,10 @@ build/mpi/%5/bin/mpicc:
 lint:
 	$(LINT) run --build-tags mpi ./...
 	$(LINT) run ./internal/wire
+	clang-format --dry-run --Werror $(RECORDER)/library/*.[ch]
+
+format:
+	clang-format -i $(RECORDER)/library/*.[ch]
 
 # Checks the types and the style of the report's scripts. Needs Node.js.
 lint-page:

@@ -109,7 +109,12 @@ func TestLibraryCompilesWithoutWarnings(t *testing.T) {
 		if err := must(targetOf(t.Context(), sharedtest.Program(t, m.Tool("mpicc")))).writeSources(folder); err != nil {
 			t.Fatal(err)
 		}
-		check := exec.Command(sharedtest.Program(t, m.Tool("mpicc")), "-std=gnu11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", filepath.Join(folder, "recorder.c"))
+		files := []string{filepath.Join(folder, "recorder.c")}
+		if m == mpitest.MPICH {
+			files = must(filepath.Glob(filepath.Join(folder, "*.c"))) // each must also compile by itself
+		}
+		flags := []string{"-std=gnu11", "-Wall", "-Wextra", "-Wmissing-prototypes", "-Werror", "-fsyntax-only"}
+		check := exec.Command(sharedtest.Program(t, m.Tool("mpicc")), append(flags, files...)...)
 		check.Env = append(os.Environ(), "OMPI_CC=gcc", "MPICH_CC=gcc")
 		if output, err := check.CombinedOutput(); err != nil {
 			t.Errorf("%v\n%.3000s", err, output)

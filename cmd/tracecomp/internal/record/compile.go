@@ -18,7 +18,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 )
 
-//go:embed library/*.c
+//go:embed library/*.[ch]
 var sources embed.FS
 
 var compilerFlags = []string{"-std=gnu11", "-O2", "-fPIC", "-fexceptions", "-fvisibility=hidden", "-shared", "-pthread"}
@@ -116,10 +116,8 @@ func isFile(path string) bool {
 
 func (m *mpiLibrary) writeSources(folder string) error {
 	library, _ := fs.Sub(sources, "library")
-	target := fmt.Sprintf("#define STANDARD_ABI %t\n", m.hasStandardABI())
-	return cmp.Or(os.CopyFS(folder, library),
-		os.WriteFile(filepath.Join(folder, "target.h"), []byte(target), 0o666),
-		os.WriteFile(filepath.Join(folder, "wrappers.c"), []byte(wrappers(m.defines)), 0o666))
+	generated := fmt.Sprintf("%sconst bool standard_abi = %t;\n%s", wrapperIncludes, m.hasStandardABI(), wrappers(m.defines))
+	return cmp.Or(os.CopyFS(folder, library), os.WriteFile(filepath.Join(folder, "wrappers.c"), []byte(generated), 0o666))
 }
 
 // draft is a compiled library in a temporary folder.

@@ -15,6 +15,15 @@ var (
 	largeSuffixes   = []string{"_f08_large_", "_f08ts_large_", "_c_f08_", "_c_f08ts_"}
 )
 
+// wrapperIncludes declare the handlers, and the macros that export them.
+const wrapperIncludes = `#include "completions.h"
+#include "entry.h"
+#include "lifetime.h"
+#include "pmpi.h"
+#include "probes.h"
+#include "transfers.h"
+`
+
 // wrapper is what the C library is told about one function.
 type wrapper struct {
 	trace.Function

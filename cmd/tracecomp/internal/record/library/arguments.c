@@ -1,10 +1,19 @@
-// What a call's arguments say: peers in world ranks, tags, bytes and the rest.
+#include "arguments.h"
+
+#include "comms.h"
+#include "neighbours.h"
+#include "pmpi.h"
+#include "process.h"
+#include "table.h"
+#include "texts.h"
+#include "types.h"
+#include "words.h"
 
 static inline int64_t bytes_in(const struct call *c, int64_t count, MPI_Datatype type) {
     return count > 0 ? count * type_of(c->thread, type)->size : 0;
 }
 
-static inline int64_t count_at(const struct call *c, struct extent e, int block) {
+inline int64_t count_at(const struct call *c, struct extent e, int block) {
     if (e.count) return c->function->large ? (int64_t)c->words[e.count - 1] : (int)c->words[e.count - 1];
     if (!e.counts) return 1;
     word counts = c->words[e.counts - 1];
@@ -24,8 +33,7 @@ static inline int64_t bytes_of(const struct call *c, struct extent e, int first,
     return e.type ? bytes_in(c, total, (MPI_Datatype)c->words[e.type - 1]) : total;
 }
 
-// describe_data gives a row its size and type signature. MPI may ignore the type of no data.
-static inline void describe_data(const struct call *c, struct row *r, struct extent e, int first, int blocks) {
+inline void describe_data(const struct call *c, struct row *r, struct extent e, int first, int blocks) {
     r->bytes = bytes_of(c, e, first, blocks);
     if (r->bytes > 0 && e.type) r->arguments = type_of(c->thread, (MPI_Datatype)c->words[e.type - 1])->signature;
 }
@@ -56,10 +64,9 @@ static const struct text *partners_of(const struct call *c, const struct neighbo
 
 static inline bool is_in_place(const struct call *c) { return HAS(c, buffer) && GET(c, void *, buffer) == MPI_IN_PLACE; }
 
-// own_extent returns the arguments that describe the rank's own data.
-static inline struct extent own_extent(const struct call *c) { return is_in_place(c) ? c->function->at.other : c->function->at.data; }
+inline struct extent own_extent(const struct call *c) { return is_in_place(c) ? c->function->at.other : c->function->at.data; }
 
-static inline struct extent received_extent(const struct call *c) { return HAS(c, other.count) ? c->function->at.other : c->function->at.data; }
+inline struct extent received_extent(const struct call *c) { return HAS(c, other.count) ? c->function->at.other : c->function->at.data; }
 
 // describe_share gives the data that the rank contributes to a collective, or takes from a scatter.
 static void describe_share(const struct call *c, struct row *r) {
@@ -117,8 +124,7 @@ static inline void describe_message(const struct call *c, struct row *r, enum ki
     describe_data(c, r, e, 0, HAS(c, partitions) ? GET(c, int, partitions) : 1);
 }
 
-// describe gives a row for each thing that a call is to do, and returns how many: one or two.
-static int describe(const struct call *c, struct row *rows) {
+int describe(const struct call *c, struct row *rows) {
     const struct places *at = &c->function->at;
     int count = 0;
     if (at->to) describe_message(c, &rows[count++], SEND, GET(c, int, to), GET(c, int, tag), at->data);
@@ -131,7 +137,7 @@ static int describe(const struct call *c, struct row *rows) {
     return 1;
 }
 
-static inline int64_t bytes_in_status(const MPI_Status *status) {
+inline int64_t bytes_in_status(const MPI_Status *status) {
     int small = MPI_UNDEFINED; // which is much quicker to ask for
     PMPI(Get_count)(status, MPI_BYTE, &small);
     MPI_Count bytes = small;
@@ -139,8 +145,7 @@ static inline int64_t bytes_in_status(const MPI_Status *status) {
     return bytes > 0 ? bytes : 0;
 }
 
-// read_status puts into a receive's row what really arrived. Until then its bytes are the room that it has.
-static inline void read_status(struct row *r, const MPI_Status *status) {
+inline void read_status(struct row *r, const MPI_Status *status) {
     r->capacity = r->bytes;
     r->bytes = r->peer == NOBODY ? 0 : bytes_in_status(status);
     if (r->peer == ANY && status->MPI_SOURCE >= 0) r->peer = world_rank(r->comm, status->MPI_SOURCE);

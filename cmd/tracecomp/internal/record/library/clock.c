@@ -1,24 +1,12 @@
-// The clock. Reading the processor's counter takes half as long as asking the system, so
-// the recorder asks only now and then, and works out the times in between from the counter.
+#include "clock.h"
 
-enum { SECOND = 1000000000 };
-static int64_t clock_zero;
+#include "process.h"
 
-// An anchor is a reading of both clocks at one moment.
-struct anchor {
-    uint64_t ticks;
-    int64_t time;
-};
+int64_t clock_zero;
 
-static struct {
-    bool in_use;
-    struct anchor first, last;
-    uint64_t rate;  // nanoseconds in 2^32 ticks
-    uint64_t reach; // the ticks after last for which the rate is good
-    int64_t latest;
-} counter;
+struct counter counter;
 
-static int64_t read_clock(clockid_t clock) {
+int64_t read_clock(clockid_t clock) {
     struct timespec t;
     clock_gettime(clock, &t);
     return (int64_t)t.tv_sec * SECOND + t.tv_nsec;
@@ -42,8 +30,7 @@ static bool take_anchor(struct anchor *a) {
     return taken < most_ticks;
 }
 
-// start_counter is for a rank that calls MPI from one thread. The counter is used only if the kernel trusts it too.
-static void start_counter(void) {
+void start_counter(void) {
     char source[8];
     read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source, sizeof source);
     bool trusted = strcmp(source, "tsc\n") == 0 && read_counter();
@@ -65,7 +52,7 @@ static int64_t renew_anchor(void) {
     return counter.last.time;
 }
 
-static inline int64_t now(void) {
+inline int64_t now(void) {
     if (!counter.in_use) return read_clock(CLOCK_MONOTONIC) - clock_zero;
     uint64_t ticks = read_counter() - counter.last.ticks;
     int64_t time = ticks < counter.reach ? counter.last.time + (int64_t)(ticks * counter.rate >> 32) : renew_anchor();

@@ -1,33 +1,20 @@
-// Communicators: their world ranks, and names that agree across ranks.
-//
-// Every member works out the name alone, so the recorder sends no message.
-// "world.2-5" is the second communicator made from world, and of those that
-// the call made, the one whose lowest member is 5.
+#include "comms.h"
 
-enum { LONGEST_NAME = 48 };
-enum { ANY = -1, NOBODY = -2, ABSENT = -3 }; // in place of a rank, a tag or a size
+#include "meta.h"
+#include "pmpi.h"
+#include "process.h"
+#include "table.h"
 
-struct comm {
-    atomic_int references; // the attribute's, and those of calls and requests
-    int rank, size, remote_size, lowest;
-    int children, windows, files, persistent_collectives; // how many were made from it
-    struct neighbours *neighbours;                        // once a collective has needed them
-    bool foreign; // some members belong to another job
-    char name[LONGEST_NAME + 32];
-    const struct text *text; // of the name
-    int members[]; // then the remote ones
-};
-
-static struct comm *world;
-static MPI_Group world_group;
+struct comm *world;
+MPI_Group world_group;
 static int comm_keyval;
 
-static inline struct comm *retain(struct comm *c) {
+inline struct comm *retain(struct comm *c) {
     if (c && c != world) c->references++;
     return c;
 }
 
-static inline void release(struct comm *c) {
+inline void release(struct comm *c) {
     if (!c || c == world || --c->references > 0) return;
     free(c->neighbours);
     free(c);
@@ -39,11 +26,9 @@ static int forget_comm(MPI_Comm handle, int keyval, void *c, void *extra) {
     return MPI_SUCCESS;
 }
 
-// peers_of counts the ranks that a call on the communicator can name.
-static int peers_of(const struct comm *c) { return c->remote_size ? c->remote_size : c->size; }
+int peers_of(const struct comm *c) { return c->remote_size ? c->remote_size : c->size; }
 
-// translate_group gives the world ranks of a group's members.
-static void translate_group(MPI_Group group, int size, int *members) {
+void translate_group(MPI_Group group, int size, int *members) {
     int *ranks = allocate(size, sizeof *ranks);
     if (!ranks) return;
     for (int i = 0; i < size; i++) ranks[i] = i;
@@ -58,7 +43,7 @@ static void list_members(int (*group_of)(MPI_Comm, MPI_Group *), MPI_Comm handle
     PMPI(Group_free)(&group);
 }
 
-static inline int world_rank(const struct comm *c, int rank) {
+inline int world_rank(const struct comm *c, int rank) {
     if (rank == MPI_PROC_NULL) return NOBODY;
     if (rank == MPI_ANY_SOURCE) return ANY;
     if (!c || c->foreign || rank < 0 || rank >= peers_of(c)) return ABSENT;
@@ -102,8 +87,7 @@ __attribute__((format(printf, 2, 3))) static void christen(struct comm *c, const
     c->text = text_of(c->name);
 }
 
-// begin_entry starts a communicator's entry in the meta file, if that is this rank's job.
-static bool begin_entry(struct draft *entry, const struct comm *c, const struct comm *parent) {
+bool begin_entry(struct draft *entry, const struct comm *c, const struct comm *parent) {
     if (c->lowest != own_rank || c->foreign || !open_draft(entry)) return false;
     fprintf(entry->file, "{\"name\":\"%s\"", c->name);
     print_numbers(entry->file, "members", c->members, c->size);
@@ -132,25 +116,26 @@ static struct comm *declare_comm(struct comm *c, MPI_Comm handle, const struct c
     return c;
 }
 
-// christen_child names the result of a call that all members of the parent make, and so count alike.
-static void christen_child(struct comm *c, const struct comm *parent, const char *sort, int number) {
+void christen_child(struct comm *c, const struct comm *parent, const char *sort, int number) {
     bool whole = c->size + c->remote_size == parent->size + parent->remote_size && strcmp(parent->name, "self") != 0;
     if (whole) christen(c, "%s.%s%d", parent->name, sort, number);
     else christen(c, "%s.%s%d-%d", parent->name, sort, number, c->lowest);
 }
 
-static struct comm *adopt_child(MPI_Comm handle, const struct comm *parent, int number) {
+struct comm *adopt_child(MPI_Comm handle, const struct comm *parent, int number) {
     struct comm *c = handle == MPI_COMM_NULL || !parent ? NULL : inspect(handle);
     if (!c) return NULL;
     christen_child(c, parent, "", number);
     return declare_comm(c, handle, parent);
 }
 
-// next_count returns how often it has been called with a key.
-static int next_count(uint64_t key) {
+int next_count(uint64_t key) {
     static struct table tallies;
     take_lock();
-    struct { struct entry entry; int count; } *tally = find(&tallies, key);
+    struct {
+        struct entry entry;
+        int count;
+    } *tally = find(&tallies, key);
     if (!tally && (tally = allocate(1, sizeof *tally))) {
         tally->entry.key = key;
         add_last(&tallies, &tally->entry);
@@ -160,8 +145,7 @@ static int next_count(uint64_t key) {
     return number;
 }
 
-// adopt_group names a communicator that only its members make, by counting those of the same members and label.
-static struct comm *adopt_group(MPI_Comm handle, const struct comm *parent, uint64_t label) {
+struct comm *adopt_group(MPI_Comm handle, const struct comm *parent, uint64_t label) {
     struct comm *c = handle == MPI_COMM_NULL ? NULL : inspect(handle);
     if (!c) return NULL;
     uint64_t key = mix(hash_members(c), label);
@@ -169,7 +153,7 @@ static struct comm *adopt_group(MPI_Comm handle, const struct comm *parent, uint
     return declare_comm(c, handle, parent);
 }
 
-static inline struct comm *comm_of(MPI_Comm handle) {
+inline struct comm *comm_of(MPI_Comm handle) {
     if (handle == MPI_COMM_WORLD) return world;
     struct comm *c;
     int found = 0;
@@ -193,7 +177,7 @@ static int copy_no_comm(MPI_Comm handle, int keyval, void *extra, void *in, void
     return MPI_SUCCESS;
 }
 
-static bool start_comms(void) {
+bool start_comms(void) {
     PMPI(Comm_group)(MPI_COMM_WORLD, &world_group);
     PMPI(Comm_create_keyval)(copy_no_comm, forget_comm, &comm_keyval, NULL);
     struct comm *self = inspect(MPI_COMM_SELF);

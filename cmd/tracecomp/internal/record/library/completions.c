@@ -1,4 +1,17 @@
-// The wait and test families.
+#include "completions.h"
+
+#include "arguments.h"
+#include "clock.h"
+#include "comms.h"
+#include "pmpi.h"
+#include "polls.h"
+#include "process.h"
+#include "requests.h"
+#include "rows.h"
+#include "table.h"
+#include "texts.h"
+#include "transfers.h"
+#include "words.h"
 
 // Claiming every request of a longer list, in a call that may end only one, would take quadratic time in a loop.
 enum { LONG_LIST = 128 };
@@ -170,7 +183,7 @@ static bool complete_unclaimed(struct call *c, MPI_Request *handles, int length,
     return true;
 }
 
-static int record_completion(struct call *c) {
+int record_completion(struct call *c) {
     int result, length = length_of(c);
     if (length < 0) return forward(c);
     MPI_Request only = HAS(c, handle) ? GET(c, MPI_Request, handle) : MPI_REQUEST_NULL;

@@ -1,15 +1,19 @@
-// The CSV format.
-//
-// The file is valid CSV after every single store. What follows the last row is one
-// unfinished comment line; a new row is built inside that comment, and comes
-// to life when its first byte replaces the '#'. Taking a row back is the reverse.
+#include "csv.h"
 
-#define COLUMNS(thread) \
-    "function,call,kind,peer,tag,bytes,wildcard,comm,request,site," thread "start,end,status,repeat,recv_capacity,file_offset,mpi_arguments"
+#include "clock.h"
+#include "comms.h"
+#include "digits.h"
+#include "process.h"
+#include "sites.h"
+#include "texts.h"
+
+#define COLUMNS(thread)                                                                                                             \
+    "function,call,kind,peer,tag,bytes,wildcard,comm,request,site," thread "start,end,status,repeat,recv_capacity,file_offset,mpi_" \
+    "arguments"
 
 enum { LONGEST_ROW = 512 }; // but for its site and arguments
 
-static bool has_comments;
+bool has_comments;
 
 // publish ends the line that was built from line + 1 up to end, and gives it its first byte.
 static void publish(char *line, char *end, char first) {
@@ -77,7 +81,7 @@ static inline char *room_for_row(const struct call *c, const struct row *r) {
     return room(LONGEST_ROW + length_of_text(c->site) + length_of_text(r->arguments));
 }
 
-static void csv_row(struct call *c, const struct row *r, enum ending ending) {
+void csv_row(struct call *c, const struct row *r, enum ending ending) {
     char *line = room_for_row(c, r);
     if (line) publish(line, put_rest(put_ending(put_head(line, c, r), c, ending), r), c->name->chars[0]);
 }
@@ -95,7 +99,7 @@ static void cut_template(struct call *c, enum ending ending) {
     template.after = put_rest(put_ending(put_place(put_cell(p, ABSENT), c), c, ending), &bare_row) - p;
 }
 
-static void csv_request(struct call *c, int request, enum ending ending) {
+void csv_request(struct call *c, int request, enum ending ending) {
     if (!c->continues) cut_template(c, ending);
     c->continues = true;
     char *line = room_for_row(c, &bare_row);
@@ -105,15 +109,13 @@ static void csv_request(struct call *c, int request, enum ending ending) {
     publish(line, mempcpy(p, template.text + template.before, template.after), template.text[0]);
 }
 
-// csv_tally writes a poll's end, status and count, at a fixed width.
-static char *csv_tally(char *p, const struct call *c, enum ending ending, uint64_t count) {
+char *csv_tally(char *p, const struct call *c, enum ending ending, uint64_t count) {
     p = put_fraction(put_eight_digits(p, c->end / SECOND), c->end);
     p = mempcpy(p, endings[ending].text, endings[ending].length);
     return put_eight_digits(put_eight_digits(p, count / EIGHT_DIGITS), count);
 }
 
-// csv_poll returns where the poll's tally is.
-static struct span csv_poll(struct call *c, const struct row *r, enum ending ending) {
+struct span csv_poll(struct call *c, const struct row *r, enum ending ending) {
     char *line = room_for_row(c, r);
     if (!line) return (struct span){0};
     char *tally = put_head(line, c, r), *end = csv_tally(tally, c, ending, 1);
@@ -122,8 +124,7 @@ static struct span csv_poll(struct call *c, const struct row *r, enum ending end
     return place;
 }
 
-// csv_retract turns rows into one comment, whose space is used again if nothing follows it.
-static void csv_retract(struct span s) {
+void csv_retract(struct span s) {
     char *text = borrow(s);
     if (!text) return;
     char *last = text + (s.end - s.start) - 1;
@@ -141,7 +142,7 @@ static void csv_retract(struct span s) {
     give_back(s, text);
 }
 
-static bool open_csv(void) {
+bool open_csv(void) {
     const char *header = has_threads ? COLUMNS("thread,") : COLUMNS("");
     char *line = open_output("csv") ? room(LONGEST_ROW) : NULL;
     if (!line) return false;

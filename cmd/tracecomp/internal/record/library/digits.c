@@ -1,18 +1,12 @@
-// Numbers as text. Digits are written by hand, as printf would take most of a call's budget.
+#include "digits.h"
 
-// A piece is short text that is copied whole, padding and all, which is quicker than by its length.
-struct piece {
-    char text[15];
-    uint8_t length;
-};
-#define PIECE(text) {text, sizeof text - 1}
+#include "clock.h"
+#include "comms.h"
 
-static inline char *put_piece(char *p, const struct piece *piece) {
+inline char *put_piece(char *p, const struct piece *piece) {
     memcpy(p, piece->text, sizeof piece->text);
     return p + piece->length;
 }
-
-enum { EIGHT_DIGITS = 100000000 };
 static const uint64_t zero_digits = 0x3030303030303030;
 
 // eight_digits returns the digits of n, one a byte with the first lowest. It divides all the parts of a word at once.
@@ -30,7 +24,7 @@ static inline char *put_word(char *p, uint64_t bytes, int length) {
     return p + length;
 }
 
-static inline char *put_eight_digits(char *p, uint64_t n) { return put_word(p, eight_digits(n % EIGHT_DIGITS) | zero_digits, 8); }
+inline char *put_eight_digits(char *p, uint64_t n) { return put_word(p, eight_digits(n % EIGHT_DIGITS) | zero_digits, 8); }
 
 static char *put_long_number(char *p, uint64_t n) {
     if (n >= EIGHT_DIGITS) return put_eight_digits(put_long_number(p, n / EIGHT_DIGITS), n);
@@ -39,13 +33,13 @@ static char *put_long_number(char *p, uint64_t n) {
     return put_word(p, (digits | zero_digits) >> 8 * zeros, 8 - zeros);
 }
 
-static inline char *put_number(char *p, uint64_t n) {
+inline char *put_number(char *p, uint64_t n) {
     if (n >= 10) return put_long_number(p, n);
     *p = '0' + n;
     return p + 1;
 }
 
-static inline char *put_cell(char *p, int64_t value) {
+inline char *put_cell(char *p, int64_t value) {
     static const struct piece words[] = {[-ANY] = PIECE("any"), [-NOBODY] = PIECE("null")};
     if (value >= 0) p = put_number(p, value);
     else if (value != ABSENT) p = put_piece(p, &words[-value]);
@@ -53,7 +47,7 @@ static inline char *put_cell(char *p, int64_t value) {
     return p + 1;
 }
 
-static inline char *put_fraction(char *p, uint64_t time) {
+inline char *put_fraction(char *p, uint64_t time) {
     uint32_t fraction = time % SECOND;
     *p = '.';
     p[1] = '0' + fraction / EIGHT_DIGITS;

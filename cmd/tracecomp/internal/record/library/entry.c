@@ -1,16 +1,13 @@
-// The exported symbols.
-//
-// A Fortran binding may call the C function by its MPI_ or its PMPI_ name. So
-// a Fortran symbol only notes its caller and goes on to the MPI's own, and the
-// C function that this reaches is recorded under either name. A program's own
-// PMPI_ calls are not.
+#include "entry.h"
 
-struct symbol {
-    const char *name;
-    const struct function *function; // or NULL for Fortran
-    routine *_Atomic next;
-    const struct text *_Atomic text; // of the function's name
-};
+#include "comms.h"
+#include "lifetime.h"
+#include "objects.h"
+#include "pmpi.h"
+#include "process.h"
+#include "requests.h"
+#include "sites.h"
+#include "threads.h"
 
 static routine *find_next(struct symbol *s, void *caller) {
     routine *next = (routine *)next_definition(s->name, caller);
@@ -62,7 +59,7 @@ static word enter_fortran(struct call *c, void *caller) {
     return forward(c);
 }
 
-__attribute__((noinline)) static word enter(struct symbol *s, word *words, void *caller) {
+__attribute__((noinline)) word enter(struct symbol *s, word *words, void *caller) {
     struct call c; // an initialiser would clear all of it, slowly
     c.function = s->function, c.words = words, c.comm = NULL, c.number = c.spelled_start.length = c.spelled_end.length = 0;
     c.real = atomic_load_explicit(&s->next, memory_order_relaxed);
@@ -71,19 +68,3 @@ __attribute__((noinline)) static word enter(struct symbol *s, word *words, void 
     if (!current.fortran_caller && s->name[0] == 'P') return forward(&c);
     return enter_c(s, &c, current.fortran_caller ? current.fortran_caller : caller);
 }
-
-// A symbol has another name in C, where mpi.h has declared it with its true
-// parameters. Optimising the thousand of them would take seconds and save nothing.
-#define EXPORT(name, function)                                                                    \
-    __attribute__((visibility("default"), optimize("O0"))) routine export_##name __asm__(#name);  \
-    word export_##name(EACH_WORD(PARAMETER)) {                                                    \
-        static struct symbol s = {#name, function, NULL, NULL};                                   \
-        return enter(&s, (word[]){EACH_WORD(ARGUMENT)}, __builtin_return_address(0));             \
-    }
-
-#define C_FUNCTION(stem, ...)                                  \
-    static const struct function about_##stem = {__VA_ARGS__}; \
-    EXPORT(MPI_##stem, &about_##stem)                          \
-    EXPORT(PMPI_##stem, &about_##stem)
-
-#define FORTRAN_SYMBOL(name) EXPORT(name, NULL)

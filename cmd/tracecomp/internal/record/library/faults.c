@@ -1,9 +1,16 @@
-// Arguments that the standard forbids. By default MPI then ends the job inside the call, and
-// returns no error. So such a call is announced with the error, until its real result is known.
+#include "faults.h"
+
+#include "arguments.h"
+#include "comms.h"
+#include "pmpi.h"
+#include "process.h"
+#include "rows.h"
+#include "texts.h"
+#include "types.h"
 
 static int largest_tag = INT_MAX;
 
-static void start_faults(void) {
+void start_faults(void) {
     int *limit, found = 0;
     PMPI(Comm_get_attr)(MPI_COMM_WORLD, MPI_TAG_UB, &limit, &found);
     if (found) largest_tag = *limit;
@@ -36,7 +43,8 @@ static inline const char *fault_in_call(const struct call *c, const struct row *
     if (c->comm->foreign) return NULL;
     if (lacks_request(c)) return "request";
     const char *fault = at->to ? fault_in_message(c, rows, true, GET(c, int, to), GET(c, int, tag), at->data) : NULL;
-    if (!fault && at->from) fault = fault_in_message(c, &rows[count - 1], false, GET(c, int, from), GET(c, int, from_tag), received_extent(c));
+    if (!fault && at->from)
+        fault = fault_in_message(c, &rows[count - 1], false, GET(c, int, from), GET(c, int, from_tag), received_extent(c));
     // Across an intercommunicator, MPI ignores many arguments.
     if (at->to || at->from || c->comm->remote_size) return fault;
     if (at->root && world_rank(c->comm, GET(c, int, root)) < 0) return "root";
@@ -51,8 +59,7 @@ static inline bool is_plain_message(const struct call *c, const struct row *r) {
     return (r->kind == SEND || r->kind == RECV) && r->bytes > 0 && r->tag <= largest_tag && c->words[0] && !lacks_request(c);
 }
 
-// announce_fault reports whether the call, which describe gave these rows, has a fault.
-static inline bool announce_fault(struct call *c, const struct row *rows, int count) {
+inline bool announce_fault(struct call *c, const struct row *rows, int count) {
     const char *fault = count == 1 && is_plain_message(c, rows) ? NULL : fault_in_call(c, rows, count);
     if (!fault) return false;
     struct row r = bare_row;

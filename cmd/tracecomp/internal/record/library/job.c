@@ -1,7 +1,9 @@
-// Finding the job's folder. The first job of a script writes into the output, and the Nth into job-N within it.
-//
-// The ranks agree on it without a message, which would hang the program if one of them lacked the recorder, and
-// without a lock. Each takes the first folder that is free, or that belongs to a job with its key and lacks its rank.
+#include "job.h"
+
+#include "meta.h"
+#include "process.h"
+#include "table.h"
+#include "texts.h"
 
 #define CLAIM ".job" // holds the job's key, and when it began
 #define MANIFEST "trace.json"
@@ -70,8 +72,7 @@ static int try_folder(struct job *own) {
     return error;
 }
 
-// join_job turns folder into the job's, and gives when the job began, as stated by its first rank to get here.
-static bool join_job(int64_t *began) {
+bool join_job(int64_t *began) {
     struct job own = {job_key(), *began};
     size_t output_length = strlen(folder);
     int error = try_folder(&own);

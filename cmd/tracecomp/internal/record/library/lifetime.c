@@ -1,4 +1,22 @@
-// The start and end of a recording.
+#include "lifetime.h"
+
+#include "clock.h"
+#include "comms.h"
+#include "csv.h"
+#include "faults.h"
+#include "job.h"
+#include "log.h"
+#include "meta.h"
+#include "output.h"
+#include "pmpi.h"
+#include "process.h"
+#include "rows.h"
+#include "sites.h"
+#include "stretches.h"
+#include "texts.h"
+#include "threads.h"
+#include "transfers.h"
+#include "types.h"
 
 static bool start_recording(int64_t entered, void *caller) {
     if (!runs_own_mpi(caller)) {
@@ -27,7 +45,7 @@ static bool start_recording(int64_t entered, void *caller) {
     return start_comms();
 }
 
-static int record_init(struct call *c, void *caller) {
+int record_init(struct call *c, void *caller) {
     int64_t entered = read_clock(CLOCK_MONOTONIC);
     int result = forward(c);
     const char *wanted = getenv("TRACECOMP_RECORD");
@@ -41,7 +59,7 @@ static int record_init(struct call *c, void *caller) {
     return result;
 }
 
-static int record_finalize(struct call *c) {
+int record_finalize(struct call *c) {
     PMPI(Group_free)(&world_group);
     PMPI(Comm_free)(&quiet_comm);
     int result = record_blocking(c);
@@ -55,7 +73,7 @@ static int record_finalize(struct call *c) {
     return result;
 }
 
-static int record_abort(struct call *c) {
+int record_abort(struct call *c) {
     c->start = c->end = now();
     emit(c, &bare_row, 1);
     return forward(c);

@@ -1,7 +1,8 @@
-// The binary log. docs/log.md has its layout.
-//
-// It is valid after every single store. A zero byte follows the last record; a new record
-// is built behind that byte, and comes to life when its first byte replaces it.
+#include "log.h"
+
+#include "comms.h"
+#include "process.h"
+#include "stretches.h"
 
 #define LOG_SIGNATURE "\x89TCL\r\n\x1a\n\x02" // with the version
 enum { LONGEST_RECORD = 160 };
@@ -12,7 +13,7 @@ enum { TEXT_RECORD = 7, ENDING_SHIFT = 3, CONTINUES = 1 << 5, WITHDRAWN = 1 << 6
 // The fields that a row may have. The usual ones have the bits that fit in one byte.
 enum { F_REQUEST, F_PEER, F_TAG, F_BYTES, F_ARGUMENTS, F_CAPACITY, F_COMM, F_WILDCARD, F_OFFSET, F_THREAD };
 
-static int64_t last_start; // from which the next record's counts
+int64_t last_start;
 
 static inline char *put_varint(char *p, uint64_t n) {
     for (; n >= 0x80; n >>= 7) *p++ = n | 0x80;
@@ -26,7 +27,7 @@ static inline void publish_record(char *record, char *end, int first) {
     out.tail += end - record;
 }
 
-static void log_text(const struct text *t) {
+void log_text(const struct text *t) {
     char *record = room(LONGEST_RECORD + t->length);
     if (record) publish_record(record, mempcpy(put_varint(record + 1, t->length), t->chars, t->length), TEXT_RECORD);
 }
@@ -66,13 +67,12 @@ static inline void log_ending(char *record, char *p, struct call *c, enum kind k
     publish_record(record, p, first);
 }
 
-static void log_row(struct call *c, const struct row *r, enum ending ending) {
+void log_row(struct call *c, const struct row *r, enum ending ending) {
     char *record = room(LONGEST_RECORD);
     if (record) log_ending(record, log_fields(record + 1, c, r), c, r->kind, ending);
 }
 
-// log_request is log_row for a row with nothing but a request. Most rows of a wait are such.
-static inline void log_request(struct call *c, int request, enum ending ending) {
+inline void log_request(struct call *c, int request, enum ending ending) {
     if (has_threads || !request) {
         struct row r = bare_row;
         r.kind = UNSTATED, r.request = request;
@@ -83,13 +83,12 @@ static inline void log_request(struct call *c, int request, enum ending ending) 
     if (record) log_ending(record, put_varint(put_varint(record + 1, 1 << F_REQUEST), request), c, UNSTATED, ending);
 }
 
-static char *log_tally(char *p, const struct call *c, uint64_t count) {
+char *log_tally(char *p, const struct call *c, uint64_t count) {
     uint64_t words[2] = {htole64(c->end), htole64(count)};
     return mempcpy(p, words, sizeof words);
 }
 
-// log_poll returns where the poll's tally is.
-static struct span log_poll(struct call *c, const struct row *r, enum ending ending) {
+struct span log_poll(struct call *c, const struct row *r, enum ending ending) {
     char *record = room(LONGEST_RECORD);
     if (!record) return (struct span){0};
     char *tally = log_call(log_fields(record + 1, c, r), c), *end = log_tally(tally, c, 1);
@@ -98,8 +97,7 @@ static struct span log_poll(struct call *c, const struct row *r, enum ending end
     return place;
 }
 
-// log_retract takes back the rows of one call. Their space is used again if nothing follows them.
-static inline void log_retract(struct span s, int64_t start_before) {
+inline void log_retract(struct span s, int64_t start_before) {
     char *record = borrow(s);
     if (!record) return;
     if (s.end == out.tail) {
@@ -111,9 +109,7 @@ static inline void log_retract(struct span s, int64_t start_before) {
     give_back(s, record);
 }
 
-// open_log writes the head as a sealed stretch, and in one step, with the zeros that mark
-// a log as unfinished. So the file is either empty or valid.
-static bool open_log(void) {
+bool open_log(void) {
     char head[1024] = "", *header = stpcpy(head, LOG_SIGNATURE);
     char *end = put_varint(put_varint(put_varint(header + HEADER_SIZE, own_rank), world_size), has_threads);
     fill_header(header, (struct span){header - head, end - head});

@@ -1,5 +1,6 @@
-// rank-N.meta, in which a rank says what is no event. docs/log.md has its layout.
-// No other rank writes to it, so it needs no file lock.
+#include "meta.h"
+
+#include "process.h"
 
 // The first line has a fixed length. It can so be rewritten when the disk is full.
 enum { STATE_LENGTH = 256 };
@@ -32,12 +33,11 @@ static int write_state(const char *state, const char *cause) {
     return write_at(meta.fd, line, sizeof line, 0);
 }
 
-static void state_stop(const char *cause) {
+void state_stop(const char *cause) {
     if (meta.fd >= 0) write_state("stopped", cause);
 }
 
-// open_meta returns 0, or an error: EEXIST if the folder has this rank already.
-static int open_meta(void) {
+int open_meta(void) {
     char name[32];
     snprintf(name, sizeof name, "rank-%d.meta", own_rank);
     if ((meta.fd = open_in_folder(name, O_WRONLY | O_CREAT | O_EXCL)) < 0) return errno;
@@ -46,26 +46,26 @@ static int open_meta(void) {
     return write_state("recording", "");
 }
 
-static void close_meta(void) {
+void close_meta(void) {
     if (recording) write_state("ended", "");
     close(meta.fd);
     meta.fd = -1;
 }
 
-static void print_numbers(FILE *f, const char *key, const int *numbers, int count) {
+void print_numbers(FILE *f, const char *key, const int *numbers, int count) {
     fprintf(f, ",\"%s\":", key);
     for (int i = 0; i < count; i++) fprintf(f, "%c%d", i ? ',' : '[', numbers[i]);
     fputc(']', f);
 }
 
-static void print_string(FILE *f, const char *key, const char *value) {
+void print_string(FILE *f, const char *key, const char *value) {
     fprintf(f, ",\"%s\":\"", key);
-    for (const unsigned char *p = (const unsigned char *)value; *p; p++) fprintf(f, *p < ' ' || *p == '"' || *p == '\\' ? "\\u%04x" : "%c", *p);
+    for (const unsigned char *p = (const unsigned char *)value; *p; p++)
+        fprintf(f, *p < ' ' || *p == '"' || *p == '\\' ? "\\u%04x" : "%c", *p);
     fputc('"', f);
 }
 
-// declare completes a communicator's entry, and appends it. A trace that went on without it would mislead.
-static void declare(struct draft *entry) {
+void declare(struct draft *entry) {
     fputs("}\n", entry->file);
     if (fclose(entry->file) != 0) give_up(ENOMEM);
     take_lock();

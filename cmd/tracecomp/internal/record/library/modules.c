@@ -1,9 +1,13 @@
-// Modules: the program and its libraries. Each leaves a note that says where its file is, so that a reader can find its sites' lines.
+#include "modules.h"
+
+#include "comms.h"
+#include "objects.h"
+#include "process.h"
+#include "table.h"
 
 enum { LONGEST_MODULE_NAME = 168 };
 
-// unloads counts the calls of dlclose, after which an address may belong to another module.
-static atomic_uint unloads;
+atomic_uint unloads;
 
 __attribute__((visibility("default"))) int dlclose(void *handle) {
     int (*real)(void *) = dlsym(RTLD_NEXT, "dlclose");
@@ -23,14 +27,13 @@ static int count_module(struct dl_phdr_info *info, size_t size, void *count) {
 
 __attribute__((constructor)) static void count_linked_modules(void) { dl_iterate_phdr(count_module, &linked_modules); }
 
-static bool is_plugin(const struct link_map *module) {
+bool is_plugin(const struct link_map *module) {
     int before = 0;
     while (before < linked_modules && (module = module->l_prev)) before++;
     return before == linked_modules;
 }
 
-// make_plain replaces what CSV would need quoted, or a spreadsheet would run.
-static void make_plain(char *name) {
+void make_plain(char *name) {
     for (int i = 0; name[i]; i++)
         if (name[i] <= ' ' || name[i] > '~' || strchr(i ? ",\"<" : ",\"<'=+-@", name[i])) name[i] = '_';
 }
@@ -66,8 +69,7 @@ static void note_module(const struct text *name, const struct module_file *file)
     if (error && error != EEXIST) give_up(error);
 }
 
-// name_module gives a module the name of its file. A second file of that name gets "~2" after it.
-static const struct text *name_module(const struct link_map *module, const Dl_info *info, const void *address) {
+const struct text *name_module(const struct link_map *module, const Dl_info *info, const void *address) {
     uint64_t place_key = mix(mix('m', (uintptr_t)info->dli_fbase), is_plugin(module) ? unloads + 1 : 0);
     const struct text *name = recall(place_key);
     if (name) return name;

@@ -1,9 +1,7 @@
-// The neighbours that a communicator's topology gives a rank.
+#include "neighbours.h"
 
-struct neighbours {
-    int sources, targets;
-    int ranks[]; // world ranks, or NOBODY: the sources and then the targets, each in the order of a call's blocks
-};
+#include "pmpi.h"
+#include "process.h"
 
 static void count_neighbours(struct neighbours *n, MPI_Comm handle, int topology, int rank) {
     int weighted;
@@ -26,7 +24,7 @@ static void list_neighbours(struct neighbours *n, MPI_Comm handle, int topology,
     memcpy(targets, n->ranks, n->sources * sizeof(int));
 }
 
-static const struct neighbours *neighbours_of(struct comm *c, MPI_Comm handle) {
+const struct neighbours *neighbours_of(struct comm *c, MPI_Comm handle) {
     if (c->neighbours || c->remote_size) return c->neighbours;
     struct neighbours counts = {0};
     int topology;

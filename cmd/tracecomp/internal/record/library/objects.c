@@ -1,6 +1,10 @@
-// What has a communicator's members and a name of its own: windows, files, and the
-// contexts in which persistent collectives and partitioned messages match.
-// "world.win2" is the second window made from world.
+#include "objects.h"
+
+#include "meta.h"
+#include "paths.h"
+#include "process.h"
+#include "table.h"
+#include "texts.h"
 
 struct object {
     struct entry entry;
@@ -9,11 +13,10 @@ struct object {
 
 static struct table objects;
 
-static inline uint64_t window_key(MPI_Win handle) { return 2 * (uintptr_t)handle; }
-static inline uint64_t file_key(MPI_File handle) { return 2 * (uintptr_t)handle + 1; }
+inline uint64_t window_key(MPI_Win handle) { return 2 * (uintptr_t)handle; }
+inline uint64_t file_key(MPI_File handle) { return 2 * (uintptr_t)handle + 1; }
 
-// keep_object takes over a reference.
-static struct comm *keep_object(uint64_t key, struct comm *c) {
+struct comm *keep_object(uint64_t key, struct comm *c) {
     struct object *o = c ? allocate(1, sizeof *o) : NULL;
     if (!o) return NULL;
     o->entry.key = key, o->comm = c;
@@ -23,8 +26,7 @@ static struct comm *keep_object(uint64_t key, struct comm *c) {
     return c;
 }
 
-// find_object returns a new reference, or NULL for what was made behind the recorder's back.
-static struct comm *find_object(uint64_t key) {
+struct comm *find_object(uint64_t key) {
     take_lock();
     struct object *o = find(&objects, key);
     struct comm *c = o ? retain(o->comm) : NULL;
@@ -32,7 +34,7 @@ static struct comm *find_object(uint64_t key) {
     return c;
 }
 
-static void forget_object(uint64_t key) {
+void forget_object(uint64_t key) {
     take_lock();
     struct object *o = find(&objects, key);
     if (o) remove_entry(&objects, &o->entry);
@@ -62,24 +64,22 @@ static struct comm *declare_object(struct comm *c, const struct comm *parent, co
     return c;
 }
 
-static struct comm *adopt_window(MPI_Win handle, struct comm *parent) {
+struct comm *adopt_window(MPI_Win handle, struct comm *parent) {
     if (!parent) return NULL;
     forget_object(window_key(handle)); // one that was freed behind the recorder's back
     return keep_object(window_key(handle), declare_object(derive(parent, "win", ++parent->windows), parent, "window", NULL));
 }
 
-static struct comm *adopt_file(MPI_File handle, struct comm *parent, const char *path) {
+struct comm *adopt_file(MPI_File handle, struct comm *parent, const char *path) {
     if (!parent) return NULL;
     forget_object(file_key(handle));
     return keep_object(file_key(handle), declare_object(derive(parent, "file", ++parent->files), parent, "file", path));
 }
 
-// Persistent collectives match by the order in which they were made, and may be started in any order.
-static struct comm *persistent_context(struct comm *parent) {
+struct comm *persistent_context(struct comm *parent) {
     return declare_object(derive(parent, "init", ++parent->persistent_collectives), parent, NULL, NULL);
 }
 
-// A partitioned send matches only a partitioned receive: the one made as the same in order, of those with its envelope.
-static struct comm *partitioned_context(struct comm *parent, bool sends, int peer, int tag) {
+struct comm *partitioned_context(struct comm *parent, bool sends, int peer, int tag) {
     return derive(parent, "part", next_count(mix(mix(mix(hash_text(parent->name), sends), peer), tag)));
 }

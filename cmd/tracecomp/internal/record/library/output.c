@@ -1,17 +1,12 @@
-// The rank's file, written through a sliding map so that it outlives kill -9.
+#include "output.h"
+
+#include "process.h"
 
 enum { SMALLEST_WINDOW = 32 << 10, LARGEST_WINDOW = 512 << 10 };
 
-static struct {
-    int fd;
-    char *window;
-    off_t start, end; // of the window
-    off_t tail;       // where the next row goes
-    off_t size;
-} out = {.fd = -1};
+struct output out = {.fd = -1};
 
-// store keeps the compiler from moving other stores across this one.
-static void store(char *at, char byte) {
+void store(char *at, char byte) {
     atomic_signal_fence(memory_order_seq_cst);
     *(volatile char *)at = byte;
     atomic_signal_fence(memory_order_seq_cst);
@@ -54,33 +49,26 @@ static bool slide_window(size_t bytes) {
     return recording;
 }
 
-// room returns the tail with space for some bytes, or NULL once recording has ended.
-static inline char *room(size_t bytes) {
+inline char *room(size_t bytes) {
     if (!atomic_load_explicit(&recording, memory_order_relaxed)) return NULL;
     if ((out.tail < out.start || out.tail + (off_t)bytes > out.end) && !slide_window(bytes)) return NULL;
     return out.window + (out.tail - out.start);
 }
 
-// A span is rows that were written earlier. Other threads may since have moved the window past them.
-struct span {
-    off_t start, end;
-};
-
 static bool in_window(struct span s) { return s.start >= out.start && s.end <= out.end; }
 
-static inline char *borrow(struct span s) {
+inline char *borrow(struct span s) {
     if (out.fd < 0) return NULL;
     if (in_window(s)) return out.window + (s.start - out.start);
     char *map = map_file(page_start(s.start), s.end);
     return map ? map + (s.start - page_start(s.start)) : NULL;
 }
 
-static inline void give_back(struct span s, char *text) {
+inline void give_back(struct span s, char *text) {
     if (!in_window(s)) munmap(text - (s.start - page_start(s.start)), s.end - page_start(s.start));
 }
 
-// open_output locks the file, which tells tracecomp record on another node that the rank is still alive. The lock may fail.
-static bool open_output(const char *extension) {
+bool open_output(const char *extension) {
     char name[32];
     snprintf(name, sizeof name, "rank-%d.%s", own_rank, extension);
     if ((out.fd = open_in_folder(name, O_RDWR | O_CREAT | O_EXCL)) < 0) give_up(errno);
@@ -88,8 +76,7 @@ static bool open_output(const char *extension) {
     return out.fd >= 0;
 }
 
-// close_output cuts the file off some bytes past its tail.
-static void close_output(int kept) {
+void close_output(int kept) {
     if (out.fd < 0) return;
     if (out.window) munmap(out.window, out.end - out.start);
     if (ftruncate(out.fd, out.tail + kept) != 0) give_up(errno);

@@ -1,4 +1,7 @@
-// The paths of the files that the program opens with MPI.
+#include "paths.h"
+
+#include "meta.h"
+#include "process.h"
 
 // without_prefix drops the "lustre:" or the like by which a program chooses a driver, unless the file has that name.
 static const char *without_prefix(const char *path) {
@@ -20,8 +23,7 @@ static const char *below_work_folder(char *path) {
     return rest && !strstr(rest - 1, "/../") ? rest : NULL;
 }
 
-// print_path gives a path from the work folder, or else from the root. A reader takes the user's folders off the latter.
-static void print_path(FILE *f, const char *given) {
+void print_path(FILE *f, const char *given) {
     char here[PATH_MAX] = "", spelled[2 * PATH_MAX], real[2 * PATH_MAX];
     given = without_prefix(given);
     if (given[0] != '/' && !getcwd(here, sizeof here)) here[0] = 0;

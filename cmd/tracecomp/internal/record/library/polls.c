@@ -1,6 +1,13 @@
-// Polls that achieve nothing. Until the thread does something else, each kind
-// has one row, whose end and count are of fixed width and updated in place.
-// All here needs the lock.
+#include "polls.h"
+
+#include "clock.h"
+#include "csv.h"
+#include "log.h"
+#include "output.h"
+#include "process.h"
+#include "rows.h"
+#include "table.h"
+#include "threads.h"
 
 static struct poll *find_poll(struct thread *t, uint64_t key) {
     for (int i = 0; i < t->open_polls; i++)
@@ -8,11 +15,9 @@ static struct poll *find_poll(struct thread *t, uint64_t key) {
     return NULL;
 }
 
-static uint64_t hash_row(uint64_t hash, const struct row *r) {
-    return mix(mix(mix(mix(hash, r->peer), r->tag), r->request), (word)r->comm);
-}
+uint64_t hash_row(uint64_t hash, const struct row *r) { return mix(mix(mix(mix(hash, r->peer), r->tag), r->request), (word)r->comm); }
 
-static void count_poll(struct call *c, const struct row *r, enum ending ending) {
+void count_poll(struct call *c, const struct row *r, enum ending ending) {
     struct thread *t = c->thread;
     uint64_t function_key = mix((word)c->name, ending), key = hash_row(mix(function_key, (word)c->site), r);
     struct poll *poll = find_poll(t, key);
@@ -33,9 +38,7 @@ static void count_poll(struct call *c, const struct row *r, enum ending ending) 
     if (tally.end) t->polls[t->open_polls++] = (struct poll){key, 1, tally};
 }
 
-// starts_spinning reports whether the thread has now polled for one thing so
-// long, and done so little else, that it is to be announced as blocked.
-static bool starts_spinning(struct call *c, uint64_t awaited) {
+bool starts_spinning(struct call *c, uint64_t awaited) {
     struct thread *t = c->thread;
     if ((awaited = mix(awaited, (word)c->site)) != t->spin.key) {
         withdraw(t);

@@ -1,6 +1,18 @@
-// Probes. A matched probe takes its message, and so is the post that MPI_Mrecv or a wait completes.
+#include "probes.h"
 
-static int record_probe(struct call *c) {
+#include "arguments.h"
+#include "clock.h"
+#include "faults.h"
+#include "polls.h"
+#include "process.h"
+#include "requests.h"
+#include "rows.h"
+#include "table.h"
+#include "texts.h"
+#include "transfers.h"
+#include "words.h"
+
+int record_probe(struct call *c) {
     struct row wanted[2], *r = wanted;
     MPI_Status own, *status = want_status(c, &own);
     struct operation *op = NULL;
@@ -34,8 +46,7 @@ static int record_probe(struct call *c) {
     return result;
 }
 
-// record_matched_receive is for MPI_Mrecv, and for MPI_Imrecv, which turns the message into a request.
-static int record_matched_receive(struct call *c) {
+int record_matched_receive(struct call *c) {
     MPI_Message *handle = GET(c, MPI_Message *, message);
     MPI_Status own, *status = want_status(c, &own);
     int result;

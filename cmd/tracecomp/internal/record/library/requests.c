@@ -1,30 +1,13 @@
-// Operations in progress, by their request or message handle. All here needs the lock.
-//
-// MPI may hand one handle to many sends that ended at once, and a handle that
-// one thread's wait has just freed to another thread. So a call claims its
-// operations before it starts, and puts back those that it did not end.
+#include "requests.h"
 
-struct operation {
-    struct entry entry;
-    const void *variable; // where the program received the handle
-    int thread;
-    int count; // of rows: an MPI_Isendrecv has two
-    struct row rows[2], endings[2];
-    int endings_due; // how many of the endings are still to be written
-    bool persistent, active, cancelling;
-    bool ended;    // by the call that claims it
-    bool reported; // MPI_Request_get_status saw it end, and wrote its row
-    int child_number; // of an MPI_Comm_idup
-    MPI_Comm child;
-};
+#include "comms.h"
+#include "process.h"
 
-static struct table requests, messages;
+struct table requests, messages;
 static struct pool request_numbers;
 static struct entry *spare_operations;
 
-// new_operation numbers the rows. That must come before the call's start time
-// is read, so that threads merge in an order in which no number is in use twice.
-static inline struct operation *new_operation(const struct call *c, const struct row *rows, int count) {
+inline struct operation *new_operation(const struct call *c, const struct row *rows, int count) {
     struct operation *op = (struct operation *)spare_operations;
     if (op) spare_operations = op->entry.next;
     else if (!(op = allocate(1, sizeof *op))) return NULL;
@@ -40,7 +23,7 @@ static inline struct operation *new_operation(const struct call *c, const struct
     return op;
 }
 
-static inline void drop_operation(struct operation *op) {
+inline void drop_operation(struct operation *op) {
     for (int i = 0; i < op->count; i++) {
         release_number(&request_numbers, op->rows[i].request);
         release(op->rows[i].comm);
@@ -49,13 +32,12 @@ static inline void drop_operation(struct operation *op) {
     spare_operations = &op->entry;
 }
 
-static inline void file_operation(struct table *t, struct operation *op, word handle, const void *variable) {
+inline void file_operation(struct table *t, struct operation *op, word handle, const void *variable) {
     op->entry.key = handle, op->variable = variable;
     add_last(t, &op->entry);
 }
 
-// claim takes the operation that was stored in this variable, or else the thread's oldest of the handle, or else anyone's.
-static inline struct operation *claim(const struct call *c, struct table *t, word handle, const void *variable) {
+inline struct operation *claim(const struct call *c, struct table *t, word handle, const void *variable) {
     const int farthest = 64; // which keeps a long list of copied handles linear
     struct operation *best = find(t, handle), *op = best;
     for (int i = 0; op && i < farthest; i++, op = (struct operation *)find_from(op->entry.next, handle)) {
@@ -67,13 +49,12 @@ static inline struct operation *claim(const struct call *c, struct table *t, wor
     return best;
 }
 
-// claim_requests fills the thread's list of claimed operations, with NULL for handles that have none.
-static void claim_requests(const struct call *c, const MPI_Request *handles, int count) {
+void claim_requests(const struct call *c, const MPI_Request *handles, int count) {
     for (int i = 0; i < count; i++)
         c->thread->claimed[i] = handles[i] == MPI_REQUEST_NULL ? NULL : claim(c, &requests, (word)handles[i], &handles[i]);
 }
 
-static void settle_claims(const struct call *c, int count) {
+void settle_claims(const struct call *c, int count) {
     while (count--) {
         struct operation *op = c->thread->claimed[count];
         if (!op) continue;
@@ -86,8 +67,7 @@ static void settle_claims(const struct call *c, int count) {
     }
 }
 
-// ending_row is the row of a call that completes an operation, or waits to.
-static inline struct row ending_row(const struct row *start) {
+inline struct row ending_row(const struct row *start) {
     struct row r = start->kind == POST ? *start : bare_row;
     if (start->kind == POST) r.kind = RECV;
     r.request = start->request;

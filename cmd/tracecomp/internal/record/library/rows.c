@@ -1,20 +1,23 @@
-// Writing a call's rows, in whichever format.
+#include "rows.h"
 
-// The functions below need the lock.
+#include "csv.h"
+#include "log.h"
+#include "output.h"
+#include "process.h"
+#include "stretches.h"
+#include "words.h"
 
-static inline void write_row(struct call *c, const struct row *r, enum ending ending) {
+inline void write_row(struct call *c, const struct row *r, enum ending ending) {
     if (settings.binary) log_row(c, r, ending);
     else csv_row(c, r, ending);
 }
 
-// write_request writes a row that has nothing else to say: a reader takes the rest from the request's start.
-static inline void write_request(struct call *c, int request, enum ending ending) {
+inline void write_request(struct call *c, int request, enum ending ending) {
     if (settings.binary) log_request(c, request, ending);
     else csv_request(c, request, ending);
 }
 
-// withdraw takes back the rows that say that the thread is blocked.
-static inline void withdraw(struct thread *t) {
+inline void withdraw(struct thread *t) {
     if (t->announced.end > t->announced.start) {
         if (settings.binary) log_retract(t->announced, t->start_before);
         else csv_retract(t->announced);
@@ -30,47 +33,42 @@ static inline void begin_rows(struct call *c, bool several) {
     c->continues = false;
 }
 
-// The rows between begin_announcement and end_announcement say that the call is blocked, until the thread next writes.
-static inline void begin_announcement(struct call *c, bool several) {
+inline void begin_announcement(struct call *c, bool several) {
     begin_rows(c, several);
     c->thread->announced.start = out.tail;
     c->thread->start_before = last_start;
 }
 
-static inline void end_announcement(struct call *c) { c->thread->announced.end = out.tail; }
+inline void end_announcement(struct call *c) { c->thread->announced.end = out.tail; }
 
-static void announce_rows(struct call *c, const struct row *rows, int count) {
+void announce_rows(struct call *c, const struct row *rows, int count) {
     begin_announcement(c, count > 1);
     for (int i = 0; i < count; i++) write_row(c, &rows[i], BLOCKED);
     end_announcement(c);
 }
 
-// begin_result comes before the rows of a call that did something, and so ends a run of polls.
-static inline void begin_result(struct call *c, bool several) {
+inline void begin_result(struct call *c, bool several) {
     begin_rows(c, several);
     c->thread->open_polls = 0;
     c->thread->spin.key = 0;
     if (settings.binary && out.tail - stretch_start >= STRETCH_SIZE) next_stretch();
 }
 
-// The functions below take the lock.
-
-static void announce(struct call *c, const struct row *rows, int count) {
+void announce(struct call *c, const struct row *rows, int count) {
     if (!c->function->waits) return;
     take_lock();
     announce_rows(c, rows, count);
     drop_lock();
 }
 
-static void emit(struct call *c, const struct row *rows, int count) {
+void emit(struct call *c, const struct row *rows, int count) {
     take_lock();
     begin_result(c, count > 1);
     for (int i = 0; i < count; i++) write_row(c, &rows[i], rows[i].ending);
     drop_lock();
 }
 
-// emit_refusal writes the one row of a call that returned an error, and did nothing.
-static void emit_refusal(struct call *c, int error) {
+void emit_refusal(struct call *c, int error) {
     struct row r = bare_row;
     r.comm = c->comm, r.arguments = error_text(error);
     emit(c, &r, 1);

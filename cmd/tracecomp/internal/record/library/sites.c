@@ -1,6 +1,8 @@
-// Call sites. A site is one frame, or several with '<' between them, the innermost first.
+#include "sites.h"
 
-enum { LONGEST_FRAME = 200, DEEPEST_STACK = 16, LONGEST_SITE = DEEPEST_STACK * (LONGEST_FRAME + 1) };
+#include "modules.h"
+#include "process.h"
+#include "table.h"
 
 struct frame {
     void *address; // to return to
@@ -106,8 +108,7 @@ __attribute__((noinline)) static void forget_sites(struct thread *t) {
     free_entries(&t->stacks);
 }
 
-// site_of returns NULL for code that lies in no module.
-static inline const struct text *site_of(struct thread *t, void *caller) {
+inline const struct text *site_of(struct thread *t, void *caller) {
     if (t->unloads != atomic_load_explicit(&unloads, memory_order_relaxed)) forget_sites(t);
     if (settings.stack_depth > 1) return stack_at(t, caller);
     const struct site *s = frame_at(t, caller);

@@ -1,16 +1,16 @@
-// The log's checksums. A log is a row of stretches, each of which starts with a header.
-// A stretch is sealed, by filling in its header, once it is over and no thread may change a record in it.
-// All here needs the lock.
+#include "stretches.h"
 
-enum { STRETCH_SIZE = 4096 }; // after which the next call's result starts a new one
-enum { OPEN_HEADER = 0x08, SEALED_HEADER = 0xf0, HEADER_SIZE = 1 + 4 + 8 };
+#include "call.h"
+#include "process.h"
+#include "table.h"
+#include "threads.h"
 
 struct stretch {
     struct span span; // from its header on
     struct stretch *next;
 };
 
-static off_t stretch_start;     // of the one that is being written
+off_t stretch_start;
 static struct stretch *waiting; // those that are over, and not yet sealed
 
 // checksum takes a word at a time, which makes it as quick as a CRC in hardware. Each step can be undone, so no changed word goes unseen.
@@ -25,7 +25,7 @@ static uint64_t checksum(const char *bytes, size_t length, off_t offset) {
     return mix(sum, le64toh(word));
 }
 
-static void fill_header(char *header, struct span s) {
+void fill_header(char *header, struct span s) {
     size_t length = s.end - s.start - HEADER_SIZE;
     uint32_t length_bytes = htole32(length);
     uint64_t sum_bytes = htole64(checksum(header + HEADER_SIZE, length, s.start));
@@ -64,14 +64,14 @@ static void seal_waiting(bool is_end) {
     }
 }
 
-static void begin_stretch(char *header) {
+void begin_stretch(char *header) {
     stretch_start = out.tail;
     memset(header + 1, 0, HEADER_SIZE); // and the byte that ends the log
     store(header, OPEN_HEADER);
     out.tail += HEADER_SIZE;
 }
 
-__attribute__((noinline)) static void next_stretch(void) {
+__attribute__((noinline)) void next_stretch(void) {
     char *header = room(HEADER_SIZE + 1);
     struct stretch *over = header ? allocate(1, sizeof *over) : NULL;
     if (!over) return;
@@ -81,8 +81,7 @@ __attribute__((noinline)) static void next_stretch(void) {
     seal_waiting(false);
 }
 
-// seal_all ends the log. The last stretch includes the zero byte.
-static void seal_all(void) {
+void seal_all(void) {
     seal_waiting(true);
     seal((struct span){stretch_start, out.tail + 1});
 }

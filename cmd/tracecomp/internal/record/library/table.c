@@ -1,28 +1,13 @@
-// A hash table whose keys may repeat, and a pool of numbers.
+#include "table.h"
 
-struct entry {
-    struct entry *next;
-    uint64_t key;
-};
+#include "process.h"
 
-struct bucket {
-    struct entry *first, *last;
-};
-
-struct table {
-    struct bucket *buckets;
-    size_t size, count;
-    struct bucket only; // serves until the table first grows
-};
-
-static uint64_t mix(uint64_t hash, uint64_t value) {
+uint64_t mix(uint64_t hash, uint64_t value) {
     hash = (hash ^ value) * 0x9e3779b97f4a7c15u;
     return hash ^ hash >> 32;
 }
 
-static struct bucket *bucket_of(struct table *t, uint64_t key) {
-    return t->size ? &t->buckets[mix(0, key) & (t->size - 1)] : &t->only;
-}
+static struct bucket *bucket_of(struct table *t, uint64_t key) { return t->size ? &t->buckets[mix(0, key) & (t->size - 1)] : &t->only; }
 
 static void append_entry(struct bucket *b, struct entry *e) {
     e->next = NULL;
@@ -30,8 +15,7 @@ static void append_entry(struct bucket *b, struct entry *e) {
     b->last = e;
 }
 
-// empty_table returns the entries as one list, with those of a key still in order.
-static struct entry *empty_table(struct table *t) {
+struct entry *empty_table(struct table *t) {
     struct entry *all = t->only.first;
     for (size_t i = 0; i < t->size; i++)
         if (t->buckets[i].first) {
@@ -53,26 +37,26 @@ static void grow_table(struct table *t) {
     *t = larger;
 }
 
-static inline void add_last(struct table *t, struct entry *e) {
+inline void add_last(struct table *t, struct entry *e) {
     if (++t->count > t->size) grow_table(t);
     append_entry(bucket_of(t, e->key), e);
 }
 
-static void add_first(struct table *t, struct entry *e) {
+void add_first(struct table *t, struct entry *e) {
     struct bucket *b = bucket_of(t, e->key);
     if (!(e->next = b->first)) b->last = e;
     b->first = e;
     t->count++;
 }
 
-static struct entry *find_from(struct entry *e, uint64_t key) {
+struct entry *find_from(struct entry *e, uint64_t key) {
     while (e && e->key != key) e = e->next;
     return e;
 }
 
-static void *find(struct table *t, uint64_t key) { return find_from(bucket_of(t, key)->first, key); }
+void *find(struct table *t, uint64_t key) { return find_from(bucket_of(t, key)->first, key); }
 
-static void remove_entry(struct table *t, struct entry *e) {
+void remove_entry(struct table *t, struct entry *e) {
     struct bucket *b = bucket_of(t, e->key);
     struct entry *before = NULL;
     for (struct entry *at = b->first; at != e; at = at->next) before = at;
@@ -81,13 +65,7 @@ static void remove_entry(struct table *t, struct entry *e) {
     t->count--;
 }
 
-// A pool hands out the lowest free number from 1, so that loops repeat exactly.
-struct pool {
-    uint64_t *taken;
-    size_t words, full; // the words before full have no free bit
-};
-
-static int take_number(struct pool *p) {
+int take_number(struct pool *p) {
     while (p->full < p->words && p->taken[p->full] == UINT64_MAX) p->full++;
     if (p->full == p->words) {
         uint64_t *larger = allocate(2 * p->words + 1, sizeof *larger);
@@ -102,7 +80,7 @@ static int take_number(struct pool *p) {
     return 64 * (int)p->full + bit + 1;
 }
 
-static void release_number(struct pool *p, int number) {
+void release_number(struct pool *p, int number) {
     if (!number--) return;
     size_t at = number / 64;
     p->taken[at] &= ~(UINT64_C(1) << number % 64);

@@ -1,28 +1,19 @@
-// Texts: the names of functions, sites and communicators, and calls' arguments.
-// Each distinct text is kept once, and the log spells it once. All here takes the lock.
+#include "texts.h"
+
+#include "log.h"
+#include "process.h"
 
 enum { LONGEST_TEXT = 1 << 20 };
 
-struct text {
-    struct entry entry;
-    uint64_t number; // from 1, in the order in which the log defines them
-    size_t length;
-    char chars[];
-};
-
-static void log_text(const struct text *t);
-
-static uint64_t hash_text(const char *text) {
+uint64_t hash_text(const char *text) {
     uint64_t hash = 1;
     while (*text) hash = mix(hash, *text++);
     return hash;
 }
 
-// lower_case ignores the program's locale.
-static char lower_case(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
+char lower_case(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
 
-// text_of returns NULL, which is how a row says nothing, for a text that is empty or too long.
-static const struct text *text_of(const char *chars) {
+const struct text *text_of(const char *chars) {
     static struct table texts;
     size_t length = strlen(chars);
     if (length == 0 || length > LONGEST_TEXT) return NULL;
@@ -40,26 +31,19 @@ static const struct text *text_of(const char *chars) {
     return t;
 }
 
-// A draft is a text of any length while it is printed.
-struct draft {
-    FILE *file;
-    char *chars;
-    size_t length;
-};
-
-static bool open_draft(struct draft *d) {
+bool open_draft(struct draft *d) {
     d->file = open_memstream(&d->chars, &d->length);
     if (!d->file) give_up(ENOMEM);
     return d->file;
 }
 
-static const struct text *close_draft(struct draft *d) {
+const struct text *close_draft(struct draft *d) {
     const struct text *t = fclose(d->file) == 0 ? text_of(d->chars) : NULL;
     free(d->chars);
     return t;
 }
 
-__attribute__((format(printf, 1, 2))) static const struct text *printed(const char *format, ...) {
+__attribute__((format(printf, 1, 2))) const struct text *printed(const char *format, ...) {
     struct draft d;
     if (!open_draft(&d)) return NULL;
     va_list arguments;
@@ -77,14 +61,14 @@ struct memo {
 
 static struct table memos;
 
-static inline const struct text *recall(uint64_t key) {
+inline const struct text *recall(uint64_t key) {
     take_lock();
     struct memo *m = find(&memos, key);
     drop_lock();
     return m ? m->text : NULL;
 }
 
-static const struct text *remember(uint64_t key, const struct text *text) {
+const struct text *remember(uint64_t key, const struct text *text) {
     struct memo *m = text ? allocate(1, sizeof *m) : NULL;
     if (!m) return text;
     m->entry.key = key, m->text = text;
@@ -94,8 +78,7 @@ static const struct text *remember(uint64_t key, const struct text *text) {
     return text;
 }
 
-// joined returns two texts with a space between them. Either may be NULL.
-static inline const struct text *joined(const struct text *a, const struct text *b) {
+inline const struct text *joined(const struct text *a, const struct text *b) {
     if (!a || !b) return a ? a : b;
     uint64_t key = mix(mix('+', (uintptr_t)a), (uintptr_t)b);
     const struct text *both = recall(key);

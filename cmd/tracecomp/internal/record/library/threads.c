@@ -1,54 +1,16 @@
-// What each thread keeps.
+#include "threads.h"
 
-enum { MOST_POLLS = 32, POLLING_FUNCTIONS = 24, CACHED_TYPES = 64 };
+#include "clock.h"
+#include "process.h"
+#include "rows.h"
 
-struct type {
-    MPI_Datatype handle;
-    bool known, basic;
-    unsigned generation; // how many derived types had been freed when this was looked up
-    int64_t size;
-    const struct text *signature;
-};
+__thread __attribute__((tls_model("initial-exec"))) struct current current;
 
-// A poll is a row that further calls are counted in.
-struct poll {
-    uint64_t key, count;
-    struct span tally; // its end time and count
-};
-
-struct thread {
-    struct thread *next;
-    int number; // from 1
-    struct table frames, stacks;
-    unsigned unloads; // how many there had been when those two tables were last emptied
-    struct type types[CACHED_TYPES];
-
-    struct span announced; // the rows that say that it is blocked
-    int64_t start_before;  // the log's last start time before them
-
-    int open_polls;
-    struct poll polls[MOST_POLLS + POLLING_FUNCTIONS];
-    struct { uint64_t key; int64_t since, inside; } spin;
-
-    size_t room; // of the three arrays, which serve one call at a time
-    struct operation **claimed;
-    MPI_Status *statuses;
-    MPI_Request *handles;
-};
-
-static __thread __attribute__((tls_model("initial-exec"))) struct {
-    struct thread *thread;
-    void *fortran_caller;
-    bool inside; // of a recorded call, whose own MPI calls are not the program's
-} current;
-
-static struct thread *threads;
+struct thread *threads;
 static struct pool thread_numbers;
-static pthread_key_t thread_key;
+pthread_key_t thread_key;
 
-static inline void withdraw(struct thread *t);
-
-static void free_entries(struct table *t) {
+void free_entries(struct table *t) {
     for (struct entry *e = empty_table(t), *next; e; e = next) {
         next = e->next;
         free(e);
@@ -61,7 +23,7 @@ static void free_arrays(struct thread *t) {
     free(t->handles);
 }
 
-static void end_thread(void *state) {
+void end_thread(void *state) {
     struct thread *t = state;
     pthread_mutex_lock(&lock);
     withdraw(t);
@@ -90,9 +52,9 @@ static struct thread *begin_thread(void) {
     return current.thread;
 }
 
-static inline struct thread *this_thread(void) { return current.thread ? current.thread : begin_thread(); }
+inline struct thread *this_thread(void) { return current.thread ? current.thread : begin_thread(); }
 
-static bool make_room(struct thread *t, size_t requests) {
+bool make_room(struct thread *t, size_t requests) {
     if (requests <= t->room) return true;
     free_arrays(t);
     t->claimed = allocate(2 * requests, sizeof *t->claimed);

@@ -1,4 +1,17 @@
-// Calls that move data, join a collective or make something: blocking, non-blocking and persistent.
+#include "transfers.h"
+
+#include "arguments.h"
+#include "clock.h"
+#include "comms.h"
+#include "faults.h"
+#include "objects.h"
+#include "polls.h"
+#include "process.h"
+#include "rows.h"
+#include "table.h"
+#include "texts.h"
+#include "threads.h"
+#include "words.h"
 
 static int next_child(const struct call *c) { return HAS(c, child) && c->comm ? ++c->comm->children : 0; }
 
@@ -14,7 +27,7 @@ static const struct comm *adopt_result(const struct call *c, int child_number) {
 
 static inline const struct text *made_text(const struct comm *made) { return made ? printed("made=%s", made->name) : NULL; }
 
-static int record_blocking(struct call *c) {
+int record_blocking(struct call *c) {
     struct row rows[2];
     MPI_Status own, *status = want_status(c, &own);
     int result, count = describe(c, rows), child_number = next_child(c);
@@ -27,15 +40,15 @@ static int record_blocking(struct call *c) {
     }
     if (last->kind == RECV) read_status(last, status);
     // A read ends early at the end of its file.
-    if (c->function->reads_file && status && last->bytes > 0 && bytes_in_status(status) < last->bytes) last->bytes = bytes_in_status(status);
+    if (c->function->reads_file && status && last->bytes > 0 && bytes_in_status(status) < last->bytes)
+        last->bytes = bytes_in_status(status);
     if (last->kind == LOCAL) last->arguments = joined(last->arguments, made_text(adopt_result(c, child_number)));
     last->arguments = joined(last->arguments, error_text(result));
     emit(c, rows, count);
     return result;
 }
 
-// record_closing is for MPI_Win_free and MPI_File_close. It forgets the handle first, since MPI may give it to another thread.
-static int record_closing(struct call *c) {
+int record_closing(struct call *c) {
     if (!c->comm) return record_blocking(c);
     uint64_t key = HAS(c, old_window) ? window_key(*GET(c, MPI_Win *, old_window)) : file_key(*GET(c, MPI_File *, old_file));
     forget_object(key);
@@ -44,8 +57,7 @@ static int record_closing(struct call *c) {
     return result;
 }
 
-// record_window_test is for MPI_Win_test.
-static int record_window_test(struct call *c) {
+int record_window_test(struct call *c) {
     struct row r = bare_row;
     int result;
     r.comm = c->comm;
@@ -113,11 +125,10 @@ static inline int start_operation(struct call *c, bool persistent) {
     return result;
 }
 
-static int record_nonblocking(struct call *c) { return start_operation(c, false); }
-static int record_persistent(struct call *c) { return start_operation(c, true); }
+int record_nonblocking(struct call *c) { return start_operation(c, false); }
+int record_persistent(struct call *c) { return start_operation(c, true); }
 
-// length_of returns how many requests a call has, or -1 if it cannot be recorded.
-static int length_of(struct call *c) {
+int length_of(struct call *c) {
     int length = HAS(c, length) ? GET(c, int, length) : 1;
     return length < 0 || (length && HAS(c, requests) && !WORD(c, requests)) || !make_room(c->thread, length + 1) ? -1 : length;
 }
@@ -149,7 +160,7 @@ static int act_on_requests(struct call *c, struct row (*act)(struct operation *,
     return result;
 }
 
-static struct row naming_row(const struct operation *op) {
+struct row naming_row(const struct operation *op) {
     struct row r = bare_row;
     r.request = op->rows[op->count - 1].request;
     return r;
@@ -166,11 +177,10 @@ static struct row discard(struct operation *op, const MPI_Request *handle) {
     return naming_row(op);
 }
 
-static int record_start(struct call *c) { return act_on_requests(c, activate); }
-static int record_free(struct call *c) { return act_on_requests(c, discard); }
+int record_start(struct call *c) { return act_on_requests(c, activate); }
+int record_free(struct call *c) { return act_on_requests(c, discard); }
 
-// A cancel claims nothing, since another thread may be waiting for its request.
-static int record_cancel(struct call *c) {
+int record_cancel(struct call *c) {
     struct row r = bare_row;
     MPI_Request *handle = GET(c, MPI_Request *, requests);
     take_lock();

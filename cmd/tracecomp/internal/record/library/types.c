@@ -1,10 +1,18 @@
-// Datatypes: their sizes and signatures.
+#include "types.h"
+
+#include "pmpi.h"
+#include "process.h"
+#include "table.h"
+#include "texts.h"
 
 // A unit is what a type's signature repeats, as runs of basic types. With no runs it is unknown.
 enum { MOST_RUNS = 16 };
 struct unit {
     int count;
-    struct run { char name[32]; int64_t bytes; } runs[MOST_RUNS];
+    struct run {
+        char name[32];
+        int64_t bytes;
+    } runs[MOST_RUNS];
 };
 
 // The contents of a derived type are the types that it was made from.
@@ -18,7 +26,7 @@ struct contents {
 
 static int type_keyval;
 static atomic_uint types_freed;
-static MPI_Comm quiet_comm; // returns its errors
+MPI_Comm quiet_comm;
 
 static int64_t size_of(MPI_Datatype type) {
     MPI_Count size = 0;
@@ -117,7 +125,8 @@ static const struct text *signature_of(MPI_Datatype type) {
     char text[MOST_RUNS * sizeof(struct run) * 2] = "", *end = text;
     find_unit(&u, type, 0);
     if (u.count == 1) sprintf(text, "type=%s", u.runs[0].name);
-    for (int i = 0; u.count > 1 && i < u.count; i++) end += sprintf(end, "%s%s:%" PRId64, i ? "+" : "type=", u.runs[i].name, u.runs[i].bytes);
+    for (int i = 0; u.count > 1 && i < u.count; i++)
+        end += sprintf(end, "%s%s:%" PRId64, i ? "+" : "type=", u.runs[i].name, u.runs[i].bytes);
     return text_of(text);
 }
 
@@ -141,8 +150,7 @@ static void learn_type(struct type *t, MPI_Datatype handle) {
     if (!t->basic) PMPI(Type_set_attr)(handle, type_keyval, (void *)t->signature);
 }
 
-// type_of is valid until the thread's next call of it. A bad type has size 0.
-static inline const struct type *type_of(struct thread *thread, MPI_Datatype handle) {
+inline const struct type *type_of(struct thread *thread, MPI_Datatype handle) {
     struct type *t = &thread->types[mix(0, (uintptr_t)handle) % CACHED_TYPES];
     bool fresh = t->basic || t->generation == atomic_load_explicit(&types_freed, memory_order_relaxed);
     if (t->handle != handle || !t->known || !fresh) learn_type(t, handle);
@@ -155,7 +163,7 @@ static int copy_no_type(MPI_Datatype type, int keyval, void *extra, void *in, vo
     return MPI_SUCCESS;
 }
 
-static void start_types(void) {
+void start_types(void) {
     PMPI(Type_create_keyval)(copy_no_type, forget_type, &type_keyval, NULL);
     PMPI(Comm_split)(MPI_COMM_SELF, 0, 0, &quiet_comm);
     PMPI(Comm_set_errhandler)(quiet_comm, MPI_ERRORS_RETURN);

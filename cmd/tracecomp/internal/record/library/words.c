@@ -1,9 +1,18 @@
-// Operators, errors and groups, as the words of a row's arguments.
+#include "words.h"
+
+#include "call.h"
+#include "comms.h"
+#include "pmpi.h"
+#include "process.h"
+#include "table.h"
 
 static const char *name_op(MPI_Op op) {
-    const struct { MPI_Op op; const char *name; } known[] = {
-        {MPI_SUM, "sum"},   {MPI_MAX, "max"},       {MPI_MIN, "min"},       {MPI_PROD, "prod"},       {MPI_LAND, "land"},
-        {MPI_BAND, "band"}, {MPI_LOR, "lor"},       {MPI_BOR, "bor"},       {MPI_LXOR, "lxor"},       {MPI_BXOR, "bxor"},
+    const struct {
+        MPI_Op op;
+        const char *name;
+    } known[] = {
+        {MPI_SUM, "sum"},     {MPI_MAX, "max"},       {MPI_MIN, "min"},       {MPI_PROD, "prod"},       {MPI_LAND, "land"},
+        {MPI_BAND, "band"},   {MPI_LOR, "lor"},       {MPI_BOR, "bor"},       {MPI_LXOR, "lxor"},       {MPI_BXOR, "bxor"},
         {MPI_NO_OP, "no_op"}, {MPI_MINLOC, "minloc"}, {MPI_MAXLOC, "maxloc"}, {MPI_REPLACE, "replace"},
     };
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
@@ -11,21 +20,41 @@ static const char *name_op(MPI_Op op) {
     return "user";
 }
 
-static inline const struct text *op_text(MPI_Op op) {
+inline const struct text *op_text(MPI_Op op) {
     uint64_t key = mix('o', (uintptr_t)op);
     const struct text *known = recall(key);
     return known ? known : remember(key, printed("op=%s", name_op(op)));
 }
 
 static const struct text *name_error(int error) {
-#define CLASS(stem) {MPI_ERR_##stem, #stem}
-    static const struct { int class; char name[24]; } known[] = {
-        CLASS(BUFFER), CLASS(COUNT), CLASS(TYPE), CLASS(TAG), CLASS(COMM), CLASS(RANK), CLASS(REQUEST), CLASS(ROOT),
-        CLASS(GROUP), CLASS(OP), CLASS(TOPOLOGY), CLASS(DIMS), CLASS(ARG), CLASS(UNKNOWN), CLASS(TRUNCATE), CLASS(OTHER),
-        CLASS(INTERN), CLASS(IN_STATUS), CLASS(NO_MEM), CLASS(INFO), CLASS(SPAWN), CLASS(PORT), CLASS(WIN), CLASS(SIZE),
-        CLASS(DISP), CLASS(LOCKTYPE), CLASS(ASSERT), CLASS(RMA_CONFLICT), CLASS(RMA_SYNC), CLASS(RMA_RANGE), CLASS(FILE),
-        CLASS(NOT_SAME), CLASS(AMODE), CLASS(UNSUPPORTED_OPERATION), CLASS(NO_SUCH_FILE), CLASS(FILE_EXISTS),
-        CLASS(BAD_FILE), CLASS(ACCESS), CLASS(NO_SPACE), CLASS(QUOTA), CLASS(READ_ONLY), CLASS(FILE_IN_USE), CLASS(IO),
+#define CLASS(stem) \
+    { MPI_ERR_##stem, #stem }
+    static const struct {
+        int class;
+        char name[24];
+    } known[] = {
+        CLASS(BUFFER),       CLASS(COUNT),
+        CLASS(TYPE),         CLASS(TAG),
+        CLASS(COMM),         CLASS(RANK),
+        CLASS(REQUEST),      CLASS(ROOT),
+        CLASS(GROUP),        CLASS(OP),
+        CLASS(TOPOLOGY),     CLASS(DIMS),
+        CLASS(ARG),          CLASS(UNKNOWN),
+        CLASS(TRUNCATE),     CLASS(OTHER),
+        CLASS(INTERN),       CLASS(IN_STATUS),
+        CLASS(NO_MEM),       CLASS(INFO),
+        CLASS(SPAWN),        CLASS(PORT),
+        CLASS(WIN),          CLASS(SIZE),
+        CLASS(DISP),         CLASS(LOCKTYPE),
+        CLASS(ASSERT),       CLASS(RMA_CONFLICT),
+        CLASS(RMA_SYNC),     CLASS(RMA_RANGE),
+        CLASS(FILE),         CLASS(NOT_SAME),
+        CLASS(AMODE),        CLASS(UNSUPPORTED_OPERATION),
+        CLASS(NO_SUCH_FILE), CLASS(FILE_EXISTS),
+        CLASS(BAD_FILE),     CLASS(ACCESS),
+        CLASS(NO_SPACE),     CLASS(QUOTA),
+        CLASS(READ_ONLY),    CLASS(FILE_IN_USE),
+        CLASS(IO),
     };
     int class = class_of(error);
     for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
@@ -37,12 +66,11 @@ static const struct text *name_error(int error) {
     return printed("error=class_%d", class);
 }
 
-static inline const struct text *error_text(int result) { return result == MPI_SUCCESS ? NULL : name_error(result); }
+inline const struct text *error_text(int result) { return result == MPI_SUCCESS ? NULL : name_error(result); }
 
 static int compare_ranks(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
 
-// group_text lists a group's world ranks as ranges, such as "group=0-3/8".
-static const struct text *group_text(MPI_Group group) {
+const struct text *group_text(MPI_Group group) {
     int size = 0;
     if (group && group != MPI_GROUP_NULL) PMPI(Group_size)(group, &size);
     int *ranks = allocate(size, sizeof *ranks);

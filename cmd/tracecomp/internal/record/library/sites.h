@@ -1,0 +1,10 @@
+// Call sites. A site is one frame, or several with '<' between them, the innermost first.
+#pragma once
+
+#include "texts.h"
+#include "threads.h"
+
+enum { LONGEST_FRAME = 200, DEEPEST_STACK = 16, LONGEST_SITE = DEEPEST_STACK * (LONGEST_FRAME + 1) };
+
+// site_of returns NULL for code that lies in no module.
+SHARED const struct text *site_of(struct thread *t, void *caller);

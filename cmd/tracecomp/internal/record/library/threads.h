@@ -1,0 +1,60 @@
+// What each thread keeps.
+#pragma once
+
+#include "output.h"
+#include "table.h"
+#include "texts.h"
+
+enum { MOST_POLLS = 32, POLLING_FUNCTIONS = 24, CACHED_TYPES = 64 };
+
+struct type {
+    MPI_Datatype handle;
+    bool known, basic;
+    unsigned generation; // how many derived types had been freed when this was looked up
+    int64_t size;
+    const struct text *signature;
+};
+
+// A poll is a row that further calls are counted in.
+struct poll {
+    uint64_t key, count;
+    struct span tally; // its end time and count
+};
+
+struct thread {
+    struct thread *next;
+    int number; // from 1
+    struct table frames, stacks;
+    unsigned unloads; // how many there had been when those two tables were last emptied
+    struct type types[CACHED_TYPES];
+
+    struct span announced; // the rows that say that it is blocked
+    int64_t start_before;  // the log's last start time before them
+
+    int open_polls;
+    struct poll polls[MOST_POLLS + POLLING_FUNCTIONS];
+    struct {
+        uint64_t key;
+        int64_t since, inside;
+    } spin;
+
+    size_t room; // of the three arrays, which serve one call at a time
+    struct operation **claimed;
+    MPI_Status *statuses;
+    MPI_Request *handles;
+};
+
+struct current {
+    struct thread *thread;
+    void *fortran_caller;
+    bool inside; // of a recorded call, whose own MPI calls are not the program's
+};
+extern __thread __attribute__((tls_model("initial-exec"))) struct current current;
+
+extern struct thread *threads;
+extern pthread_key_t thread_key;
+
+SHARED void free_entries(struct table *t);
+SHARED void end_thread(void *state);
+SHARED struct thread *this_thread(void);
+SHARED bool make_room(struct thread *t, size_t requests);
