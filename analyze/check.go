@@ -117,7 +117,11 @@ func (c *checker) report(ctx context.Context, g *graphdata.Graph) (*Report, erro
 		return nil, err
 	}
 	races, remark := c.races.Problems()
-	r := newReport(c.trace, g, h, slices.Concat(c.cycles.Problems(), misuses, races))
+	j := judge(g.Trace(), h, slices.Concat(c.cycles.Problems(), misuses, races, g.Problems()))
+	if err := j.traceBack(ctx, c.trace); err != nil {
+		return nil, err
+	}
+	r := newReport(c.trace, g, h, j)
 	if remark != "" {
 		r.Remarks = append(r.Remarks, remark)
 	}
@@ -150,13 +154,12 @@ func survey(ctx context.Context, run *trace.Trace, g *graphdata.Graph) (*Report,
 	if err != nil {
 		return nil, err
 	}
-	return newReport(run, g, h, nil), nil
+	return newReport(run, g, h, judge(g.Trace(), h, slices.Clone(g.Problems()))), nil
 }
 
 // newReport takes a run, and the graph of that or of an excerpt.
-func newReport(run *trace.Trace, g *graphdata.Graph, h *hang.Hang, found []diagnose.Problem) *Report {
+func newReport(run *trace.Trace, g *graphdata.Graph, h *hang.Hang, j *judgement) *Report {
 	t := g.Trace()
-	j := judge(t, h, slices.Concat(found, g.Problems()))
 	r := &Report{
 		Verdict: j.verdict, Summary: j.summary(), Remarks: diagnose.Remarks(t), Blocked: listBlocked(t, h),
 		Problems: append(publish(j.causes, false), publish(j.effects, true)...), Warnings: publish(j.warnings, false),

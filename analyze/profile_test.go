@@ -73,6 +73,10 @@ func waitsOf(t *testing.T, header, rows string) string {
 	t.Helper()
 	p := profile(tracetest.Read(t, header+"\n"+strings.Join(strings.Fields(rows), "\n")+"\n"))
 	checkInvariants(t, p)
+	return listWaits(p)
+}
+
+func listWaits(p *analyze.Performance) string {
 	var waits []string
 	for _, kind := range slices.Sorted(maps.Keys(p.Waits)) {
 		for rank, wait := range p.Waits[kind] {
@@ -89,6 +93,7 @@ func TestEachKindOfWait(t *testing.T) {
 		{"a receive", "0,send,4,5,1 1,recv,1,6,0", "late_sender 1: 3s"},
 		{"the last of several sends", "0,send,3,3,2 1,send,5,5,2 2,irecv,1,1,0,0 2,irecv,1,1,1,1 2,waitall,2,6,,0 2,waitall,2,6,,1", "late_sender 2: 3s"},
 		{"a send", "0,send,1,5,1 1,recv,4,6,0", "late_receiver 0: 3s"},
+		{"a send, until its probed message is received", "0,ssend,1,9,1 1,mprobe,2,2,0,0,,post 1,mrecv,6,9,,0", "late_receiver 0: 5s"},
 		{"an eager send", "0,send,1,2,1 1,recv,4,6,0", ""},
 		{"a buffered send", "0,bsend,1,5,1 1,recv,4,6,0", ""},
 		{"the wait for a send, until the post", "0,isend,1,1,1,0 0,wait,2,9,,0 1,irecv,4,4,0,0 1,wait,8,9,,0", "late_receiver 0: 2s"},
@@ -111,7 +116,7 @@ func TestEachKindOfWait(t *testing.T) {
 		{"the time before MPI_Init returns", "0,init,0,3 0,send,4,4,1 1,init,0,1 1,recv,2,5,0", "late_sender 1: 2s"},
 		{"a receive that never returned", "0,barrier,1,3 0,recv,4,4,1,,blocked 1,barrier,2,3", "barrier 0: 1s"},
 	} {
-		if got := waitsOf(t, "rank,function,start,end,peer,request,status", c.rows); got != c.want {
+		if got := waitsOf(t, "rank,function,start,end,peer,request,status,kind", c.rows); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
@@ -121,6 +126,28 @@ func TestANeighbourhoodCollectiveWaitsOnlyForItsSources(t *testing.T) {
 	const rows = "0,neighbor_alltoall,1,9,from=1:8 1,neighbor_alltoall,3,9,from=2:8 2,neighbor_alltoall,8,9,from=0:8"
 	if got, want := waitsOf(t, "rank,function,start,end,mpi_arguments", rows), "other_collective 0: 2s, other_collective 1: 5s"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestWaitsOnAWindow(t *testing.T) {
+	const held = "0,win_lock,0,0,0,mode=exclusive 0,win_unlock,5,5,0 "
+	for _, c := range []struct{ name, rows, want string }{
+		{"a lock", held + "1,win_lock,1,5,0,mode=shared 1,win_unlock,6,6,0", "lock 1: 4s"},
+		{"a lock that is taken late", held + "1,win_lock,1,1,0,mode=exclusive 1,put,1,1,0 1,win_unlock,2,5.5,0", "lock 1: 3s"},
+		{"a lock on another rank", held + "1,win_lock,1,5,1,mode=exclusive 1,win_unlock,6,6,1", ""},
+		{"shared locks", "0,win_lock,0,0,0,mode=shared 0,win_unlock,5,5,0 1,win_lock,1,5,0,mode=shared 1,win_unlock,6,6,0", ""},
+		{"a late post", "0,win_post,4,4,,group=1 0,win_wait,6,6 1,win_start,1,4,,group=0 1,win_complete,5,5", "late_epoch 1: 3s"},
+		{"a late origin", "0,win_post,1,1,,group=1 0,win_wait,1,6 1,win_start,2,2,,group=0 1,win_complete,5,5", "late_epoch 0: 4s"},
+	} {
+		rows := strings.Fields(c.rows)
+		for i := range rows {
+			rows[i] = "w," + rows[i]
+		}
+		p := profile(readWithWindow(t, "comm,rank,function,start,end,peer,mpi_arguments", strings.Join(rows, " "), true).Trace())
+		checkInvariants(t, p)
+		if got := listWaits(p); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
 	}
 }
 

@@ -2,12 +2,14 @@ package analyze
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/hang"
+	"github.com/tracecomp/tracecomp/internal/skip"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -64,6 +66,22 @@ func judge(t *trace.Trace, h *hang.Hang, found []diagnose.Problem) *judgement {
 		j.verdict = Finished
 	}
 	return j
+}
+
+// traceBack leads with the collective that a rank skipped, if that is why collectives do not match.
+func (j *judgement) traceBack(ctx context.Context, run *trace.Trace) error {
+	isAtOdds := func(p diagnose.Problem) bool { return p.Against.Len() > 0 }
+	first := slices.IndexFunc(j.causes, isAtOdds)
+	if first < 0 {
+		return nil
+	}
+	skipped, found, err := skip.Find(ctx, run, j.causes[first].Rank, slices.Collect(j.causes[first].Against.All())[0])
+	if found {
+		follow, others := splitBy(j.causes[first:], isAtOdds)
+		j.causes = slices.Concat(j.causes[:first], []diagnose.Problem{skipped}, others)
+		j.effects = slices.Concat(follow, j.effects)
+	}
+	return err
 }
 
 // splitBy returns the problems that pass a test, and the others.

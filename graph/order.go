@@ -20,7 +20,9 @@ type Call struct{ Rank, Event int }
 //
 //   - for a receive, its send;
 //   - for a synchronous send, the call that posted its receive;
-//   - for a collective, the root, all members, or in a scan those before the caller.
+//   - for a collective, the root, all members, or in a scan those before the caller. An empty share needs nobody and is not needed;
+//   - for an alltoallv or a neighbourhood collective, the sources that the trace names;
+//   - for MPI_Comm_split, all members, and for MPI_Win_wait the origins' MPI_Win_complete.
 //
 // A non-blocking operation's dependencies are those of the wait or test that completes it.
 // The call is never its own dependency. One that did not return has none.

@@ -34,6 +34,8 @@ type Function struct {
 	// Joint means that all members of the event's Comm must make the call, in the same order,
 	// although it is not of ClassCollective and has no vertex by default.
 	Joint bool
+	// HearsAll means that a Joint call's result depends on what every member passes.
+	HearsAll bool
 	// Makes means that the call makes a communicator, window or file, which its Arguments name.
 	// Frees means that it frees its event's Comm.
 	Makes, Frees bool

@@ -53,9 +53,10 @@ var functionTable = []struct {
 	{Function{Class: ClassOneSided, On: ObjectWindow, Reads: true, Writes: true}, `
 		Get_accumulate Fetch_and_op Compare_and_swap Rget_accumulate`},
 	{Function{Class: ClassCommunicator, Joint: true, Makes: true}, `
-		Comm_dup Comm_dup_with_info Comm_idup Comm_idup_with_info Comm_split Comm_split_type Comm_create Comm_accept
+		Comm_dup Comm_dup_with_info Comm_idup Comm_idup_with_info Comm_create Comm_accept
 		Comm_connect Comm_spawn Comm_spawn_multiple Intercomm_create Intercomm_merge Cart_create Cart_sub Graph_create
 		Dist_graph_create Dist_graph_create_adjacent`},
+	{Function{Class: ClassCommunicator, Joint: true, Makes: true, HearsAll: true}, "Comm_split Comm_split_type"},
 	{Function{Class: ClassCommunicator, Makes: true}, `
 		Comm_create_group Comm_create_from_group Comm_join Intercomm_create_from_groups`},
 	{Function{Class: ClassCommunicator, Joint: true, Frees: true}, "Comm_free Comm_disconnect"},

@@ -31,7 +31,7 @@ func TestEachLevelIncludesTheOneBefore(t *testing.T) {
 		for kind := range trace.Other + 1 {
 			for level := Data; level <= May; level++ {
 				below, target := TargetOf(kind, &f, level-1), TargetOf(kind, &f, level)
-				if below != Nothing && target != below && target != Members {
+				if below != Nothing && target != below && target != Members && (below != Sources || target != Sharers) {
 					t.Errorf("%s as %s waits for %d, but for %d one level lower", f.Name, kind, target, below)
 				}
 			}

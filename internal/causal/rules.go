@@ -5,7 +5,12 @@
 // in this file says for which, and the Scheduler advances the ranks by it.
 package causal
 
-import "github.com/tracecomp/tracecomp/trace"
+import (
+	"iter"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
 
 // Target is the calls whose entry a return waits for.
 type Target uint8
@@ -14,12 +19,16 @@ type Target uint8
 const (
 	Nothing        Target = iota
 	Send                  // the send that the receive met
-	Post                  // the call that posted the receive that the send met
+	Post                  // the call that posted the receive that the send met, or that began it after a matched probe
 	Peer                  // some call of the rank that the call names
 	Members               // every member of the communicator
 	Root                  // on a sharer, the collective's root; elsewhere nothing
 	Sharers               // the members whose share is not empty
 	SharersAtRoot         // on the root, the sharers; elsewhere nothing
+	Sources               // the members from which the caller takes data, if the trace names them
+	Holders               // the calls with which other ranks release the locks that conflict with the caller's
+	Posts                 // the MPI_Win_post of each target in the caller's epoch
+	Completes             // the MPI_Win_complete of each origin in the caller's epoch
 	EarlierSharers        // the sharers before the caller, in the communicator's order
 )
 
@@ -56,18 +65,26 @@ var rules = []struct {
 	{trace.Send, trace.Function{}, rule{Nothing, Nothing, Post}},
 	{trace.Collective, trace.Function{Flow: trace.FlowFromRoot}, rule{Root, Root, Members}},
 	{trace.Collective, trace.Function{Flow: trace.FlowToRoot}, rule{SharersAtRoot, SharersAtRoot, Members}},
-	// A member whose result is empty needs nobody, and a trace does not say which those are.
-	{trace.Collective, trace.Function{UnevenResults: true}, rule{Nothing, Sharers, Members}},
+	// A member whose result is empty needs nobody.
+	{trace.Collective, trace.Function{UnevenResults: true}, rule{Sources, Sharers, Members}},
 	{trace.Collective, trace.Function{Flow: trace.FlowAllToAll}, rule{Sharers, Sharers, Members}},
 	{trace.Collective, trace.Function{Flow: trace.FlowBarrier}, rule{Members, Members, Members}},
 	{trace.Collective, trace.Function{Flow: trace.FlowPrefix}, rule{EarlierSharers, EarlierSharers, Members}},
-	// The arguments of any other collective decide who needs whom, and a trace does not hold them.
-	{trace.Collective, trace.Function{}, rule{Nothing, Members, Members}},
+	// The arguments of any other collective decide who needs whom.
+	{trace.Collective, trace.Function{}, rule{Sources, Members, Members}},
+	{trace.Auto, trace.Function{HearsAll: true}, rule{Members, Members, Members}},
 	{trace.Auto, trace.Function{Joint: true}, rule{Nothing, Nothing, Members}},
 	{trace.Auto, trace.Function{Class: trace.ClassCommunicator}, rule{Nothing, Nothing, Members}},
 	{trace.Auto, trace.Function{Class: trace.ClassFinalize}, rule{Nothing, Nothing, Members}},
+	{trace.Auto, trace.Function{Epoch: trace.EpochLock}, rule{Nothing, Nothing, Holders}},
+	{trace.Auto, trace.Function{Epoch: trace.EpochFlush}, rule{Nothing, Nothing, Holders}},
+	{trace.Auto, trace.Function{Epoch: trace.EpochUnlock}, rule{Nothing, Nothing, Holders}},
+	{trace.Auto, trace.Function{Epoch: trace.EpochStart}, rule{Nothing, Nothing, Posts}},
+	{trace.Auto, trace.Function{Epoch: trace.EpochComplete}, rule{Nothing, Nothing, Posts}},
+	{trace.Auto, trace.Function{Epoch: trace.EpochWait}, rule{Completes, Completes, Completes}},
 	// A probe is not matched, so the trace does not say which send it saw.
 	{trace.Auto, trace.Function{Class: trace.ClassProbe}, rule{Nothing, Nothing, Peer}},
+	// An access may also wait for what the call that opened its epoch put off: Holders or Posts.
 	{trace.Auto, trace.Function{Class: trace.ClassOneSided}, rule{Nothing, Nothing, Peer}},
 	// The other classes are local, or end an operation that has its own row.
 	{trace.Auto, trace.Function{}, rule{Nothing, Nothing, Nothing}},
@@ -83,14 +100,17 @@ const (
 	flows   = 8
 )
 
-// The modes: those of a send, of a call that is collective without a vertex, and of a collective with uneven results.
+// The modes are the properties that the rows name, other than the class and the flow. No function has two that matter.
 const (
 	standard = iota
 	synchronous
 	buffered
+	hearsAll
 	joint
 	uneven
-	modes
+	// epochs is followed by one for each trace.Epoch.
+	epochs
+	modes = epochs + int(trace.EpochWait) + 1
 )
 
 func modeOf(f *trace.Function) int {
@@ -99,21 +119,27 @@ func modeOf(f *trace.Function) int {
 		return synchronous
 	case f.Buffered:
 		return buffered
+	case f.HearsAll:
+		return hearsAll
 	case f.Joint:
 		return joint
 	case f.UnevenResults:
 		return uneven
+	case f.Epoch != trace.EpochNone:
+		return epochs + int(f.Epoch)
 	}
 	return standard
 }
 
 // compiled has the first fitting row's rule for every case, as TargetOf runs for every event.
 var compiled = func() (all [trace.Other + 1][classes][flows][modes]rule) {
-	for kind := range trace.Other + 1 {
-		for class := range trace.Class(classes) {
-			for flow := range trace.Flow(flows) {
-				for mode := range modes {
-					all[kind][class][flow][mode] = findRule(kind, class, flow, mode)
+	for _, row := range slices.Backward(rules) {
+		for kind := range fitting(int(row.kind), len(all)) {
+			for class := range fitting(int(row.like.Class), classes) {
+				for flow := range fitting(int(row.like.Flow), flows) {
+					for mode := range fitting(modeOf(&row.like), modes) {
+						all[kind][class][flow][mode] = row.rule
+					}
 				}
 			}
 		}
@@ -121,18 +147,15 @@ var compiled = func() (all [trace.Other + 1][classes][flows][modes]rule) {
 	return all
 }()
 
-func findRule(kind trace.Kind, class trace.Class, flow trace.Flow, mode int) rule {
-	for i := range rules {
-		row := &rules[i]
-		if fits(row.kind, kind) && fits(row.like.Class, class) && fits(row.like.Flow, flow) && fits(modeOf(&row.like), mode) {
-			return row.rule
+// fitting yields a row's value, or all values below count if the row leaves that open.
+func fitting(wanted, count int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if wanted != 0 {
+			yield(wanted)
+			return
+		}
+		for value := 0; value < count && yield(value); value++ {
+			continue
 		}
 	}
-	return rule{}
-}
-
-// fits reports whether a row's value is the actual one, or is left open.
-func fits[T comparable](wanted, actual T) bool {
-	var open T
-	return wanted == open || wanted == actual
 }

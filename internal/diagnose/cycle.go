@@ -31,7 +31,7 @@ func Cycle(t *trace.Trace, cause Cause, calls []Call) Problem {
 		}
 		i := (lowest + n) % len(calls)
 		c := calls[i]
-		steps = append(steps, fmt.Sprintf("rank %d waits in %s for rank %d", ranks[i], c.Function().Name, ranks[(i+1)%len(calls)]))
+		steps = append(steps, fmt.Sprintf("rank %d %s in %s for rank %d", ranks[i], Verb(c), c.Function().Name, ranks[(i+1)%len(calls)]))
 		if site := c.Rank.Site(c.Event); site != "" {
 			sites = append(sites, "at "+SiteText(t, site))
 		}
@@ -43,4 +43,12 @@ func Cycle(t *trace.Trace, cause Cause, calls []Call) Problem {
 	p.Ranks, p.NamesSite = trace.NewRankSet(ranks...), true
 	p.Cycles = [][]Call{calls}
 	return p
+}
+
+// Verb returns "polls" for a test or probe that a thread repeats, and otherwise "waits".
+func Verb(c Call) string {
+	if f := c.Function(); f.NonBlocking && (f.Class == trace.ClassComplete || f.Class == trace.ClassProbe) {
+		return "polls"
+	}
+	return "waits"
 }

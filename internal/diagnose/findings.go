@@ -27,6 +27,9 @@ func (e *explainer) addFindings() {
 			peer, describe = f.At.Rank.Peer(f.At.Event), e.describeRequest
 		}
 		p := e.add(f.Cause, f.At, peer, max(f.Count, 1), func() string { return describe(f) })
+		if f.Cause.Kind == CollectiveMismatch {
+			p.SetAgainst(f.Other.Rank.Number())
+		}
 		p.UnderWay = e.endsEarly[p.Rank] && (f.Cause == Absent || f.Cause == NeverCompleted)
 		p.Unrecorded = e.tracerOmits(p.Rank) && f.Cause == NeverCompleted
 	}

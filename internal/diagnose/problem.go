@@ -45,6 +45,8 @@ type Problem struct {
 	Rank, Event, Count int
 	Site, Message      string
 	Ranks, WaitsFor    trace.RankSet
+	// Against has a rank whose collective calls are at odds with those of Rank, if that is the problem.
+	Against trace.RankSet
 	// UnderWay means that the problem might have gone away if a rank's trace had gone on.
 	UnderWay bool
 	// Unrecorded means that the tracer is known to leave out what is missing here.
@@ -65,6 +67,13 @@ func NewProblem(cause Cause, at Call, message string) Problem {
 		p.Site = at.Rank.Site(at.Event)
 	}
 	return p
+}
+
+// SetAgainst says with which rank's collective calls those of the problem's rank are at odds.
+func (p *Problem) SetAgainst(rank int) {
+	if p.Against.Len() == 0 {
+		p.Against = trace.RankRange(rank, rank)
+	}
 }
 
 // LosesEvents reports whether the problem is that some of the run is not in the trace.

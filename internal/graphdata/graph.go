@@ -7,9 +7,11 @@ package graphdata
 import (
 	"math"
 	"sort"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tracecomp/tracecomp/internal/diagnose"
+	"github.com/tracecomp/tracecomp/internal/epoch"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/view"
 	"github.com/tracecomp/tracecomp/trace"
@@ -24,8 +26,12 @@ type Graph struct {
 	problems     func() []diagnose.Problem
 	complete     func() bool
 	groups       func() *groups
+	joints       func() *joints
+	epochs       func() *epoch.Epochs
 	outEdges     func() *view.OutEdges[Edge]
 
+	// sources has the results of sourcesOf, by arguments.
+	sources  sync.Map
 	measured atomic.Value
 }
 

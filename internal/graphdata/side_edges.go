@@ -1,9 +1,9 @@
 package graphdata
 
 import (
-	"iter"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/epoch"
 	"github.com/tracecomp/tracecomp/internal/joint"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -116,20 +116,6 @@ func findEpochEnds(groups []joint.Group) *epochEnds {
 	return e
 }
 
-// ranksIn yields a group's ranks. Of a group that claims more than the trace has, it yields those that are there.
-func ranksIn(t *trace.Trace, group trace.RankSet) iter.Seq[int] {
-	if group.Len() <= len(t.Ranks()) {
-		return group.All()
-	}
-	return func(yield func(int) bool) {
-		for _, r := range t.Ranks() {
-			if group.Contains(r.Number()) && !yield(r.Number()) {
-				return
-			}
-		}
-	}
-}
-
 // waitsFor returns the calls that end a target's exposure to an origin, in order.
 func (e *epochEnds) waitsFor(t *trace.Trace, a access, target *trace.Rank) []joint.Call {
 	if e.isRead[a.target] {
@@ -138,11 +124,11 @@ func (e *epochEnds) waitsFor(t *trace.Trace, a access, target *trace.Rank) []joi
 	e.isRead[a.target] = true
 	exposed := map[int]trace.RankSet{}
 	for i := range target.Len() {
-		switch epoch, window := target.Function(i).Epoch, target.Comm(i); {
-		case epoch == trace.EpochPost:
+		switch sort, window := target.Function(i).Epoch, target.Comm(i); {
+		case sort == trace.EpochPost:
 			exposed[window] = target.Arguments(i).Group
-		case epoch == trace.EpochWait && target.Status(i) != trace.Failed:
-			for origin := range ranksIn(t, exposed[window]) {
+		case sort == trace.EpochWait && target.Status(i) != trace.Failed:
+			for origin := range epoch.RanksIn(t, exposed[window]) {
 				key := access{window, origin, a.target}
 				e.waits[key] = append(e.waits[key], joint.Call{Rank: target, Event: i})
 			}
@@ -168,7 +154,7 @@ func (b *builder) addOneSidedEdges(r *trace.Rank, ends *epochEnds) {
 		case f.Epoch == trace.EpochStart:
 			started[window] = r.Arguments(i).Group
 		case f.Epoch == trace.EpochComplete:
-			for target := range ranksIn(b.trace, started[window]) {
+			for target := range epoch.RanksIn(b.trace, started[window]) {
 				completed[access{window, r.Number(), target}]++
 			}
 			delete(started, window)

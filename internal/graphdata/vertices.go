@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/column"
 	"github.com/tracecomp/tracecomp/internal/diagnose"
+	"github.com/tracecomp/tracecomp/internal/epoch"
 	"github.com/tracecomp/tracecomp/internal/pool"
 	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/internal/view"
@@ -201,6 +202,8 @@ func seal(c columns) *Graph {
 	g.logicalTimes = sync.OnceValue(g.lamportTimes)
 	g.problems = sync.OnceValue(g.diagnose)
 	g.groups = func() *groups { return g.collectives }
+	g.joints = sync.OnceValue(g.findJoints)
+	g.epochs = sync.OnceValue(func() *epoch.Epochs { return epoch.Match(g.trace) })
 	g.outEdges = sync.OnceValue(func() *view.OutEdges[Edge] {
 		appendInto := func(edges []Edge, v int) []Edge { return AppendEdgesInto(g, edges, v, v+1) }
 		return view.NewOutEdges(g.Len(), appendInto, func(e Edge) int { return e.From })

@@ -2,6 +2,8 @@ package graphdata
 
 import (
 	"github.com/tracecomp/tracecomp/internal/causal"
+	"github.com/tracecomp/tracecomp/internal/epoch"
+	"github.com/tracecomp/tracecomp/internal/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -19,19 +21,52 @@ func (g *Graph) VertexAt(number, event int) (int, bool) {
 	return g.VertexFrom(rank, event)
 }
 
-// Groups returns the number of groups that a Wait can name.
-func (g *Graph) Groups() int { return len(g.groups().list) }
-
-// Member returns the call of the member at a place of a group.
+// Member returns the call at a place of a group that a Wait names.
+//
+// The groups are numbered in this order: the collectives, the joint calls, and the partners of each epoch.
+// A negative number is the complement of a vertex, and stands for its sources.
 func (g *Graph) Member(group, place int) causal.Call {
-	return g.CallOf(int(g.groups().membersOf(group)[place]))
+	if group < 0 {
+		return g.sourceOf(^group, place)
+	}
+	if g.IsCollective(group) {
+		return g.CallOf(int(g.groups().membersOf(group)[place]))
+	}
+	group -= len(g.groups().list)
+	if joints := g.joints().groups; group < len(joints) {
+		return joints[group][place]
+	}
+	return g.epochs().Matched(group - len(g.joints().groups)).Met[place]
 }
 
+// IsCollective reports whether a group that a Wait names is the members of a collective.
+func (g *Graph) IsCollective(group int) bool { return 0 <= group && group < len(g.groups().list) }
+
+// Epochs returns those of the graph's trace.
+func (g *Graph) Epochs() *epoch.Epochs { return g.epochs() }
+
 // PostOf returns the call that posted a receive, if the input shows that.
+// A matched probe only takes its message, and the MPI_Mrecv or MPI_Imrecv begins the receive.
 func (g *Graph) PostOf(receive int) (causal.Call, bool) {
-	post := g.CallOf(receive)
-	post.Event = g.ranks[post.Rank].events.Origin(post.Event)
+	end := g.CallOf(receive)
+	r := g.ranks[end.Rank].events
+	post := causal.Call{Rank: end.Rank, Event: r.Origin(end.Event)}
+	if post.Event >= 0 && r.Function(post.Event).Class == trace.ClassProbe {
+		post.Event, _ = MatchedReceiveOf(r, post.Event, end.Event)
+	}
 	return post, post.Event >= 0 && g.run.Posts
+}
+
+// MatchedReceiveOf returns the first event up to last that names the request of a matched probe.
+// If there is none, it returns the probe.
+func MatchedReceiveOf(r *trace.Rank, probe, last int) (event int, found bool) {
+	requests := &store.Of(r).Events
+	for i := probe + 1; i <= last; i++ {
+		if requests.At(i, store.FieldRequest) == requests.At(probe, store.FieldRequest) {
+			return i, true
+		}
+	}
+	return probe, false
 }
 
 // OperationEndedBy returns the vertex of the send, receive or collective that ends when an event returns.
@@ -57,10 +92,32 @@ func (g *Graph) OperationEndedBy(call causal.Call) (int, bool) {
 func (g *Graph) WaitOf(call causal.Call) causal.Wait {
 	v, ends := g.OperationEndedBy(call)
 	if !ends {
-		return causal.Wait{}
+		return g.WaitOfLocal(call, causal.Must)
 	}
 	f := g.ranks[call.Rank].events.Function(int(g.event[v]))
 	return g.WaitFor(v, causal.TargetOf(g.kind[v], f, causal.Must))
+}
+
+// WaitOfLocal is for an event that ends no send, receive or collective. Which holder a lock waits for depends on timing, so it names none.
+func (g *Graph) WaitOfLocal(call causal.Call, level causal.Level) causal.Wait {
+	r := g.ranks[call.Rank].events
+	f := r.Function(call.Event)
+	if !f.Joint && f.Epoch == trace.EpochNone || r.Status(call.Event) != trace.Returned {
+		return causal.Wait{}
+	}
+	switch causal.TargetOf(trace.Local, f, level) {
+	case causal.Members:
+		if i, isMember := g.joints().groupOf[call]; isMember {
+			size := len(g.joints().groups[i])
+			return causal.ForMembers(len(g.groups().list)+i, size, size)
+		}
+	case causal.Posts, causal.Completes:
+		if own := g.epochs().Of(call); own != nil && len(own.Met) > 0 {
+			return causal.ForMembers(len(g.groups().list)+len(g.joints().groups)+own.Index, len(own.Met), 1)
+		}
+	default:
+	}
+	return causal.Wait{}
 }
 
 // WaitFor finds the calls that the table of package causal names for a vertex's operation.
@@ -76,6 +133,9 @@ func (g *Graph) WaitFor(v int, target causal.Target) causal.Wait {
 		}
 	default:
 		if m, isMember := g.MembershipOf(v); isMember && m.Consistent {
+			if target == causal.Sources {
+				return g.waitForSources(v, m)
+			}
 			return g.waitOfMember(m, target)
 		}
 	}

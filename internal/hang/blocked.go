@@ -20,7 +20,7 @@ func describePeer(peer int) string {
 
 // describeWait returns words such as "rank 1 waits in MPI_Recv for a message from rank 0 with tag 8".
 func (h *Hang) describeWait(c *Call, w wait) string {
-	return fmt.Sprintf("rank %d waits in %s for %s", c.Rank.Number(), diagnose.Name(h.trace, c.Call), h.describeAwaited(c, w))
+	return fmt.Sprintf("rank %d %s in %s for %s", c.Rank.Number(), diagnose.Verb(c.Call), diagnose.Name(h.trace, c.Call), h.describeAwaited(c, w))
 }
 
 func (h *Hang) describeAwaited(c *Call, w wait) string {
@@ -34,6 +34,9 @@ func (h *Hang) describeAwaited(c *Call, w wait) string {
 	}
 	if w.text == "" {
 		w.text = words.Ranks(trace.NewRankSet(w.ranks...))
+	}
+	if w.purpose != "" {
+		return w.text + w.purpose + on
 	}
 	if w.start.Function() != c.Function() {
 		return w.text + " to join its " + w.start.Function().Name + on
@@ -184,7 +187,7 @@ func (h *Hang) DescribeWaiting() string {
 			if i < 0 {
 				continue
 			}
-			text = h.describeWait(c, w) + ", and " + h.describeOutside(w.ranks[i]) + h.nearMiss(w.start)
+			text = h.describeWait(c, w) + ", and " + h.describeOutside(w.ranks[i]) + h.explain(w)
 			if c.Function().Class != trace.ClassFinalize {
 				return text
 			}

@@ -17,8 +17,12 @@ func (h *Hang) Deadlocks() []diagnose.Problem {
 		i := slices.IndexFunc(c.waits, func(w wait) bool { return w.isInVain() })
 		if c.Deadlocked && i >= 0 {
 			w := c.waits[i]
-			inVain.Add(diagnose.Cause{Kind: kindOf(w.start), Name: "it waits for a rank that has finished"}, c.Call,
-				func() string { return h.describeInVain(c, w) }).NamesSite = true
+			p := inVain.Add(diagnose.Cause{Kind: kindOf(w.start), Name: "it waits for a rank that has finished"}, c.Call,
+				func() string { return h.describeInVain(c, w) })
+			p.NamesSite = true
+			if p.Kind == diagnose.CollectiveMismatch {
+				p.SetAgainst(w.finished[0])
+			}
 		}
 	}
 	problems := inVain.Problems()
@@ -45,6 +49,8 @@ func kindOf(start diagnose.Call) string {
 		return diagnose.UnmatchedReceive
 	case start.Function().Class == trace.ClassOneSided:
 		return diagnose.Blocked
+	case start.Function().On == trace.ObjectWindow && !start.Function().Joint:
+		return diagnose.EpochError
 	}
 	return diagnose.CollectiveMismatch
 }
@@ -62,12 +68,23 @@ func (h *Hang) describeInVain(c *Call, w wait) string {
 	switch {
 	case w.any:
 		text += ", but every other rank has reached MPI_Finalize"
-	case isMessage(w.start):
+	case isMessage(w.start), w.purpose != "":
 		text += fmt.Sprintf(", but %s has reached MPI_Finalize", w.finishedText)
 	default:
 		text += fmt.Sprintf(", but %s went on to MPI_Finalize without that call", w.finishedText)
 	}
-	return text + h.nearMiss(w.start)
+	return text + h.explain(w)
+}
+
+// explain says, after a semicolon, why a wait is not met. It is empty if the trace does not show that.
+func (h *Hang) explain(w wait) string {
+	switch {
+	case w.lock.Rank != nil:
+		return "; " + h.describeLock(w.lock)
+	case w.probe.Rank != nil:
+		return fmt.Sprintf("; rank %d took the message with %s, and never received it", w.probe.Rank.Number(), diagnose.Name(h.trace, w.probe))
+	}
+	return h.nearMiss(w.start)
 }
 
 func (h *Hang) describeCycle(cycle []step) diagnose.Problem {
@@ -77,6 +94,13 @@ func (h *Hang) describeCycle(cycle []step) diagnose.Problem {
 	}
 	p := diagnose.Cycle(h.trace, diagnose.Cause{Kind: diagnose.WaitCycle, Name: "deadlock"}, calls)
 	p.Message = "deadlock: " + p.Message + h.mistakeIn(cycle)
+	if !slices.ContainsFunc(cycle, func(s step) bool { return kindOf(s.waits[s.wait].start) != diagnose.CollectiveMismatch }) {
+		for _, c := range calls {
+			if c.Rank.Number() != p.Rank {
+				p.SetAgainst(c.Rank.Number())
+			}
+		}
+	}
 	return p
 }
 
@@ -84,6 +108,11 @@ func (h *Hang) describeCycle(cycle []step) diagnose.Problem {
 func (h *Hang) mistakeIn(cycle []step) string {
 	var sends, receives int
 	comms := map[int]bool{}
+	for _, s := range cycle {
+		if reason := h.reasonOf(s); reason != "" {
+			return reason
+		}
+	}
 	for _, s := range cycle {
 		start := s.waits[s.wait].start
 		if miss := h.nearMiss(start); miss != "" {
@@ -111,6 +140,20 @@ func (h *Hang) mistakeIn(cycle []step) string {
 		return "; they name different communicators, or use them in different orders"
 	}
 	return "; they disagree on which collective call comes next"
+}
+
+// reasonOf says, after a semicolon, what a call in a cycle needs where its function does not show that.
+func (h *Hang) reasonOf(s step) string {
+	switch w := s.waits[s.wait]; {
+	case w.lock.Rank != nil, w.probe.Rank != nil:
+		return h.explain(w)
+	case w.purpose != "":
+		return fmt.Sprintf("; rank %d needs %s", s.Rank.Number(), h.describeAwaited(s.Call, w))
+	case w.start.Event != w.event && !isMessage(w.start):
+		absent := words.Ranks(trace.NewRankSet(w.ranks...))
+		return fmt.Sprintf("; rank %d %s for its %s, which %s never joined", s.Rank.Number(), diagnose.Verb(s.Call.Call), diagnose.Name(h.trace, w.start), absent)
+	}
+	return ""
 }
 
 // nearMisses are the fields in which two ends can differ and still have been meant for each other.

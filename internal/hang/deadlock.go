@@ -10,13 +10,13 @@ import (
 //
 //  1. A rank can go on if it has a thread outside MPI, or if its end is unknown. One that has finished cannot.
 //  2. A need is met once all its ranks can go on, or for a wildcard any of them.
-//  3. A call is released once all its needs are met, or for MPI_Waitany any of them. Its rank can then go on.
+//  3. A call is released once all its needs are met, or any of them if it chooses. Its rank can then go on.
 //  4. When nothing changes any more, the calls that are left are deadlocked.
 func (h *Hang) markDeadlocked() {
 	needsOf := map[int][]*need{}
 	for _, c := range h.Calls {
 		c.Deadlocked, c.unmet = true, len(c.waits)
-		if c.Function().Chooses {
+		if c.chooses {
 			c.unmet = min(c.unmet, 1)
 		}
 		for _, w := range c.waits {
@@ -36,7 +36,7 @@ func (h *Hang) markDeadlocked() {
 		}
 	}
 	for _, c := range h.Calls {
-		if c.unmet == 0 || c.Function().Chooses && len(c.waits) < len(c.events) {
+		if c.unmet == 0 || c.chooses && len(c.waits) < len(c.events) {
 			release(c)
 		}
 	}

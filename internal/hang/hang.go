@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/internal/diagnose"
+	"github.com/tracecomp/tracecomp/internal/epoch"
 	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/internal/joint"
 	"github.com/tracecomp/tracecomp/internal/pool"
@@ -21,7 +22,9 @@ type Call struct {
 	InCycle bool
 
 	events []int
-	waits  []wait // of the events that wait for some rank
+	// chooses means that any one of the events would let the thread go on. So it is in MPI_Waitany, and in a loop of several polls.
+	chooses bool
+	waits   []wait // of the events that wait for some rank
 	// hasMet means that the other end of one of its events is there.
 	hasMet bool
 	unmet  int // how many more of its waits must be met to release it
@@ -30,6 +33,7 @@ type Call struct {
 // wait is an operation that a call waits for, at its start, and the ranks that this needs.
 type wait struct {
 	start diagnose.Call
+	event int // of the blocked call
 	*need
 }
 
@@ -47,7 +51,10 @@ type Hang struct {
 	trace *trace.Trace
 	ranks map[int]*rank // those that have blocked calls
 
-	met    map[diagnose.Call]bool // the starts of the operations in Pairs
+	met map[diagnose.Call]bool // the starts of the operations in Pairs
+	// probed has the matched probe of each send whose receive has not begun.
+	probed map[diagnose.Call]diagnose.Call
+	held   map[*epoch.Queue][]diagnose.Call
 	loose  looseEnds
 	shared map[needKey]*need
 	// jointOf has the groups of the blocked calls that are collective without a vertex.
@@ -65,7 +72,7 @@ type rank struct {
 
 // Examine finds the blocked calls and what they wait for. It fails only if ctx ends.
 func Examine(ctx context.Context, g *graphdata.Graph) (*Hang, error) {
-	h := &Hang{graph: g, trace: g.Trace(), ranks: map[int]*rank{}, shared: map[needKey]*need{}}
+	h := &Hang{graph: g, trace: g.Trace(), ranks: map[int]*rank{}, shared: map[needKey]*need{}, held: map[*epoch.Queue][]diagnose.Call{}}
 	ranks := make([]*rank, len(h.trace.Ranks()))
 	err := pool.Each(ctx, len(ranks), func(i int) error {
 		ranks[i] = findBlockedCalls(h.trace.Ranks()[i])
@@ -111,6 +118,8 @@ func findBlockedCalls(r *trace.Rank) *rank {
 		}
 		if isBlocked {
 			c.events = append(c.events, i)
+			isOtherPoll := r.Function(i).NonBlocking && (r.Function(i) != c.Function() || r.Site(i) != r.Site(c.Event) || r.Function(i).Class == trace.ClassProbe)
+			c.chooses = c.chooses || r.Function(i).Chooses || i != c.Event && isOtherPoll
 		}
 		callOf[r.Thread(i)] = c
 	}
@@ -133,7 +142,7 @@ func (h *Hang) Waiting() bool {
 }
 
 // canReturn reports whether all that a call needs has begun.
-func (c *Call) canReturn() bool { return c.hasMet && (len(c.waits) == 0 || c.Function().Chooses) }
+func (c *Call) canReturn() bool { return c.hasMet && (len(c.waits) == 0 || c.chooses) }
 
 // endIsUnknown reports whether a rank may have done more than the trace shows.
 func endIsUnknown(r *trace.Rank) bool {

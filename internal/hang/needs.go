@@ -15,6 +15,10 @@ type need struct {
 	any   bool
 	// finished are those of the ranks that have reached MPI_Finalize.
 	finished []int
+	// purpose says what the ranks must do, in words such as " to call MPI_Win_post". It is empty for a message or a collective.
+	purpose string
+	// lock is a call that took the lock which they must release, and probe the one that took a message which they must receive.
+	lock, probe diagnose.Call
 	// These are the ranks and the finished ones in words, once they are asked for.
 	text, finishedText string
 
@@ -57,8 +61,15 @@ func (h *Hang) findWaits(c *Call) {
 		case len(n.ranks) == 0:
 			c.hasMet = true
 		default:
-			c.waits = append(c.waits, wait{start, n})
+			c.waits = append(c.waits, wait{start, event, n})
 			n.calls = append(n.calls, c)
+		}
+	}
+	// A wait for certain ranks says more than one for any, and so names the call.
+	if i := slices.IndexFunc(c.waits, func(w wait) bool { return !w.any }); i > 0 && c.chooses {
+		c.waits[0], c.waits[i] = c.waits[i], c.waits[0]
+		if c.Rank.Function(c.waits[0].event) != c.Function() {
+			c.Event = c.waits[0].event
 		}
 	}
 }
@@ -69,9 +80,20 @@ func (h *Hang) needOf(start diagnose.Call) *need {
 	kind, f, peer := r.Kind(event), start.Function(), r.Peer(event)
 	v, isVertex := h.graph.VertexAt(r.Number(), event)
 	target := causal.TargetOf(kind, f, causal.May)
-	switch {
-	case r.Arguments(event).Error != "":
+	if r.Arguments(event).Error != "" {
 		return nil
+	}
+	if f.On == trace.ObjectWindow && !f.Joint && target != causal.Nothing {
+		if n := h.needOnWindow(start); n != nil || target != causal.Peer {
+			return n
+		}
+	}
+	if probe, isProbed := h.probed[start]; isProbed && target == causal.Post {
+		n := h.newNeed([]int{peer})
+		n.probe = probe
+		return n
+	}
+	switch {
 	case target == causal.Nothing && kind != trace.Send:
 		return nil
 	case target == causal.Nothing, peer == trace.NullPeer, h.met[start], kind == trace.Send && isVertex && h.graph.Matched(v):

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/diagnose"
+	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/internal/match"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -20,7 +21,7 @@ func (h *Hang) matchOpenEnds() {
 	for number := range h.ranks {
 		sendsTo[number] = slices.Clip(sendsTo[number])
 	}
-	h.met = map[diagnose.Call]bool{}
+	h.met, h.probed = map[diagnose.Call]bool{}, map[diagnose.Call]diagnose.Call{}
 	for _, dest := range slices.Sorted(maps.Keys(sendsTo)) {
 		h.matchAt(sendsTo[dest], openReceives(h.trace.Rank(dest)))
 	}
@@ -52,8 +53,20 @@ func (h *Hang) matchAt(sends, receives []diagnose.Call) {
 		settle(c, receiveEnds[i])
 		if send := receiveEnds[i].With; send >= 0 {
 			h.Pairs = append(h.Pairs, Pair{sends[send], c})
+			if isOnlyProbed(c) {
+				h.probed[sends[send]] = c
+			}
 		}
 	}
+}
+
+// isOnlyProbed reports whether a post is a matched probe whose message no call began to receive.
+func isOnlyProbed(post diagnose.Call) bool {
+	if post.Function().Class != trace.ClassProbe {
+		return false
+	}
+	_, begun := graphdata.MatchedReceiveOf(post.Rank, post.Event, post.Rank.Len()-1)
+	return !begun
 }
 
 // openReceives returns the posts that never ended, and the blocking receives that never returned.

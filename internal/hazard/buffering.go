@@ -8,7 +8,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/causal"
 	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/graphdata"
-	"github.com/tracecomp/tracecomp/internal/joint"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -76,9 +75,6 @@ type strictRun struct {
 	causal.Run
 	graph *graphdata.Graph
 	ranks []*trace.Rank
-	// The joint groups are numbered after the graph's collectives.
-	joint   []joint.Group
-	jointOf map[causal.Call]int
 	// startsBuffered has the starts of persistent sends that MPI_Bsend_init made.
 	startsBuffered map[causal.Call]bool
 	hasSendrecv    bool
@@ -86,24 +82,9 @@ type strictRun struct {
 
 func newStrictRun(g *graphdata.Graph) *strictRun {
 	t := g.Trace()
-	s := &strictRun{graph: g, ranks: t.Ranks(), jointOf: map[causal.Call]int{}, startsBuffered: map[causal.Call]bool{}}
+	s := &strictRun{graph: g, ranks: t.Ranks(), startsBuffered: map[causal.Call]bool{}}
 	s.Run = g.Threads(s.waitOf)
 	s.hasSendrecv = slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Class == trace.ClassSendrecv })
-	if !diagnose.HasNote(t, trace.NoteOmitted) {
-		s.joint = joint.Certain(t)
-	}
-	for i, group := range s.joint {
-		first := group.Calls[0].Rank.Function(group.Calls[0].Event)
-		if slices.ContainsFunc(group.Calls, func(c joint.Call) bool { return c.Rank.Function(c.Event) != first }) {
-			continue
-		}
-		for place, c := range group.Calls {
-			// One with a request returns at once.
-			if e := c.Rank.Event(c.Event); e.Request == trace.NoRequest && e.Status == trace.Returned {
-				s.jointOf[s.Member(g.Groups()+i, place)] = i
-			}
-		}
-	}
 	if slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Buffered && f.Class == trace.ClassPrepareSend }) {
 		s.findBufferedStarts()
 	}
@@ -123,20 +104,11 @@ func (s *strictRun) findBufferedStarts() {
 	}
 }
 
-func (s *strictRun) Member(group, place int) causal.Call {
-	if group < s.graph.Groups() {
-		return s.graph.Member(group, place)
-	}
-	c := s.joint[group-s.graph.Groups()].Calls[place]
-	rank, _ := s.graph.RankIndex(c.Rank.Number())
-	return causal.Call{Rank: rank, Event: c.Event}
-}
-
 func (s *strictRun) waitOf(call causal.Call) causal.Wait {
 	g, r := s.graph, s.ranks[call.Rank]
 	v, ends := g.OperationEndedBy(call)
 	if !ends {
-		return s.jointWaitOf(call)
+		return g.WaitOfLocal(call, causal.May)
 	}
 	kind, level := g.Kind(v), causal.May
 	// A test that failed, or a wait for any request, would have let the program go on.
@@ -144,18 +116,6 @@ func (s *strictRun) waitOf(call causal.Call) causal.Wait {
 		level = causal.Must
 	}
 	return g.WaitFor(v, causal.TargetOf(kind, r.Function(g.Event(v)), level))
-}
-
-func (s *strictRun) jointWaitOf(call causal.Call) causal.Wait {
-	if len(s.jointOf) == 0 || !s.ranks[call.Rank].Function(call.Event).Joint {
-		return causal.Wait{}
-	}
-	i, isMember := s.jointOf[call]
-	if !isMember {
-		return causal.Wait{}
-	}
-	size := len(s.joint[i].Calls)
-	return causal.ForMembers(s.graph.Groups()+i, size, size)
 }
 
 // isPlainSend reports whether the trace shows enough to say what a send would wait for.
@@ -189,7 +149,30 @@ func (s *strictRun) isBuffered(call causal.Call) bool { return s.graph.WaitOf(ca
 func (s *strictRun) couldChoose(call causal.Call) bool {
 	r := s.ranks[call.Rank]
 	f := r.Function(call.Event)
-	return f.Chooses || f.NonBlocking || r.Kind(call.Event) == trace.Recv && takesAnySource(r, call.Event)
+	return f.Chooses || f.NonBlocking || r.Kind(call.Event) == trace.Recv && takesAnySource(r, call.Event) || s.couldMeetEarlierReceive(call)
+}
+
+// couldMeetEarlierReceive reports whether a call ends a send that met a receive from any source, when another such receive came shortly before.
+func (s *strictRun) couldMeetEarlierReceive(call causal.Call) bool {
+	const reach = 1024
+	send, ends := s.graph.OperationEndedBy(call)
+	if !ends || s.graph.Kind(send) != trace.Send {
+		return false
+	}
+	receive, isVertex := s.graph.Partner(send)
+	if !isVertex {
+		return false
+	}
+	r, event := s.graph.Locate(receive)
+	for i := event - 1; i >= max(0, event-reach) && takesAnySource(r, event); i-- {
+		if r.Kind(i) == trace.Collective && causal.IsMeeting(s.graph.Trace(), r, i) {
+			return false
+		}
+		if r.Kind(i) == trace.Recv && takesAnySource(r, i) && r.Comm(i) == r.Comm(event) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *strictRun) describe(cycle []causal.Call) diagnose.Problem {
@@ -198,6 +181,9 @@ func (s *strictRun) describe(cycle []causal.Call) diagnose.Problem {
 	for _, call := range cycle {
 		if v, ends := s.graph.OperationEndedBy(call); ends && s.graph.Kind(v) == trace.Send && s.isBuffered(call) {
 			condition = "sends waited for their receives, as large ones do"
+		}
+		if causal.TargetOf(trace.Local, s.ranks[call.Rank].Function(call.Event), causal.May) == causal.Posts {
+			condition = "an epoch began only once its targets had called MPI_Win_post"
 		}
 	}
 	p.Message = "the run would deadlock if " + condition + ": " + p.Message

@@ -47,9 +47,9 @@ type knowledge struct {
 	entries map[causal.Call]clock
 	// prefixes has, for each collective under way, what its first one, two and more members knew.
 	prefixes map[int]*prefixes
-	// keepsPosts means that some sends wait for their receives.
-	keepsPosts bool
-	knows      []int32
+	// takenBy has the receive of each call that a synchronous send waits for.
+	takenBy map[causal.Call]int
+	knows   []int32
 }
 
 type prefixes struct {
@@ -64,48 +64,63 @@ func findKnowledge(ctx context.Context, g *graphdata.Graph, inboxes []*inbox) ([
 		graph: g, indexOf: map[int]int{}, threads: make([]clock, threads.Threads()),
 		entries: map[causal.Call]clock{}, prefixes: map[int]*prefixes{}, knows: make([]int32, g.Len()),
 	}
-	k.keepsPosts = slices.ContainsFunc(g.Trace().Functions(), func(f trace.Function) bool { return f.Synchronous })
+	k.takenBy = findSynchronousReceives(g)
 	for i, in := range inboxes {
 		k.indexOf[in.rank.Number()] = i
 	}
 	return k.knows, causal.Replay(ctx, threads, causal.Visitor{Enter: k.enter, Return: k.leave})
 }
 
+func findSynchronousReceives(g *graphdata.Graph) map[causal.Call]int {
+	if !slices.ContainsFunc(g.Trace().Functions(), func(f trace.Function) bool { return f.Synchronous }) {
+		return nil
+	}
+	receives := map[causal.Call]int{}
+	for v := range g.Len() {
+		if receive, matched := g.Partner(v); matched && g.Kind(v) == trace.Send && g.Function(v).Synchronous {
+			if post, known := g.PostOf(receive); known {
+				receives[post] = receive
+			}
+		}
+	}
+	return receives
+}
+
 func (k *knowledge) enter(thread int, steps []causal.Step) {
 	now := k.threads[thread]
-	for i := 0; i < len(steps) && now != nil; i++ {
-		call := steps[i].Call
+	for _, step := range steps {
+		call := step.Call
 		r := k.graph.Trace().Ranks()[call.Rank]
-		switch r.Kind(call.Event) {
-		case trace.Send:
+		if receive, isAwaited := k.takenBy[call]; isAwaited {
+			// A synchronous send that returns shows that its receive has chosen.
+			k.entries[call] = k.withReceive(now, r, k.graph.Event(receive))
+		}
+		if now == nil {
+			continue
+		}
+		switch kind, f := r.Kind(call.Event), r.Function(call.Event); {
+		case kind == trace.Send:
 			v, isVertex := k.graph.VertexFrom(call.Rank, call.Event)
 			if inbox, isSearched := k.indexOf[r.Peer(call.Event)]; isSearched && isVertex {
 				k.knows[v] = now[inbox]
 			}
 			k.entries[call] = now
-		case trace.Collective:
+		case kind == trace.Collective, f.HearsAll, f.Epoch == trace.EpochComplete:
 			k.entries[call] = now
-		case trace.Post, trace.Recv:
-			if k.keepsPosts && k.takesSynchronousSend(call) {
-				k.entries[call] = now
-			}
-		default:
 		}
 	}
 }
 
-// takesSynchronousSend reports whether a call posts the receive that such a send waits for.
-func (k *knowledge) takesSynchronousSend(post causal.Call) bool {
-	r, end := k.graph.Trace().Ranks()[post.Rank], post.Event
-	if r.Kind(end) == trace.Post {
-		end, _ = r.Completion(end)
+// withReceive returns a clock that also knows of a receive, if that is from any source.
+func (k *knowledge) withReceive(now clock, r *trace.Rank, event int) clock {
+	inbox, isSearched := k.indexOf[r.Number()]
+	if !isSearched || !takesAnySource(r, event) {
+		return now
 	}
-	v, isVertex := k.graph.VertexFrom(post.Rank, end)
-	if !isVertex || r.Origin(end) != post.Event {
-		return false
-	}
-	send, matched := k.graph.Partner(v)
-	return matched && k.graph.Function(send).Synchronous
+	next := make(clock, len(k.indexOf))
+	copy(next, now)
+	next[inbox] = max(next[inbox], int32(event+1))
+	return next
 }
 
 func (k *knowledge) leave(thread int, steps []causal.Step) {
@@ -117,11 +132,8 @@ func (k *knowledge) leave(thread int, steps []causal.Step) {
 			lastWildcard = s.Call.Event
 		}
 	}
-	if inbox, isSearched := k.indexOf[r.Number()]; isSearched && lastWildcard >= 0 {
-		next := make(clock, len(k.indexOf))
-		copy(next, now)
-		next[inbox] = int32(lastWildcard + 1)
-		now = next
+	if lastWildcard >= 0 {
+		now = k.withReceive(now, r, lastWildcard)
 	}
 	k.threads[thread] = now
 }
@@ -148,7 +160,10 @@ func (k *knowledge) awaited(w causal.Wait) clock {
 	for n := len(p.clocks) - 1; n < int(w.Calls); n++ {
 		member := k.graph.Member(group, n)
 		p.clocks = append(p.clocks, join(p.clocks[n], k.entries[member]))
-		delete(k.entries, member)
+		// Any other entry may be in several groups.
+		if f := k.graph.Trace().Ranks()[member.Rank].Function(member.Event); k.graph.IsCollective(group) && f.Flow != trace.FlowSparse {
+			delete(k.entries, member)
+		}
 	}
 	p.served++
 	if p.served == int(w.Waiters) {

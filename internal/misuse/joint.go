@@ -43,7 +43,7 @@ func (f *finder) checkGroup(group joint.Group) bool {
 	usual, allSame := usualOf(members, func(c diagnose.Call) string { return c.Function().Name })
 	if !allSame {
 		c := members[slices.IndexFunc(members, func(c diagnose.Call) bool { return c.Function() != usual.Function() })]
-		f.Add(diagnose.OtherFunction, c, func() string { return diagnose.DescribeOtherFunction(f.trace, c, usual) })
+		f.Add(diagnose.OtherFunction, c, func() string { return diagnose.DescribeOtherFunction(f.trace, c, usual) }).SetAgainst(usual.Rank.Number())
 		return false
 	}
 	return f.checkOrder(group) && f.checkPresence(group)
@@ -58,7 +58,7 @@ func (f *finder) checkOrder(group joint.Group) bool {
 	c := callOfMember(early)
 	f.Add(otherOrder, c, func() string {
 		return fmt.Sprintf("rank %d called %s%s before a collective that rank %d called first", c.Rank.Number(), c.Function().Name, diagnose.On(f.trace, c), late.Rank.Number())
-	})
+	}).SetAgainst(late.Rank.Number())
 	return false
 }
 
@@ -79,7 +79,8 @@ func (f *finder) checkPresence(group joint.Group) bool {
 	for _, number := range members {
 		_, joined := slices.BinarySearchFunc(group.Calls, number, func(c joint.Call, number int) int { return c.Rank.Number() - number })
 		if r := f.trace.Rank(number); !joined && r != nil && diagnose.IsWhole(f.trace, r) {
-			f.Add(diagnose.Absent, diagnose.Call{Rank: r, Event: r.Len() - 1}, func() string { return diagnose.DescribeAbsence(f.trace, number, made) })
+			p := f.Add(diagnose.Absent, diagnose.Call{Rank: r, Event: r.Len() - 1}, func() string { return diagnose.DescribeAbsence(f.trace, number, made) })
+			p.SetAgainst(made.Rank.Number())
 		}
 	}
 	return false

@@ -20,7 +20,7 @@ func isClosed(g *graphdata.Graph) bool {
 	lastComm := func(r *trace.Rank) int { return r.Comm(r.Len() - 1) }
 	endsElsewhere := func(r *trace.Rank) bool { return lastComm(r) != lastComm(t.Ranks()[0]) }
 	return g.Settled() && !slices.ContainsFunc(t.Ranks(), isBlocked) && !slices.ContainsFunc(t.Ranks(), endsElsewhere) &&
-		!slices.ContainsFunc(joint.Match(t), lacksMember)
+		!slices.ContainsFunc(joint.Match(t), lacksMember) && g.Epochs().AreClosed()
 }
 
 func sizeOf(t *trace.Trace, comm int) int {

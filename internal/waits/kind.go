@@ -19,6 +19,8 @@ const (
 	EarlyReduce
 	EarlyScan
 	OtherCollective
+	Lock
+	LateEpoch
 	Polling
 	Probe
 	// Kinds is one more than the last.
@@ -29,7 +31,7 @@ const (
 func (k Kind) String() string {
 	return [Kinds]string{
 		"", "late_sender", "late_receiver", "barrier", "all_to_all", "late_broadcast", "early_reduce", "early_scan",
-		"other_collective", "polling", "probe",
+		"other_collective", "lock", "late_epoch", "polling", "probe",
 	}[k]
 }
 

@@ -26,5 +26,5 @@ func (p *Place) Communicates() bool {
 
 // interruptsPolling reports whether a call shows that the thread was not just waiting for its polls to succeed.
 func (p *Place) interruptsPolling() bool {
-	return !p.Failed && (p.Function.Class != trace.ClassLocal || p.Function.Joint || p.Function.Peeks)
+	return !p.Failed && (p.Function.Class != trace.ClassLocal || p.Function.Joint || p.Function.Peeks || p.Function.Epoch != trace.EpochNone)
 }

@@ -9,7 +9,6 @@ import (
 // A library passes the data along a tree, and holds a large share back until its receiver has come.
 // The trace does not show the tree. So the last member to enter counts, if the call returns soon after that.
 func (r *Run) findRelays() {
-	const soonAfter = 4 // the wait must be so many times as long as the rest of the call
 	g, sorted := &r.groups, false
 	for group := range int32(r.graph.Collectives()) {
 		root, mayRelay := r.rootOfTree(group)
@@ -28,7 +27,7 @@ func (r *Run) findRelays() {
 			if needs[0].kind == LateBroadcast && r.entry[root] > ready {
 				ready, kind = r.entry[root], LateBroadcast
 			}
-			if came := r.entry[members[last]]; came-ready > soonAfter*(r.exit[c]-came) {
+			if r.returnsSoonAfter(c, members[last], ready) {
 				needs[0] = need{on: g.firstSeat[group] + int32(last), kind: kind, shared: true}
 			}
 		}
@@ -36,6 +35,12 @@ func (r *Run) findRelays() {
 	if sorted {
 		r.findLatest()
 	}
+}
+
+// returnsSoonAfter reports whether a call that was ready at some time spent most of the rest before another's entry.
+func (r *Run) returnsSoonAfter(c, other Call, ready time.Duration) bool {
+	const waitOverRest = 4
+	return r.entry[other]-ready > waitOverRest*(r.exit[c]-r.entry[other])
 }
 
 // rootOfTree returns the root of a blocking collective in which every member has a share.

@@ -6,13 +6,12 @@ import (
 	"sort"
 
 	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 // settleUncertainNeeds lets the times decide which of the uncertain needs there were. A call did not wait
 // for an entry after its own return. Nor is a send held up if others of its size were delivered eagerly.
 func (r *Run) settleUncertainNeeds(ctx context.Context) error {
-	if slices.ContainsFunc(r.Places, func(p Place) bool { return p.Function.Flow == trace.FlowSparse }) {
+	if slices.ContainsFunc(r.Places, func(p Place) bool { return p.Function.Neighbors }) {
 		if err := r.eachUncertainNeed(ctx, r.chooseNeighbour); err != nil {
 			return err
 		}
@@ -29,8 +28,11 @@ func (r *Run) settleUncertainNeeds(ctx context.Context) error {
 			*n = r.narrow(*n, c)
 		}
 	})
+	if err != nil {
+		return err
+	}
 	r.findRelays()
-	return err
+	return r.findWindowNeeds(ctx)
 }
 
 func (r *Run) eachUncertainNeed(ctx context.Context, visit func(rank, event int, n *need)) error {
@@ -65,10 +67,11 @@ func (r *Run) narrow(n need, c Call) need {
 	return n
 }
 
-// chooseNeighbour makes a collective whose sources the trace names need only the last of them.
+// chooseNeighbour makes a neighbourhood collective whose sources the trace names need only the last of them.
+// An alltoallv is left as it is, because libraries exchange its empty blocks too.
 func (r *Run) chooseNeighbour(rank, event int, n *need) {
 	events := r.graph.Trace().Ranks()[rank]
-	if !n.shared || !events.HasArguments() {
+	if !n.shared || !events.Function(events.Origin(event)).Neighbors {
 		return
 	}
 	members, last := r.groups.membersOf(r.groups.groupAt[n.on]), None

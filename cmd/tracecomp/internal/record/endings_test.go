@@ -64,7 +64,7 @@ func TestCheckExplainsAHang(t *testing.T) {
 			{"cycle", 3, syscall.SIGTERM, cycle},
 			{"cycle", 3, syscall.SIGKILL, cycle},
 			{"spin", 3, syscall.SIGINT, "ranks 0,2 never returned from MPI_Allreduce, waiting for rank 1 (rank 1: outside MPI since MPI_Barrier)"},
-			{"polling-cycle", 2, syscall.SIGKILL, "rank 0 waits in MPI_Test for rank 1, rank 1 waits in MPI_Test for rank 0"},
+			{"polling-cycle", 2, syscall.SIGKILL, "rank 0 polls in MPI_Test for rank 1, rank 1 polls in MPI_Test for rank 0"},
 		} {
 			r := start(t, m, tc.ranks, program, tc.how)
 			await(t, r.findings, tc.want) // while the job still hangs
