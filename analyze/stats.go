@@ -40,8 +40,10 @@ type Stats struct {
 	// OneSidedPairs counts one-sided calls from their origin to their target, whichever way the data moves.
 	OneSidedPairs []Pair `json:"one_sided_pairs"`
 	// NeighborPairs counts the blocks that neighbourhood collectives send.
-	NeighborPairs []Pair    `json:"neighbor_pairs"`
-	FileBytes     FileBytes `json:"file_bytes"`
+	NeighborPairs []Pair `json:"neighbor_pairs"`
+	// AlltoallvPairs counts the blocks that every form of MPI_Alltoallv and MPI_Alltoallw sends to other ranks, unless they are empty.
+	AlltoallvPairs []Pair    `json:"alltoallv_pairs"`
+	FileBytes      FileBytes `json:"file_bytes"`
 	// Remarks are sentences on traffic that the trace does not show.
 	Remarks []string `json:"remarks,omitempty"`
 }

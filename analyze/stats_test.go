@@ -78,6 +78,25 @@ func TestCollectivesAreCountedByTheSizeOfTheirCommunicator(t *testing.T) {
 	}
 }
 
+func TestWhoSendsToWhomInAnAlltoallv(t *testing.T) {
+	s := summarize(t, tracetest.Read(t, "rank,function,kind,bytes,mpi_arguments\n"+strings.Repeat(`0,alltoallv,,24,to=0-2:8
+1,alltoallv,,5,to=2:5
+2,alltoallv,,0,to=none
+`, 3)+`0,start,collective,7,persistent=MPI_Alltoallw to=1:7:char
+1,start,collective,9,persistent=MPI_Alltoallw
+2,start,collective,0,persistent=MPI_Alltoallw to=none
+0,scatterv,,4,to=0-2:4
+1,scatterv,,4,
+2,scatterv,,4,
+`))
+	if got, want := fmt.Sprint(s.AlltoallvPairs, s.NeighborPairs, s.Pairs), "[{0 1 4 31} {0 2 3 24} {1 2 3 15}] [] []"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if len(s.Remarks) != 1 || !strings.Contains(s.Remarks[0], "lacks the partners of 1 alltoallv call,") {
+		t.Errorf("the remarks are %q", s.Remarks)
+	}
+}
+
 func TestTrafficThatAnOlderRecordingHolds(t *testing.T) {
 	statsOf := func(name string) (*analyze.Stats, func(string) analyze.FunctionStats) {
 		g := tracetest.Open(t, sharedtest.Path(t, "traces", "recorded", name))

@@ -19,9 +19,9 @@ type FileBytes struct {
 // pairTally adds up one rank's traffic by its destination.
 type pairTally map[int]Pair
 
-func (t pairTally) add(source, dest int, bytes int64) {
+func (t pairTally) add(source, dest, messages int, bytes int64) {
 	p := t[dest]
-	t[dest] = Pair{source, dest, p.Messages + 1, saturate.Add(p.Bytes, bytes)}
+	t[dest] = Pair{source, dest, p.Messages + messages, saturate.Add(p.Bytes, bytes)}
 }
 
 func (t pairTally) appendTo(pairs []Pair) []Pair {
@@ -33,25 +33,26 @@ func (t pairTally) appendTo(pairs []Pair) []Pair {
 
 // otherTraffic is what one rank moved by other means than messages.
 type otherTraffic struct {
-	OneSided, Neighbours pairTally
-	Files                FileBytes
+	OneSided, Neighbours, Alltoallv pairTally
+	Files                           FileBytes
 	// These count the calls for which the trace does not say enough.
-	WithoutTarget, WithoutPartners, WithoutFile int
+	WithoutTarget, WithoutPartners, WithoutCounts, WithoutFile int
 }
 
 func movesOtherTraffic(f trace.Function) bool {
-	return f.Reads || f.Writes || f.Neighbors || f.Class == trace.ClassStart
+	return f.Reads || f.Writes || f.Flow == trace.FlowSparse || f.Class == trace.ClassStart
 }
 
 // count also adds the bytes of one-sided and file calls to their functions, which have no vertex to count.
 func (o *otherTraffic) count(t *trace.Trace, r *trace.Rank, functions map[*trace.Function]*FunctionStats) {
 	if o.OneSided == nil {
-		o.OneSided, o.Neighbours = pairTally{}, pairTally{}
+		o.OneSided, o.Neighbours, o.Alltoallv = pairTally{}, pairTally{}, pairTally{}
 	}
+	uses := map[listUse]int{}
 	for i := range r.Len() {
 		f := r.Function(i)
 		if r.Kind(i) == trace.Collective {
-			o.addCollective(r, i)
+			o.countList(uses, r, i)
 		}
 		if !f.Reads && !f.Writes || r.Status(i) != trace.Returned || r.Peer(i) == trace.NullPeer || r.Arguments(i).Error != "" {
 			continue
@@ -62,7 +63,7 @@ func (o *otherTraffic) count(t *trace.Trace, r *trace.Rank, functions map[*trace
 		}
 		switch {
 		case f.On == trace.ObjectWindow && r.Peer(i) >= 0:
-			o.OneSided.add(r.Number(), r.Peer(i), bytes)
+			o.OneSided.add(r.Number(), r.Peer(i), 1, bytes)
 		case f.On == trace.ObjectWindow:
 			o.WithoutTarget++
 		case bytes == 0 && t.Comms()[r.Comm(i)].Object != trace.ObjectFile:
@@ -73,28 +74,59 @@ func (o *otherTraffic) count(t *trace.Trace, r *trace.Rank, functions map[*trace
 			o.Files.Written = saturate.Add(o.Files.Written, bytes)
 		}
 	}
+	o.addLists(uses, r.Number(), t.WorldSize())
 }
 
-func (o *otherTraffic) addCollective(r *trace.Rank, i int) {
-	to, _ := r.Neighbors(i)
-	for partner := range to.All() {
-		o.Neighbours.add(r.Number(), partner.Rank, partner.Bytes)
-	}
-	// If the tracer records arguments at all, a call without partners has no neighbours.
-	if f := r.Function(i); !r.HasArguments() && f.Neighbors {
+// listUse is a list of partners, known by the Arguments that hold it.
+type listUse struct {
+	arguments   *trace.Arguments
+	isAlltoallv bool
+}
+
+// countList notes that a collective sent the blocks of a list.
+func (o *otherTraffic) countList(uses map[listUse]int, r *trace.Rank, i int) {
+	f, a := r.Operation(i), r.Arguments(i)
+	isAlltoallv := f.Flow == trace.FlowSparse && !f.Neighbors
+	neighbours, _ := r.Neighbors(i)
+	switch {
+	case len(neighbours) > 0, isAlltoallv && a.To != nil:
+		uses[listUse{a, isAlltoallv}]++
+	case isAlltoallv && !a.Empty:
+		o.WithoutCounts++
+	// A tracer that records arguments may give no list to a rank without neighbours.
+	case f.Neighbors && a.To == nil && (!r.HasArguments() || a.From == nil && r.Bytes(i) > 0):
 		o.WithoutPartners++
+	}
+}
+
+// addLists goes through each list once, however often a loop repeats it. What a rank keeps of an alltoallv is no traffic.
+func (o *otherTraffic) addLists(uses map[listUse]int, rank, worldSize int) {
+	for use, calls := range uses {
+		tally := o.Neighbours
+		if use.isAlltoallv {
+			tally = o.Alltoallv
+		}
+		for _, p := range use.arguments.To {
+			for dest := p.Rank; dest <= p.Rank+p.More && dest < worldSize; dest++ {
+				if dest != rank || !use.isAlltoallv {
+					tally.add(rank, dest, calls, saturate.Times(p.Bytes, calls))
+				}
+			}
+		}
 	}
 }
 
 // addOtherTraffic takes the ranks in order.
 func (s *Stats) addOtherTraffic(ranks []otherTraffic) {
-	s.OneSidedPairs, s.NeighborPairs = []Pair{}, []Pair{}
-	var withoutTarget, withoutPartners, withoutFile int
+	s.OneSidedPairs, s.NeighborPairs, s.AlltoallvPairs = []Pair{}, []Pair{}, []Pair{}
+	var withoutTarget, withoutPartners, withoutCounts, withoutFile int
 	for _, o := range ranks {
 		s.OneSidedPairs, s.NeighborPairs = o.OneSided.appendTo(s.OneSidedPairs), o.Neighbours.appendTo(s.NeighborPairs)
+		s.AlltoallvPairs = o.Alltoallv.appendTo(s.AlltoallvPairs)
 		s.FileBytes = FileBytes{saturate.Add(s.FileBytes.Read, o.Files.Read), saturate.Add(s.FileBytes.Written, o.Files.Written)}
 		withoutTarget += o.WithoutTarget
 		withoutPartners += o.WithoutPartners
+		withoutCounts += o.WithoutCounts
 		withoutFile += o.WithoutFile
 	}
 	remark := func(calls int, noun, lacking, consequence string) {
@@ -104,5 +136,6 @@ func (s *Stats) addOtherTraffic(ranks []otherTraffic) {
 	}
 	remark(withoutTarget, "one-sided call", "targets", "that traffic is in no pair")
 	remark(withoutPartners, "neighbourhood collective", "partners", "that traffic is in no pair")
+	remark(withoutCounts, "alltoallv call", "partners", "that traffic is in no pair")
 	remark(withoutFile, "file call", "sizes", "those bytes are not counted")
 }

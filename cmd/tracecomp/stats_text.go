@@ -35,6 +35,7 @@ func statsText(title string, isGraph bool, s *analyze.Stats) string {
 	p.table(pairRows(s.Pairs, "pair", "messages"))
 	p.table(pairRows(s.OneSidedPairs, "one-sided pair", "calls"))
 	p.table(pairRows(s.NeighborPairs, "neighbour pair", "blocks"))
+	p.table(pairRows(s.AlltoallvPairs, "alltoallv pair", "blocks"))
 	if len(s.Remarks) > 0 {
 		p.line("")
 	}

@@ -200,6 +200,18 @@ func TestEveryViewFitsAWindowOf1024Pixels(t *testing.T) {
 	}
 }
 
+func TestAlltoallvTrafficLeadsToItsCalls(t *testing.T) {
+	run := tracetest.Must(tracetest.Build(trace.Selection{}, [][]trace.Event{
+		{{Function: "barrier"}, {Function: "alltoallv", Arguments: "to=none from=1:72"}},
+		{{Function: "barrier"}, {Function: "alltoallv", Bytes: 72, Arguments: "to=0:72 from=none"}},
+	}))
+	b := open(t, tracetest.Must(graph.Build(t.Context(), run)))
+	b.click("#tabs a", "Traffic")
+	b.says("#pairs", "rank 1 → rank 0 1 72 B")
+	b.click("#pairs a", "rank 1 → rank 0")
+	b.chooses("", "1:1", "Alltoallv calls of rank 1 1 call", "MPI_Alltoallv")
+}
+
 func TestOneSidedTrafficLeadsToItsCalls(t *testing.T) {
 	window := trace.Comm{Name: "w", Object: trace.ObjectWindow, Members: []int{0, 1}}
 	run := tracetest.Must(tracetest.Build(trace.Selection{}, [][]trace.Event{

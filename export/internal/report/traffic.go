@@ -23,7 +23,10 @@ func heaviest(pairs []analyze.Pair, n int) []analyze.Pair {
 
 // trafficOf returns the pairs of each kind of traffic that the run has. The kinds are named as sets of calls are in the address.
 func trafficOf(s *analyze.Stats) []map[string]any {
-	all := []map[string]any{pairColumns("pair", s.Pairs), pairColumns("access", s.OneSidedPairs), pairColumns("neighbours", s.NeighborPairs)}
+	all := []map[string]any{
+		pairColumns("pair", s.Pairs), pairColumns("access", s.OneSidedPairs),
+		pairColumns("neighbours", s.NeighborPairs), pairColumns("alltoallv", s.AlltoallvPairs),
+	}
 	return slices.DeleteFunc(all, func(columns map[string]any) bool { return columns == nil })
 }
 
@@ -51,6 +54,10 @@ func trafficKind(f *trace.Function) string {
 		return "access"
 	case strings.Contains(strings.ToLower(f.Name), "neighbor_"):
 		return "neighbours"
+	case f.Flow == trace.FlowSparse:
+		return "alltoallv"
+	case f.Class == trace.ClassStart:
+		return "persistent"
 	}
 	return ""
 }

@@ -10,6 +10,20 @@ import { Kind } from "scripts/calls.js";
  * @property {(i: number) => number} [weight] what makes a call the one to show first; by default its time
  */
 
+/**
+ * Returns the rule for the collectives of a pair's source. The page does not know which one a persistent request starts.
+ * @param {Calls} calls
+ * @param {string} pair
+ * @param {string} traffic
+ * @param {string} noun
+ * @returns {Rule}
+ */
+function collectivesOf(calls, pair, traffic, noun) {
+  const [source] = pair.split("-").map(Number);
+  const fits = (/** @type {number} */ i) => [traffic, "persistent"].includes(calls.placeOf(i).traffic);
+  return { title: `${noun} of rank ${source}`, has: (i) => calls.rankOf(i) === source && calls.columns.kind[i] === Kind.collective && fits(i) };
+}
+
 /** @type {Record<string, (calls: Calls, value: string) => Rule>} */
 const RULES = {
   rank: (calls, rank) => ({ title: `Calls of rank ${rank}`, has: (i) => calls.rankOf(i) === Number(rank) }),
@@ -39,11 +53,8 @@ const RULES = {
     const has = (/** @type {number} */ i) => peer[i] === target && calls.rankOf(i) === origin && calls.placeOf(i).traffic === "access";
     return { title: `One-sided calls of rank ${origin} on rank ${target}`, has, weight: (i) => bytes[i] };
   },
-  neighbours(calls, pair) {
-    const [source] = pair.split("-").map(Number);
-    const has = (/** @type {number} */ i) => calls.rankOf(i) === source && calls.placeOf(i).traffic === "neighbours";
-    return { title: `Neighbourhood collectives of rank ${source}`, has };
-  },
+  neighbours: (calls, pair) => collectivesOf(calls, pair, "neighbours", "Neighbourhood collectives"),
+  alltoallv: (calls, pair) => collectivesOf(calls, pair, "alltoallv", "Alltoallv calls"),
   node(calls, value) {
     const [form, id] = value.split("-");
     const has = (/** @type {number} */ i) => calls.hasNode(form, i) && calls.nodeOf(form, i) === Number(id);

@@ -15,7 +15,12 @@ import { bytes, count, number } from "scripts/words.js";
 const MOST_LISTED = 24;
 
 /** Each kind of traffic, and the noun for one piece of it. @type {Record<string, [string, string]>} */
-const KINDS = { pair: ["Messages", "message"], access: ["One-sided", "call"], neighbours: ["Neighbourhood", "block"] };
+const KINDS = {
+  pair: ["Messages", "message"],
+  access: ["One-sided", "call"],
+  neighbours: ["Neighbourhood", "block"],
+  alltoallv: ["Alltoallv", "block"],
+};
 
 /** @type {Pairs} */
 const NO_PAIRS = { kind: "pair", source: [], distance: [], messages: [], bytes: [], omitted: 0 };
