@@ -33,6 +33,8 @@ type Report struct {
 	Warnings []graph.Problem `json:"warnings"`
 	// Blocked are the calls that never returned, by rank.
 	Blocked []BlockedCall `json:"blocked"`
+	// Ignored says what each of the Ignore rules left out, in their order.
+	Ignored []Ignored `json:"ignored,omitempty"`
 	// Cycles are the calls of each wait cycle. Each waits for the next, and the last for the first. They are not in the JSON.
 	Cycles [][]graph.Call `json:"-"`
 }
@@ -67,9 +69,9 @@ func (r *Report) Count() (total int) {
 
 func dataOf(g *graph.Graph) *graphdata.Graph { return (*graphdata.Graph)(g) }
 
-// Check finds every kind of graph.ProblemKind. It fails only if ctx ends.
-func Check(ctx context.Context, g *graph.Graph) (*Report, error) {
-	c := newChecker(g.Trace())
+// Check finds every kind of graph.ProblemKind, and leaves out what it is to ignore. It fails only if ctx ends.
+func Check(ctx context.Context, g *graph.Graph, ignore ...Ignore) (*Report, error) {
+	c := newChecker(g.Trace(), ignore)
 	if err := c.search(ctx, dataOf(g), true); err != nil {
 		return nil, err
 	}
@@ -78,12 +80,12 @@ func Check(ctx context.Context, g *graph.Graph) (*Report, error) {
 
 // CheckTrace gives the Report of Check without a graph of the whole run. It matches a long run a
 // stretch of time after another, and keeps only those that it needs to explain what is wrong.
-func CheckTrace(ctx context.Context, t *trace.Trace) (*Report, error) {
-	return checkInSegments(ctx, t, segment.UsualEvents(t))
+func CheckTrace(ctx context.Context, t *trace.Trace, ignore ...Ignore) (*Report, error) {
+	return checkInSegments(ctx, t, segment.UsualEvents(t), ignore...)
 }
 
-func checkInSegments(ctx context.Context, t *trace.Trace, events int) (*Report, error) {
-	c := newChecker(t)
+func checkInSegments(ctx context.Context, t *trace.Trace, events int, ignore ...Ignore) (*Report, error) {
+	c := newChecker(t, ignore)
 	walked, err := segment.Walk(ctx, t, events, segment.Visitor{Visit: c.search, Keeps: misuse.Needs})
 	if err != nil {
 		return nil, err
@@ -96,13 +98,17 @@ type checker struct {
 	trace  *trace.Trace
 	cycles hazard.Cycles
 	races  *hazard.Races
+	tags   misuse.Tags
 	skewed waits.BackwardMessages
+	ignore []Ignore
 }
 
-func newChecker(t *trace.Trace) *checker { return &checker{trace: t, races: hazard.NewRaces(t)} }
+func newChecker(t *trace.Trace, ignore []Ignore) *checker {
+	return &checker{trace: t, races: hazard.NewRaces(t), ignore: ignore}
+}
 
 func (c *checker) search(ctx context.Context, g *graphdata.Graph, _ bool) error {
-	searches := []func(context.Context, *graphdata.Graph) error{c.cycles.Add, c.races.Add, c.skewed.Add}
+	searches := []func(context.Context, *graphdata.Graph) error{c.cycles.Add, c.races.Add, c.tags.Add, c.skewed.Add}
 	return pool.Each(ctx, len(searches), func(i int) error { return searches[i](ctx, g) })
 }
 
@@ -117,11 +123,13 @@ func (c *checker) report(ctx context.Context, g *graphdata.Graph) (*Report, erro
 		return nil, err
 	}
 	races, remark := c.races.Problems()
-	j := judge(g.Trace(), h, slices.Concat(c.cycles.Problems(), misuses, races, g.Problems()))
+	found, ignored := applyIgnore(c.trace, c.ignore, slices.Concat(c.cycles.Problems(), misuses, races, c.tags.Problems(), g.Problems()))
+	j := judge(g.Trace(), h, found)
 	if err := j.traceBack(ctx, c.trace); err != nil {
 		return nil, err
 	}
 	r := newReport(c.trace, g, h, j)
+	r.Ignored = ignored
 	if remark != "" {
 		r.Remarks = append(r.Remarks, remark)
 	}

@@ -65,7 +65,9 @@ func TestManyProblemsWithOneCauseAreOne(t *testing.T) {
 func TestARunThatHappenedHasNoCycle(t *testing.T) {
 	sharedtest.Property(t, func(t *rapid.T) {
 		report := tracetest.Must(analyze.Check(context.Background(), tracetest.Random(t).Graph()))
-		if slices.ContainsFunc(report.Problems, func(p graph.Problem) bool { return p.Kind != graph.UnmatchedSend }) {
+		// The drawn runs leave messages unread, and make ready sends whenever they like.
+		isUndrawn := func(p graph.Problem) bool { return p.Kind != graph.UnmatchedSend && p.Kind != graph.EarlyReadySend }
+		if slices.ContainsFunc(report.Problems, isUndrawn) {
 			t.Fatalf("got %+v", report.Problems)
 		}
 	})

@@ -85,6 +85,13 @@ func ExampleProfile() {
 	// Rank 2 works longer than the others before MPI_Barrier. That causes 3.00 s of waiting, which starts in MPI_Barrier on ranks 0-1 and 3. Spreading the work evenly would make the run 750.0 ms (37%) shorter, and dropping the excess 1.00 s (50%).
 }
 
+func ExampleParseIgnore() {
+	rule, _ := analyze.ParseIgnore("unmatched_send:MPI_Send")
+	report, _ := analyze.Check(context.Background(), graphOf("0,send,1,,\n1,wtime,,,\n"), rule)
+	fmt.Println(report.Summary, report.Ignored)
+	// Output: Finished with no problem. [{unmatched_send:MPI_Send 1}]
+}
+
 func ExampleCheckTrace() {
 	report, _ := analyze.CheckTrace(context.Background(), race(1, 2).Trace())
 	fmt.Println(report.Verdict, report.Warnings[0].Kind)

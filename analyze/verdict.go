@@ -36,10 +36,10 @@ type judgement struct {
 }
 
 var (
-	warningKinds = []string{diagnose.UnsafeBuffering, diagnose.MessageRace, diagnose.Leak}
+	warningKinds = []string{diagnose.UnsafeBuffering, diagnose.MessageRace, diagnose.Leak, diagnose.UnportableTag}
 	// kindOrder puts the likelier causes first.
 	kindOrder = append([]string{
-		diagnose.MissingRank, diagnose.TypeMismatch, diagnose.SizeMismatch, diagnose.EpochError, diagnose.FailedCall,
+		diagnose.MissingRank, diagnose.TypeMismatch, diagnose.SizeMismatch, diagnose.EpochError, diagnose.EarlySend, diagnose.FailedCall,
 		diagnose.WaitCycle, diagnose.Blocked, diagnose.CollectiveMismatch, diagnose.UnmatchedReceive,
 		diagnose.UnmatchedSend, diagnose.PendingRequest, diagnose.Truncated, diagnose.UncertainMatch,
 	}, warningKinds...)

@@ -17,6 +17,7 @@ const (
 	SizeMismatch       ProblemKind = "size_mismatch"       // a message larger than its receive, or members that disagree on sizes
 	TypeMismatch       ProblemKind = "type_mismatch"       // type signatures that differ
 	EpochError         ProblemKind = "epoch_error"         // a one-sided call outside an epoch, or an epoch never closed
+	EarlyReadySend     ProblemKind = "early_ready_send"    // a ready send that began before its receive was posted
 	FailedCall         ProblemKind = "failed_call"         // a call that ended in an error, or MPI_Abort
 )
 
@@ -25,6 +26,7 @@ const (
 	UnsafeBuffering ProblemKind = "unsafe_buffering" // a deadlock that the library's buffers hid
 	MessageRace     ProblemKind = "message_race"     // a receive from any source that could have met another send
 	Leak            ProblemKind = "leak"             // a communicator, window or file that was never freed
+	UnportableTag   ProblemKind = "unportable_tag"   // a tag above 32,767, which an MPI library may refuse
 )
 
 // Problem is something wrong with a run, at the first of the places that it stands for.
@@ -49,7 +51,7 @@ type Problem struct {
 }
 
 // Problems returns what did not match and what is missing from the trace, with
-// one entry for each cause, rank and peer.
+// one entry for each cause, rank, peer, function and site.
 func (g *Graph) Problems() []Problem {
 	var problems []Problem
 	for _, p := range g.data().Problems() {

@@ -32,7 +32,7 @@ type Arguments struct {
 	Made string
 	// Group is the world ranks in the group of MPI_Win_post, MPI_Win_start or MPI_Comm_create_group.
 	Group RankSet
-	// Persistent is the blocking form of a persistent collective, such as "MPI_Alltoallv". See Rank.Operation.
+	// Persistent is the blocking form of a persistent collective or ready send, such as "MPI_Alltoallv". See Rank.Operation.
 	Persistent string
 	// To and From are the blocks that a collective sends and receives, where its arguments give each partner's.
 	// An alltoallv or alltoallw has both, an allgatherv and the root of a gatherv have From, and the root of a
@@ -134,14 +134,14 @@ func (a *Arguments) set(key, value string) (err error) {
 // parsedArguments is what a Builder derives from each distinct text.
 type parsedArguments struct {
 	Arguments
-	persistent *Function // nil unless Persistent is a collective
+	persistent *Function // nil unless Persistent is a collective or a ready send
 	err        error
 }
 
 func parseOnce(text string) parsedArguments {
 	a, err := ParseArguments(text)
 	parsed := parsedArguments{Arguments: a, err: err}
-	if f := Lookup(a.Persistent); f.Class == ClassCollective {
+	if f := Lookup(a.Persistent); f.Class == ClassCollective || f.Ready {
 		parsed.persistent = &f
 	}
 	return parsed

@@ -23,6 +23,8 @@ type Function struct {
 	Synchronous bool
 	// Buffered means that a send ends without its receive, whatever its size.
 	Buffered bool
+	// Ready means that a send's receive must have been posted before it starts.
+	Ready bool
 	// Chooses means that the call completes whichever requests are ready first.
 	Chooses bool
 	// Peeks means that the call tests requests and leaves them alive, as MPI_Request_get_status does.
@@ -110,6 +112,12 @@ func (f Function) HasTarget() bool {
 // HasEqualShares reports whether the function is a collective in which every member's share has the same size.
 func (f Function) HasEqualShares() bool {
 	return f.Class == ClassCollective && f.Flow != FlowSparse && !strings.HasSuffix(f.Name, "v")
+}
+
+// HasOneSignature reports whether the function is a collective with one type for what it sends and what it receives.
+func (f Function) HasOneSignature() bool {
+	name := strings.ToLower(f.Name)
+	return f.Class == ClassCollective && (f.Flow == FlowPrefix || strings.Contains(name, "reduce") || strings.Contains(name, "bcast"))
 }
 
 // Product returns what the function makes, if Makes is set.

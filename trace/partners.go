@@ -86,7 +86,7 @@ func parsePartners(text string) (Partners, error) {
 }
 
 // Operation returns the function that says what an event does. That is the event's own, except where it
-// starts a persistent collective that its Arguments name. Then it is the blocking form of that collective.
+// starts a persistent operation that its Arguments name. Then it is the blocking form of that operation.
 func (r *Rank) Operation(i int) *Function {
 	f := r.Function(i)
 	if f.Class == ClassStart {

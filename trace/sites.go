@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -123,16 +122,27 @@ func commonLength(a, b []string) int {
 	return n
 }
 
-// siteIsIn reports whether a site lies in the function or region of a name, or was called from there.
+// SiteIsIn reports whether a site lies in the function or region of a name, or was called from there.
 // The name may lack the function's namespace, class or module.
+func (t *Trace) SiteIsIn(site, name string) bool { return siteIsIn(site, t.frames[site], name) }
+
 func (b *Builder) siteIsIn(site, name string) bool {
-	isNamed := func(function string) bool {
-		return function == name || function == name+"_" || strings.HasSuffix(function, "::"+name) // Fortran's symbols end in _
-	}
 	b.sitesMu.RLock()
 	frames := b.trace.frames[site]
 	b.sitesMu.RUnlock()
-	symbol, _, _ := strings.Cut(site, "+0x")
-	return cmp.Or(sameName(name, site), symbol == name, isNamed(demangle.Site(symbol)),
-		slices.ContainsFunc(frames, func(f Frame) bool { return isNamed(f.Function) }))
+	return siteIsIn(site, frames, name)
+}
+
+func siteIsIn(site string, frames []Frame, name string) bool {
+	isNamed := func(function string) bool {
+		return function == name || function == name+"_" || strings.HasSuffix(function, "::"+name) // Fortran's symbols end in _
+	}
+	if sameName(name, site) || slices.ContainsFunc(frames, func(f Frame) bool { return isNamed(f.Function) }) {
+		return true
+	}
+	// Some tracers give a whole stack as the site.
+	return slices.ContainsFunc(strings.Split(site, ", "), func(frame string) bool {
+		symbol, _, _ := strings.Cut(frame, "+0x")
+		return symbol == name || isNamed(demangle.Site(symbol))
+	})
 }

@@ -13,6 +13,7 @@ func newCheck() *cobra.Command {
 		in               input
 		out              output
 		asJSON, pedantic bool
+		rules, ruleFiles []string
 	)
 	cmd := &cobra.Command{
 		Use:   "check INPUT",
@@ -22,17 +23,22 @@ finished, deadlocked, is waiting, was stopped, or aborted.
 
 check looks for deadlocks, unmatched messages, requests that never complete,
 sizes, types and collectives that disagree, one-sided calls outside an epoch,
-calls that failed, and ranks that are missing or cut off. It warns of what
-worked by luck: a deadlock that buffering hid, a race for a wildcard receive,
-and a communicator, window or file that is never freed.
+ready sends that come too early, calls that failed, and ranks that are missing
+or cut off. It warns of what worked by luck: a deadlock that buffering hid, a
+race for a wildcard receive, a tag above 32,767, and what is never freed.
 
 The exit status is 1 if there is a problem, and with --pedantic also if there
 is a warning.`,
 		Example: `  tracecomp check run/
   tracecomp check run/ -o run.html
+  tracecomp check run/ --pedantic --ignore leak:PetscCommDuplicate
   tracecomp check traces.otf2 --json`,
 		Args: oneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			ignore, err := readIgnore(cmd, rules, ruleFiles)
+			if err != nil {
+				return err
+			}
 			conclude := func(t *trace.Trace, report *analyze.Report) error {
 				if err := printCheck(cmd, t, report, asJSON); err != nil {
 					return err
@@ -41,7 +47,7 @@ is a warning.`,
 			}
 			if out.path == "" {
 				return in.stream(cmd, args[0], func(t *trace.Trace) error {
-					report, err := checkWith(cmd, analyze.CheckTrace, t)
+					report, err := checkWith(cmd, ignoring(analyze.CheckTrace, ignore), t)
 					if err != nil {
 						return err
 					}
@@ -55,7 +61,7 @@ is a warning.`,
 			if err != nil {
 				return err
 			}
-			report, err := checkWith(cmd, analyze.Check, g)
+			report, err := checkWith(cmd, ignoring(analyze.Check, ignore), g)
 			if err != nil {
 				return err
 			}
@@ -69,6 +75,8 @@ is a warning.`,
 	cmd.Flags().StringVarP(&out.path, "output", "o", "", "also write the report to `FILE`, such as run.html")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&pedantic, "pedantic", false, "exit with status 1 for a warning, too")
+	cmd.Flags().StringArrayVar(&rules, "ignore", nil, "leave out the findings of `KIND[:FUNCTION]`; may be repeated")
+	cmd.Flags().StringArrayVar(&ruleFiles, "ignore-file", nil, "read such rules from `FILE`, one on each line")
 	return cmd
 }
 
@@ -90,6 +98,9 @@ func concludeCheck(cmd *cobra.Command, path string, t *trace.Trace, report *anal
 	found += " in " + words.Count(t.Len(), "event")
 	if len(report.Warnings) > 0 {
 		found += ", and " + words.Count(len(report.Warnings), "warning")
+	}
+	if ignored := countIgnored(report); ignored > 0 {
+		found += "; " + words.Number(ignored) + " ignored"
 	}
 	say(cmd, "%s: %s", describeInput(path, t), found)
 	if len(report.Problems) > 0 || pedantic && len(report.Warnings) > 0 {

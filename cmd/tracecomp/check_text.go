@@ -40,6 +40,9 @@ func checkText(t *trace.Trace, r *analyze.Report) string {
 	effects := slices.DeleteFunc(slices.Clone(r.Problems[causes:]), func(problem graph.Problem) bool { return problem.Kind == graph.Blocked })
 	list("What follows from that:", "  ", effects)
 	list("Warnings:", "  ", r.Warnings)
+	each(&p, "Ignored:", r.Ignored, func(rule analyze.Ignored) {
+		p.line("  %s: %s", rule.Rule, words.Count(rule.Count, "finding"))
+	})
 	return p.String()
 }
 

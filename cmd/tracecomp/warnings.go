@@ -19,13 +19,14 @@ var problemNouns = map[graph.ProblemKind]string{
 	graph.CollectiveMismatch: "mismatched collective", graph.WaitCycle: "wait cycle", graph.Blocked: "blocked rank",
 	graph.MissingRank: "missing rank", graph.Truncated: "truncated rank", graph.UncertainMatch: "uncertain pairing",
 	graph.SizeMismatch: "mismatched size", graph.TypeMismatch: "mismatched type", graph.EpochError: "epoch error", graph.FailedCall: "failed call",
+	graph.EarlyReadySend: "early ready send",
 }
 
 // warn says in one line for each kind what is wrong with a run. If it is to be strict, any problem is an error.
 func warn(cmd *cobra.Command, path string, g *graph.Graph, strict bool) error {
 	examine := analyze.Survey
 	if strict {
-		examine = analyze.Check
+		examine = ignoring(analyze.Check, nil)
 	}
 	report, err := checkWith(cmd, examine, g)
 	if err != nil {
@@ -38,7 +39,7 @@ func warn(cmd *cobra.Command, path string, g *graph.Graph, strict bool) error {
 func warnOfTrace(cmd *cobra.Command, path string, t *trace.Trace, strict bool) error {
 	examine := analyze.SurveyTrace
 	if strict {
-		examine = analyze.CheckTrace
+		examine = ignoring(analyze.CheckTrace, nil)
 	}
 	report, err := checkWith(cmd, examine, t)
 	if err != nil {

@@ -53,8 +53,9 @@ type explainer struct {
 }
 
 type problemKey struct {
-	cause      Cause
-	rank, peer int
+	cause          Cause
+	rank, peer     int
+	function, site string
 }
 
 // Explain returns the problems, ordered by rank and event.
@@ -74,10 +75,13 @@ func Explain(facts Facts) []Problem {
 	return e.problems
 }
 
-// add counts a problem. It calls describe only for the first with the same cause, rank and peer.
+// add counts a problem. It calls describe only for the first with the same cause, rank, peer, function and site.
 // The result is valid until the next call.
 func (e *explainer) add(cause Cause, at Call, peer, count int, describe func() string) *Problem {
-	key := problemKey{cause, at.Rank.Number(), peer}
+	key := problemKey{cause: cause, rank: at.Rank.Number(), peer: peer}
+	if at.Event >= 0 {
+		key.function, key.site = at.Function().Name, at.Rank.Site(at.Event)
+	}
 	place, known := e.places[key]
 	if !known {
 		place = len(e.problems)

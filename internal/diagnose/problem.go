@@ -21,10 +21,12 @@ const (
 	SizeMismatch       = "size_mismatch"
 	TypeMismatch       = "type_mismatch"
 	EpochError         = "epoch_error"
+	EarlySend          = "early_ready_send"
 	FailedCall         = "failed_call"
 	UnsafeBuffering    = "unsafe_buffering"
 	MessageRace        = "message_race"
 	Leak               = "leak"
+	UnportableTag      = "unportable_tag"
 )
 
 // Cause is a reason for a problem of some kind.
@@ -44,7 +46,9 @@ type Problem struct {
 	Cause
 	Rank, Event, Count int
 	Site, Message      string
-	Ranks, WaitsFor    trace.RankSet
+	// Function is that of the call, if the problem has one.
+	Function        string
+	Ranks, WaitsFor trace.RankSet
 	// Against has a rank whose collective calls are at odds with those of Rank, if that is the problem.
 	Against trace.RankSet
 	// UnderWay means that the problem might have gone away if a rank's trace had gone on.
@@ -64,7 +68,7 @@ func NewProblem(cause Cause, at Call, message string) Problem {
 	p := Problem{Cause: cause, Rank: at.Rank.Number(), Event: max(at.Rank.Position(at.Event), 0), Count: 1, Message: message}
 	p.Ranks = trace.RankRange(p.Rank, p.Rank)
 	if at.Event >= 0 {
-		p.Site = at.Rank.Site(at.Event)
+		p.Site, p.Function = at.Rank.Site(at.Event), at.Function().Name
 	}
 	return p
 }
@@ -92,11 +96,11 @@ func Merge(problems []Problem) Problem {
 	return all
 }
 
-// MergeBySite merges the problems that have the same cause and site.
+// MergeBySite merges the problems that have the same cause, function and site.
 func MergeBySite(problems []Problem) (merged []Problem) {
 	alike, order := map[listKey][]Problem{}, []listKey{}
 	for _, p := range problems {
-		key := listKey{cause: p.Cause, site: p.Site}
+		key := listKey{p.Cause, p.Function, p.Site}
 		if alike[key] == nil {
 			order = append(order, key)
 		}
@@ -118,14 +122,14 @@ type List struct {
 
 type listKey struct {
 	cause    Cause
-	function *trace.Function
+	function string
 	site     string
 }
 
 // Add counts a problem. It calls describe only for the first of those that it merges.
 // The result is valid until the next call.
 func (l *List) Add(cause Cause, at Call, describe func() string) *Problem {
-	key := listKey{cause, at.Function(), at.Rank.Site(at.Event)}
+	key := listKey{cause, at.Function().Name, at.Rank.Site(at.Event)}
 	place, known := l.places[key]
 	if !known {
 		l.begin(key, NewProblem(cause, at, describe()), []int{at.Rank.Number()})

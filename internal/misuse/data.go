@@ -13,9 +13,8 @@ import (
 var (
 	tooLarge         = diagnose.Cause{Kind: diagnose.SizeMismatch, Name: "the message is larger than its receive"}
 	otherMessageType = diagnose.Cause{Kind: diagnose.TypeMismatch, Name: "the two ends have different types"}
-	otherSize        = diagnose.Cause{Kind: diagnose.SizeMismatch, Name: "members disagree on the size"}
-	otherType        = diagnose.Cause{Kind: diagnose.TypeMismatch, Name: "members disagree on the type"}
-	otherOperator    = diagnose.Cause{Kind: diagnose.CollectiveMismatch, Name: "members name different operators"}
+	accessTooLarge   = diagnose.Cause{Kind: diagnose.SizeMismatch, Name: "the data of a one-sided call is larger than its room"}
+	otherAccessType  = diagnose.Cause{Kind: diagnose.TypeMismatch, Name: "origin and target have different types"}
 )
 
 const truncateError = "truncate"
@@ -76,7 +75,7 @@ func (f *finder) checkMessage(send, receive diagnose.Call) {
 		f.Add(otherMessageType, receive, func() string { return describe(spellType(received), spellType(sent)) })
 	}
 	if isTooLarge {
-		p := f.Add(tooLarge, receive, func() string { return describe("at most "+words.Count(room, "byte"), words.Count(size, "byte")) })
+		p := f.Add(tooLarge, receive, func() string { return describe("at most "+spellBytes(room), spellBytes(size)) })
 		p.Fatal = p.Fatal || neverEnds(receive)
 	}
 }
@@ -100,102 +99,29 @@ func spellType(signature string) string {
 	return words.Shorten(strings.Join(names, " and "), 80)
 }
 
-func (f *finder) checkCollectives() {
-	if !f.pairsAreSure {
-		return
-	}
-	var members []diagnose.Call
-	for i := range f.graph.Collectives() {
-		vertices := f.graph.Members(i)
-		if len(vertices) < 2 {
+// checkAccesses compares the origin's buffer of each one-sided call with its target's, as the ends of a message.
+func (f *finder) checkAccesses(r *trace.Rank) {
+	for i := 0; i < r.Len() && f.hasWindows && r.HasArguments(); i++ {
+		c, a := diagnose.Call{Rank: r, Event: i}, r.Arguments(i)
+		if !a.HasOtherBytes || c.Function().Class != trace.ClassOneSided || r.Peer(i) < 0 {
 			continue
 		}
-		if m, _ := f.graph.MembershipOf(int(vertices[0])); !m.Consistent {
-			continue
+		origin, target := block{a.OtherBytes, a.OtherType}, block{r.Bytes(i), a.Type}
+		describe := func(atOrigin, atTarget string) string {
+			return fmt.Sprintf("rank %d called %s with %s in its own buffer, and %s in rank %d's window",
+				r.Number(), c.Function().Name, atOrigin, atTarget, r.Peer(i))
 		}
-		members = members[:0]
-		for _, v := range vertices {
-			members = append(members, f.callOf(int(v)))
+		sent, room := origin, target
+		if c.Function().Reads {
+			sent, room = target, origin
 		}
-		f.checkMembers(members)
+		if !sent.typeAgrees(room) {
+			f.Add(otherAccessType, c, func() string { return describe(spellType(origin.signature), spellType(target.signature)) })
+		}
+		if sent.bytes > room.bytes {
+			f.Add(accessTooLarge, c, func() string { return describe(spellBytes(origin.bytes), spellBytes(target.bytes)) })
+		}
 	}
 }
 
-func (f *finder) checkMembers(members []diagnose.Call) {
-	first := members[0]
-	function := first.Function()
-	// The two groups of an intercommunicator send different data, and so may each pair in a sparse collective.
-	if f.trace.Comms()[first.Rank.Comm(first.Event)].Remote != nil || function.Flow == trace.FlowSparse {
-		return
-	}
-	if function.HasEqualShares() {
-		size := func(c diagnose.Call) int64 { return c.Rank.Bytes(c.Event) }
-		areTotals := func(a, b diagnose.Call) bool {
-			return f.mayBeTotal(a, b, len(members)) || f.mayBeTotal(b, a, len(members))
-		}
-		compare(f, otherSize, members, size, areTotals, func(bytes int64) string { return words.Count(bytes, "byte") })
-	}
-	if !first.Rank.HasArguments() {
-		return
-	}
-	operator := func(c diagnose.Call) string { return c.Rank.Arguments(c.Event).Op }
-	compare(f, otherOperator, members, operator, nil, spellOperator)
-	typesAgree := func(a, b diagnose.Call) bool {
-		return trace.TypesAgree(typeOf(a), typeOf(b), min(a.Rank.Bytes(a.Event), b.Rank.Bytes(b.Event)))
-	}
-	compare(f, otherType, members, typeOf, typesAgree, spellType)
-}
-
-// mayBeTotal reports whether a member's size may count several blocks of another's. So it is
-// for roots and scans in the files that the first release made from Score-P's traces.
-func (f *finder) mayBeTotal(c, other diagnose.Call, members int) bool {
-	if !f.trace.HasTimes() || typeOf(c) != "" {
-		return false
-	}
-	total, block := c.Rank.Bytes(c.Event), other.Rank.Bytes(other.Event)
-	isRoot := c.Rank.Peer(c.Event) == c.Rank.Number()
-	return c.Function().Flow == trace.FlowPrefix || isRoot && (total == block*int64(members) || total == block*int64(members-1))
-}
-
-func spellOperator(op string) string {
-	if op == "user" {
-		return "an operator of its own"
-	}
-	return "MPI_" + strings.ToUpper(op)
-}
-
-// compare reports the members whose value is not the usual one, unless agree says that it serves. A zero value is unknown.
-func compare[T comparable](f *finder, cause diagnose.Cause, members []diagnose.Call,
-	valueOf func(diagnose.Call) T, agree func(a, b diagnose.Call) bool, spell func(T) string,
-) {
-	var unknown T
-	usual, allSame := usualOf(members, valueOf)
-	for i := 0; i < len(members) && !allSame; i++ {
-		c := members[i]
-		if value := valueOf(c); value == unknown || value == valueOf(usual) || agree != nil && agree(c, usual) {
-			continue
-		}
-		f.Add(cause, c, func() string {
-			return fmt.Sprintf("rank %d called %s%s with %s, and rank %d with %s%s", c.Rank.Number(), c.Function().Name, diagnose.On(f.trace, c),
-				spell(valueOf(c)), usual.Rank.Number(), spell(valueOf(usual)), diagnose.Place(f.trace, usual))
-		})
-	}
-}
-
-// usualOf returns a member with the value that most have, if most have one. It passes over zero values.
-func usualOf[T comparable](members []diagnose.Call, valueOf func(diagnose.Call) T) (usual diagnose.Call, allSame bool) {
-	var unknown, leader T
-	lead, allSame := 0, true
-	for _, c := range members {
-		switch value := valueOf(c); {
-		case value == unknown:
-		case lead == 0:
-			usual, leader, lead = c, value, 1
-		case value == leader:
-			lead++
-		default:
-			lead, allSame = lead-1, false
-		}
-	}
-	return usual, allSame
-}
+func spellBytes(bytes int64) string { return words.Count(bytes, "byte") }

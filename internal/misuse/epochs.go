@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/store"
@@ -11,8 +12,10 @@ import (
 )
 
 var (
-	outsideEpoch = diagnose.Cause{Kind: diagnose.EpochError, Name: "outside an epoch"}
-	neverClosed  = diagnose.Cause{Kind: diagnose.EpochError, Name: "an epoch is never closed"}
+	outsideEpoch   = diagnose.Cause{Kind: diagnose.EpochError, Name: "outside an epoch"}
+	neverClosed    = diagnose.Cause{Kind: diagnose.EpochError, Name: "an epoch is never closed"}
+	needsLock      = diagnose.Cause{Kind: diagnose.EpochError, Name: "a request outside a lock's epoch"}
+	falseAssertion = diagnose.Cause{Kind: diagnose.EpochError, Name: "a fence that should end no epoch ends one"}
 )
 
 const (
@@ -43,8 +46,13 @@ func (f *finder) checkEpochs(r *trace.Rank) {
 		if windows[window] == nil {
 			windows[window] = &epochs{locks: map[int]int{}, start: none, post: none, fenced: none}
 		}
+		f.checkAssertion(c, windows[window])
 		if !windows[window].follow(c) {
 			f.Add(outsideEpoch, c, func() string { return f.describeOutside(c) })
+		} else if givesRequest(c.Function()) && !windows[window].isLocked(r.Peer(i)) {
+			f.Add(needsLock, c, func() string {
+				return f.describeCall(c) + " in an epoch of a fence or of MPI_Win_start, and MPI allows that call only under a lock"
+			})
 		}
 		if c.Function().Frees {
 			f.reportOpen(r, windows[window], "it freed the window")
@@ -55,6 +63,20 @@ func (f *finder) checkEpochs(r *trace.Rank) {
 		for _, window := range slices.Sorted(maps.Keys(windows)) {
 			f.reportOpen(r, windows[window], "MPI_Finalize")
 		}
+	}
+}
+
+// givesRequest holds for MPI_Rput, MPI_Rget, MPI_Raccumulate and MPI_Rget_accumulate.
+func givesRequest(f *trace.Function) bool {
+	return f.Class == trace.ClassOneSided && strings.HasPrefix(f.Name, "MPI_R")
+}
+
+func (f *finder) checkAssertion(c diagnose.Call, e *epochs) {
+	if e.fenced != none && c.Function().Epoch == trace.EpochFence && argumentsOf(c).HasMode("noprecede") {
+		f.Add(falseAssertion, c, func() string {
+			access := diagnose.Name(f.trace, diagnose.Call{Rank: c.Rank, Event: e.fenced})
+			return f.describeCall(c) + " with MPI_MODE_NOPRECEDE, although that fence must complete its " + access
+		})
 	}
 }
 
@@ -109,15 +131,19 @@ func (e *epochs) access(c diagnose.Call) bool {
 	return e.afterFence
 }
 
-func (f *finder) describeOutside(c diagnose.Call) string {
+func (f *finder) describeCall(c diagnose.Call) string {
 	text := fmt.Sprintf("rank %d called %s", c.Rank.Number(), c.Function().Name)
 	if target := c.Rank.Peer(c.Event); target >= 0 {
 		text += fmt.Sprintf(" for rank %d", target)
 	}
+	return text + diagnose.On(f.trace, c)
+}
+
+func (f *finder) describeOutside(c diagnose.Call) string {
 	if c.Function().Class == trace.ClassOneSided {
-		return text + diagnose.On(f.trace, c) + ", and no fence, lock or MPI_Win_start had opened an epoch for that"
+		return f.describeCall(c) + ", and no fence, lock or MPI_Win_start had opened an epoch for that"
 	}
-	return text + diagnose.On(f.trace, c) + ", and no epoch of that kind was open"
+	return f.describeCall(c) + ", and no epoch of that kind was open"
 }
 
 func (f *finder) reportOpen(r *trace.Rank, e *epochs, end string) {

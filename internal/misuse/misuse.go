@@ -54,11 +54,15 @@ func Find(ctx context.Context, g *graphdata.Graph, underWay []hang.Pair) ([]diag
 		found[i] = f.Problems()
 		return nil
 	})
-	return diagnose.MergeBySite(slices.Concat(found...)), err
+	if err == nil {
+		err = blank.checkReadySends(ctx)
+	}
+	return diagnose.MergeBySite(append(slices.Concat(found...), blank.Problems()...)), err
 }
 
 func (f *finder) checkRank(r *trace.Rank) {
 	f.checkReceives(r)
+	f.checkAccesses(r)
 	f.checkErrors(r)
 	if !f.hasAllCalls {
 		return

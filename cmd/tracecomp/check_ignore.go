@@ -1,0 +1,74 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/tracecomp/tracecomp/analyze"
+)
+
+// readIgnore returns the rules of --ignore, and then those in the files of --ignore-file.
+func readIgnore(cmd *cobra.Command, texts, paths []string) ([]analyze.Ignore, error) {
+	var rules []analyze.Ignore
+	for _, text := range texts {
+		rule, err := analyze.ParseIgnore(text)
+		if err != nil {
+			return nil, usageError(cmd, "--ignore: %v", err)
+		}
+		rules = append(rules, rule)
+	}
+	for _, path := range paths {
+		inFile, err := readIgnoreFile(path)
+		if err != nil {
+			return nil, err
+		}
+		rules = append(rules, inFile...)
+	}
+	return rules, nil
+}
+
+// readIgnoreFile reads a rule from each line. A # at the start of a line or after a space begins a comment.
+func readIgnoreFile(path string) (rules []analyze.Ignore, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	for number := 1; lines.Scan(); number++ {
+		text, _, _ := strings.Cut(" "+strings.ReplaceAll(lines.Text(), "\t", " "), " #")
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
+		rule, err := analyze.ParseIgnore(text)
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, number, err)
+		}
+		rules = append(rules, rule)
+	}
+	if err := lines.Err(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return rules, nil
+}
+
+// ignoring gives a check its rules.
+func ignoring[Run any](
+	check func(context.Context, Run, ...analyze.Ignore) (*analyze.Report, error), rules []analyze.Ignore,
+) func(context.Context, Run) (*analyze.Report, error) {
+	return func(ctx context.Context, run Run) (*analyze.Report, error) { return check(ctx, run, rules...) }
+}
+
+func countIgnored(r *analyze.Report) (total int) {
+	for _, rule := range r.Ignored {
+		total += rule.Count
+	}
+	return total
+}
