@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -162,6 +163,22 @@ func TestTheFirstSkippedCollectiveIsNamed(t *testing.T) {
 		r := tracetest.Must(analyze.Check(t.Context(), tracetest.Graph(t, "rank,function,site\n"+rowsOf(0, c.first)+rowsOf(1, c.second))))
 		if !strings.Contains(r.Summary, c.says) {
 			t.Errorf("%s: got %s\nwant %s", c.name, r.Summary, c.says)
+		}
+	}
+}
+
+// All these were recorded on one host.
+func TestCompleteRealRunsHaveNoProblemAndNoSkew(t *testing.T) {
+	for _, path := range slices.Concat(sharedtest.Glob(t, "traces/recorded/*.tcz"), sharedtest.Glob(t, "traces/stacks/*.tcz")) {
+		if strings.Contains(path, "stopped") || testing.Short() && !strings.Contains(path, "petsc") {
+			continue
+		}
+		g := tracetest.Open(t, path)
+		if r := tracetest.Must(analyze.Check(t.Context(), g)); r.Verdict != analyze.Finished || len(r.Problems) > 0 {
+			t.Errorf("%s: %s", path, r.Summary)
+		}
+		if clocks := summarize(t, g.Trace()).Clocks; clocks != (analyze.Clocks{}) {
+			t.Errorf("%s: one clock is doubted: %+v", path, clocks)
 		}
 	}
 }

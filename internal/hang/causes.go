@@ -107,7 +107,7 @@ func (h *Hang) describeCycle(cycle []step) diagnose.Problem {
 // mistakeIn returns the likely reason for a cycle, after a semicolon.
 func (h *Hang) mistakeIn(cycle []step) string {
 	var sends, receives int
-	comms := map[int]bool{}
+	comms, functions := map[int]bool{}, map[*trace.Function]bool{}
 	for _, s := range cycle {
 		if reason := h.reasonOf(s); reason != "" {
 			return reason
@@ -124,7 +124,7 @@ func (h *Hang) mistakeIn(cycle []step) string {
 		case diagnose.UnmatchedReceive:
 			receives++
 		default:
-			comms[start.Rank.Comm(start.Event)] = true
+			comms[start.Rank.Comm(start.Event)], functions[start.Function()] = true, true
 		}
 	}
 	switch {
@@ -136,7 +136,7 @@ func (h *Hang) mistakeIn(cycle []step) string {
 		return ""
 	case sends+receives > 0:
 		return "; a message and a collective call are probably in different orders"
-	case len(comms) > 1:
+	case len(comms) > 1 && len(functions) == 1:
 		return "; they name different communicators, or use them in different orders"
 	}
 	return "; they disagree on which collective call comes next"
