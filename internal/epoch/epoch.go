@@ -129,14 +129,14 @@ func (e *Epochs) pairUp() {
 	}
 	naming := map[pair][]*Epoch{}
 	for _, own := range e.matched {
-		for partner := range RanksIn(e.trace, own.group) {
+		for partner := range ranksIn(e.trace, own.group) {
 			key := pairOf(own, partner)
 			naming[key] = append(naming[key], own)
 		}
 	}
 	turns := map[pair]int{}
 	for _, own := range e.matched {
-		for partner := range RanksIn(e.trace, own.group) {
+		for partner := range ranksIn(e.trace, own.group) {
 			key := pairOf(own, partner)
 			others, turn := naming[pair{key.window, partner, key.own, !key.isStart}], turns[key]
 			turns[key]++

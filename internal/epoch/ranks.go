@@ -6,8 +6,8 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// RanksIn yields a group's ranks. Of a group that claims more than the trace has, it yields those that are there.
-func RanksIn(t *trace.Trace, group trace.RankSet) iter.Seq[int] {
+// ranksIn yields a group's ranks. Of a group that claims more than the trace has, it yields those that are there.
+func ranksIn(t *trace.Trace, group trace.RankSet) iter.Seq[int] {
 	if group.Len() <= len(t.Ranks()) {
 		return group.All()
 	}

@@ -3,6 +3,7 @@ package graphdata
 import (
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/causal"
 	"github.com/tracecomp/tracecomp/internal/epoch"
 	"github.com/tracecomp/tracecomp/internal/joint"
 	"github.com/tracecomp/tracecomp/trace"
@@ -30,9 +31,9 @@ func (b *builder) addSideEdges() {
 			}
 		}
 	}
-	ends := findEpochEnds(groups)
-	for _, r := range b.trace.Ranks() {
-		b.addOneSidedEdges(r, ends)
+	ends := findEpochEnds(b.trace, groups)
+	for rank := range b.trace.Ranks() {
+		b.addOneSidedEdges(rank, ends)
 	}
 }
 
@@ -94,19 +95,15 @@ func (b *builder) byRank(vertices []int32) map[int]int32 {
 	return found
 }
 
-// access is what one origin does to one target in a window.
-type access struct{ window, origin, target int }
-
 // epochEnds has the calls with which targets end epochs.
 type epochEnds struct {
-	// joint has each rank's collective calls, by window and rank. waits are filled when a target is first needed.
+	// joint has each rank's collective calls, by window and rank.
 	joint  map[[2]int][]joint.Call
-	waits  map[access][]joint.Call
-	isRead map[int]bool
+	epochs *epoch.Epochs
 }
 
-func findEpochEnds(groups []joint.Group) *epochEnds {
-	e := &epochEnds{joint: map[[2]int][]joint.Call{}, waits: map[access][]joint.Call{}, isRead: map[int]bool{}}
+func findEpochEnds(t *trace.Trace, groups []joint.Group) *epochEnds {
+	e := &epochEnds{joint: map[[2]int][]joint.Call{}, epochs: epoch.Match(t)}
 	for _, g := range groups {
 		for _, c := range g.Calls {
 			key := [2]int{g.Comm, c.Rank.Number()}
@@ -116,57 +113,41 @@ func findEpochEnds(groups []joint.Group) *epochEnds {
 	return e
 }
 
-// waitsFor returns the calls that end a target's exposure to an origin, in order.
-func (e *epochEnds) waitsFor(t *trace.Trace, a access, target *trace.Rank) []joint.Call {
-	if e.isRead[a.target] {
-		return e.waits[a]
-	}
-	e.isRead[a.target] = true
-	exposed := map[int]trace.RankSet{}
-	for i := range target.Len() {
-		switch sort, window := target.Function(i).Epoch, target.Comm(i); {
-		case sort == trace.EpochPost:
-			exposed[window] = target.Arguments(i).Group
-		case sort == trace.EpochWait && target.Status(i) != trace.Failed:
-			for origin := range epoch.RanksIn(t, exposed[window]) {
-				key := access{window, origin, a.target}
-				e.waits[key] = append(e.waits[key], joint.Call{Rank: target, Event: i})
-			}
-			delete(exposed, window)
-		}
-	}
-	return e.waits[a]
-}
-
-func (b *builder) addOneSidedEdges(r *trace.Rank, ends *epochEnds) {
+func (b *builder) addOneSidedEdges(rank int, ends *epochEnds) {
+	r := b.trace.Ranks()[rank]
 	if r.Offset() > 0 { // the epochs before the selection are not counted
 		return
 	}
-	jointCalls := map[int]int{}        // so far, by window
-	started := map[int]trace.RankSet{} // the targets of the open MPI_Win_start, by window
-	completed := map[access]int{}
+	jointCalls := map[int]int{} // so far, by window
 	for i := range r.Len() {
 		f, window := r.Function(i), r.Comm(i)
 		switch {
 		case f.On != trace.ObjectWindow || b.trace.Comms()[window].Object != trace.ObjectWindow:
 		case f.Joint && !r.Continues(i):
 			jointCalls[window]++
-		case f.Epoch == trace.EpochStart:
-			started[window] = r.Arguments(i).Group
-		case f.Epoch == trace.EpochComplete:
-			for target := range epoch.RanksIn(b.trace, started[window]) {
-				completed[access{window, r.Number(), target}]++
-			}
-			delete(started, window)
 		case f.Class == trace.ClassOneSided && b.trace.Rank(r.Peer(i)) != nil:
-			a, target := access{window, r.Number(), r.Peer(i)}, b.trace.Rank(r.Peer(i))
-			calls, n := ends.joint[[2]int{window, a.target}], jointCalls[window]
-			if started[window].Contains(a.target) && target.Offset() == 0 {
-				calls, n = ends.waitsFor(b.trace, a, target), completed[a]
-			}
-			if n < len(calls) {
-				b.addSideEdge(joint.Call{Rank: r, Event: i}, calls[n], MessageEdge, r.Bytes(i))
+			if end, found := b.endAtTarget(causal.Call{Rank: rank, Event: i}, jointCalls[window], ends); found {
+				b.addSideEdge(joint.Call{Rank: r, Event: i}, end, MessageEdge, r.Bytes(i))
 			}
 		}
 	}
+}
+
+// endAtTarget returns the call with which an access's target ends the epoch. The origin has made so many joint calls on the window.
+func (b *builder) endAtTarget(access causal.Call, jointCalls int, ends *epochEnds) (joint.Call, bool) {
+	r := b.trace.Ranks()[access.Rank]
+	target := b.trace.Rank(r.Peer(access.Event))
+	if start := ends.epochs.Of(access); start != nil {
+		i := slices.IndexFunc(start.Met, func(post causal.Call) bool { return b.trace.Ranks()[post.Rank] == target })
+		if i < 0 {
+			return joint.Call{}, false
+		}
+		wait := ends.epochs.Of(start.Met[i]).Close
+		return joint.Call{Rank: target, Event: wait}, wait != epoch.Never
+	}
+	calls := ends.joint[[2]int{r.Comm(access.Event), target.Number()}]
+	if jointCalls >= len(calls) {
+		return joint.Call{}, false
+	}
+	return calls[jointCalls], true
 }

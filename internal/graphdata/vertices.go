@@ -147,7 +147,7 @@ func timeOrigin(events *trace.Rank) time.Duration {
 	if first < events.Len() && events.Function(first).Class == trace.ClassInit {
 		start, end = events.Times(first)
 	}
-	// The released exports round this way, which shows only with clocks that count from 1970.
+	// Rounding through a float shows only with clocks that count from 1970.
 	return time.Duration(float64(start) + float64(end-start)/2)
 }
 
