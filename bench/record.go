@@ -75,8 +75,21 @@ func benchRecord(b *bench) {
 		b.figure("bytes an event in "+name, fmt.Sprintf("%.1f", perEvent(filepath.Join(b.work, name))))
 	}
 
+	benchRepeatedCounts(b)
+
 	waits := []string{b.mpiProgram("corners"), "wait_any", "30000"}
 	seconds = b.medianSeconds(3, onTwoRanks(waits...), b.recordCommand(b.tracecomp, "waits.tcz", waits))
 	b.figure("30,000 calls of MPI_Waitany on as many requests", fmt.Sprintf("%.2f s untraced, %.2f s recorded", seconds[0], seconds[1]))
 	b.atMost("recorded over untraced", seconds[1]/seconds[0], 2)
+}
+
+func benchRepeatedCounts(b *bench) {
+	program := b.mpiProgram("sides")
+	sizeAfter := func(passes string) int64 {
+		recorded, packed := b.fresh("alltoallv.tcz"), b.fresh("alltoallv-packed.tcz")
+		b.run(b.tracecomp, "record", "-o", recorded, "--", "mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "3", program, "repeated", passes)
+		b.run(b.tracecomp, "pack", recorded, "--drop-times", "-o", packed)
+		return sizeOf(packed)
+	}
+	b.atMost("archive of 100,000 passes of an alltoallv over that of 10,000, without times", ratio(sizeAfter("100000"), sizeAfter("10000")), 1.1)
 }

@@ -54,7 +54,7 @@ func TestCorners(t *testing.T) {
 			"Sendrecv send @0 44B type=int:12+double:32; Sendrecv recv @0 44B of 88 type=int:12+double:32; " +
 			"Sendrecv send @0 20B type=float; Sendrecv recv @0 20B of 40 type=float; Allreduce collective 8B type=int op=max", ""},
 		{"isendrecv", mpi4, "Isendrecv", "Isendrecv send @0 8B type=int; Isendrecv post 32B type=int", ""},
-		{"start_order", mpi4, "Start", "Start collective @1 4B on world.init2 type=int; Start collective @0 4B on world.init1 type=int", ""},
+		{"start_order", mpi4, "Start", "Start collective @1 4B on world.init2 persistent=MPI_Bcast type=int; Start collective @0 4B on world.init1 persistent=MPI_Bcast type=int", ""},
 		{"partitioned", mpi4, "Start Recv", "Start post @0 32B on world.part1 type=int; Recv recv @0 4B of 4 type=int", ""},
 		{"duplicates", mpi4, "Comm_idup_with_info Ibarrier", "Comm_idup_with_info made=world.1; Comm_idup_with_info made=world.2; Ibarrier collective on world.1", ""},
 		{"large_counts", []mpitest.MPI{mpitest.MPICH, mpitest.MPICH5}, "File_write_at_all Win_create Put Buffer_detach Bcast",

@@ -6,7 +6,7 @@ import "strings"
 // A non-blocking or persistent collective is derived from its blocking form.
 //
 //	count type, counts, types   the data: one size, or one for each peer
-//	other.count and so on       the receive half; or the data, if buffer is MPI_IN_PLACE
+//	other.count and so on       the other side, which is also the data if buffer is MPI_IN_PLACE
 //	to tag, from from_tag       a message's envelope
 //	old_comm                    a communicator that the call frees
 //	child                       a new one, made by all members of comm
@@ -84,13 +84,13 @@ var signatures = map[string]string{
 	"Comm_spawn_multiple":          "_ _ _ _ _ _ comm group_comm _",
 	"Comm_free Comm_disconnect":    "old_comm",
 
-	// The target's count and type are the ones that MPI never ignores.
-	"Put Get":          "_ _ _ target _ count type window",
-	"Rput Rget":        "_ _ _ target _ count type window request",
-	"Accumulate":       "_ _ _ target _ count type op window",
-	"Raccumulate":      "_ _ _ target _ count type op window request",
-	"Get_accumulate":   "_ _ _ _ _ _ target _ count type op window",
-	"Rget_accumulate":  "_ _ _ _ _ _ target _ count type op window request",
+	// The target's count and type are the ones that MPI never ignores. The other side is the origin's data, or its result.
+	"Put Get":          "_ other.count other.type target _ count type window",
+	"Rput Rget":        "_ other.count other.type target _ count type window request",
+	"Accumulate":       "_ other.count other.type target _ count type op window",
+	"Raccumulate":      "_ other.count other.type target _ count type op window request",
+	"Get_accumulate":   "_ _ _ _ other.count other.type target _ count type op window",
+	"Rget_accumulate":  "_ _ _ _ other.count other.type target _ count type op window request",
 	"Fetch_and_op":     "_ _ type target _ op window",
 	"Compare_and_swap": "_ _ _ type target _ window",
 

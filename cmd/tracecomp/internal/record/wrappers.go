@@ -121,8 +121,12 @@ func (w *wrapper) fields() string {
 	add("large", w.has("partitions"))
 	add("peeks", w.Peeks)
 	add("neighbours", strings.Contains(strings.ToLower(w.stem), "neighbor_"))
+	add("scatters", w.share != "" && strings.HasSuffix(strings.TrimSuffix(w.stem, "_init"), "catterv"))
 	add("reads_file", w.On == trace.ObjectFile && w.Reads)
 	add("own_pointer", w.has("file") && w.has("count") && !w.has("offset") && !usesSharedPointer)
+	if blocking, persistent := strings.CutSuffix(w.Name, "_init"); persistent && (w.share != "" || w.Ready) {
+		fields += fmt.Sprintf(", .persistent = %q", trace.Arguments{Persistent: blocking})
+	}
 	if w.share != "" {
 		fields += ", .share = " + w.share
 	}

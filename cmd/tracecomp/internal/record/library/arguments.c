@@ -4,7 +4,7 @@
 #include "neighbours.h"
 #include "pmpi.h"
 #include "process.h"
-#include "table.h"
+#include "sides.h"
 #include "texts.h"
 #include "types.h"
 #include "words.h"
@@ -38,31 +38,7 @@ inline void describe_data(const struct call *c, struct row *r, struct extent e, 
     if (r->bytes > 0 && e.type) r->arguments = type_of(c->thread, (MPI_Datatype)c->words[e.type - 1])->signature;
 }
 
-// print_partners lists the ranks of one side of a neighbourhood, each with the bytes of its block.
-static void print_partners(FILE *f, const char *key, const struct call *c, struct extent e, const int *ranks, int count) {
-    const char *before = key;
-    for (int i = 0; i < count; i++) {
-        if (ranks[i] < 0) continue;
-        fprintf(f, "%s%d:%" PRId64, before, ranks[i], bytes_of(c, e, i, 1));
-        before = "/";
-    }
-}
-
-static const struct text *partners_of(const struct call *c, const struct neighbours *n) {
-    const struct places *at = &c->function->at;
-    const int *targets = n->ranks + n->sources;
-    uint64_t key = mix('n', (word)c->comm->text);
-    for (int i = 0; i < n->targets; i++) key = mix(key, targets[i] < 0 ? 0 : bytes_of(c, at->data, i, 1));
-    for (int i = 0; i < n->sources; i++) key = mix(key, n->ranks[i] < 0 ? 0 : bytes_of(c, at->other, i, 1));
-    const struct text *known = recall(key);
-    struct draft d;
-    if (known || !open_draft(&d)) return known;
-    print_partners(d.file, "to=", c, at->data, targets, n->targets);
-    print_partners(d.file, ftell(d.file) ? " from=" : "from=", c, at->other, n->ranks, n->sources);
-    return remember(key, close_draft(&d));
-}
-
-static inline bool is_in_place(const struct call *c) { return HAS(c, buffer) && GET(c, void *, buffer) == MPI_IN_PLACE; }
+inline bool is_in_place(const struct call *c) { return HAS(c, buffer) && GET(c, void *, buffer) == MPI_IN_PLACE; }
 
 inline struct extent own_extent(const struct call *c) { return is_in_place(c) ? c->function->at.other : c->function->at.data; }
 
@@ -78,17 +54,25 @@ static void describe_share(const struct call *c, struct row *r) {
     case BLOCK_A_NEIGHBOUR: describe_data(c, r, e, 0, n ? n->targets : 0); break;
     default: describe_data(c, r, e, c->comm->rank, 1);
     }
-    if (n && !is_in_place(c)) r->arguments = joined(r->arguments, partners_of(c, n));
+    if (r->bytes == 0) r->arguments = text_of("share=empty");
+    if (HAS(c, op)) r->arguments = joined(r->arguments, op_text(GET(c, MPI_Op, op)));
 }
 
 static void describe_collective(const struct call *c, struct row *r) {
     int root = HAS(c, root) ? GET(c, int, root) : 0;
     r->kind = COLLECTIVE, r->bytes = 0;
     if (HAS(c, root)) r->peer = root == MPI_ROOT ? own_rank : world_rank(c->comm, root);
-    // On the root's side of an intercommunicator, the arguments for a rank's own block mean nothing.
-    if (root == MPI_PROC_NULL || (root == MPI_ROOT && HAS(c, buffer))) return;
-    describe_share(c, r);
-    if (HAS(c, op)) r->arguments = joined(r->arguments, op_text(GET(c, MPI_Op, op)));
+    if (root == MPI_PROC_NULL) return;
+    // At the root of an intercommunicator, the arguments for a rank's own block mean nothing.
+    if (root != MPI_ROOT || !HAS(c, buffer)) describe_share(c, r);
+    bool has_sides = HAS(c, buffer) || HAS(c, data.counts);
+    if (has_sides && (!HAS(c, root) || r->peer == own_rank)) r->arguments = with_sides(c, r->arguments);
+}
+
+// fence_text gives the assertions by which a fence ends or opens no epoch.
+static const struct text *fence_text(int assertion) {
+    if (assertion & MPI_MODE_NOPRECEDE) return text_of(assertion & MPI_MODE_NOSUCCEED ? "mode=noprecede+nosucceed" : "mode=noprecede");
+    return assertion & MPI_MODE_NOSUCCEED ? text_of("mode=nosucceed") : NULL;
 }
 
 // byte_offset_of returns where in its file a call begins, or 0 for the shared file pointer.
@@ -104,10 +88,11 @@ static int64_t byte_offset_of(const struct call *c) {
 static void describe_local(const struct call *c, struct row *r) {
     describe_data(c, r, c->function->at.data, 0, 1);
     if (HAS(c, target) && GET(c, int, target) != MPI_ANY_SOURCE) r->peer = world_rank(c->comm, GET(c, int, target));
+    if (HAS(c, other.count) && r->peer >= 0) r->arguments = joined(r->arguments, origin_text(c, r));
     if (HAS(c, op)) r->arguments = joined(r->arguments, op_text(GET(c, MPI_Op, op)));
     if (HAS(c, group)) r->arguments = group_text(GET(c, MPI_Group, group));
     if (HAS(c, lock_type)) r->arguments = text_of(GET(c, int, lock_type) == MPI_LOCK_EXCLUSIVE ? "mode=exclusive" : "mode=shared");
-    if (HAS(c, assertion) && GET(c, int, assertion) & MPI_MODE_NOSUCCEED) r->arguments = text_of("mode=nosucceed");
+    if (HAS(c, assertion)) r->arguments = fence_text(GET(c, int, assertion));
     // An empty access may have an empty view, in which some libraries divide by zero.
     if (HAS(c, file) && c->comm && r->bytes > 0) r->offset = byte_offset_of(c);
 }

@@ -8,6 +8,8 @@ SHARED int64_t count_at(const struct call *c, struct extent e, int block);
 // describe_data gives a row its size and type signature. MPI may ignore the type of no data.
 SHARED void describe_data(const struct call *c, struct row *r, struct extent e, int first, int blocks);
 
+SHARED bool is_in_place(const struct call *c);
+
 // own_extent returns the arguments that describe the rank's own data.
 SHARED struct extent own_extent(const struct call *c);
 

@@ -36,12 +36,14 @@ struct call;
 
 struct function {
     const char *name;
+    const char *persistent; // the word that names what its request starts, where a reader needs that
     int (*record)(struct call *);
     enum { NOT_COLLECTIVE, ONE_BLOCK, BLOCK_A_MEMBER, BLOCK_A_PEER, BLOCK_A_NEIGHBOUR } share;
     bool waits;      // for other ranks, perhaps
     bool large;      // its counts are MPI_Count
     bool peeks;      // it tests requests, and leaves them alive
     bool neighbours; // it is a neighbourhood collective
+    bool scatters;   // its root sends
     bool reads_file;
     bool own_pointer; // it accesses a file at the rank's own file pointer
     struct places at;

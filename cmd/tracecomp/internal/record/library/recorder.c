@@ -25,6 +25,7 @@
 #include "process.c"
 #include "requests.c"
 #include "rows.c"
+#include "sides.c"
 #include "sites.c"
 #include "stretches.c"
 #include "table.c"

@@ -93,6 +93,7 @@ static inline int start_operation(struct call *c, bool persistent) {
     int result, count = describe(c, rows), child_number = next_child(c);
     struct comm *context = persistent ? context_of(c, &rows[0]) : NULL;
     if (context) rows[0].comm = context;
+    if (c->function->persistent) rows[0].arguments = joined(text_of(c->function->persistent), rows[0].arguments);
     if (child_number) rows[0].arguments = duplicate_text(c->comm, child_number);
     take_lock();
     struct operation *op = new_operation(c, rows, count);
