@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,11 +37,9 @@ func (r *runner) examine(p program) (outcome, error) {
 			return outcome{}, err
 		}
 	}
-	// The exit status says only whether something was found.
-	printed, _ := exec.CommandContext(context.Background(), r.tracecomp, "check", "--pedantic", "--json", trace).Output()
-	var report analyze.Report
-	if err := json.Unmarshal(printed, &report); err != nil {
-		return outcome{}, fmt.Errorf("check printed no report: %w", err)
+	report, err := r.check(context.Background(), trace)
+	if err != nil {
+		return outcome{}, err
 	}
 	if p.class == correct && report.Verdict == analyze.Stopped {
 		return outcome{}, errTooLong
@@ -57,11 +56,40 @@ func (r *runner) examine(p program) (outcome, error) {
 	return found, nil
 }
 
+func (r *runner) check(ctx context.Context, trace string) (report analyze.Report, err error) {
+	// The exit status says only whether something was found.
+	printed, _ := exec.CommandContext(ctx, r.tracecomp, "check", "--pedantic", "--json", trace).Output()
+	if err := json.Unmarshal(printed, &report); err != nil {
+		return report, fmt.Errorf("check printed no report: %w", err)
+	}
+	return report, nil
+}
+
+// stopAtDeadlock stops a job once check says that it can never go on.
+func (r *runner) stopAtDeadlock(ctx context.Context, trace string, stop func()) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(500 * time.Millisecond):
+		}
+		if report, err := r.check(ctx, trace); err == nil && report.Verdict == analyze.Deadlock {
+			stop()
+		}
+	}
+}
+
+// quickOpenMPI lets more ranks run than there are cores, and saves the seconds that the launcher spends on starting and killing.
+var quickOpenMPI = []string{
+	"OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_mpi_yield_when_idle=1", "OMPI_MCA_hwloc_base_binding_policy=none",
+	"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_odls_base_sigkill_timeout=0",
+}
+
 // record interrupts a program that hangs, as a user would. Faulty programs make only a few calls.
 func (r *runner) record(p program, folder, trace string) error {
-	patience := 3 * time.Second
+	patience := 10 * time.Second
 	if p.class == correct {
-		patience = 5 * time.Minute
+		patience = 2 * time.Minute
 	}
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
@@ -75,6 +103,10 @@ func (r *runner) record(p program, folder, trace string) error {
 	defer cancel()
 	job := exec.CommandContext(ctx, r.tracecomp, "record", "--mpicc", r.mpicc, "-o", trace, "--", r.mpirun, "-n", p.ranks, binary)
 	job.Cancel = func() error { return job.Process.Signal(os.Interrupt) }
+	job.Env = slices.Concat(quickOpenMPI, os.Environ())
+	if p.class != correct {
+		go r.stopAtDeadlock(ctx, trace, cancel)
+	}
 	printed, _ := job.CombinedOutput() // many of the programs fail
 	if _, err := os.Stat(trace); err != nil {
 		return fmt.Errorf("record left no trace: %.200s", printed)
