@@ -89,6 +89,10 @@ func TestVerdictsOnSmallRuns(t *testing.T) {
 		{"the wrong communicator", "0,send,1,,,,,a 0,finalize 1,recv,0,,,blocked", "deadlock unmatched_receive@1", "sent tag 0 on communicator a"},
 		{"the wrong destination", "0,send,2 0,finalize 1,recv,0,,,blocked 2,finalize", "deadlock unmatched_receive@1", "wrong destination"},
 		{"a request that is never started", "0,send_init,1,5,0 0,finalize 1,recv,0,5,,blocked", "deadlock unmatched_receive@1", "never started it"},
+		{
+			"two that are never started", "0,send_init,1,5,0 0,recv,1,5,,blocked 1,send_init,0,5,0 1,recv,0,5,,blocked",
+			"deadlock wait_cycle@0 unmatched_receive@1", "never started it",
+		},
 		{"different collectives", "0,barrier,,,,blocked 1,allreduce,,,,blocked", "deadlock collective_mismatch@1", "where rank 0 called MPI_Barrier"},
 		{"different roots", "0,bcast,1,,,blocked 1,bcast,0,,,blocked", "deadlock collective_mismatch@1", "with root 0"},
 		{"an abort", "0,init 0,abort 1,init 1,barrier,,,,blocked", "aborted failed_call@0", "rank 0 called MPI_Abort"},

@@ -26,10 +26,27 @@ func (h *Hang) Deadlocks() []diagnose.Problem {
 		}
 	}
 	problems := inVain.Problems()
+	var unstarted diagnose.List
 	for _, cycle := range h.cycles() {
 		problems = append(problems, h.describeCycle(cycle))
+		for _, s := range cycle {
+			h.addMissingStart(&unstarted, s.waits[s.wait].start)
+		}
 	}
-	return problems
+	return append(problems, unstarted.Problems()...)
+}
+
+// addMissingStart points at the persistent request that would have met a stuck message. The cycle shows only the waits.
+func (h *Hang) addMissingStart(list *diagnose.List, start diagnose.Call) {
+	if !isMessage(start) {
+		return
+	}
+	if prepared, found := h.neverStarted(start); found {
+		list.Add(diagnose.Cause{Kind: kindOf(start), Name: "its other end is never started"}, prepared, func() string {
+			return fmt.Sprintf("rank %d never started the request of its %s, which rank %d waits for",
+				prepared.Rank.Number(), prepared.Function().Name, start.Rank.Number())
+		})
+	}
 }
 
 // isInVain reports whether only ranks that have finished could end the wait.
