@@ -30,7 +30,7 @@ var lossWords = []string{
 	"the targets and sizes of one-sided and file calls",
 	"the partners of neighbourhood collectives",
 	"the two sides of intercommunicators",
-	"types, operators and errors",
+	"types, operators, errors, and the size of each partner's block",
 	"what a call that never returned was waiting for",
 	"messages with an unknown peer",
 	"the vertices of calls that are not MPI's",

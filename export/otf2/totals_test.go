@@ -60,6 +60,19 @@ func TestCollectivesHaveTheTotalsOfScoreP(t *testing.T) {
 	}
 }
 
+func TestListsOfPartnersGiveWhatARankReceives(t *testing.T) {
+	for rows, want := range map[string]string{
+		"0,Alltoallv,8,to=1:8 from=none\n1,Alltoallv,2,to=1:2 from=0:8/1:2\n": "8/0 2/10",
+		"0,Alltoallv,8,to=0-1:4 from=0-1:4\n1,Alltoallv,4,to=0:4 from=0:4\n":  "8/8 4/4",
+		"0,Reduce_scatter,12,to=0:4/1:8\n1,Reduce_scatter,12,to=0:4/1:8\n":    "12/8 12/16",
+	} {
+		anchor, _ := write(t, tracetest.Graph(t, "rank,function,bytes,mpi_arguments\n"+rows))
+		if got := strings.Join(totalsIn(t, anchor), " "); got != want {
+			t.Errorf("%s: sent/received are %s, want %s", rows, got, want)
+		}
+	}
+}
+
 // The frozen archive has each rank's own share, 8 bytes, in the place of the totals.
 func TestAnArchiveWithSharesStillReads(t *testing.T) {
 	if got := tracetest.Open(t, "testdata/shares").Bytes(1); got != 8 {
