@@ -14,7 +14,8 @@ import (
 type Ignore struct {
 	Kind graph.ProblemKind
 	// Function narrows the rule to the calls of an MPI function, or to the sites that have a function
-	// among their frames. It may lack the function's namespace, class or module.
+	// among their frames. It may lack the function's namespace, class or module. It may also name a frame's
+	// shared library, with or without ".so" and what follows, since a stripped one has few names.
 	Function string
 }
 
@@ -55,7 +56,9 @@ func (rule Ignore) fits(t *trace.Trace, p diagnose.Problem) bool {
 	if string(rule.Kind) != p.Kind || p.Fatal || slices.Contains(endingKinds, p.Kind) {
 		return false
 	}
-	return rule.Function == "" || trace.Lookup(rule.Function).Name == p.Function || t.SiteIsIn(p.Site, rule.Function)
+	isInLibrary := func(f trace.Frame) bool { return f.Module == rule.Function || strings.HasPrefix(f.Module, rule.Function+".so") }
+	return rule.Function == "" || trace.Lookup(rule.Function).Name == p.Function ||
+		t.SiteIsIn(p.Site, rule.Function) || slices.ContainsFunc(t.Frames(p.Site), isInLibrary)
 }
 
 // applyIgnore takes problems that each stand for one function at one site, and returns those that remain.

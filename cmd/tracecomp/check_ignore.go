@@ -1,9 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -41,20 +41,25 @@ func readIgnoreFile(path string) (rules []analyze.Ignore, err error) {
 		return nil, err
 	}
 	defer file.Close()
-	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	for number := 1; lines.Scan(); number++ {
-		text, _, _ := strings.Cut(" "+strings.ReplaceAll(lines.Text(), "\t", " "), " #")
+	const mostBytes = 1 << 20
+	content, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), mostBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(content) > mostBytes {
+		return nil, fmt.Errorf("%s: a file of rules may have at most 1 MiB", path)
+	}
+	plain := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ").Replace(string(content))
+	for i, line := range strings.Split(plain, "\n") {
+		text, _, _ := strings.Cut(" "+line, " #")
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
 		rule, err := analyze.ParseIgnore(text)
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, number, err)
+			return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
 		}
 		rules = append(rules, rule)
-	}
-	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return rules, nil
 }

@@ -20,8 +20,11 @@ import { Kind } from "scripts/calls.js";
  */
 function collectivesOf(calls, pair, traffic, noun) {
   const [source] = pair.split("-").map(Number);
-  const fits = (/** @type {number} */ i) => [traffic, "persistent"].includes(calls.placeOf(i).traffic);
-  return { title: `${noun} of rank ${source}`, has: (i) => calls.rankOf(i) === source && calls.columns.kind[i] === Kind.collective && fits(i) };
+  const fits = (/** @type {number} */ i) => [traffic, "persistent"].includes(calls.placeOf(i).traffic ?? "");
+  return {
+    title: `${noun} of rank ${source}`,
+    has: (i) => calls.rankOf(i) === source && calls.columns.kind[i] === Kind.collective && fits(i),
+  };
 }
 
 /** @type {Record<string, (calls: Calls, value: string) => Rule>} */
