@@ -68,7 +68,11 @@ func (p *profiler) describeWork(f *Finding, work *unevenWork, s *Site, v victims
 
 func (p *profiler) describeCalls(f *Finding, s *Site) string {
 	each, size := (s.Time-s.Wait)/time.Duration(s.Calls), s.Bytes/int64(s.Calls)
-	text := fmt.Sprintf("%s takes %s beyond any waiting: %s of %s", p.callText(f), words.Duration(s.Time-s.Wait), words.Count(s.Calls, "call"), words.Duration(each))
+	waiting := "any waiting"
+	if p.trace.Partial() {
+		waiting = "its waiting for calls in this part of the run"
+	}
+	text := fmt.Sprintf("%s takes %s beyond %s: %s of %s", p.callText(f), words.Duration(s.Time-s.Wait), waiting, words.Count(s.Calls, "call"), words.Duration(each))
 	if size > 0 {
 		text += " and " + words.Bytes(size)
 	}

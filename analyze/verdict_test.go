@@ -152,6 +152,7 @@ func TestTheFirstSkippedCollectiveIsNamed(t *testing.T) {
 		return rows
 	}
 	long := func(passes int) string { return strings.Repeat(" allreduce/residual", passes) + " allreduce/energy" }
+	sized := strings.NewReplacer("residual", "residual,8", "energy", "energy,16")
 	const step, short = " allreduce/residual allreduce/residual allreduce/energy", " allreduce/residual allreduce/energy"
 	for _, c := range []struct{ name, first, second, says string }{
 		{"an early break", strings.Repeat(step, 5), step + short + strings.Repeat(step, 3), "rank 1 skipped the MPI_Allreduce (residual) that rank 0 called, and went on to MPI_Allreduce (energy); from"},
@@ -160,11 +161,12 @@ func TestTheFirstSkippedCollectiveIsNamed(t *testing.T) {
 		{"a long loop", strings.Repeat(long(900), 3), long(900) + long(400) + long(900), "rank 1 skipped the MPI_Allreduce (residual)"},
 		{"a root with its own line", strings.Repeat(" reduce/root"+step, 3), " reduce/rest" + step + " reduce/rest" + short + " reduce/rest" + step, "rank 1 skipped the MPI_Allreduce (residual)"},
 		{"straight on", "barrier/a barrier/b barrier/c", "barrier/a barrier/c", "rank 1 skipped the MPI_Barrier (b)"},
+		{"sizes that then differ", sized.Replace(step + step), sized.Replace(short + step), "but rank 1 skipped the MPI_Allreduce (residual)"},
 		{"a rank that only ends early", step + step, step, "rank 1 never joined"},
 		{"another function", "barrier/a", "allreduce/b", "where rank 0 called MPI_Barrier"},
 		{"no mismatch", "barrier/a barrier/b", "barrier/b barrier/b", "Finished with no problem"},
 	} {
-		r := tracetest.Must(analyze.Check(t.Context(), tracetest.Graph(t, "rank,function,site\n"+rowsOf(0, c.first)+rowsOf(1, c.second))))
+		r := tracetest.Must(analyze.Check(t.Context(), tracetest.Graph(t, "rank,function,site,bytes\n"+rowsOf(0, c.first)+rowsOf(1, c.second))))
 		if !strings.Contains(r.Summary, c.says) {
 			t.Errorf("%s: got %s\nwant %s", c.name, r.Summary, c.says)
 		}

@@ -22,9 +22,9 @@ type memberFinder struct {
 	blamed bool // some member of the current collective
 }
 
-func (f *memberFinder) blame(cause diagnose.Cause, c diagnose.Call, describe func() string) {
+func (f *memberFinder) blame(cause diagnose.Cause, c, other diagnose.Call, describe func() string) {
 	f.blamed = true
-	f.Add(cause, c, describe)
+	f.Add(cause, c, describe).SetAgainst(other.Rank.Number())
 }
 
 func operationOf(c diagnose.Call) *trace.Function  { return c.Rank.Operation(c.Event) }
@@ -212,7 +212,7 @@ func compare[T comparable](f *memberFinder, cause diagnose.Cause, members []diag
 		if value := valueOf(c); value == unknown || value == valueOf(usual) || agree != nil && agree(c, usual) {
 			continue
 		}
-		f.blame(cause, c, func() string {
+		f.blame(cause, c, usual, func() string {
 			return fmt.Sprintf("rank %d called %s%s with %s, and rank %d with %s%s", c.Rank.Number(), operationOf(c).Name, diagnose.On(f.trace, c),
 				spell(valueOf(c)), usual.Rank.Number(), spell(valueOf(usual)), diagnose.Place(f.trace, usual))
 		})

@@ -77,10 +77,10 @@ func (f *memberFinder) checkBlock(own, partner end, hint string) {
 		return text
 	}
 	if !own.typeAgrees(partner.block) {
-		f.blame(otherSideType, own.Call, func() string { return describe(spellType(own.signature), spellType(partner.signature)) })
+		f.blame(otherSideType, own.Call, partner.Call, func() string { return describe(spellType(own.signature), spellType(partner.signature)) })
 	}
 	if own.bytes != partner.bytes {
-		f.blame(otherSideSize, own.Call, func() string { return describe(spellBytes(own.bytes), spellBytes(partner.bytes)) + hint })
+		f.blame(otherSideSize, own.Call, partner.Call, func() string { return describe(spellBytes(own.bytes), spellBytes(partner.bytes)) + hint })
 	}
 }
 
@@ -158,7 +158,7 @@ func (f *memberFinder) checkResults(members []diagnose.Call) {
 		}
 		own := newBlocks(argumentsOf(c).To, "")
 		if i := slices.IndexFunc(members, func(m diagnose.Call) bool { return own.of(m) != expected.of(m) }); i >= 0 {
-			f.blame(otherResults, c, func() string {
+			f.blame(otherResults, c, usual, func() string {
 				return fmt.Sprintf("rank %d's %s%s gives rank %d %s of the result, and rank %d's gives it %s%s",
 					c.Rank.Number(), operationOf(c).Name, diagnose.On(f.trace, c), members[i].Rank.Number(), spellBytes(own.of(members[i]).bytes),
 					usual.Rank.Number(), spellBytes(expected.of(members[i]).bytes), diagnose.Place(f.trace, usual))

@@ -16,7 +16,7 @@ func TestLegalWaitsAreNotBlamed(t *testing.T) {
 		program := m.Compile(t, "waits.c")
 		for how, want := range map[string]string{
 			"empty-gather": "[unsafe_buffering]", "empty-broadcast": "[unsafe_buffering]", "rounds-of-no-bytes": "[message_race]",
-			"rounds-of-splits": "[]", "after-ssend": "[]",
+			"rounds-of-splits": "[]", "rounds-of-exchanges": "[]", "rounds-of-sums": "[]", "after-ssend": "[]",
 		} {
 			_, report := start(t, setup{m, Settings{Binary: true}}, 3, program, how).complete(t)
 			kinds := []string{}
