@@ -9,7 +9,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # It is a whole commit hash, so that it needs no tag and a shallow clone can fetch it.
 BASE      ?= d475ab4faaf0f0c57843da97739b9fe2b809457c
 
-.PHONY: build test test-race test-mpi mpis lint format lint-page bench fuzz hybrid base cross release clean
+.PHONY: build test test-race test-mpi test-sanitize mpis lint format lint-page bench fuzz hybrid base cross release clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o build/tracecomp ./cmd/tracecomp
@@ -24,6 +24,10 @@ test-race:
 # Needs an MPI. These are the packages whose work the tag changes.
 test-mpi:
 	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) ./mpi ./cmd/libhybrid ./cmd/tracecomp
+
+# The recorder's tests, with its C under the address and undefined-behaviour sanitizers. Needs Open MPI.
+test-sanitize:
+	$(GO) test -timeout $(TIMEOUT) $(RECORDER) -run '/^(openmpi|csv|log)$$' -skip 'Compile|MPIs|Name|Header|ABI|EveryNode|AnotherMPI|OwnMPI' -sanitize
 
 # The current MPIs, for the recorder's tests. Needs micromamba.
 mpis: build/mpi/openmpi5/bin/mpicc build/mpi/mpich5/bin/mpicc

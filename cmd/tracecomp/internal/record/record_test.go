@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,6 +28,9 @@ var cache string
 func TestMain(m *testing.M) {
 	cache = must(os.MkdirTemp("", "tracecomp-test-"))
 	defer os.RemoveAll(cache)
+	if flag.Parse(); *sanitize {
+		useSanitizers()
+	}
 	m.Run()
 }
 
@@ -85,6 +89,9 @@ func startJob(t *testing.T, job *exec.Cmd, settings Settings) *recording {
 		t.Fatal(err)
 	}
 	r.Args, r.Env = words, append(r.Environ(), environment...)
+	if *sanitize {
+		watch(t, job, library)
+	}
 	if err := r.Start(); err != nil {
 		t.Fatal(err)
 	}
