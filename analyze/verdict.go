@@ -136,7 +136,12 @@ func (j *judgement) judgeAborted(stuck []diagnose.Problem) {
 	j.verdict = Aborted
 	j.setAside(followsFromHang)
 	fatal, others := splitBy(j.causes, isFatal)
-	j.causes, j.effects = slices.Concat(fatal, others), slices.Concat(stuck, j.effects)
+	// An MPI_Abort is often how a program answers an error.
+	aborts, errs := splitBy(fatal, func(p diagnose.Problem) bool { return p.Function == "MPI_Abort" })
+	j.causes, j.effects = slices.Concat(errs, aborts, others), slices.Concat(stuck, j.effects)
+	if i := slices.IndexFunc(errs, func(p diagnose.Problem) bool { return p.Kind == diagnose.FailedCall }); i > 0 {
+		j.story = j.tell(errs[0]) + "; " + errs[i].Message
+	}
 }
 
 func (j *judgement) judgeDeadlock(deadlocks, blocked []diagnose.Problem) {

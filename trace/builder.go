@@ -199,7 +199,7 @@ func (b *Builder) Finish() (*Trace, error) {
 	}
 	slices.SortFunc(t.notes, func(x, y Note) int {
 		return cmp.Or(cmp.Compare(x.Rank, y.Rank), cmp.Compare(x.Event, y.Event),
-			cmp.Compare(x.Kind, y.Kind), strings.Compare(x.Text, y.Text))
+			cmp.Compare(x.Kind, y.Kind), strings.Compare(x.Text, y.Text), strings.Compare(x.Site, y.Site))
 	})
 	t.notes = slices.Compact(t.notes)
 	return t, nil

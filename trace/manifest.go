@@ -61,6 +61,8 @@ type manifestNote struct {
 	Rank  *int     `json:"rank,omitempty"`
 	Event int      `json:"event,omitempty"`
 	Text  string   `json:"text"`
+	Site  string   `json:"site,omitempty"`
+	Count int      `json:"count,omitempty"`
 }
 
 // Manifest returns, as the JSON of trace.json, all that the trace holds beside
@@ -92,7 +94,7 @@ func (t *Trace) manifest() manifest {
 		m.Sites[site] = manifestSite{frames[0], frames[1:]}
 	}
 	for _, n := range t.notes {
-		note := manifestNote{Kind: n.Kind, Event: n.Event, Text: n.Text}
+		note := manifestNote{Kind: n.Kind, Event: n.Event, Text: n.Text, Site: n.Site, Count: n.Count}
 		if n.Rank >= 0 {
 			note.Rank = &n.Rank
 		}
@@ -134,7 +136,7 @@ func (b *Builder) LoadManifest(data []byte) error {
 	}
 	for _, n := range m.Notes {
 		kind := NoteKind(strings.ToLower(strings.TrimSpace(string(n.Kind))))
-		note := Note{Kind: kind, Rank: AnyPeer, Event: n.Event, Text: n.Text}
+		note := Note{Kind: kind, Rank: AnyPeer, Event: n.Event, Text: n.Text, Site: n.Site, Count: n.Count}
 		if n.Rank != nil {
 			note.Rank = *n.Rank
 		}

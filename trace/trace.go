@@ -91,8 +91,11 @@ type Note struct {
 	Rank int
 	// Event is the position on that rank of the event concerned, if any.
 	Event int
-	// Text is a phrase for the user.
+	// Text is a phrase for the user. For NoteLeak it is the name of the function that made the handles.
 	Text string
+	// Site and Count are for the kinds that say so.
+	Site  string
+	Count int
 }
 
 // NoteKind says what a Note is about.
@@ -105,6 +108,7 @@ const (
 	NoteUncertain NoteKind = "uncertain" // the reader had to assume something that affects matching
 	NoteSkipped   NoteKind = "skipped"   // records that are not about MPI were passed over
 	NoteNoEnd     NoteKind = "no_end"    // the tracer was off when the run ended, so MPI_Finalize may be missing
+	NoteLeak      NoteKind = "leak"      // the rank never freed Count groups, datatypes or operators that it made at Site
 	NoteRemark    NoteKind = "remark"    // something else that the user should know
 )
 

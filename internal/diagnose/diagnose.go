@@ -103,12 +103,15 @@ func HasNote(t *trace.Trace, kind trace.NoteKind) bool {
 	return slices.ContainsFunc(t.Notes(), func(n trace.Note) bool { return n.Kind == kind })
 }
 
+// noRemarks are the kinds of note that become findings, or that nobody needs to hear of.
+var noRemarks = []trace.NoteKind{trace.NoteTruncated, trace.NoteUncertain, trace.NoteSkipped, trace.NoteLeak}
+
 // Remarks returns what a trace's reader noted for the user, and is no fault of the run.
 // A note of a kind that this version does not know is among them, so that none is lost.
 func Remarks(t *trace.Trace) []string {
 	remarks, seen := []string{}, map[string]bool{}
 	for _, n := range t.Notes() {
-		if n.Kind != trace.NoteTruncated && n.Kind != trace.NoteUncertain && n.Kind != trace.NoteSkipped && !seen[n.Text] {
+		if !slices.Contains(noRemarks, n.Kind) && !seen[n.Text] {
 			remarks, seen[n.Text] = append(remarks, n.Text), true
 		}
 	}

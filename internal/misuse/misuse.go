@@ -23,6 +23,8 @@ type finder struct {
 	// hasAllCalls is false if the tracer leaves some out.
 	hasAllCalls bool
 	hasWindows  bool
+	// endsEarly means that the trace has the run's end, at which some rank has not returned from MPI_Finalize.
+	endsEarly bool
 	// hasUnmatchedCollectives means that matching has already found members that disagree.
 	hasUnmatchedCollectives bool
 }
@@ -38,6 +40,8 @@ func Find(ctx context.Context, g *graphdata.Graph, underWay []hang.Pair) ([]diag
 	blank.pairsAreSure = blank.hasAllCalls && !hasProblem(diagnose.UncertainMatch)
 	blank.hasUnmatchedCollectives = hasProblem(diagnose.CollectiveMismatch)
 	blank.hasWindows = slices.ContainsFunc(t.Comms(), func(c trace.Comm) bool { return c.Object == trace.ObjectWindow })
+	blank.endsEarly = !t.Partial() && (hasProblem(diagnose.Truncated) ||
+		slices.ContainsFunc(t.Ranks(), func(r *trace.Rank) bool { return r.HasStatus(trace.Blocked) }))
 	between := []func(*finder){
 		(*finder).checkCollectives,
 		(*finder).checkJointCalls,
@@ -49,9 +53,11 @@ func Find(ctx context.Context, g *graphdata.Graph, underWay []hang.Pair) ([]diag
 		if i < len(between) {
 			between[i](&f)
 		} else {
-			f.checkRank(t.Ranks()[i-len(between)])
+			r := t.Ranks()[i-len(between)]
+			f.checkRank(r)
+			found[i] = f.notedLeaks(r)
 		}
-		found[i] = f.Problems()
+		found[i] = append(f.Problems(), found[i]...)
 		return nil
 	})
 	if err == nil {

@@ -2,7 +2,6 @@ package misuse
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/column"
@@ -74,26 +73,4 @@ func (f *finder) describeOpenRequest(c diagnose.Call) string {
 		what = fmt.Sprintf("a send to %d with %s", r.Peer(c.Event), diagnose.Tag(r.Tag(c.Event)))
 	}
 	return fmt.Sprintf("rank %d started %s%s and never completed, cancelled or freed it", r.Number(), what, diagnose.On(f.trace, c))
-}
-
-func (f *finder) checkLeaks(r *trace.Rank) {
-	if !r.HasArguments() || !diagnose.HasFinished(r) {
-		return
-	}
-	makers := map[string]int{}
-	for i := range r.Len() {
-		switch function := r.Function(i); {
-		case function.Frees:
-			delete(makers, f.trace.Comms()[r.Comm(i)].Name)
-		case function.Makes && r.Arguments(i).Made != "":
-			makers[r.Arguments(i).Made] = i
-		}
-	}
-	for _, i := range slices.Sorted(maps.Values(makers)) {
-		c := diagnose.Call{Rank: r, Event: i}
-		object := c.Function().Product()
-		f.Add(diagnose.Cause{Kind: diagnose.Leak, Name: "a " + object.String() + " is never freed"}, c, func() string {
-			return fmt.Sprintf("rank %d made a %s with %s and never freed it", r.Number(), object, c.Function().Name)
-		})
-	}
 }

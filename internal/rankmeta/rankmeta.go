@@ -1,5 +1,6 @@
 // Package rankmeta reads rank-N.meta, in which a recorded rank states its process, how its
-// recording ended, and the communicators that it is the lowest member of. docs/log.md has the layout.
+// recording ended, the communicators that it is the lowest member of, and what it never freed.
+// docs/log.md has the layout.
 package rankmeta
 
 import (
@@ -38,9 +39,13 @@ type Head struct {
 	Cause string
 }
 
+func pathOf(folder string, rank int) string {
+	return filepath.Join(folder, fmt.Sprintf("rank-%d.meta", rank))
+}
+
 // ReadHead reads the head of a rank in a folder. Damage is left to DefineComms to report.
 func ReadHead(folder string, rank int) (h Head) {
-	if f, err := os.Open(filepath.Join(folder, fmt.Sprintf("rank-%d.meta", rank))); err == nil {
+	if f, err := os.Open(pathOf(folder, rank)); err == nil {
 		defer f.Close()
 		_ = json.NewDecoder(f).Decode(&h)
 	}
@@ -56,13 +61,6 @@ func (h Head) StopText(rank int) string {
 		return ""
 	}
 	return fmt.Sprintf("the recording of rank %d stopped early, and the program went on: %s", rank, strings.ToLower(h.Cause))
-}
-
-// NoteStop tells the builder if a rank's recording stopped. Call it after the rank's last event.
-func NoteStop(folder string, rank int, b *trace.Builder) {
-	if text := ReadHead(folder, rank).StopText(rank); text != "" {
-		b.Note(trace.Note{Kind: trace.NoteTruncated, Rank: rank, Event: max(b.Rank(rank).Position()-1, 0), Text: text})
-	}
 }
 
 // DefineComms gives the builder the communicators, windows and files of all ranks in a folder.
@@ -110,6 +108,8 @@ func read(file io.Reader, b *trace.Builder) error {
 			return nil // the event of a line that is cut short was not written either
 		case number == 1:
 			err = json.Unmarshal(line, &h)
+		case bytes.HasPrefix(line, []byte(leakStart)):
+			_, err = parseLeak(line) // NoteRank takes it in
 		default:
 			err = define(line, b)
 		}
@@ -118,6 +118,12 @@ func read(file io.Reader, b *trace.Builder) error {
 		}
 	}
 }
+
+// unseenPrefix starts the name of a communicator that no recorded call made.
+const unseenPrefix = "unseen-"
+
+const bypassRemark = "the program uses a communicator that no recorded call made, so some of its calls are missing: " +
+	"a library may call MPI by its PMPI_ names, or be loaded with RTLD_DEEPBIND"
 
 var objects = map[string]trace.Object{"": trace.ObjectComm, "window": trace.ObjectWindow, "file": trace.ObjectFile}
 
@@ -136,5 +142,8 @@ func define(line []byte, b *trace.Builder) error {
 		return errors.New("the line is not one communicator, window or file")
 	}
 	entry.Comm.Object = object
+	if strings.HasPrefix(entry.Name, unseenPrefix) && entry.Parent == "" {
+		b.Note(trace.Note{Kind: trace.NoteRemark, Rank: trace.AnyPeer, Text: bypassRemark})
+	}
 	return b.DefineComm(entry.Comm)
 }

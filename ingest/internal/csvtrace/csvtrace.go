@@ -109,7 +109,8 @@ func (r *run) readFiles(ctx context.Context, in *source.Input) error {
 	if err := source.LoadManifest(in.Path, b); err != nil {
 		return err
 	}
-	if unfinished := symbols.Open(in.Path, b); unfinished != nil {
+	unfinished := symbols.Open(in.Path, b)
+	if unfinished != nil {
 		r.sites.Derive = func(cell string) string {
 			unfinished.Define(csvtext.Unguard(cell))
 			return csvtext.Unguard(cell)
@@ -134,7 +135,7 @@ func (r *run) readFiles(ctx context.Context, in *source.Input) error {
 			b.Note(trace.Note{Kind: kind, Rank: trace.AnyPeer, Text: fmt.Sprintf("%s has no column \"function\" and was not read", names[i])})
 			return nil
 		}
-		defer rankmeta.NoteStop(in.Path, rankInName(names[i]), b)
+		defer rankmeta.NoteRank(in.Path, rankInName(names[i]), b, unfinished.Define)
 		return r.readFile(ctx, scratch, file)
 	})
 }

@@ -63,7 +63,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		defer text.Close()
 		defer progress.From(ctx).Add(text.Size)
 		rank := rankInName(names[i])
-		defer rankmeta.NoteStop(in.Path, rank, b)
+		defer rankmeta.NoteRank(in.Path, rank, b, r.sites.Define)
 		return r.readLog(ctx, in.Join(names[i]), text, rank)
 	})
 }

@@ -31,6 +31,7 @@ func TestSignaturesFitTheHeader(t *testing.T) {
 		"op": `^MPI_Op op`, "colour": `^int color`, "group": `^MPI_Group \w+$`, "handle": `^MPI_Request request`, "target": `^int (target_)?rank`,
 		"window": `^MPI_Win win`, "old_window": `^MPI_Win \*`, "new_window": `^MPI_Win \*`, "lock_type": `^int lock_type`, "assertion": `^int assert`,
 		"file": `^MPI_File fh`, "old_file": `^MPI_File \*`, "new_file": `^MPI_File \*`, "path": `char \*filename`, "offset": `^MPI_Offset offset`,
+		"callback": `^MPI_\w+_function \*`, "group_handle": `^MPI_Group \*`, "datatype_handle": `^MPI_Datatype \*`, "op_handle": `^MPI_Op \*`,
 	}
 	known := argumentsByStem()
 	for f := range trace.Functions() {
@@ -77,6 +78,7 @@ func TestEveryFunctionOfTheMPIsIsKnown(t *testing.T) {
 
 // A Fortran name that the recorder lacks leads to a PMPI_ call, which it takes for the program's own.
 func TestEveryFortranNameIsWrapped(t *testing.T) {
+	known := argumentsByStem()
 	suffix := regexp.MustCompile(`(_cptr)?(_c)?(_f|_f08|_f08ts)?(_large)?_*$`)
 	mpitest.EachOf(t, mpitest.All, func(t *testing.T, m mpitest.MPI) {
 		program := m.Compile(t, "messages.F90", "-DHEADER", "-fallow-argument-mismatch", "-Wl,--no-as-needed")
@@ -88,7 +90,7 @@ func TestEveryFortranNameIsWrapped(t *testing.T) {
 					continue
 				}
 				stem = strings.TrimPrefix(trace.Lookup(suffix.ReplaceAllString(stem, "")).Name, "MPI_")
-				if !strings.Contains(source, "C_FUNCTION("+stem+",") {
+				if w, _ := plan(trace.Lookup(stem), known); w.isPassive() || !strings.Contains(source, "C_FUNCTION("+stem+",") {
 					continue
 				}
 				checked++

@@ -17,6 +17,8 @@ import "strings"
 //	request                     the handle that the call returns
 //	length requests             the handles that it acts on; or handle, for one that is passed by value
 //	index, done indices, flag   which of them it completed
+//	callback                    a function of the program that MPI is to call
+//	group_handle and so on      where a group, datatype or operator is that the call makes or frees
 var signatures = map[string]string{
 	"Send Bsend Rsend Ssend":                     "_ count type to tag comm",
 	"Isend Ibsend Irsend Issend":                 "_ count type to tag comm request",
@@ -121,6 +123,28 @@ var signatures = map[string]string{
 	"File_read_all_begin File_read_ordered_begin":                  "file _ count type",
 	"File_read_at_all_begin":                                       "file offset _ count type",
 	"File_read_all_end File_read_at_all_end File_read_ordered_end": "file _ _",
+
+	"Comm_create_keyval Type_create_keyval Win_create_keyval Keyval_create":                 "callback callback _ _",
+	"Comm_create_errhandler Win_create_errhandler File_create_errhandler Errhandler_create": "callback _",
+	"Grequest_start": "callback callback callback _ _",
+
+	"Group_free": "group_handle",
+	"Comm_group Comm_remote_group Win_get_group File_get_group":               "_ group_handle",
+	"Group_union Group_intersection Group_difference Group_from_session_pset": "_ _ group_handle",
+	"Group_incl Group_excl Group_range_incl Group_range_excl":                 "_ _ _ group_handle",
+
+	"Op_free":   "op_handle",
+	"Op_create": "_ _ op_handle",
+
+	"Type_free":           "datatype_handle",
+	"Type_dup":            "_ datatype_handle",
+	"Type_contiguous":     "_ _ datatype_handle",
+	"Type_create_resized": "_ _ _ datatype_handle",
+	"Type_vector Type_hvector Type_create_hvector Type_struct Type_create_struct": "_ _ _ _ datatype_handle",
+	"Type_indexed Type_hindexed Type_create_hindexed":                             "_ _ _ _ datatype_handle",
+	"Type_create_indexed_block Type_create_hindexed_block":                        "_ _ _ _ datatype_handle",
+	"Type_create_subarray": "_ _ _ _ _ _ datatype_handle",
+	"Type_create_darray":   "_ _ _ _ _ _ _ _ _ datatype_handle",
 
 	"Abort Buffer_detach Buffer_flush Comm_detach_buffer Comm_flush_buffer Session_detach_buffer Session_flush_buffer": "_",
 }

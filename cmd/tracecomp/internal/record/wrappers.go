@@ -16,8 +16,10 @@ var (
 )
 
 // wrapperIncludes declare the handlers, and the macros that export them.
-const wrapperIncludes = `#include "completions.h"
+const wrapperIncludes = `#include "callbacks.h"
+#include "completions.h"
 #include "entry.h"
+#include "leaks.h"
 #include "lifetime.h"
 #include "pmpi.h"
 #include "probes.h"
@@ -80,12 +82,24 @@ func shareOf(collective string) string {
 
 func (w *wrapper) has(argument string) bool { return slices.Contains(w.arguments, argument) }
 
+// isPassive reports whether the call needs no site, and so no Fortran symbols.
+func (w *wrapper) isPassive() bool {
+	return w.handler == "relay_callbacks" || w.handler == "forget_handle"
+}
+
 func (w *wrapper) chooseHandler(persistent bool) string {
 	switch {
 	case w.Class == trace.ClassInit:
 		return "NULL" // it runs before there is a recording
 	case w.Class == trace.ClassFinalize, w.stem == "Abort", w.stem == "Cancel":
 		return "record_" + strings.ToLower(w.stem)
+	case w.has("callback"):
+		return "relay_callbacks"
+	case w.has("group_handle"), w.has("datatype_handle"), w.has("op_handle"):
+		if strings.HasSuffix(w.stem, "_free") {
+			return "forget_handle"
+		}
+		return "follow_handle"
 	case w.Class == trace.ClassProbe:
 		return "record_probe"
 	case w.has("message"):
@@ -127,6 +141,10 @@ func (w *wrapper) fields() string {
 	if blocking, persistent := strings.CutSuffix(w.Name, "_init"); persistent && (w.share != "" || w.Ready) {
 		fields += fmt.Sprintf(", .persistent = %q", trace.Arguments{Persistent: blocking})
 	}
+	add("is_passive", w.isPassive())
+	if w.has("callback") {
+		fields += fmt.Sprintf(", .callbacks = %d", strings.Count(strings.Join(w.arguments, " "), "callback"))
+	}
 	if w.share != "" {
 		fields += ", .share = " + w.share
 	}
@@ -134,7 +152,7 @@ func (w *wrapper) fields() string {
 		if strings.HasPrefix(argument, "count") || strings.HasPrefix(argument, "type") {
 			argument = "data." + argument
 		}
-		if argument != "_" {
+		if argument != "_" && argument != "callback" {
 			fields += fmt.Sprintf(", .at.%s = %d", argument, i+1)
 		}
 	}
@@ -145,6 +163,9 @@ func (w *wrapper) write(source *strings.Builder, hasLargeForm bool) {
 	fmt.Fprintf(source, "C_FUNCTION(%s, %s)\n", w.stem, w.fields())
 	if hasLargeForm {
 		fmt.Fprintf(source, "C_FUNCTION(%s_c, %s, .large = true)\n", w.stem, w.fields())
+	}
+	if w.isPassive() {
+		return
 	}
 	for _, symbol := range w.fortranSymbols(hasLargeForm) {
 		fmt.Fprintf(source, "FORTRAN_SYMBOL(%s)\n", symbol)

@@ -13,6 +13,7 @@
 typedef uintptr_t word;
 _Static_assert(sizeof(word) == 8, "the recorder needs a 64-bit machine");
 
+enum { WORDS = 14 };
 #define EACH_WORD(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13)
 #define PARAMETER(i) word word##i
 #define ARGUMENT(i) word##i
@@ -30,6 +31,7 @@ struct places {
     uint8_t window, old_window, new_window, target, lock_type, assertion;
     uint8_t file, old_file, new_file, path, offset;
     uint8_t request, requests, handle, length, index, done, indices, flag, status, message;
+    uint8_t group_handle, datatype_handle, op_handle;
 };
 
 struct call;
@@ -46,6 +48,8 @@ struct function {
     bool scatters;   // its root sends
     bool reads_file;
     bool own_pointer; // it accesses a file at the rank's own file pointer
+    bool is_passive;  // it only passes through the recorder, whoever calls it by whichever name
+    int callbacks;    // how many of its first arguments are callbacks
     struct places at;
 };
 
@@ -59,6 +63,10 @@ struct call {
     int64_t start, end;
     uint64_t number; // shared by its rows, if it has several
     bool continues;  // a row was written that the next can build on
+    bool refused;    // the row with its error is written
+    // What it was announced with, if anything: some rows, or so many of the thread's claimed operations.
+    const struct row *rows;
+    int row_count, claims;
     struct spelled_time {
         char text[32];
         size_t length;

@@ -6,7 +6,7 @@
 #include "table.h"
 
 struct comm *world;
-MPI_Group world_group;
+static MPI_Group world_group; // it stays, since callbacks may need it within MPI_Finalize
 static int comm_keyval;
 
 inline struct comm *retain(struct comm *c) {

@@ -23,7 +23,6 @@ struct comm {
 };
 
 extern struct comm *world;
-extern MPI_Group world_group;
 
 SHARED struct comm *retain(struct comm *c);
 SHARED void release(struct comm *c);

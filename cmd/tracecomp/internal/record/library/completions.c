@@ -18,7 +18,7 @@ enum { LONG_LIST = 128 };
 
 // announce_claims needs the lock.
 static void announce_claims(struct call *c, int length) {
-    struct operation **claimed = c->thread->claimed;
+    struct operation **claimed = c->thread->arrays.claimed;
     int rows = 0;
     begin_announcement(c, length > 1 || (length && claimed[0] && claimed[0]->count > 1));
     for (int i = 0; i < length; i++) {
@@ -28,6 +28,26 @@ static void announce_claims(struct call *c, int length) {
     }
     if (!rows) write_request(c, 0, BLOCKED);
     end_announcement(c);
+}
+
+void announce_again(struct call *c, const struct text *error) {
+    struct row rows[2] = {bare_row};
+    int count = c->rows ? c->row_count : 1;
+    rows[0].comm = c->comm;
+    if (c->rows && !c->claims) memcpy(rows, c->rows, count * sizeof *rows);
+    rows[count - 1].arguments = joined(rows[count - 1].arguments, error);
+    take_lock();
+    if (c->claims) {
+        begin_announcement(c, error); // which numbers the call, if the error's row makes it one of several
+        announce_claims(c, c->claims);
+        if (error) write_row(c, rows, BLOCKED);
+        end_announcement(c);
+    } else if (c->rows || error) {
+        announce_rows(c, rows, count);
+    } else {
+        withdraw(c->thread);
+    }
+    drop_lock();
 }
 
 // An outcome says which requests a call completed: number k is at indices[k], or at k, and has statuses[k].
@@ -57,7 +77,7 @@ static struct outcome outcome_of(const struct call *c, int length, int result) {
 }
 
 static inline struct operation *completed(const struct call *c, const struct outcome *o, int k) {
-    return c->thread->claimed[o->indices ? o->indices[k] : k];
+    return c->thread->arrays.claimed[o->indices ? o->indices[k] : k];
 }
 
 // has_true_status is false for an MPI_Isendrecv under MPICH, which leaves an earlier request's status there.
@@ -134,7 +154,7 @@ static inline void conclude(struct call *c, const struct outcome *o, int claims)
         write_endings(c, o, rows);
     } else if (o->result == MPI_SUCCESS) {
         uint64_t awaited = 0;
-        for (int i = 0; i < claims; i++) awaited = mix(awaited, (word)c->thread->claimed[i]);
+        for (int i = 0; i < claims; i++) awaited = mix(awaited, (word)c->thread->arrays.claimed[i]);
         if (count_idle_test(c, awaited, o->failed)) announce_claims(c, claims);
     }
     settle_claims(c, claims);
@@ -162,7 +182,7 @@ static bool test_awhile(struct call *c, MPI_Request *handles, int length, int *r
 // complete_unclaimed makes a call on a long list, and claims only the operations that it ended.
 // It reports false for a wait that has taken so long that it is to be announced in full.
 static bool complete_unclaimed(struct call *c, MPI_Request *handles, int length, int *result) {
-    MPI_Request *before = memcpy(c->thread->handles, handles, length * sizeof *handles);
+    MPI_Request *before = memcpy(c->thread->arrays.handles, handles, length * sizeof *handles);
     if (!c->function->waits) perform(c, result);
     else if (!test_awhile(c, handles, length, result)) return false;
 
@@ -170,7 +190,7 @@ static bool complete_unclaimed(struct call *c, MPI_Request *handles, int length,
     take_lock();
     for (int k = 0; k < o.count; k++) {
         int i = o.indices ? o.indices[k] : k;
-        c->thread->claimed[k] = before[i] == MPI_REQUEST_NULL ? NULL : claim(c, &requests, (word)before[i], &handles[i]);
+        c->thread->arrays.claimed[k] = before[i] == MPI_REQUEST_NULL ? NULL : claim(c, &requests, (word)before[i], &handles[i]);
     }
     if (o.failed && count_idle_test(c, (word)handles, true)) {
         claim_requests(c, handles, length);
@@ -188,14 +208,14 @@ int record_completion(struct call *c) {
     if (length < 0) return forward(c);
     MPI_Request only = HAS(c, handle) ? GET(c, MPI_Request, handle) : MPI_REQUEST_NULL;
     MPI_Request *handles = HAS(c, handle) ? &only : GET(c, MPI_Request *, requests);
-    want_status(c, c->thread->statuses);
+    want_status(c, c->thread->arrays.statuses);
     c->start = now();
     bool ends_all = c->function->waits && !HAS(c, index) && !HAS(c, done);
     if (length > LONG_LIST && !ends_all && complete_unclaimed(c, handles, length, &result)) return result;
 
     take_lock();
     claim_requests(c, handles, length);
-    if (c->function->waits) announce_claims(c, length);
+    if (c->function->waits) announce_claims(c, c->claims = length);
     drop_lock();
     perform(c, &result);
     struct outcome o = outcome_of(c, length, result);

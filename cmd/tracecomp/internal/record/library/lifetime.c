@@ -5,6 +5,7 @@
 #include "csv.h"
 #include "faults.h"
 #include "job.h"
+#include "leaks.h"
 #include "log.h"
 #include "meta.h"
 #include "output.h"
@@ -60,9 +61,8 @@ int record_init(struct call *c, void *caller) {
 }
 
 int record_finalize(struct call *c) {
-    PMPI(Group_free)(&world_group);
-    PMPI(Comm_free)(&quiet_comm);
     int result = record_blocking(c);
+    declare_leaks();
     take_lock();
     if (settings.binary) seal_all();
     // A log ends with its zero byte. A last '#' tells tracecomp record to clear the comments out of a CSV file.

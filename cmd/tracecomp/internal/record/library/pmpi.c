@@ -34,3 +34,14 @@ bool runs_own_mpi(void *caller) {
     return find_function("ompi_mpi_comm_world") == NULL;
 #endif
 }
+
+bool is_in_mpi(const void *address) {
+    Dl_info info, mpi;
+    if (!dladdr(address, &info) || !dladdr(FOUND_ONCE(find_function, "PMPI_Init"), &mpi)) return false;
+    return info.dli_fbase == mpi.dli_fbase || strncmp(basename(info.dli_fname), "libmpi", strlen("libmpi")) == 0;
+}
+
+bool is_in_recorder(const void *address) {
+    extern const char __ehdr_start[] __attribute__((visibility("hidden"))), __etext[] __attribute__((visibility("hidden")));
+    return (uintptr_t)address >= (uintptr_t)__ehdr_start && (uintptr_t)address < (uintptr_t)__etext;
+}

@@ -33,3 +33,8 @@ SHARED void *next_definition(const char *name, void *caller);
 
 // runs_own_mpi reports whether the program's MPI has the binary interface that the recorder was built for.
 SHARED bool runs_own_mpi(void *caller);
+
+// is_in_mpi reports whether an address lies in the MPI's library, or in one of its bindings.
+SHARED bool is_in_mpi(const void *address);
+
+SHARED bool is_in_recorder(const void *address);

@@ -51,12 +51,12 @@ inline struct operation *claim(const struct call *c, struct table *t, word handl
 
 void claim_requests(const struct call *c, const MPI_Request *handles, int count) {
     for (int i = 0; i < count; i++)
-        c->thread->claimed[i] = handles[i] == MPI_REQUEST_NULL ? NULL : claim(c, &requests, (word)handles[i], &handles[i]);
+        c->thread->arrays.claimed[i] = handles[i] == MPI_REQUEST_NULL ? NULL : claim(c, &requests, (word)handles[i], &handles[i]);
 }
 
 void settle_claims(const struct call *c, int count) {
     while (count--) {
-        struct operation *op = c->thread->claimed[count];
+        struct operation *op = c->thread->arrays.claimed[count];
         if (!op) continue;
         if (op->ended && !op->persistent) {
             drop_operation(op);

@@ -56,6 +56,7 @@ inline void begin_result(struct call *c, bool several) {
 
 void announce(struct call *c, const struct row *rows, int count) {
     if (!c->function->waits) return;
+    c->rows = rows, c->row_count = count;
     take_lock();
     announce_rows(c, rows, count);
     drop_lock();
@@ -69,6 +70,7 @@ void emit(struct call *c, const struct row *rows, int count) {
 }
 
 void emit_refusal(struct call *c, int error) {
+    if (c->refused) return;
     struct row r = bare_row;
     r.comm = c->comm, r.arguments = error_text(error);
     emit(c, &r, 1);

@@ -1,6 +1,7 @@
 #include "sites.h"
 
 #include "modules.h"
+#include "pmpi.h"
 #include "process.h"
 #include "table.h"
 
@@ -54,7 +55,7 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *st
     struct walk *w = state;
     struct frame f = {(void *)_Unwind_GetIP(context), NULL};
     if (!w->depth && f.address != w->caller) return _URC_NO_REASON; // the recorder's, or a Fortran binding's
-    if (!f.address) return _URC_END_OF_STACK;
+    if (!f.address || is_in_recorder(f.address)) return _URC_END_OF_STACK;
 #ifdef __x86_64__
     void **slot = (void **)_Unwind_GetCFA(context) - 1;
     if (*slot == f.address) f.slot = slot;
@@ -113,4 +114,15 @@ inline const struct text *site_of(struct thread *t, void *caller) {
     if (settings.stack_depth > 1) return stack_at(t, caller);
     const struct site *s = frame_at(t, caller);
     return s ? s->name : NULL;
+}
+
+static _Unwind_Reason_Code pass_mpi_frame(struct _Unwind_Context *context, void *caller) {
+    void *address = *(void **)caller = (void *)_Unwind_GetIP(context);
+    return is_in_recorder(address) || is_in_mpi(address) ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+void *caller_of_mpi(void) {
+    void *caller = NULL;
+    _Unwind_Backtrace(pass_mpi_frame, &caller);
+    return caller;
 }

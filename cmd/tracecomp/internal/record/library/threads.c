@@ -17,10 +17,10 @@ void free_entries(struct table *t) {
     }
 }
 
-static void free_arrays(struct thread *t) {
-    free(t->claimed);
-    free(t->statuses);
-    free(t->handles);
+void free_arrays(struct arrays *a) {
+    free(a->claimed);
+    free(a->statuses);
+    free(a->handles);
 }
 
 void end_thread(void *state) {
@@ -34,7 +34,7 @@ void end_thread(void *state) {
     pthread_mutex_unlock(&lock);
     free_entries(&t->frames);
     free_entries(&t->stacks);
-    free_arrays(t);
+    free_arrays(&t->arrays);
     free(t);
     current.thread = NULL;
 }
@@ -54,12 +54,12 @@ static struct thread *begin_thread(void) {
 
 inline struct thread *this_thread(void) { return current.thread ? current.thread : begin_thread(); }
 
-bool make_room(struct thread *t, size_t requests) {
-    if (requests <= t->room) return true;
-    free_arrays(t);
-    t->claimed = allocate(2 * requests, sizeof *t->claimed);
-    t->statuses = allocate(2 * requests, sizeof *t->statuses);
-    t->handles = allocate(2 * requests, sizeof *t->handles);
-    t->room = t->claimed && t->statuses && t->handles ? 2 * requests : 0;
-    return t->room > 0;
+bool make_room(struct arrays *a, size_t requests) {
+    if (requests <= a->room) return true;
+    free_arrays(a);
+    a->claimed = allocate(2 * requests, sizeof *a->claimed);
+    a->statuses = allocate(2 * requests, sizeof *a->statuses);
+    a->handles = allocate(2 * requests, sizeof *a->handles);
+    a->room = a->claimed && a->statuses && a->handles ? 2 * requests : 0;
+    return a->room > 0;
 }

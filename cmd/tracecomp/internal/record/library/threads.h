@@ -21,6 +21,14 @@ struct poll {
     struct span tally; // its end time and count
 };
 
+// The arrays serve one call at a time.
+struct arrays {
+    size_t room;
+    struct operation **claimed;
+    MPI_Status *statuses;
+    MPI_Request *handles;
+};
+
 struct thread {
     struct thread *next;
     int number; // from 1
@@ -38,16 +46,16 @@ struct thread {
         int64_t since, inside;
     } spin;
 
-    size_t room; // of the three arrays, which serve one call at a time
-    struct operation **claimed;
-    MPI_Status *statuses;
-    MPI_Request *handles;
+    struct arrays arrays;
+    struct failure *failure; // while an error handler runs
 };
 
 struct current {
     struct thread *thread;
     void *fortran_caller;
-    bool inside; // of a recorded call, whose own MPI calls are not the program's
+    struct call *call; // that the thread is in. The MPI calls within it are not the program's
+    char *callback;    // that MPI is running
+    bool callback_made_calls;
 };
 extern __thread __attribute__((tls_model("initial-exec"))) struct current current;
 
@@ -55,6 +63,7 @@ extern struct thread *threads;
 extern pthread_key_t thread_key;
 
 SHARED void free_entries(struct table *t);
+SHARED void free_arrays(struct arrays *a);
 SHARED void end_thread(void *state);
 SHARED struct thread *this_thread(void);
-SHARED bool make_room(struct thread *t, size_t requests);
+SHARED bool make_room(struct arrays *a, size_t requests);

@@ -131,7 +131,7 @@ int record_persistent(struct call *c) { return start_operation(c, true); }
 
 int length_of(struct call *c) {
     int length = HAS(c, length) ? GET(c, int, length) : 1;
-    return length < 0 || (length && HAS(c, requests) && !WORD(c, requests)) || !make_room(c->thread, length + 1) ? -1 : length;
+    return length < 0 || (length && HAS(c, requests) && !WORD(c, requests)) || !make_room(&c->thread->arrays, length + 1) ? -1 : length;
 }
 
 // act_on_requests records a call that does one thing to each of its requests.
@@ -150,8 +150,8 @@ static int act_on_requests(struct call *c, struct row (*act)(struct operation *,
     take_lock();
     begin_result(c, length > 1);
     for (int i = 0; done && i < length; i++) {
-        if (!c->thread->claimed[i]) continue;
-        struct row r = act(c->thread->claimed[i], &handles[i]);
+        if (!c->thread->arrays.claimed[i]) continue;
+        struct row r = act(c->thread->arrays.claimed[i], &handles[i]);
         write_row(c, &r, RETURNED);
         written++;
     }

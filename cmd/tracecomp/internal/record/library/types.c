@@ -26,7 +26,7 @@ struct contents {
 
 static int type_keyval;
 static atomic_uint types_freed;
-MPI_Comm quiet_comm;
+static MPI_Comm quiet_comm; // returns its errors
 
 static int64_t size_of(MPI_Datatype type) {
     MPI_Count size = 0;

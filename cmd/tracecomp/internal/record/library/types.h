@@ -3,8 +3,6 @@
 
 #include "threads.h"
 
-extern MPI_Comm quiet_comm; // returns its errors
-
 // type_of is valid until the thread's next call of it. A bad type has size 0.
 SHARED const struct type *type_of(struct thread *thread, MPI_Datatype handle);
 
