@@ -79,10 +79,11 @@ func (r *runner) stopAtDeadlock(ctx context.Context, trace string, stop func()) 
 	}
 }
 
-// quickOpenMPI lets more ranks run than there are cores, and saves the seconds that the launcher spends on starting and killing.
-var quickOpenMPI = []string{
+// openMPISettings let more ranks run than there are cores, and start them quickly. The last gives back
+// a component that Debian turns off, and without which Open MPI refuses a window on a single rank.
+var openMPISettings = []string{
 	"OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_mpi_yield_when_idle=1", "OMPI_MCA_hwloc_base_binding_policy=none",
-	"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_odls_base_sigkill_timeout=0",
+	"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_osc=^ucx",
 }
 
 // record interrupts a program that hangs, as a user would. Faulty programs make only a few calls.
@@ -103,8 +104,9 @@ func (r *runner) record(p program, folder, trace string) error {
 	defer cancel()
 	job := exec.CommandContext(ctx, r.tracecomp, "record", "--mpicc", r.mpicc, "-o", trace, "--", r.mpirun, "-n", p.ranks, binary)
 	job.Cancel = func() error { return job.Process.Signal(os.Interrupt) }
-	job.Env = slices.Concat(quickOpenMPI, os.Environ())
+	job.Env = slices.Concat(openMPISettings, os.Environ())
 	if p.class != correct {
+		job.Env = append(job.Env, "OMPI_MCA_odls_base_sigkill_timeout=0") // the launcher would take seconds to end the ranks
 		go r.stopAtDeadlock(ctx, trace, cancel)
 	}
 	printed, _ := job.CombinedOutput() // many of the programs fail
