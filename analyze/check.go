@@ -173,6 +173,9 @@ func newReport(run *trace.Trace, g *graphdata.Graph, h *hang.Hang, j *judgement)
 		Problems: append(publish(j.causes, false), publish(j.effects, true)...), Warnings: publish(j.warnings, false),
 		Cycles: cyclesOf(run, slices.Concat(j.causes, j.effects)),
 	}
+	if len(j.threadRaces) > 0 {
+		r.Remarks = append(r.Remarks, j.tell(j.threadRaces[0])+"; so sizes and types are not compared")
+	}
 	if names := unknownFunctions(t); names != "" {
 		r.Remarks = append(r.Remarks, "not an MPI function that tracecomp knows, so each call is a node of its own: "+names)
 	}

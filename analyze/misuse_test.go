@@ -109,6 +109,11 @@ func TestReadySendsAndLargeTags(t *testing.T) {
 	}
 }
 
+func TestTwoThreadsMayShareAChannel(t *testing.T) {
+	g := runOfThree(t, "rank,function,peer,thread,start,end", "0,send,1,0,1,2|0,send,1,0,3,4|1,recv,0,0,1,5|1,recv,0,1,2,6")
+	expectReport(t, "two receives at once", g, "finished", "two threads of rank 1 used the channel")
+}
+
 func FuzzIgnore(f *testing.F) {
 	f.Add(" Leak : ns::make ")
 	f.Fuzz(func(t *testing.T, text string) {

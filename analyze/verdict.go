@@ -33,6 +33,8 @@ type judgement struct {
 	causes, effects, warnings []diagnose.Problem
 	// story is what happened, unless the first cause tells that.
 	story string
+	// threadRaces are legal, and only leave a pairing open.
+	threadRaces []diagnose.Problem
 }
 
 var (
@@ -47,6 +49,7 @@ var (
 
 func judge(t *trace.Trace, h *hang.Hang, found []diagnose.Problem) *judgement {
 	j := &judgement{trace: t}
+	j.threadRaces, found = splitBy(found, func(p diagnose.Problem) bool { return p.Cause == diagnose.ThreadRace })
 	j.warnings, j.causes = splitBy(excuseTracer(found), func(p diagnose.Problem) bool { return slices.Contains(warningKinds, p.Kind) })
 	j.warnings, j.causes = mergeAlike(j.warnings), mergeAlike(j.causes)
 	deadlocks, blocked := mergeAlike(h.Deadlocks()), h.Blocked()

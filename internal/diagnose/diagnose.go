@@ -38,7 +38,7 @@ var (
 	Absent         = Cause{CollectiveMismatch, "a member is absent"}
 	OtherFunction  = Cause{CollectiveMismatch, "members call different collectives"}
 	OtherRoot      = Cause{CollectiveMismatch, "members name different roots"}
-	threadRace     = Cause{UncertainMatch, "threads share a channel"}
+	ThreadRace     = Cause{UncertainMatch, "threads share a channel"}
 )
 
 // explainer gathers the problems of one run.

@@ -66,7 +66,7 @@ func appendThreadRaces(findings []Finding, r *trace.Rank) []Finding {
 		start, end := r.Times(origin)
 		last, used := latest[key]
 		if used && last.thread != r.Thread(origin) && start < last.end && last.start < end {
-			findings = append(findings, Finding{Cause: threadRace, At: Call{r, i}})
+			findings = append(findings, Finding{Cause: ThreadRace, At: Call{r, i}})
 		}
 		latest[key] = use{r.Thread(origin), start, end}
 	}
@@ -75,7 +75,7 @@ func appendThreadRaces(findings []Finding, r *trace.Rank) []Finding {
 
 func (e *explainer) describeRequest(f Finding) string {
 	rank, event := f.At.Rank.Number(), f.At.Rank.Event(f.At.Event)
-	if f.Cause == threadRace {
+	if f.Cause == ThreadRace {
 		return fmt.Sprintf("two threads of rank %d used the channel with %s at once, and the trace does not say which was first", rank, describeEnvelope(event.Peer, event))
 	}
 	text := fmt.Sprintf("rank %d posted a receive", rank)
