@@ -75,6 +75,11 @@ func TestBothSidesOfACollective(t *testing.T) {
 	}
 }
 
+func TestAStoppedRunLeadsWithTheBlockThatNeverCame(t *testing.T) {
+	g := graphWithWindow(t, "0,gatherv,0,,,blocked,4,,from=0-1:4 1,gatherv,0,,,,0,,share=empty 1,finalize,,,,blocked")
+	expectReport(t, "a gatherv", g, "stopped size_mismatch@0 blocked@0", "expects 4 bytes from rank 1, which sends 0 bytes; that call never returned")
+}
+
 func TestOneSidedCallsThatBreakARule(t *testing.T) {
 	fence := onEach("012", "win_fence,w")
 	for _, c := range []struct{ name, rows, gist, says string }{

@@ -65,6 +65,7 @@ func judge(t *trace.Trace, h *hang.Hang, found []diagnose.Problem) *judgement {
 		j.addCause(blocked[0])
 	case len(blocked) > 0 || slices.ContainsFunc(j.causes, isTruncation):
 		j.judgeStopped(blocked)
+		j.leadWithStuckMismatch(h)
 	default:
 		j.verdict = Finished
 	}
@@ -191,6 +192,19 @@ func (j *judgement) judgeStopped(blocked []diagnose.Problem) {
 	stop.Message += ", and nothing shows that the run was stuck: it was killed, crashed or still runs"
 	stop.Count = 1
 	j.story, j.causes = stop.Message, append(j.causes, stop)
+}
+
+// leadWithStuckMismatch tells of a call whose sizes disagree and that never returned, since it may wait for data that nobody sends.
+func (j *judgement) leadWithStuckMismatch(h *hang.Hang) {
+	for _, p := range j.causes {
+		isItsCall := func(c *hang.Call) bool {
+			return c.Rank.Number() == p.Rank && c.Rank.Position(c.Rank.Origin(c.Event)) == p.Event
+		}
+		if p.Kind == diagnose.SizeMismatch && slices.ContainsFunc(h.Calls, isItsCall) {
+			j.story = j.tell(p) + "; that call never returned"
+			return
+		}
+	}
 }
 
 // summary returns the verdict as one sentence.
