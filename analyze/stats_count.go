@@ -124,7 +124,7 @@ func (c *counter) count(ctx context.Context, g *graph.Graph) error {
 		c.pairs[i] = countSends(g, r, c.pairs[i])
 		c.collectives[i].count(g, r)
 		if hasOthers {
-			c.others[i].count(t, r, own)
+			c.others[i].count(g, r, own)
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()

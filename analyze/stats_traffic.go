@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/words"
 	"github.com/tracecomp/tracecomp/trace"
@@ -44,7 +45,7 @@ func movesOtherTraffic(f trace.Function) bool {
 }
 
 // count also adds the bytes of one-sided and file calls to their functions, which have no vertex to count.
-func (o *otherTraffic) count(t *trace.Trace, r *trace.Rank, functions map[*trace.Function]*FunctionStats) {
+func (o *otherTraffic) count(g *graph.Graph, r *trace.Rank, functions map[*trace.Function]*FunctionStats) {
 	if o.OneSided == nil {
 		o.OneSided, o.Neighbours, o.Alltoallv = pairTally{}, pairTally{}, pairTally{}
 	}
@@ -66,7 +67,7 @@ func (o *otherTraffic) count(t *trace.Trace, r *trace.Rank, functions map[*trace
 			o.OneSided.add(r.Number(), r.Peer(i), 1, bytes)
 		case f.On == trace.ObjectWindow:
 			o.WithoutTarget++
-		case bytes == 0 && t.Comms()[r.Comm(i)].Object != trace.ObjectFile:
+		case bytes == 0 && g.Trace().Comms()[r.Comm(i)].Object != trace.ObjectFile:
 			o.WithoutFile++
 		case f.Reads:
 			o.Files.Read = saturate.Add(o.Files.Read, bytes)
@@ -74,7 +75,7 @@ func (o *otherTraffic) count(t *trace.Trace, r *trace.Rank, functions map[*trace
 			o.Files.Written = saturate.Add(o.Files.Written, bytes)
 		}
 	}
-	o.addLists(uses, r.Number(), t.WorldSize())
+	o.addLists(uses, r.Number(), g.WorldSize())
 }
 
 // listUse is a list of partners, known by the Arguments that hold it.
@@ -106,11 +107,9 @@ func (o *otherTraffic) addLists(uses map[listUse]int, rank, worldSize int) {
 		if use.isAlltoallv {
 			tally = o.Alltoallv
 		}
-		for _, p := range use.arguments.To {
-			for dest := p.Rank; dest <= p.Rank+p.More && dest < worldSize; dest++ {
-				if dest != rank || !use.isAlltoallv {
-					tally.add(rank, dest, calls, saturate.Times(p.Bytes, calls))
-				}
+		for p := range use.arguments.To.All(worldSize) {
+			if p.Rank != rank || !use.isAlltoallv {
+				tally.add(rank, p.Rank, calls, saturate.Times(p.Bytes, calls))
 			}
 		}
 	}

@@ -126,7 +126,7 @@ func (t *peerTally) add(step int32, event int, kind trace.Kind, peer int) {
 func (t *peerTally) addNeighbours(step int32, event int) {
 	to, from := t.rank.Neighbors(event)
 	for as, partners := range [...]trace.Partners{destination: to, source: from} {
-		for p := range partners.All() {
+		for p := range partners.All(t.run.WorldSize()) {
 			t.remember(stepPeer{step, role(as), topology.Pair{Rank: int32(t.rank.Number()), Peer: int32(p.Rank)}})
 		}
 	}

@@ -136,7 +136,7 @@ func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, seen []int, slots []int
 		case kind == trace.Collective:
 			t.addCollective(r.Function(g.EventIndex(v)), g.Bytes(v))
 			neighbours, _ := r.Neighbors(g.EventIndex(v))
-			for to := range neighbours.All() {
+			for to := range neighbours.All(world) {
 				send(to.Rank, to.Bytes)
 			}
 		case peer < 0 || peer >= world || peer == rank:

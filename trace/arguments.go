@@ -88,7 +88,10 @@ func ParseArguments(text string) (Arguments, error) {
 		if !found && word != "" {
 			return Arguments{}, fmt.Errorf("the argument %.40q is not of the form key=value", word)
 		}
-		if err := a.set(key, unescaper.Replace(value)); err != nil {
+		if strings.Contains(value, "%") {
+			value = unescaper.Replace(value)
+		}
+		if err := a.set(key, value); err != nil {
 			return Arguments{}, fmt.Errorf("the argument %s: %w", key, err)
 		}
 	}

@@ -41,7 +41,7 @@ func TestPartners(t *testing.T) {
 	}
 	const mixed = "int:4+double:8"
 	want := []trace.Partner{{Rank: 4, Bytes: 12, Type: mixed}, {Rank: 5, Bytes: 12, Type: mixed}, {Rank: 6, Bytes: 12, Type: mixed}, {Rank: 1, Bytes: 8}}
-	if got := slices.Collect(a.From.All()); !slices.Equal(got, want) {
+	if got := slices.Collect(a.From.All(8)); !slices.Equal(got, want) || len(slices.Collect(a.From.All(5))) != 2 {
 		t.Errorf("got %v", got)
 	}
 	if a.From.BytesOf(6) != 12 || a.From.BytesOf(7) != 0 {

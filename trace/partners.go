@@ -22,11 +22,11 @@ type Partner struct {
 // An element may stand for a range of ranks, so use All to visit each.
 type Partners []Partner
 
-// All yields a Partner for each rank, with no More.
-func (list Partners) All() iter.Seq[Partner] {
+// All yields a Partner for each rank that a world of some size has, with no More.
+func (list Partners) All(worldSize int) iter.Seq[Partner] {
 	return func(yield func(Partner) bool) {
 		for _, p := range list {
-			for rank := p.Rank; rank <= p.Rank+p.More; rank++ {
+			for rank := p.Rank; rank <= p.Rank+p.More && rank < worldSize; rank++ {
 				if !yield(Partner{Rank: rank, Bytes: p.Bytes, Type: p.Type}) {
 					return
 				}

@@ -75,7 +75,7 @@ func (b *builder) addNeighbourEdges() {
 				byRank = b.byRank(members)
 			}
 			previous := trace.NoPeer
-			for source := range sources.All() {
+			for source := range sources.All(b.run.WorldSize) {
 				// In a periodic grid, one rank may be the neighbour on both sides.
 				isRepeat := source.Rank == previous
 				previous = source.Rank

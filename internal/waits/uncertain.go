@@ -75,7 +75,7 @@ func (r *Run) chooseNeighbour(rank, event int, n *need) {
 		return
 	}
 	members, last := r.groups.membersOf(r.groups.groupAt[n.on]), None
-	for source := range events.Arguments(events.Origin(event)).From.All() {
+	for source := range events.Arguments(events.Origin(event)).From.All(r.graph.Run().WorldSize) {
 		index, _ := r.graph.RankIndex(source.Rank)
 		i, found := sort.Find(len(members), func(i int) int { return index - r.RankOf(members[i]) })
 		if found && (last == None || r.entry[members[i]] > r.entry[last]) {

@@ -7,8 +7,8 @@
 #include "types.h"
 
 // Every distinct text stays in memory, here and in whatever reads the trace. So a rank whose counts never
-// repeat stops listing them once it has used its part of the job's room. TEXT_COST is for the tables' entries.
-enum { JOB_ROOM = 256 << 20, LEAST_RANK_ROOM = 1 << 20, TEXT_COST = 128, LONGEST_SIDES = 1000000 };
+// repeat stops listing them once it has used its part of the job's room. The costs are a reader's bytes.
+enum { JOB_ROOM = 256 << 20, LEAST_RANK_ROOM = 1 << 20, TEXT_COST = 1024, CHAR_COST = 4, LONGEST_SIDES = 1000000 };
 static atomic_size_t room_used;
 
 // A side is the blocks that a call sends, or those that it receives. One without a key has a single size for all partners.
@@ -134,7 +134,7 @@ static const struct text *add_sides(const struct call *c, const struct side *sid
     if (!key || !has_room(c) || !open_draft(&d)) return arguments;
     if (arguments) fputs(arguments->chars, d.file);
     for (int s = 0; s < count; s++) print_side(d.file, c, &sides[s]);
-    room_used += TEXT_COST + ftell(d.file);
+    room_used += TEXT_COST + CHAR_COST * ftell(d.file);
     const struct text *all = close_draft(&d);
     return remember(key, all && all->length <= LONGEST_SIDES ? all : arguments);
 }
