@@ -56,7 +56,9 @@ func (rule Ignore) fits(t *trace.Trace, p diagnose.Problem) bool {
 	if string(rule.Kind) != p.Kind || p.Fatal || slices.Contains(endingKinds, p.Kind) {
 		return false
 	}
-	isInLibrary := func(f trace.Frame) bool { return f.Module == rule.Function || strings.HasPrefix(f.Module, rule.Function+".so") }
+	isInLibrary := func(f trace.Frame) bool {
+		return f.Module == rule.Function || strings.HasPrefix(f.Module, rule.Function+".so")
+	}
 	return rule.Function == "" || trace.Lookup(rule.Function).Name == p.Function ||
 		t.SiteIsIn(p.Site, rule.Function) || slices.ContainsFunc(t.Frames(p.Site), isInLibrary)
 }

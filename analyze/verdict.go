@@ -23,6 +23,7 @@ const (
 	Deadlock Verdict = "deadlock" // some ranks can never go on
 	Waiting  Verdict = "waiting"  // ranks wait for one that is outside MPI
 	Stopped  Verdict = "stopped"  // the run was cut off, and nothing shows that it was stuck
+	Running  Verdict = "running"  // the job still runs, and is not known to be stuck
 	Aborted  Verdict = "aborted"  // a rank called MPI_Abort, or failed in a call
 )
 
@@ -58,6 +59,8 @@ func judge(t *trace.Trace, h *hang.Hang, found []diagnose.Problem) *judgement {
 		j.judgeAborted(slices.Concat(deadlocks, blocked))
 	case len(deadlocks) > 0:
 		j.judgeDeadlock(deadlocks, blocked)
+	case diagnose.HasNote(t, trace.NoteRunning):
+		j.judgeRunning(h)
 	case waiting != "" && h.Waiting():
 		j.verdict, j.story = Waiting, waiting
 		j.setAside(followsFromEnd)

@@ -47,13 +47,23 @@ type manifestSite struct {
 	Callers []Frame `json:"callers,omitempty"`
 }
 
-// Ended returns when the job was stopped from outside or failed, on the events' clock, if the trace says.
+// Ended returns when the job was stopped from outside or failed, or was seen running, on the events' clock, if the trace says.
 // A launcher takes a second or two to end its ranks, and the time may be off by that much.
 func (t *Trace) Ended() (at time.Duration, known bool) {
 	if t.began <= 0 || t.ended < t.began {
 		return 0, false
 	}
 	return time.Duration(t.ended - t.began), true
+}
+
+// SetRunning states that the job still runs at some time, and returns that time on the events' clock. Call it after LoadManifest.
+func (b *Builder) SetRunning(at time.Time) time.Duration {
+	b.Note(Note{Kind: NoteRunning, Rank: AnyPeer, Text: "the job still runs, so this is the run so far"})
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.trace.ended = at.UnixNano()
+	elapsed, _ := b.trace.Ended()
+	return elapsed
 }
 
 type manifestNote struct {

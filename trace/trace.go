@@ -109,6 +109,8 @@ const (
 	NoteSkipped   NoteKind = "skipped"   // records that are not about MPI were passed over
 	NoteNoEnd     NoteKind = "no_end"    // the tracer was off when the run ended, so MPI_Finalize may be missing
 	NoteLeak      NoteKind = "leak"      // the rank never freed Count groups, datatypes or operators that it made at Site
+	NoteThreads   NoteKind = "threads"   // the rank had Count threads that may call MPI at any time, when its events end
+	NoteRunning   NoteKind = "running"   // the job still ran when it was read
 	NoteRemark    NoteKind = "remark"    // something else that the user should know
 )
 

@@ -19,7 +19,7 @@ func newCheck() *cobra.Command {
 		Use:   "check INPUT",
 		Short: "Say what is wrong with a run",
 		Long: `Say what is wrong with a run. The first sentence is the verdict: the run
-finished, deadlocked, is waiting, was stopped, or aborted.
+finished, still runs, deadlocked, is waiting, was stopped, or aborted.
 
 check looks for deadlocks, unmatched messages, requests that never complete,
 sizes, types and collectives that disagree, one-sided calls outside an epoch,

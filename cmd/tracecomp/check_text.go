@@ -35,7 +35,11 @@ func checkText(t *trace.Trace, r *analyze.Report) string {
 		causes = i
 	}
 	list("", "", r.Problems[:causes])
-	p.blockedCalls(t, r.Blocked)
+	heading := "Calls that never returned:"
+	if r.Verdict == analyze.Running {
+		heading = "Calls that have not returned yet:"
+	}
+	p.blockedCalls(t, heading, r.Blocked)
 	// The calls above say more than a blocked problem does.
 	effects := slices.DeleteFunc(slices.Clone(r.Problems[causes:]), func(problem graph.Problem) bool { return problem.Kind == graph.Blocked })
 	list("What follows from that:", "  ", effects)
@@ -62,7 +66,7 @@ func placeOfProblem(t *trace.Trace, p graph.Problem) string {
 }
 
 // blockedCalls lists the calls that never returned. Those that wait for the same thing at one site share a line.
-func (p *page) blockedCalls(t *trace.Trace, calls []analyze.BlockedCall) {
+func (p *page) blockedCalls(t *trace.Trace, heading string, calls []analyze.BlockedCall) {
 	type place struct{ function, site, waitsFor string }
 	groups, order := map[place][]analyze.BlockedCall{}, []place{}
 	for _, c := range calls {
@@ -76,7 +80,7 @@ func (p *page) blockedCalls(t *trace.Trace, calls []analyze.BlockedCall) {
 	isFinal := func(key place) bool { return trace.Lookup(key.function).Class == trace.ClassFinalize }
 	final := slices.DeleteFunc(slices.Clone(order), func(key place) bool { return !isFinal(key) })
 	order = append(slices.DeleteFunc(order, isFinal), final...)
-	each(p, "Calls that never returned:", order, func(key place) {
+	each(p, heading, order, func(key place) {
 		ranks, longest := make([]int, len(groups[key])), groups[key][0]
 		for i, c := range groups[key] {
 			ranks[i] = c.Rank

@@ -103,8 +103,20 @@ func HasNote(t *trace.Trace, kind trace.NoteKind) bool {
 	return slices.ContainsFunc(t.Notes(), func(n trace.Note) bool { return n.Kind == kind })
 }
 
+// NotesOf returns the notes of one kind on a rank.
+func NotesOf(t *trace.Trace, rank int, kind trace.NoteKind) (found []trace.Note) {
+	notes := t.Notes()
+	first, _ := slices.BinarySearchFunc(notes, rank, func(n trace.Note, rank int) int { return cmp.Compare(n.Rank, rank) })
+	for i := first; i < len(notes) && notes[i].Rank == rank; i++ {
+		if notes[i].Kind == kind {
+			found = append(found, notes[i])
+		}
+	}
+	return found
+}
+
 // noRemarks are the kinds of note that become findings, or that nobody needs to hear of.
-var noRemarks = []trace.NoteKind{trace.NoteTruncated, trace.NoteUncertain, trace.NoteSkipped, trace.NoteLeak}
+var noRemarks = []trace.NoteKind{trace.NoteTruncated, trace.NoteUncertain, trace.NoteSkipped, trace.NoteLeak, trace.NoteThreads}
 
 // Remarks returns what a trace's reader noted for the user, and is no fault of the run.
 // A note of a kind that this version does not know is among them, so that none is lost.

@@ -3,6 +3,7 @@ package hang
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/epoch"
@@ -75,7 +76,8 @@ func Examine(ctx context.Context, g *graphdata.Graph) (*Hang, error) {
 	h := &Hang{graph: g, trace: g.Trace(), ranks: map[int]*rank{}, shared: map[needKey]*need{}, held: map[*epoch.Queue][]diagnose.Call{}}
 	ranks := make([]*rank, len(h.trace.Ranks()))
 	err := pool.Each(ctx, len(ranks), func(i int) error {
-		ranks[i] = findBlockedCalls(h.trace.Ranks()[i])
+		r := h.trace.Ranks()[i]
+		ranks[i] = findBlockedCalls(r, diagnose.NotesOf(h.trace, r.Number(), trace.NoteThreads))
 		return nil
 	})
 	for i, r := range ranks {
@@ -99,7 +101,8 @@ func Examine(ctx context.Context, g *graphdata.Graph) (*Hang, error) {
 	return h, nil
 }
 
-func findBlockedCalls(r *trace.Rank) *rank {
+// findBlockedCalls takes the notes that count the rank's threads, of which some may have no events.
+func findBlockedCalls(r *trace.Rank, threads []trace.Note) *rank {
 	if !r.HasStatus(trace.Blocked) {
 		return nil
 	}
@@ -126,7 +129,8 @@ func findBlockedCalls(r *trace.Rank) *rank {
 	if calls == nil {
 		return nil
 	}
-	return &rank{calls, len(calls) == len(callOf)}
+	hasUnseenThread := slices.ContainsFunc(threads, func(n trace.Note) bool { return n.Count > len(calls) })
+	return &rank{calls, len(calls) == len(callOf) && !hasUnseenThread}
 }
 
 // Waiting reports whether the run stands still: some calls wait for other ranks, and none is about to return.

@@ -76,7 +76,9 @@ func (f *finder) gaveUpAfter(c diagnose.Call) bool {
 			return false
 		}
 	}
-	return f.endsEarly
+	// A rank that runs on may well be at work, now that it knows that a file is not there.
+	looksForFile := c.Function().Name == "MPI_File_open" && !r.HasStatus(trace.Blocked) && diagnose.HasNote(f.trace, trace.NoteRunning)
+	return f.endsEarly && !looksForFile
 }
 
 // describeShortage names the call that made most communicators, if a rank failed to make one while it held very many.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/diagnose"
@@ -77,15 +76,7 @@ func (f *finder) notedLeaks(r *trace.Rank) (leaks []diagnose.Problem) {
 	if !diagnose.HasFinished(r) {
 		return nil
 	}
-	notes := f.trace.Notes()
-	first := sort.Search(len(notes), func(i int) bool { return notes[i].Rank >= r.Number() })
-	for _, n := range notes[first:] {
-		if n.Rank != r.Number() {
-			break
-		}
-		if n.Kind != trace.NoteLeak {
-			continue
-		}
+	for _, n := range diagnose.NotesOf(f.trace, r.Number(), trace.NoteLeak) {
 		object := handleMadeBy(n.Text)
 		p := diagnose.NewProblem(leakOf(object), diagnose.Call{Rank: r, Event: r.Len() - 1}, describeLeak(r, object, n.Text))
 		p.Function, p.Site, p.Count = n.Text, n.Site, max(n.Count, 1)

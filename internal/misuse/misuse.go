@@ -40,7 +40,7 @@ func Find(ctx context.Context, g *graphdata.Graph, underWay []hang.Pair) ([]diag
 	blank.pairsAreSure = blank.hasAllCalls && !hasProblem(diagnose.UncertainMatch)
 	blank.hasUnmatchedCollectives = hasProblem(diagnose.CollectiveMismatch)
 	blank.hasWindows = slices.ContainsFunc(t.Comms(), func(c trace.Comm) bool { return c.Object == trace.ObjectWindow })
-	blank.endsEarly = !t.Partial() && (hasProblem(diagnose.Truncated) ||
+	blank.endsEarly = !t.Partial() && (hasProblem(diagnose.Truncated) && !diagnose.HasNote(t, trace.NoteRunning) ||
 		slices.ContainsFunc(t.Ranks(), func(r *trace.Rank) bool { return r.HasStatus(trace.Blocked) }))
 	between := []func(*finder){
 		(*finder).checkCollectives,

@@ -21,10 +21,14 @@ func parseLeak(line []byte) (l leak, err error) {
 	return l, err
 }
 
-// NoteRank tells the builder what a rank says of itself: that its recording stopped, and what it never freed.
+// NoteRank tells the builder what a rank says of itself: that its recording stopped, how many threads it has, and what it never freed.
 // Call it after the rank's last event. It passes the sites that it names to defineSite. Damage is left to DefineComms to report.
 func NoteRank(folder string, rank int, b *trace.Builder, defineSite func(string)) {
-	if text := ReadHead(folder, rank).StopText(rank); text != "" {
+	h := ReadHead(folder, rank)
+	if h.State == "recording" && h.Threads > 1 {
+		b.Note(trace.Note{Kind: trace.NoteThreads, Rank: rank, Text: "the rank has several threads", Count: h.Threads})
+	}
+	if text := h.StopText(rank); text != "" {
 		b.Note(trace.Note{Kind: trace.NoteTruncated, Rank: rank, Event: max(b.Rank(rank).Position()-1, 0), Text: text})
 	}
 	text, _ := os.ReadFile(pathOf(folder, rank))

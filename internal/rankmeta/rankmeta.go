@@ -37,6 +37,10 @@ type Head struct {
 	State string
 	// Cause says why it stopped.
 	Cause string
+	// Threads counts those of the program, under MPI_THREAD_MULTIPLE.
+	Threads int
+	// Seen is when rank 0 last showed that it lives, in seconds since 1970.
+	Seen int64
 }
 
 func pathOf(folder string, rank int) string {
@@ -51,9 +55,6 @@ func ReadHead(folder string, rank int) (h Head) {
 	}
 	return h
 }
-
-// MayWrite reports whether the rank's process runs on this host, and is not done with its files.
-func (h Head) MayWrite() bool { return h.State != "ended" && h.Process.State() == process.Running }
 
 // StopText says that the rank's recording stopped, and why. It is empty if it did not.
 func (h Head) StopText(rank int) string {

@@ -59,6 +59,7 @@ func hasHeader(path string) bool {
 // run is what the files of one trace share.
 type run struct {
 	builder   *trace.Builder
+	horizon   *source.Horizon
 	functions intern.Table[trace.Function]
 	comms     intern.Table[string]
 	sites     intern.Table[string]
@@ -109,6 +110,7 @@ func (r *run) readFiles(ctx context.Context, in *source.Input) error {
 	if err := source.LoadManifest(in.Path, b); err != nil {
 		return err
 	}
+	r.horizon = source.FindHorizon(in, b)
 	unfinished := symbols.Open(in.Path, b)
 	if unfinished != nil {
 		r.sites.Derive = func(cell string) string {

@@ -40,7 +40,9 @@ func (r *run) readFile(ctx context.Context, scratch *buffers, in *source.Input) 
 	f := &file{run: r, buffers: scratch, path: in.Path, rank: rankInName(in.Path)}
 	var found bool
 	f.header, found = findHeader(in.Text.Head)
-	if !found {
+	if !found && r.horizon != nil {
+		return nil // the rank is only starting
+	} else if !found {
 		return f.withoutHeader(in.Text.Head)
 	}
 	if err := f.check(); err != nil {
@@ -80,6 +82,9 @@ func (f *file) withoutHeader(head []byte) error {
 }
 
 func (r *run) noteCut(rank int, text string) {
+	if r.horizon != nil {
+		return
+	}
 	note := trace.Note{Kind: trace.NoteTruncated, Rank: rank, Text: text}
 	if rank >= 0 && rank < trace.MaxRanks {
 		note.Event = r.builder.Rank(rank).Position()
@@ -147,6 +152,10 @@ func (f *file) scan(ctx context.Context, text *source.Text, meter *progress.Mete
 	}
 	f.line, f.rowCache = f.header.line, rowCache{paused: firstRows}
 	var r row
+	var isPastHorizon func(*trace.Event, *trace.Function) bool
+	if f.horizon != nil {
+		isPastHorizon = f.horizon.Watch()
+	}
 	for more := true; more; {
 		f.line++
 		var err error
@@ -160,6 +169,10 @@ func (f *file) scan(ctx context.Context, text *source.Text, meter *progress.Mete
 		if length == 0 {
 			r = row{Event: trace.Event{Peer: trace.NoPeer}, rank: f.rank, line: f.line}
 			more, err = f.generalRow(&r)
+		}
+		// In a running job, a row that cannot be read may be one that was being written.
+		if isPastHorizon != nil && (err != nil || r.function != nil && isPastHorizon(&r.Event, r.function)) {
+			return ctx.Err()
 		}
 		if err == nil && r.function != nil {
 			f.rank = r.rank

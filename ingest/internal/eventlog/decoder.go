@@ -68,6 +68,8 @@ type decoder struct {
 	version uint64
 	newSite func(string)
 	texts   []text // by number; 0 is the empty one
+	// isPastHorizon is nil unless the job still runs.
+	isPastHorizon func(*trace.Event, *trace.Function) bool
 	stretches
 	highestRequest int64
 
@@ -162,7 +164,7 @@ func (d *decoder) head() (head, error) {
 	return h, d.err
 }
 
-// next reads the next row that was not withdrawn. At the log's zero byte it returns io.EOF.
+// next reads the next row that was not withdrawn. At the log's zero byte or the horizon it returns io.EOF.
 func (d *decoder) next(r *row) error {
 	for d.err == nil {
 		d.advance()
@@ -180,9 +182,13 @@ func (d *decoder) next(r *row) error {
 			d.fail("no record starts with the byte %#x", first)
 		default:
 			d.readRow(first, r)
-			if d.err == nil && !d.withdrawn {
-				return nil
+			if d.err != nil || d.withdrawn {
+				continue
 			}
+			if d.isPastHorizon != nil && d.isPastHorizon(&r.Event, r.function) {
+				return io.EOF
+			}
+			return nil
 		}
 	}
 	return d.err

@@ -50,7 +50,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	if err := source.LoadManifest(in.Path, b); err != nil {
 		return err
 	}
-	r := &run{builder: b, sites: symbols.Open(in.Path, b)}
+	r := &run{builder: b, sites: symbols.Open(in.Path, b), horizon: source.FindHorizon(in, b)}
 	names := slices.DeleteFunc(slices.Clone(in.Files), func(name string) bool { return name != fmt.Sprintf("rank-%d.events", rankInName(name)) })
 	slices.SortFunc(names, func(a, b string) int { return rankInName(a) - rankInName(b) })
 	names = partition.Of(in.Partition, names, func(name string) int64 { return source.SizeOf(in.Join(name)) })
@@ -72,6 +72,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 type run struct {
 	builder *trace.Builder
 	sites   *symbols.Resolver
+	horizon *source.Horizon
 }
 
 // readLog reads the log of a rank, or of whichever its head names.
@@ -89,11 +90,17 @@ func (r *run) readLog(ctx context.Context, path string, file *source.Text, rank 
 	if err == nil {
 		out := r.builder.Rank(rank)
 		defer out.Close()
+		if r.horizon != nil {
+			d.isPastHorizon = r.horizon.Watch()
+		}
 		err = readEvents(ctx, d, h.threads, out)
 		events = out.Position()
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if r.horizon != nil {
+		return nil // whatever ended the reading may be a record that was being written
 	}
 	if errors.Is(err, io.EOF) {
 		err = d.checkEnd(file)

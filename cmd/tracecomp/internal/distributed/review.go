@@ -8,6 +8,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // review brings together one problem of each kind, with the count of all. It reports whether the run is whole.
@@ -25,6 +26,9 @@ func (p *process) review(mismatches []graph.Problem) (complete bool, err error) 
 	complete = !slices.ContainsFunc(all.Problems, func(problem graph.Problem) bool {
 		return problem.Kind == graph.MissingRank || problem.Kind == graph.Truncated
 	})
+	if diagnose.HasNote(p.draft.Trace(), trace.NoteRunning) {
+		all.Problems = nil // a remark says why the run is not whole
+	}
 	if p.index != 0 {
 		return complete, nil
 	}

@@ -67,8 +67,13 @@ func TestCheckExplainsAHang(t *testing.T) {
 			{"polling-cycle", 2, syscall.SIGKILL, "rank 0 polls in MPI_Test for rank 1, rank 1 polls in MPI_Test for rank 0"},
 		} {
 			r := start(t, m, tc.ranks, program, tc.how)
-			await(t, r.findings, tc.want) // while the job still hangs
+			if tc.how == "spin" { // rank 1 may only be slow, for as long as the job runs
+				await(t, func() string { return r.blockedRows(0) + r.blockedRows(2) }, "[MPI_Allreduce][MPI_Allreduce]")
+			} else {
+				await(t, r.findings, tc.want)
+			}
 			r.end(tc.signal)
+			await(t, r.findings, tc.want)
 			before := r.findings()
 			summary := must(Finish(t.Context(), r.folder, time.Time{}, time.Minute))[0]
 			if after := r.findings(); !strings.Contains(before, tc.want) || !strings.Contains(after, tc.want) || summary.Unfinished != tc.ranks {
@@ -184,9 +189,9 @@ func TestASlowRankIsNoDeadlock(t *testing.T) {
 				if err != nil || len(report.Blocked) < 2 {
 					return "starting"
 				}
-				return report.Summary
-			}, "Waiting: rank 0 waits in "+function)
-			must(0, os.WriteFile(filepath.Join(r.Dir, "go"), nil, 0o600))
+				return fmt.Sprint(report.Verdict, " ", report.Blocked[0].Function)
+			}, "running "+function)
+			r.letGo()
 			if _, report := r.complete(t); len(report.Problems)+len(report.Warnings) > 0 {
 				t.Errorf("%s: %s", how, report.Summary)
 			}

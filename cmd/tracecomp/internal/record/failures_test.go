@@ -53,12 +53,18 @@ func TestTheErrorThatEndsAJobLeads(t *testing.T) {
 	})
 }
 
-func TestAnUncaughtExceptionLeads(t *testing.T) {
-	python := sharedtest.Program(t, "/usr/bin/python3")
-	if exec.Command(python, "-c", "import mpi4py").Run() != nil {
-		sharedtest.Skip(t, "mpi4py is not installed")
+// python returns Debian's, whose mpi4py is built for Open MPI.
+func python(t *testing.T) string {
+	t.Helper()
+	path := sharedtest.Program(t, "/usr/bin/python3")
+	if exec.Command(path, "-c", "import mpi4py, numpy").Run() != nil {
+		sharedtest.Skip(t, "needs python3-mpi4py and python3-numpy")
 	}
-	job := start(t, setup{MPI: mpitest.OpenMPI}, 2, python, mpitest.Source("uncaught.py"))
+	return path
+}
+
+func TestAnUncaughtExceptionLeads(t *testing.T) {
+	job := start(t, setup{MPI: mpitest.OpenMPI}, 2, python(t), mpitest.Source("uncaught.py"))
 	defer job.end(syscall.SIGTERM)
 	await(t, func() string { return regexp.MustCompile(` at .*, rank 1's`).ReplaceAllString(job.summary(), "") }, "Aborted: MPI_Send failed with MPI_ERR_RANK")
 }

@@ -121,6 +121,9 @@ func (j *job) scan(ctx context.Context, path string) (Summary, []byte, error) {
 	if err != nil {
 		return Summary{}, nil, err
 	}
+	if slices.ContainsFunc(run.Notes, isRunning) {
+		return Summary{}, nil, ErrStillRunning
+	}
 	return j.summarize(path, run.WorldSize, int(ranks.Load()), int(finalized.Load()), run.Notes), run.Manifest, nil
 }
 
@@ -137,6 +140,8 @@ func (j *job) summarize(path string, worldSize, ranks, finalized int, notes []tr
 	}
 	return s
 }
+
+func isRunning(n trace.Note) bool { return n.Kind == trace.NoteRunning }
 
 // isStop reports whether a note says that a rank's recording stopped, which leaves its file whole.
 func (j *job) isStop(n trace.Note) bool {

@@ -107,6 +107,9 @@ func (j *job) writeArchive(ctx context.Context, output string) (Summary, error) 
 
 // checkReadWhole fails if a log holds bytes that the archive would lack.
 func (j *job) checkReadWhole(notes []trace.Note) error {
+	if slices.ContainsFunc(notes, isRunning) {
+		return ErrStillRunning
+	}
 	for _, n := range notes {
 		if n.Kind == trace.NoteTruncated && !j.isStop(n) && sizeOf(j.ranks[n.Rank]) > 0 {
 			return fmt.Errorf("%s: %s; tracecomp pack can store what is readable under another name", filepath.Base(j.folder), n.Text)

@@ -122,7 +122,7 @@ var signatures = map[string]string{
 	"File_iread_at File_iread_at_all":                              "file offset _ count type request",
 	"File_read_all_begin File_read_ordered_begin":                  "file _ count type",
 	"File_read_at_all_begin":                                       "file offset _ count type",
-	"File_read_all_end File_read_at_all_end File_read_ordered_end": "file _ _",
+	"File_read_all_end File_read_at_all_end File_read_ordered_end": "file _ status",
 
 	"Comm_create_keyval Type_create_keyval Win_create_keyval Keyval_create":                 "callback callback _ _",
 	"Comm_create_errhandler Win_create_errhandler File_create_errhandler Errhandler_create": "callback _",

@@ -56,3 +56,22 @@ func TestOneSidedFileAndNeighbourTraffic(t *testing.T) {
 		}
 	})
 }
+
+func TestAReadHasTheSizeThatItGot(t *testing.T) {
+	eachMPI(t, func(t *testing.T, m setup) {
+		r := start(t, m, 1, m.Compile(t, "short_reads.c"))
+		var sizes []int64
+		for _, e := range r.finish(t).Trace().Rank(0).Events() {
+			if trace.Lookup(e.Function).Reads {
+				sizes = append(sizes, e.Bytes)
+			}
+		}
+		want := []int64{200, 200, 200, 200, 50}
+		if m.IsOpenMPI() {
+			want = want[:4]
+		}
+		if !slices.Equal(sizes, want) {
+			t.Errorf("the reads have %v bytes, want %v", sizes, want)
+		}
+	})
+}

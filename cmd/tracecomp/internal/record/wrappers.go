@@ -106,6 +106,8 @@ func (w *wrapper) chooseHandler(persistent bool) string {
 		return "record_matched_receive"
 	case w.has("old_window"), w.has("old_file"):
 		return "record_closing"
+	case strings.HasPrefix(w.stem, "File_read") && strings.HasSuffix(w.stem, "_end"):
+		return "record_split_end"
 	case w.stem == "Win_test":
 		return "record_window_test"
 	case w.Class == trace.ClassComplete, w.Peeks:

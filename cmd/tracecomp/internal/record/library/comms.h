@@ -5,6 +5,7 @@
 // the call made, the one whose lowest member is 5.
 #pragma once
 
+#include "output.h"
 #include "pmpi.h"
 #include "texts.h"
 
@@ -17,6 +18,7 @@ struct comm {
     int children, windows, files, persistent_collectives; // how many were made from it
     struct neighbours *neighbours;                        // once a collective has needed them
     bool foreign;                                         // some members belong to another job
+    struct read_mark split_read;                          // of a file, between the two calls
     char name[LONGEST_NAME + 32];
     const struct text *text; // of the name
     int members[];           // then the remote ones

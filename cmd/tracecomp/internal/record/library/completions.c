@@ -6,8 +6,10 @@
 #include "pmpi.h"
 #include "polls.h"
 #include "process.h"
+#include "reads.h"
 #include "requests.h"
 #include "rows.h"
+#include "spins.h"
 #include "table.h"
 #include "texts.h"
 #include "transfers.h"
@@ -23,7 +25,7 @@ static void announce_claims(struct call *c, int length) {
     begin_announcement(c, length > 1 || (length && claimed[0] && claimed[0]->count > 1));
     for (int i = 0; i < length; i++) {
         const struct operation *op = claimed[i];
-        if (!op || !op->active || op->reported) continue;
+        if (!is_awaited(op)) continue;
         for (int j = 0; j < op->count; j++, rows++) write_request(c, op->rows[j].request, BLOCKED);
     }
     if (!rows) write_request(c, 0, BLOCKED);
@@ -102,6 +104,12 @@ static inline void end_operation(struct operation *op, const MPI_Status *status,
         else if (r->kind == RECV) r->capacity = r->bytes;
         if (j == op->count - 1) r->arguments = joined(r->arguments, error_text(error));
     }
+    if (op->read.bytes > 0 && error == MPI_SUCCESS && !cancelled) {
+        int64_t bytes = bytes_in_status(status);
+        take_lock();
+        correct_read(op->read, bytes);
+        drop_lock();
+    }
     if (op->child_number) adopt_child(op->child, op->rows[0].comm, op->child_number);
 }
 
@@ -139,10 +147,10 @@ static inline void write_endings(struct call *c, const struct outcome *o, int ro
     }
 }
 
-// count_idle_test needs the lock. It reports whether the thread is now to be announced as blocked.
+// count_idle_test needs the lock. It reports whether the test is to be kept, as note_failed_poll does.
 static bool count_idle_test(struct call *c, uint64_t awaited, bool failed) {
     count_poll(c, &bare_row, failed ? FAILED : RETURNED);
-    return starts_spinning(c, awaited) && failed;
+    return failed && note_failed_poll(c, awaited);
 }
 
 // conclude writes the rows of a call that has returned, and puts back the operations that live on.
@@ -155,7 +163,7 @@ static inline void conclude(struct call *c, const struct outcome *o, int claims)
     } else if (o->result == MPI_SUCCESS) {
         uint64_t awaited = 0;
         for (int i = 0; i < claims; i++) awaited = mix(awaited, (word)c->thread->arrays.claimed[i]);
-        if (count_idle_test(c, awaited, o->failed)) announce_claims(c, claims);
+        if (count_idle_test(c, awaited, o->failed)) keep_poll(c, awaited, NULL, claims);
     }
     settle_claims(c, claims);
     drop_lock();
@@ -194,7 +202,7 @@ static bool complete_unclaimed(struct call *c, MPI_Request *handles, int length,
     }
     if (o.failed && count_idle_test(c, (word)handles, true)) {
         claim_requests(c, handles, length);
-        announce_claims(c, length);
+        keep_poll(c, (word)handles, NULL, length);
         settle_claims(c, length);
     }
     drop_lock();

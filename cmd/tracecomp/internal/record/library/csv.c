@@ -142,6 +142,12 @@ void csv_retract(struct span s) {
     give_back(s, text);
 }
 
+void csv_correct_bytes(char *line, int64_t bytes) {
+    enum { CELLS_BEFORE = 5 };
+    for (int i = 0; i < CELLS_BEFORE; i++) line = strchr(line, ',') + 1;
+    for (char *p = strchr(line, ','); p > line; bytes /= 10) *--p = '0' + bytes % 10;
+}
+
 bool open_csv(void) {
     const char *header = has_threads ? COLUMNS("thread,") : COLUMNS("");
     char *line = open_output("csv") ? room(LONGEST_ROW) : NULL;

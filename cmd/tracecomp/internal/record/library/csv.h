@@ -23,4 +23,7 @@ SHARED struct span csv_poll(struct call *c, const struct row *r, enum ending end
 // csv_retract turns rows into one comment, whose space is used again if nothing follows it.
 SHARED void csv_retract(struct span s);
 
+// csv_correct_bytes lowers the bytes of a row that has some.
+SHARED void csv_correct_bytes(char *line, int64_t bytes);
+
 SHARED bool open_csv(void);

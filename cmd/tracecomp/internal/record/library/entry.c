@@ -1,6 +1,7 @@
 #include "entry.h"
 
 #include "callbacks.h"
+#include "census.h"
 #include "comms.h"
 #include "errors.h"
 #include "leaks.h"
@@ -59,6 +60,7 @@ static inline word enter_c(struct symbol *s, struct call *call, void *caller) {
     c->name = atomic_load_explicit(&s->text, memory_order_acquire);
     if (!c->name) c->name = s->text = text_of(c->function->name);
     if (!c->name || !(c->thread = this_thread())) return forward(c);
+    if (atomic_load_explicit(&has_idle_team, memory_order_relaxed)) note_parallel_call();
     if (current.callback) caller = note_callback(c, caller);
     c->site = site_of(c->thread, caller);
     c->comm = subject_of(c);

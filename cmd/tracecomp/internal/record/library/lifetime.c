@@ -1,5 +1,6 @@
 #include "lifetime.h"
 
+#include "census.h"
 #include "clock.h"
 #include "comms.h"
 #include "csv.h"
@@ -11,6 +12,7 @@
 #include "output.h"
 #include "pmpi.h"
 #include "process.h"
+#include "pulse.h"
 #include "rows.h"
 #include "sites.h"
 #include "stretches.h"
@@ -40,6 +42,8 @@ static bool start_recording(int64_t entered, void *caller) {
     if (!join_job(&began) || !(settings.binary ? open_log() : open_csv())) return false;
     clock_zero = monotonic - (calendar > began ? calendar - began : 0);
     if (!has_threads) start_counter();
+    if (level == MPI_THREAD_MULTIPLE) start_census();
+    if (own_rank == 0) start_pulse();
     start_types();
     start_faults();
     pthread_key_create(&thread_key, end_thread);
@@ -63,6 +67,7 @@ int record_init(struct call *c, void *caller) {
 int record_finalize(struct call *c) {
     int result = record_blocking(c);
     declare_leaks();
+    stop_pulse();
     take_lock();
     if (settings.binary) seal_all();
     // A log ends with its zero byte. A last '#' tells tracecomp record to clear the comments out of a CSV file.

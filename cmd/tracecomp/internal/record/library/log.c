@@ -97,16 +97,35 @@ struct span log_poll(struct call *c, const struct row *r, enum ending ending) {
     return place;
 }
 
-inline void log_retract(struct span s, int64_t start_before) {
+void log_withdraw(struct span s) {
     char *record = borrow(s);
     if (!record) return;
-    if (s.end == out.tail) {
-        store(record, 0);
-        out.tail = s.start, last_start = start_before;
-    } else {
-        store(record, *record | WITHDRAWN);
-    }
+    store(record, *record | WITHDRAWN);
     give_back(s, record);
+}
+
+inline void log_retract(struct span s, int64_t start_before) {
+    if (s.end != out.tail) {
+        log_withdraw(s);
+        return;
+    }
+    char *record = borrow(s);
+    if (!record) return;
+    store(record, 0);
+    out.tail = s.start, last_start = start_before;
+    give_back(s, record);
+}
+
+static char *skip_varint(char *p) {
+    while (*p & 0x80) p++;
+    return p + 1;
+}
+
+void log_correct_bytes(char *record, int64_t bytes) {
+    char *p = skip_varint(record + 1);
+    for (int field = 0; field < F_BYTES; field++)
+        if (record[1] & 1 << field) p = skip_varint(p);
+    for (char *end = skip_varint(p); p < end; p++, bytes >>= 7) *p = (*p & 0x80) | (bytes & 0x7f);
 }
 
 bool open_log(void) {

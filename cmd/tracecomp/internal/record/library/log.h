@@ -22,6 +22,12 @@ SHARED char *log_tally(char *p, const struct call *c, uint64_t count);
 // log_poll returns where the poll's tally is.
 SHARED struct span log_poll(struct call *c, const struct row *r, enum ending ending);
 
+// log_withdraw marks the rows of one call as taken back.
+SHARED void log_withdraw(struct span s);
+
+// log_correct_bytes lowers the bytes of a record that has some.
+SHARED void log_correct_bytes(char *record, int64_t bytes);
+
 // log_retract takes back the rows of one call. Their space is used again if nothing follows them.
 SHARED void log_retract(struct span s, int64_t start_before);
 

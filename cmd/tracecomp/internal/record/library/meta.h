@@ -5,6 +5,10 @@
 #include "texts.h"
 
 SHARED void state_stop(const char *cause);
+SHARED void state_threads(int count);
+
+// state_seen takes the seconds since 1970.
+SHARED void state_seen(int64_t time);
 
 // open_meta returns 0, or an error: EEXIST if the folder has this rank already.
 SHARED int open_meta(void);

@@ -23,6 +23,13 @@ struct span {
     off_t start, end;
 };
 
+// A read mark says where the row of a file read is, and the bytes that it asked for.
+struct read_mark {
+    struct span row;
+    off_t stretch;
+    int64_t bytes;
+};
+
 SHARED char *borrow(struct span s);
 
 SHARED void give_back(struct span s, char *text);

@@ -9,8 +9,7 @@ void *find_variable(const char *name) {
 
 void *find_function(const char *name) { return dlsym(mpi_module, name); }
 
-// module_at returns the loaded program or library that holds an address.
-static void *module_at(void *address) {
+void *module_at(void *address) {
     Dl_info info;
     return address && dladdr(address, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 }

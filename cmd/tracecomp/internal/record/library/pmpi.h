@@ -28,6 +28,9 @@ SHARED void *find_function(const char *name);
 #define OMPI_PREDEFINED_GLOBAL(type, variable) ((type)FOUND_ONCE(find_variable, #variable))
 #endif
 
+// module_at returns the loaded program or library that holds an address.
+SHARED void *module_at(void *address);
+
 // next_definition also looks among the caller's dependencies, which dlopen may have kept private.
 SHARED void *next_definition(const char *name, void *caller);
 

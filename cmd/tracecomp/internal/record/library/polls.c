@@ -1,6 +1,5 @@
 #include "polls.h"
 
-#include "clock.h"
 #include "csv.h"
 #include "log.h"
 #include "output.h"
@@ -19,6 +18,7 @@ uint64_t hash_row(uint64_t hash, const struct row *r) { return mix(mix(mix(mix(h
 
 void count_poll(struct call *c, const struct row *r, enum ending ending) {
     struct thread *t = c->thread;
+    t->spin.inside += c->end - c->start;
     uint64_t function_key = mix((word)c->name, ending), key = hash_row(mix(function_key, (word)c->site), r);
     struct poll *poll = find_poll(t, key);
     if (!poll && t->open_polls >= MOST_POLLS) {
@@ -36,17 +36,4 @@ void count_poll(struct call *c, const struct row *r, enum ending ending) {
     withdraw(t);
     struct span tally = settings.binary ? log_poll(c, r, ending) : csv_poll(c, r, ending);
     if (tally.end) t->polls[t->open_polls++] = (struct poll){key, 1, tally};
-}
-
-bool starts_spinning(struct call *c, uint64_t awaited) {
-    struct thread *t = c->thread;
-    if ((awaited = mix(awaited, (word)c->site)) != t->spin.key) {
-        withdraw(t);
-        t->spin.key = awaited, t->spin.since = c->start, t->spin.inside = 0;
-    }
-    t->spin.inside += c->end - c->start;
-    int64_t elapsed = c->end - t->spin.since;
-    if (t->spin.inside < elapsed / 8) withdraw(t);
-    else if (elapsed > SECOND / 2) return !t->announced.end;
-    return false;
 }

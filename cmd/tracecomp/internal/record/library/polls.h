@@ -7,7 +7,3 @@
 
 SHARED uint64_t hash_row(uint64_t hash, const struct row *r);
 SHARED void count_poll(struct call *c, const struct row *r, enum ending ending);
-
-// starts_spinning reports whether the thread has now polled for one thing so
-// long, and done so little else, that it is to be announced as blocked.
-SHARED bool starts_spinning(struct call *c, uint64_t awaited);

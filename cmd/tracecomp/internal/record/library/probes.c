@@ -7,6 +7,7 @@
 #include "process.h"
 #include "requests.h"
 #include "rows.h"
+#include "spins.h"
 #include "table.h"
 #include "texts.h"
 #include "transfers.h"
@@ -35,7 +36,7 @@ int record_probe(struct call *c) {
     if (done && !found) {
         r->wildcard = 0;
         count_poll(c, r, FAILED);
-        if (starts_spinning(c, hash_row(0, r))) announce_rows(c, r, 1);
+        if (note_failed_poll(c, hash_row(0, r))) keep_poll(c, hash_row(0, r), r, 0);
     } else {
         begin_result(c, false);
         write_row(c, found && op ? &op->rows[0] : r, RETURNED);

@@ -13,6 +13,7 @@ inline struct operation *new_operation(const struct call *c, const struct row *r
     else if (!(op = allocate(1, sizeof *op))) return NULL;
     op->thread = c->thread->number, op->count = count, op->active = true, op->child_number = op->endings_due = 0;
     op->persistent = op->cancelling = op->ended = op->reported = false;
+    op->read.bytes = 0;
     for (int i = 0; i < count; i++) {
         struct row *r = &op->rows[i];
         *r = rows[i];
@@ -73,3 +74,5 @@ inline struct row ending_row(const struct row *start) {
     r.request = start->request;
     return r;
 }
+
+inline bool is_awaited(const struct operation *op) { return op && op->active && !op->reported; }

@@ -20,6 +20,7 @@ struct operation {
     bool reported;    // MPI_Request_get_status saw it end, and wrote its row
     int child_number; // of an MPI_Comm_idup
     MPI_Comm child;
+    struct read_mark read; // has no bytes unless it reads a file
 };
 
 extern struct table requests, messages;
@@ -39,6 +40,9 @@ SHARED struct operation *claim(const struct call *c, struct table *t, word handl
 SHARED void claim_requests(const struct call *c, const MPI_Request *handles, int count);
 
 SHARED void settle_claims(const struct call *c, int count);
+
+// is_awaited takes a claimed operation, or NULL.
+SHARED bool is_awaited(const struct operation *op);
 
 // ending_row is the row of a call that completes an operation, or waits to.
 SHARED struct row ending_row(const struct row *start);

@@ -4,6 +4,7 @@
 #include "log.h"
 #include "output.h"
 #include "process.h"
+#include "spins.h"
 #include "stretches.h"
 #include "words.h"
 
@@ -19,17 +20,23 @@ inline void write_request(struct call *c, int request, enum ending ending) {
 
 inline void withdraw(struct thread *t) {
     if (t->announced.end > t->announced.start) {
-        if (settings.binary) log_retract(t->announced, t->start_before);
-        else csv_retract(t->announced);
+        if (!settings.binary) csv_retract(t->announced);
+        else if (t->spin.is_announced) withdraw_polls(t);
+        else log_retract(t->announced, t->start_before);
+        t->spin.is_announced = false;
     }
     t->announced = (struct span){0};
 }
 
+inline void number_call(struct call *c) {
+    static uint64_t calls;
+    if (!c->number) c->number = ++calls;
+}
+
 // begin_rows comes before the rows of a call.
 static inline void begin_rows(struct call *c, bool several) {
-    static uint64_t calls;
     withdraw(c->thread);
-    if (several && !c->number) c->number = ++calls;
+    if (several) number_call(c);
     c->continues = false;
 }
 
@@ -50,7 +57,8 @@ void announce_rows(struct call *c, const struct row *rows, int count) {
 inline void begin_result(struct call *c, bool several) {
     begin_rows(c, several);
     c->thread->open_polls = 0;
-    c->thread->spin.key = 0;
+    if (c->thread->spin.watched_since) end_spin(c->thread);
+    c->thread->spin.has_begun = false;
     if (settings.binary && out.tail - stretch_start >= STRETCH_SIZE) next_stretch();
 }
 

@@ -14,6 +14,9 @@ SHARED void write_request(struct call *c, int request, enum ending ending);
 // withdraw takes back the rows that say that the thread is blocked.
 SHARED void withdraw(struct thread *t);
 
+// number_call is for a call that has several rows.
+SHARED void number_call(struct call *c);
+
 // The rows between begin_announcement and end_announcement say that the call is blocked, until the thread next writes.
 SHARED void begin_announcement(struct call *c, bool several);
 

@@ -33,11 +33,25 @@ void fill_header(char *header, struct span s) {
     store(header, (char)SEALED_HEADER);
 }
 
-static void seal(struct span s) {
+void seal(struct span s) {
     char *header = borrow(s);
     if (!header) return;
     fill_header(header, s);
     give_back(s, header);
+}
+
+struct span unseal(off_t start) {
+    struct span place = {start, start + HEADER_SIZE}, stretch = {0};
+    char *header = borrow(place);
+    if (!header) return stretch;
+    if (*header == (char)SEALED_HEADER) {
+        uint32_t length;
+        memcpy(&length, header + 1, sizeof length);
+        stretch = (struct span){start, place.end + le32toh(length)};
+        store(header, OPEN_HEADER);
+    }
+    give_back(place, header);
+    return stretch;
 }
 
 static bool starts_in(struct span part, struct span s) { return part.start > s.start && part.start < s.end; }

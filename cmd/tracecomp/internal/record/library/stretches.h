@@ -12,6 +12,11 @@ extern off_t stretch_start; // of the one that is being written
 
 SHARED void fill_header(char *header, struct span s);
 
+SHARED void seal(struct span s);
+
+// unseal opens the stretch that starts at some place, and returns it. The result is empty if the stretch was open.
+SHARED struct span unseal(off_t start);
+
 SHARED void begin_stretch(char *header);
 
 SHARED void next_stretch(void);

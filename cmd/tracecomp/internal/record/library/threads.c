@@ -3,6 +3,7 @@
 #include "clock.h"
 #include "process.h"
 #include "rows.h"
+#include "spins.h"
 
 __thread __attribute__((tls_model("initial-exec"))) struct current current;
 
@@ -27,6 +28,7 @@ void end_thread(void *state) {
     struct thread *t = state;
     pthread_mutex_lock(&lock);
     withdraw(t);
+    end_spin(t);
     release_number(&thread_numbers, t->number);
     struct thread **link = &threads;
     while (*link != t) link = &(*link)->next;

@@ -21,6 +21,18 @@ struct poll {
     struct span tally; // its end time and count
 };
 
+// A spin is the time for which a thread has only polled in vain.
+struct spin {
+    bool has_begun, is_announced;
+    int64_t since, watched_since, next_review;
+    int64_t inside; // the time in polls since it is watched
+    struct usage {
+        int64_t cpu_time, naps;
+    } usage; // when the watch began
+    struct table polls;
+    struct kept_poll *first, *last;
+};
+
 // The arrays serve one call at a time.
 struct arrays {
     size_t room;
@@ -41,10 +53,7 @@ struct thread {
 
     int open_polls;
     struct poll polls[MOST_POLLS + POLLING_FUNCTIONS];
-    struct {
-        uint64_t key;
-        int64_t since, inside;
-    } spin;
+    struct spin spin;
 
     struct arrays arrays;
     struct failure *failure; // while an error handler runs

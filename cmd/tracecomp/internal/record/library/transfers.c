@@ -7,7 +7,9 @@
 #include "objects.h"
 #include "polls.h"
 #include "process.h"
+#include "reads.h"
 #include "rows.h"
+#include "spins.h"
 #include "table.h"
 #include "texts.h"
 #include "threads.h"
@@ -27,6 +29,16 @@ static const struct comm *adopt_result(const struct call *c, int child_number) {
 
 static inline const struct text *made_text(const struct comm *made) { return made ? printed("made=%s", made->name) : NULL; }
 
+// emit_split_read is for MPI_File_read_all_begin and the like.
+static void emit_split_read(struct call *c, const struct row *r) {
+    take_lock();
+    begin_result(c, false);
+    off_t row = out.tail;
+    write_row(c, r, RETURNED);
+    c->comm->split_read = mark_read(row, r->bytes);
+    drop_lock();
+}
+
 int record_blocking(struct call *c) {
     struct row rows[2];
     MPI_Status own, *status = want_status(c, &own);
@@ -44,7 +56,20 @@ int record_blocking(struct call *c) {
         last->bytes = bytes_in_status(status);
     if (last->kind == LOCAL) last->arguments = joined(last->arguments, made_text(adopt_result(c, child_number)));
     last->arguments = joined(last->arguments, error_text(result));
-    emit(c, rows, count);
+    if (c->function->reads_file && !status && c->comm) emit_split_read(c, last);
+    else emit(c, rows, count);
+    return result;
+}
+
+int record_split_end(struct call *c) {
+    MPI_Status own, *status = want_status(c, &own);
+    int result = record_blocking(c);
+    if (result != MPI_SUCCESS || !c->comm) return result;
+    int64_t bytes = bytes_in_status(status);
+    take_lock();
+    correct_read(c->comm->split_read, bytes);
+    c->comm->split_read.bytes = 0;
+    drop_lock();
     return result;
 }
 
@@ -69,7 +94,7 @@ int record_window_test(struct call *c) {
     } else {
         take_lock();
         count_poll(c, &r, FAILED);
-        if (starts_spinning(c, hash_row(0, &r))) announce_rows(c, &r, 1);
+        if (note_failed_poll(c, hash_row(0, &r))) keep_poll(c, hash_row(0, &r), &r, 0);
         drop_lock();
     }
     return result;
@@ -116,7 +141,9 @@ static inline int start_operation(struct call *c, bool persistent) {
             r.kind = LOCAL;
             write_row(c, &r, RETURNED);
         }
+        off_t first_row = out.tail;
         for (int i = 0; !persistent && i < count; i++) write_row(c, &op->rows[i], RETURNED);
+        if (c->function->reads_file) op->read = mark_read(first_row, rows[0].bytes);
         MPI_Request *handle = GET(c, MPI_Request *, request);
         file_operation(&requests, op, (word)*handle, handle);
     } else {

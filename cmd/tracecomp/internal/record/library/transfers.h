@@ -9,6 +9,9 @@ SHARED int record_blocking(struct call *c);
 // record_closing is for MPI_Win_free and MPI_File_close. It forgets the handle first, since MPI may give it to another thread.
 SHARED int record_closing(struct call *c);
 
+// record_split_end is for MPI_File_read_all_end and the like.
+SHARED int record_split_end(struct call *c);
+
 // record_window_test is for MPI_Win_test.
 SHARED int record_window_test(struct call *c);
 
