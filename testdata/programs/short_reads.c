@@ -16,9 +16,9 @@ int main(int argc, char **argv) {
     MPI_File_read_at_all_begin(file, 0, data[0], 200, MPI_BYTE);
     MPI_File_read_at_all_end(file, data[0], MPI_STATUS_IGNORE);
 
+#ifndef OPEN_MPI // whose own I/O layer never completes these
     MPI_File_read_at_all_begin(file, 100, data[0], 1000, MPI_BYTE);
     MPI_File_read_at_all_end(file, data[0], MPI_STATUS_IGNORE);
-#ifndef OPEN_MPI // which never completes such a request
     MPI_File_iread_at(file, 250, data[1], 1000, MPI_BYTE, &request);
     for (int i = 0; i < 10000; i++) MPI_Barrier(MPI_COMM_SELF); // after which the read's row is far behind
     MPI_Wait(&request, MPI_STATUS_IGNORE);

@@ -68,7 +68,7 @@ func TestAReadHasTheSizeThatItGot(t *testing.T) {
 		}
 		want := []int64{200, 200, 200, 200, 50}
 		if m.IsOpenMPI() {
-			want = want[:4]
+			want = want[:3]
 		}
 		if !slices.Equal(sizes, want) {
 			t.Errorf("the reads have %v bytes, want %v", sizes, want)

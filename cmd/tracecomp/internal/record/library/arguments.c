@@ -9,7 +9,7 @@
 #include "types.h"
 #include "words.h"
 
-static inline int64_t bytes_in(const struct call *c, int64_t count, MPI_Datatype type) {
+static HOT int64_t bytes_in(const struct call *c, int64_t count, MPI_Datatype type) {
     return count > 0 ? count * type_of(c->thread, type)->size : 0;
 }
 
@@ -22,7 +22,7 @@ inline int64_t count_at(const struct call *c, struct extent e, int block) {
 }
 
 // bytes_of adds up some of a buffer's blocks.
-static inline int64_t bytes_of(const struct call *c, struct extent e, int first, int blocks) {
+static HOT int64_t bytes_of(const struct call *c, struct extent e, int first, int blocks) {
     if (!e.type && !e.types) return ABSENT;
     if (!e.counts) return bytes_in(c, blocks * count_at(c, e, 0), (MPI_Datatype)c->words[e.type - 1]);
     int64_t total = 0;
@@ -33,7 +33,7 @@ static inline int64_t bytes_of(const struct call *c, struct extent e, int first,
     return e.type ? bytes_in(c, total, (MPI_Datatype)c->words[e.type - 1]) : total;
 }
 
-inline void describe_data(const struct call *c, struct row *r, struct extent e, int first, int blocks) {
+HOT void describe_data(const struct call *c, struct row *r, struct extent e, int first, int blocks) {
     r->bytes = bytes_of(c, e, first, blocks);
     if (r->bytes > 0 && e.type) r->arguments = type_of(c->thread, (MPI_Datatype)c->words[e.type - 1])->signature;
 }

@@ -33,3 +33,6 @@
 #ifndef SHARED
 #define SHARED extern
 #endif
+
+// HOT marks the small functions on every call's path, which the compiler would not always inline in a unit of this size.
+#define HOT __attribute__((always_inline)) inline

@@ -29,7 +29,7 @@ static void change_count(int *count, int change) {
     pthread_mutex_unlock(&counting);
 }
 
-void note_parallel_call(void) {
+__attribute__((cold)) void note_parallel_call(void) {
     if (!in_parallel()) return;
     team_calls_mpi = true;
     change_count(&team_threads, 0);

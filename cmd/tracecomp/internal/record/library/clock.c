@@ -52,7 +52,7 @@ static int64_t renew_anchor(void) {
     return counter.last.time;
 }
 
-inline int64_t now(void) {
+HOT int64_t now(void) {
     if (!counter.in_use) return read_clock(CLOCK_MONOTONIC) - clock_zero;
     uint64_t ticks = read_counter() - counter.last.ticks;
     int64_t time = ticks < counter.reach ? counter.last.time + (int64_t)(ticks * counter.rate >> 32) : renew_anchor();

@@ -41,7 +41,7 @@ static inline struct comm *subject_of(const struct call *c) {
 }
 
 // note_callback prepares for a call that a callback makes, and returns its caller.
-static void *note_callback(const struct call *c, void *caller) {
+__attribute__((cold)) static void *note_callback(const struct call *c, void *caller) {
     if (c->function->record != follow_handle) {
         current.callback_made_calls = true;
         keep_error(c->thread);
@@ -69,7 +69,7 @@ static inline word enter_c(struct symbol *s, struct call *call, void *caller) {
 
 static void leave_fortran(void **outer) { current.fortran_caller = *outer; }
 
-static word enter_fortran(struct call *c, void *caller) {
+__attribute__((noinline)) static word enter_fortran(struct call *c, void *caller) {
     // MPI makes no Fortran call itself, so one within a call comes from a callback, which got no relay.
     if (current.call) return run_callback(c->real, c->words, caller);
     __attribute__((cleanup(leave_fortran))) void *outer = current.fortran_caller;

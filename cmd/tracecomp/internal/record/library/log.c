@@ -32,22 +32,29 @@ void log_text(const struct text *t) {
     if (record) publish_record(record, mempcpy(put_varint(record + 1, t->length), t->chars, t->length), TEXT_RECORD);
 }
 
-static inline char *log_fields(char *p, const struct call *c, const struct row *r) {
+// log_fields fills in the mask last, so that it tests each field once.
+static HOT char *log_fields(char *mask_place, const struct call *c, const struct row *r) {
     int thread = has_threads ? c->thread->number - 1 : 0;
-    bool has_comm = r->comm && r->comm != world && r->comm->text;
-    p = put_varint(p, (r->request != 0) << F_REQUEST | (r->peer != ABSENT) << F_PEER | (r->tag != 0 && r->tag != ABSENT) << F_TAG |
-                          (r->bytes > 0) << F_BYTES | (r->arguments != NULL) << F_ARGUMENTS | (r->capacity > 0) << F_CAPACITY |
-                          has_comm << F_COMM | (r->wildcard != 0) << F_WILDCARD | (r->offset > 0) << F_OFFSET | (thread > 0) << F_THREAD);
-    if (r->request) p = put_varint(p, r->request);
-    if (r->peer != ABSENT) p = put_varint(p, r->peer - ABSENT);
-    if (r->tag != 0 && r->tag != ABSENT) p = put_varint(p, (int64_t)r->tag - ANY);
-    if (r->bytes > 0) p = put_varint(p, r->bytes);
-    if (r->arguments) p = put_varint(p, r->arguments->number);
-    if (r->capacity > 0) p = put_varint(p, r->capacity);
-    if (has_comm) p = put_varint(p, r->comm->text->number);
-    if (r->wildcard) p = put_varint(p, r->wildcard);
-    if (r->offset > 0) p = put_varint(p, r->offset);
-    return thread > 0 ? put_varint(p, thread) : p;
+    bool has_long_mask = r->wildcard || r->offset > 0 || thread > 0;
+    char *p = mask_place + 1 + has_long_mask;
+    unsigned mask = 0;
+#define FIELD(bit, is_present, value) \
+    if (is_present) mask |= 1 << bit, p = put_varint(p, value)
+    FIELD(F_REQUEST, r->request, r->request);
+    FIELD(F_PEER, r->peer != ABSENT, r->peer - ABSENT);
+    FIELD(F_TAG, r->tag != 0 && r->tag != ABSENT, (int64_t)r->tag - ANY);
+    FIELD(F_BYTES, r->bytes > 0, r->bytes);
+    FIELD(F_ARGUMENTS, r->arguments, r->arguments->number);
+    FIELD(F_CAPACITY, r->capacity > 0, r->capacity);
+    FIELD(F_COMM, r->comm && r->comm != world && r->comm->text, r->comm->text->number);
+    if (has_long_mask) {
+        FIELD(F_WILDCARD, r->wildcard, r->wildcard);
+        FIELD(F_OFFSET, r->offset > 0, r->offset);
+        FIELD(F_THREAD, thread > 0, thread);
+    }
+#undef FIELD
+    put_varint(mask_place, mask);
+    return p;
 }
 
 // log_call writes what the rows of one call share, but for its end.

@@ -8,7 +8,7 @@
 #include "stretches.h"
 #include "words.h"
 
-inline void write_row(struct call *c, const struct row *r, enum ending ending) {
+HOT void write_row(struct call *c, const struct row *r, enum ending ending) {
     if (settings.binary) log_row(c, r, ending);
     else csv_row(c, r, ending);
 }
@@ -18,7 +18,7 @@ inline void write_request(struct call *c, int request, enum ending ending) {
     else csv_request(c, request, ending);
 }
 
-inline void withdraw(struct thread *t) {
+HOT void withdraw(struct thread *t) {
     if (t->announced.end > t->announced.start) {
         if (!settings.binary) csv_retract(t->announced);
         else if (t->spin.is_announced) withdraw_polls(t);
@@ -34,7 +34,7 @@ inline void number_call(struct call *c) {
 }
 
 // begin_rows comes before the rows of a call.
-static inline void begin_rows(struct call *c, bool several) {
+static HOT void begin_rows(struct call *c, bool several) {
     withdraw(c->thread);
     if (several) number_call(c);
     c->continues = false;
@@ -54,7 +54,7 @@ void announce_rows(struct call *c, const struct row *rows, int count) {
     end_announcement(c);
 }
 
-inline void begin_result(struct call *c, bool several) {
+HOT void begin_result(struct call *c, bool several) {
     begin_rows(c, several);
     c->thread->open_polls = 0;
     if (c->thread->spin.watched_since) end_spin(c->thread);

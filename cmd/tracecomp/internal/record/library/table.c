@@ -37,7 +37,7 @@ static void grow_table(struct table *t) {
     *t = larger;
 }
 
-inline void add_last(struct table *t, struct entry *e) {
+HOT void add_last(struct table *t, struct entry *e) {
     if (++t->count > t->size) grow_table(t);
     append_entry(bucket_of(t, e->key), e);
 }
@@ -54,9 +54,9 @@ struct entry *find_from(struct entry *e, uint64_t key) {
     return e;
 }
 
-void *find(struct table *t, uint64_t key) { return find_from(bucket_of(t, key)->first, key); }
+HOT void *find(struct table *t, uint64_t key) { return find_from(bucket_of(t, key)->first, key); }
 
-void remove_entry(struct table *t, struct entry *e) {
+HOT void remove_entry(struct table *t, struct entry *e) {
     struct bucket *b = bucket_of(t, e->key);
     struct entry *before = NULL;
     for (struct entry *at = b->first; at != e; at = at->next) before = at;

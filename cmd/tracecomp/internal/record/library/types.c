@@ -150,7 +150,7 @@ static void learn_type(struct type *t, MPI_Datatype handle) {
     if (!t->basic) PMPI(Type_set_attr)(handle, type_keyval, (void *)t->signature);
 }
 
-inline const struct type *type_of(struct thread *thread, MPI_Datatype handle) {
+HOT const struct type *type_of(struct thread *thread, MPI_Datatype handle) {
     struct type *t = &thread->types[mix(0, (uintptr_t)handle) % CACHED_TYPES];
     bool fresh = t->basic || t->generation == atomic_load_explicit(&types_freed, memory_order_relaxed);
     if (t->handle != handle || !t->known || !fresh) learn_type(t, handle);
