@@ -21,6 +21,8 @@ static void make_group(int rank) {
     }
     if (rank == 0) MPI_Send(&value, 1, MPI_INT, 2, 0, MPI_COMM_WORLD);
     if (rank == 2) MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Group_free(&pair);
+    MPI_Group_free(&all);
 }
 
 /* Rank 0's buffered send needs no receive. */
