@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/tracecomp/tracecomp/analyze"
@@ -90,7 +91,7 @@ var openMPISettings = []string{
 func (r *runner) record(p program, folder, trace string) error {
 	patience := 10 * time.Second
 	if p.class == correct {
-		patience = 2 * time.Minute
+		patience = time.Minute
 	}
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
@@ -104,12 +105,17 @@ func (r *runner) record(p program, folder, trace string) error {
 	defer cancel()
 	job := exec.CommandContext(ctx, r.tracecomp, "record", "--mpicc", r.mpicc, "-o", trace, "--", r.mpirun, "-n", p.ranks, binary)
 	job.Cancel = func() error { return job.Process.Signal(os.Interrupt) }
+	// Open MPI's launcher sometimes hangs after its ranks have ended. An unfinished trace can be checked all the same.
+	job.WaitDelay, job.SysProcAttr = 5*time.Second, &syscall.SysProcAttr{Setpgid: true}
 	job.Env = slices.Concat(openMPISettings, os.Environ())
 	if p.class != correct {
 		job.Env = append(job.Env, "OMPI_MCA_odls_base_sigkill_timeout=0") // the launcher would take seconds to end the ranks
 		go r.stopAtDeadlock(ctx, trace, cancel)
 	}
 	printed, _ := job.CombinedOutput() // many of the programs fail
+	if job.Process != nil && ctx.Err() != nil {
+		_ = syscall.Kill(-job.Process.Pid, syscall.SIGKILL) // usually nothing is left
+	}
 	if _, err := os.Stat(trace); err != nil {
 		return fmt.Errorf("record left no trace: %.200s", printed)
 	}
