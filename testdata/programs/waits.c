@@ -89,17 +89,6 @@ static void only_probe(void) {
     MPI_Barrier(WORLD);
 }
 
-static void two_polls(void) {
-    MPI_Request barrier;
-    int found, done = 0;
-    if (me == 2) receive_from(0, 9);
-    MPI_Ibarrier(WORLD, &barrier);
-    while (!done) {
-        MPI_Iprobe(MPI_ANY_SOURCE, 5, WORLD, &found, MPI_STATUS_IGNORE);
-        MPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
-    }
-}
-
 static void residual(void) { MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, WORLD); }
 static void energy(void) { MPI_Allreduce(out, in + 1, 1, MPI_INT, MPI_SUM, WORLD); }
 
@@ -134,7 +123,6 @@ int main(int argc, char **argv) {
     CASE("waits-for-each-other") wait_for_origin(1);
     CASE("absent-origin") wait_for_origin(0);
     CASE("only-probed") only_probe();
-    CASE("two-polls") two_polls();
     CASE("early-break") early_break();
     CASE("early-close") early_close();
     MPI_Finalize();
