@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/diagnose"
 	"github.com/tracecomp/tracecomp/internal/graphdata"
 	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/pool"
@@ -138,7 +139,9 @@ func (c *counter) count(ctx context.Context, g *graph.Graph) error {
 // finish takes the graph of the run or of its excerpt.
 func (c *counter) finish(ctx context.Context, g *graph.Graph, revisit waits.Revisit) (*Stats, error) {
 	s := c.stats
-	s.countUnmatched(g.Problems())
+	if !diagnose.HasNote(g.Trace(), trace.NoteRunning) { // in which case they are under way
+		s.countUnmatched(g.Problems())
+	}
 	if team := dataOf(g).Remote().Team; team != nil {
 		s.Ranks = g.WorldSize()
 		c.addPartitions(team)

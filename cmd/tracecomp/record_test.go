@@ -26,6 +26,15 @@ func expectRun(t *testing.T, status int, want string, command ...string) {
 	}
 }
 
+// awaitCheck gives up after a minute, and leaves the complaint to what follows.
+func awaitCheck(path, want string) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if output, _ := exec.Command("tracecomp", "check", path).Output(); strings.Contains(string(output), want) {
+			return
+		}
+	}
+}
+
 func TestRecordCommand(t *testing.T) {
 	m := mpitest.OpenMPI
 	sharedtest.Program(t, m.Tool("mpirun"))
@@ -50,15 +59,24 @@ func TestRecordCommand(t *testing.T) {
 	expectRun(t, 0, "2 ranks): no problem", "tracecomp", "check", "bat'ch")
 	expectRun(t, 0, "→ bat'ch/job-2", "tracecomp", "record", "--finish", "-o", "bat'ch")
 
-	words := record("hang", m.Launch(3, program, "cycle")...)
+	words := record("slow.tcz", m.Launch(2, program, "spin")...)
+	slow := exec.Command(words[0], words[1:]...)
+	tracetest.Must(0, slow.Start())
+	awaitCheck("slow.tcz", "rank 0 has been in MPI_Allreduce")
+	expectRun(t, 0, "Running: after ", "tracecomp", "check", "--pedantic", "slow.tcz")
+	output, err := exec.Command("tracecomp", "stats", "--strict", "slow.tcz").CombinedOutput()
+	if err != nil || strings.Count(string(output), "warning: ") != 1 || !strings.Contains(string(output), "the job still runs") {
+		t.Errorf("stats of a running job: %v\n%s", err, output)
+	}
+	tracetest.Must(0, slow.Process.Signal(syscall.SIGTERM))
+	_ = slow.Wait()
+	expectRun(t, 1, "Waiting: rank 0 waits in MPI_Allreduce", "tracecomp", "check", "slow.tcz")
+
+	words = record("hang", m.Launch(3, program, "cycle")...)
 	job := exec.Command(words[0], words[1:]...)
 	before := time.Now()
 	tracetest.Must(0, job.Start())
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		if output, _ := exec.Command("tracecomp", "check", "hang").Output(); strings.Contains(string(output), "wait_cycle") {
-			break
-		}
-	}
+	awaitCheck("hang", "wait_cycle")
 	expectRun(t, 2, "another record has this output", record("hang", "true")...)
 	expectRun(t, 2, "will finish it", "tracecomp", "record", "--finish", "-o", "hang")
 	tracetest.Must(0, job.Process.Signal(syscall.SIGTERM))
