@@ -15,6 +15,9 @@ int run(void) {
     MPI_Init(NULL, NULL);
     MPI_Allreduce(&one, &ranks, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     printf("%d ranks\n", ranks);
+    /* The recorder must find the MPI's way to the handler, although the MPI is private to the plug-in. */
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    if (MPI_Send(&one, 1, MPI_INT, ranks, 0, MPI_COMM_WORLD) == MPI_SUCCESS) return 1;
     return MPI_Finalize() != MPI_SUCCESS;
 }
 #endif

@@ -16,8 +16,10 @@ void *module_at(void *address) {
 
 void *next_definition(const char *name, void *caller) {
     void *next = dlsym(RTLD_NEXT, name);
-    void *module = next ? NULL : module_at(caller);
+    // The caller seems to be the recorder if the MPI ends a call in a jump.
+    void *module = next || is_in_recorder(caller) ? NULL : module_at(caller);
     if (module) next = dlsym(module, name);
+    if (next && module && !mpi_module) mpi_module = module; // which leads to the MPI, until that is known
     return next || !mpi_module ? next : find_function(name);
 }
 
