@@ -26,8 +26,10 @@ test-mpi:
 	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) ./mpi ./cmd/libhybrid ./cmd/tracecomp
 
 # The recorder's tests, with its C under the address and undefined-behaviour sanitizers. Needs Open MPI.
+# It leaves out those that are about building, launching, or what is done with the trace.
+UNSANITIZED := Compile|MPI|ABI|Header|FortranName|Node|Stripped|Rebuilt|Waits|Busy|SlowRank
 test-sanitize:
-	$(GO) test -timeout $(TIMEOUT) $(RECORDER) -run '/^(openmpi|csv|log)$$' -skip 'Compile|MPIs|Name|Header|ABI|EveryNode|AnotherMPI|OwnMPI' -sanitize
+	$(GO) test -timeout $(TIMEOUT) $(RECORDER) -run '/^(openmpi|csv|log)$$' -skip '$(UNSANITIZED)' -sanitize
 
 # The current MPIs, for the recorder's tests. Needs micromamba.
 mpis: build/mpi/openmpi5/bin/mpicc build/mpi/mpich5/bin/mpicc

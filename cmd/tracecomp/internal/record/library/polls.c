@@ -18,7 +18,7 @@ uint64_t hash_row(uint64_t hash, const struct row *r) { return mix(mix(mix(mix(h
 
 void count_poll(struct call *c, const struct row *r, enum ending ending) {
     struct thread *t = c->thread;
-    t->spin.inside += c->end - c->start;
+    t->spin.count++, t->spin.inside += c->end - c->start;
     uint64_t function_key = mix((word)c->name, ending), key = hash_row(mix(function_key, (word)c->site), r);
     struct poll *poll = find_poll(t, key);
     if (!poll && t->open_polls >= MOST_POLLS) {

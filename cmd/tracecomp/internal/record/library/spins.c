@@ -25,14 +25,16 @@ static struct usage usage_of_thread(void) {
     return (struct usage){read_clock(CLOCK_THREAD_CPUTIME_ID), usage.ru_nvcsw};
 }
 
-// does_no_work tells a thread that waits from one that computes, and tests now and then.
+// does_no_work tells a thread that waits from one that computes, and tests now and then. The time inside
+// the polls is not enough for that, since a library may yield a crowded processor there.
 static bool does_no_work(const struct spin *s, int64_t time) {
-    const int64_t cost_of_a_nap = 50000;
-    int64_t small_part = (time - s->watched_since) / 8;
-    if (s->inside >= small_part) return true;
+    const int64_t little_work = SECOND / 20000, some_work = SECOND / 500; // for each poll or nap
     struct usage usage = usage_of_thread();
+    int64_t elapsed = time - s->watched_since, outside = elapsed - s->inside;
     int64_t cpu_time = usage.cpu_time - s->usage.cpu_time, naps = usage.naps - s->usage.naps;
-    return naps > 0 && (cpu_time < small_part || cpu_time < naps * cost_of_a_nap);
+    bool spins = s->inside >= elapsed / 8 && (cpu_time < s->count * little_work || outside < cpu_time / 2);
+    bool sleeps = cpu_time < naps * (cpu_time < elapsed / 8 ? some_work : little_work);
+    return spins || sleeps;
 }
 
 // is_current holds for a poll that was made in the later half of the spin.
@@ -75,7 +77,7 @@ bool note_failed_poll(struct call *c, uint64_t awaited) {
     struct spin *s = &c->thread->spin;
     if (!s->has_begun) *s = (struct spin){.has_begun = true, .since = c->start};
     if (c->end - s->since < REVIEW_INTERVAL) return false;
-    if (!s->watched_since) s->watched_since = c->end, s->inside = 0, s->usage = usage_of_thread();
+    if (!s->watched_since) s->watched_since = c->end, s->inside = s->count = 0, s->usage = usage_of_thread();
 
     struct kept_poll *p = find(&s->polls, key_of_poll(c, awaited));
     // An announcement that lacks one of the polls might show a deadlock where there is none.

@@ -25,7 +25,7 @@ struct poll {
 struct spin {
     bool has_begun, is_announced;
     int64_t since, watched_since, next_review;
-    int64_t inside; // the time in polls since it is watched
+    int64_t count, inside; // the polls since it is watched, and the time in them
     struct usage {
         int64_t cpu_time, naps;
     } usage; // when the watch began
