@@ -75,7 +75,9 @@ func TestErrorsLookAsWithoutTheRecorder(t *testing.T) {
 		plain := m.Command(t, 2, program, "too_small")
 		_ = plain.Run()
 		r := start(t, setup{MPI: m}, 2, program, "too_small")
-		if _ = r.Wait(); r.ProcessState.ExitCode() != plain.ProcessState.ExitCode() {
+		_ = r.Wait()
+		// Open MPI 4's launcher sometimes crashes while it reports an error, with or without the recorder.
+		if r.ProcessState.Exited() && plain.ProcessState.Exited() && r.ProcessState.ExitCode() != plain.ProcessState.ExitCode() {
 			t.Errorf("the job ends with %v, and without the recorder with %v", r.ProcessState, plain.ProcessState)
 		}
 
