@@ -91,7 +91,7 @@ var openMPISettings = []string{
 func (r *runner) record(p program, folder, trace string) error {
 	patience := 10 * time.Second
 	if p.class == correct {
-		patience = time.Minute
+		patience = 3 * time.Minute
 	}
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
