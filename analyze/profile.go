@@ -175,7 +175,7 @@ func Profile(ctx context.Context, g *graph.Graph) (*Performance, error) {
 		if err != nil {
 			return err
 		}
-		idealWall, err = p.replay.Wall(ctx, new(waits.Shifts), waits.Change{Free: slices.Repeat([]bool{true}, len(run.Places))})
+		idealWall, err = p.replay.WallWithFreeCalls(ctx, new(waits.Shifts), slices.Repeat([]bool{true}, len(run.Places)))
 		return err
 	})
 	if err != nil {

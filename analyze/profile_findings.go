@@ -149,17 +149,15 @@ func (p *profiler) placesAt(site int) []bool {
 	return marks
 }
 
-func (p *profiler) gainOf(ctx context.Context, shifts *waits.Shifts, change waits.Change) (time.Duration, error) {
-	wall, err := p.replay.Wall(ctx, shifts, change)
-	return max(0, p.Wall-wall), err
-}
+func (p *profiler) gainOf(wall time.Duration) time.Duration { return max(0, p.Wall-wall) }
 
 func (p *profiler) tryCalls(ctx context.Context, shifts *waits.Shifts, site int) (f Finding, err error) {
 	s := &p.Sites[site]
 	slow := s.leadingRanks(func(c *Costs) time.Duration { return c.Time - c.Wait })
 	f = Finding{Kind: SlowCalls, Site: s.Site, Function: s.Function, Ranks: slow.String(), Blame: s.Blame - s.workBlame}
 	places := p.placesAt(site)
-	f.Gain, err = p.gainOf(ctx, shifts, waits.Change{Free: places})
+	wall, err := p.replay.WallWithFreeCalls(ctx, shifts, places)
+	f.Gain = p.gainOf(wall)
 	f.Text = p.describeCalls(&f, s)
 	worst := p.worstCall(places, func(c waits.Call) float64 {
 		entry, exit := p.run.Times(c)

@@ -12,6 +12,7 @@ import (
 // unevenWork is an imbalance, with what the ranks would gain by sharing it.
 type unevenWork struct {
 	waits.Imbalance
+	suspect      waits.Suspect
 	balancedGain time.Duration
 	// late are the ranks that mainly cause it, and blame is the waiting that it causes.
 	late  trace.RankSet
@@ -26,10 +27,11 @@ func (p *profiler) tryWork(ctx context.Context, shifts *waits.Shifts, site int) 
 	if err != nil {
 		return f, err
 	}
-	gain, err := p.gainOf(ctx, shifts, work.Removed)
+	dropped, err := p.replay.Balance(ctx, shifts, work.suspect, waits.Drop)
 	if err != nil {
 		return f, err
 	}
+	gain := p.gainOf(dropped.Wall)
 	p.findLate(&work, gain)
 	f = Finding{
 		Kind: UnevenWork, Site: s.Site, Function: s.Function, Ranks: work.late.String(), Blame: work.blame,
@@ -53,8 +55,9 @@ func (p *profiler) tryWork(ctx context.Context, shifts *waits.Shifts, site int) 
 // findBalance spreads the work before some places. If that gains clearly more, it spreads all work of the phases in which those have most blame.
 func (p *profiler) findBalance(ctx context.Context, shifts *waits.Shifts, places []bool) (unevenWork, error) {
 	spread := func(whole func(phase int) bool) (work unevenWork, err error) {
-		work.Imbalance = p.run.ImbalanceAt(places, whole)
-		work.balancedGain, err = p.gainOf(ctx, shifts, work.Spread)
+		work.suspect = waits.Suspect{Places: places, IsWhole: whole}
+		work.Imbalance, err = p.replay.Balance(ctx, shifts, work.suspect, waits.Spread)
+		work.balancedGain = p.gainOf(work.Wall)
 		return work, err
 	}
 	isOwn := func(c waits.Culprit) bool { return c.Place >= 0 && places[c.Place] }
@@ -76,17 +79,13 @@ func (p *profiler) mostBalancedGain() time.Duration {
 
 // findLate goes by blame, unless there is too little of that to explain the gain.
 func (p *profiler) findLate(work *unevenWork, gain time.Duration) {
-	byIndex := make([]float64, len(p.trace.Ranks()))
-	for _, c := range work.Compared {
-		byIndex[p.run.RankOf(c)] += p.blame.Before[c]
-	}
-	for _, blame := range byIndex {
+	for _, blame := range work.Blame {
 		work.blame += time.Duration(blame)
 	}
 	work.isLast = work.blame < gain/4 && p.idleAtTheEnd() >= gain/2
 	byRank := map[int]time.Duration{}
 	for i, r := range p.trace.Ranks() {
-		byRank[r.Number()] = time.Duration(byIndex[i])
+		byRank[r.Number()] = time.Duration(work.Blame[i])
 		if work.isLast {
 			byRank[r.Number()] = work.Excess[i]
 		}

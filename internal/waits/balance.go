@@ -1,6 +1,7 @@
 package waits
 
 import (
+	"context"
 	"slices"
 	"time"
 )
@@ -11,13 +12,28 @@ type Imbalance struct {
 	Exclusive bool
 	// Moves means that the ranks take turns at having the most.
 	Moves bool
-	// Removed cuts each rank's work down to the median or the mean, whichever is less.
-	// Spread gives each rank the mean instead, and so keeps the sum.
-	Removed, Spread Change
-	// Compared has the calls at those places, and all calls of the phases that were compared whole.
-	Compared []Call
-	// Excess is each rank's work beyond the mean.
+	// Wall is how long the run would take with the remedy.
+	Wall time.Duration
+	// These are by rank. Blame is that of the work which was compared, and Excess is the work beyond the mean.
+	Blame  []float64
 	Excess []time.Duration
+}
+
+// Remedy is what a replay does about uneven work.
+type Remedy uint8
+
+// The remedies.
+const (
+	Spread Remedy = iota // gives each rank the mean, and so keeps the sum
+	Drop                 // cuts each rank's work to the median or the mean, whichever is less
+)
+
+// Suspect is some work that may be uneven.
+type Suspect struct {
+	// Places marks those at which it ends.
+	Places []bool
+	// IsWhole reports whether a phase is compared by all its work, whatever its places. In the others, the suspect is compared pass by pass.
+	IsWhole func(phase int) bool
 }
 
 // load is one thread's work in one comparison.
@@ -50,6 +66,9 @@ func (l *load) shrinkTo(work time.Duration) {
 type comparison struct {
 	*Run
 	Imbalance
+	remedy Remedy
+	shifts *Shifts
+	blamed *Blame
 	// These are sums over the comparisons: of the most, the median and the mean work, and by thread of its own.
 	most, median, mean time.Duration
 	totals             []time.Duration
@@ -60,21 +79,24 @@ type comparison struct {
 	sorted []time.Duration
 }
 
-// ImbalanceAt compares the ranks' work in each phase that has some before the marked places. That work is the suspect.
-//
-// The phases that are marked whole are compared by all their work, whatever its places.
-// In the others, the suspect is compared pass by pass.
-func (r *Run) ImbalanceAt(places []bool, whole func(phase int) bool) Imbalance {
-	c := &comparison{Run: r, totals: make([]time.Duration, len(r.Threads)), joins: r.findJoins()}
-	c.Excess = make([]time.Duration, len(r.ranks))
-	ends := r.counterpartsOf(c.joinAfter(places))
+// Balance compares the ranks' work in each phase that has some of a suspect, and replays the run with a remedy. It fails only if ctx ends.
+func (p *Replay) Balance(ctx context.Context, shifts *Shifts, s Suspect, remedy Remedy) (Imbalance, error) {
+	r := p.run
+	blame, err := r.Blame(ctx)
+	if err != nil {
+		return Imbalance{}, err
+	}
+	shifts.reset(r)
+	c := &comparison{Run: r, remedy: remedy, shifts: shifts, blamed: blame, totals: make([]time.Duration, len(r.Threads)), joins: p.joins()}
+	c.Imbalance = Imbalance{Blame: make([]float64, len(r.ranks)), Excess: make([]time.Duration, len(r.ranks))}
+	ends := r.counterpartsOf(c.joinAfter(s.Places))
 	for phase, threads := range r.phases {
-		visits := r.findVisits(threads, places, ends)
+		visits := r.findVisits(threads, s.Places, ends)
 		if !slices.ContainsFunc(visits, visit.works) {
 			continue
 		}
 		c.makeLoads(visits)
-		if whole(phase) {
+		if s.IsWhole(phase) {
 			c.compareWhole(threads)
 		} else {
 			c.comparePasses(threads, visits)
@@ -83,7 +105,14 @@ func (r *Run) ImbalanceAt(places []bool, whole func(phase int) bool) Imbalance {
 	const nextToNone = 0.1
 	c.Moves = c.most-c.mean > 2*(slices.Max(c.totals)-c.mean)
 	c.Exclusive = !c.Moves && c.median.Seconds() < nextToNone*c.most.Seconds()
-	return c.Imbalance
+	c.Wall, err = p.play(ctx, shifts, nil)
+	return c.Imbalance, err
+}
+
+func (c *comparison) addBlame(calls []Call) {
+	for _, call := range calls {
+		c.Imbalance.Blame[c.RankOf(call)] += c.blamed.Before[call]
+	}
 }
 
 // makeLoads reuses the memory of the phase before.
@@ -101,7 +130,7 @@ func (c *comparison) compareWhole(threads []Thread) {
 		for call := threads[own.thread].First; call < threads[own.thread].End; call++ {
 			own.add(call, c.Work(call))
 		}
-		c.Compared = append(c.Compared, own.calls...)
+		c.addBlame(own.calls)
 	}
 	c.compare()
 }
@@ -122,32 +151,33 @@ func (c *comparison) compare() {
 	c.mean += mean
 	for i, own := range loads {
 		c.Excess[c.Threads[own.thread].Rank] += max(0, own.work-mean)
-		c.adjust(&c.Removed, &loads[i], min(own.work, median, mean)-own.work)
-		c.adjust(&c.Spread, &loads[i], mean-own.work)
+		if c.remedy == Spread {
+			c.adjust(&loads[i], mean-own.work)
+		} else {
+			c.adjust(&loads[i], min(own.work, median, mean)-own.work)
+		}
 	}
 }
 
 // adjust changes a load, each of its parts in proportion. A thread that hardly works gets its new work where it waited.
-func (r *Run) adjust(change *Change, own *load, by time.Duration) {
+func (c *comparison) adjust(own *load, by time.Duration) {
 	const mostGrowth = 10
 	if by == 0 {
 		return
 	}
 	weight, total := func(i int) time.Duration { return own.parts[i] }, own.work
 	if by/mostGrowth >= total {
-		weight, total = func(i int) time.Duration { return r.Waited(own.calls[i]) }, 0
+		weight, total = func(i int) time.Duration { return c.Waited(own.calls[i]) }, 0
 		for i := range own.calls {
 			total += weight(i)
 		}
 	}
 	if total == 0 {
-		change.Work = append(change.Work, Adjustment{own.calls[len(own.calls)-1], by})
+		c.shifts.addWork(c.Run, own.calls[len(own.calls)-1], by)
 		return
 	}
-	for i, c := range own.calls {
-		if part := scale(by, weight(i), total); part != 0 {
-			change.Work = append(change.Work, Adjustment{c, part})
-		}
+	for i, call := range own.calls {
+		c.shifts.addWork(c.Run, call, scale(by, weight(i), total))
 	}
 }
 

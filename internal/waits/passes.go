@@ -142,7 +142,7 @@ func (c *comparison) comparePasses(threads []Thread, visits []visit) {
 		calls += int(t.End - t.First)
 	}
 	for _, own := range visits {
-		c.Compared = append(c.Compared, own.work...)
+		c.addBlame(own.work)
 	}
 	chooseEnds(visits)
 	// A master may have a pass for each call of a worker. Joining some keeps the time linear.

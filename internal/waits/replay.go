@@ -4,22 +4,9 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 	"time"
 )
-
-// Change is what is different in a replay.
-type Change struct {
-	// Work is added to the work before some calls. It may be negative.
-	Work []Adjustment
-	// Free marks, by place, the calls that take no time beyond their waiting.
-	Free []bool
-}
-
-// Adjustment is a change in the work before a call.
-type Adjustment struct {
-	Call Call
-	By   time.Duration
-}
 
 // Replay plays a run again with changes. It is immutable and safe for concurrent use.
 //
@@ -33,6 +20,7 @@ type Replay struct {
 	run *Run
 	// steps has, for each call in the order of the returns, one for its own entry and then one for each need.
 	steps []step
+	joins func() []bool
 }
 
 type step struct {
@@ -81,7 +69,7 @@ func (r *Run) NewReplay(ctx context.Context) (*Replay, error) {
 			steps[i].slack = ready - steps[i].slack
 		}
 	}
-	return &Replay{r, steps}, ctx.Err()
+	return &Replay{r, steps, sync.OnceValue(r.findJoins)}, ctx.Err()
 }
 
 // Shifts is the memory for one replay at a time. Its zero value is ready for use.
@@ -94,10 +82,15 @@ type Shifts struct {
 
 const unknown = time.Duration(math.MinInt64)
 
-// Wall returns how long the run would take with a change.
-func (p *Replay) Wall(ctx context.Context, shifts *Shifts, change Change) (time.Duration, error) {
+// WallWithFreeCalls returns how long the run would take if the calls at the marked places took no time beyond their waiting.
+func (p *Replay) WallWithFreeCalls(ctx context.Context, shifts *Shifts, free []bool) (time.Duration, error) {
+	shifts.reset(p.run)
+	return p.play(ctx, shifts, free)
+}
+
+// play takes shifts that hold the changes in the work. It returns the wall time.
+func (p *Replay) play(ctx context.Context, shifts *Shifts, free []bool) (time.Duration, error) {
 	r := p.run
-	shifts.reset(r, change)
 	start, _ := r.Span()
 	end := start
 	for i, calls := 0, 0; i < len(p.steps); calls++ {
@@ -114,7 +107,7 @@ func (p *Replay) Wall(ctx context.Context, shifts *Shifts, change Change) (time.
 			}
 		}
 		switch {
-		case change.Free != nil && change.Free[r.place[c]]:
+		case free != nil && free[r.place[c]]:
 			shift -= r.exit[c] - r.entry[c] - own.slack
 		case r.kind[c] >= Polling && r.Places[r.place[c]].Failed:
 			shift -= r.Waited(c) // the call that ends the loop waits instead
@@ -128,7 +121,7 @@ func (p *Replay) Wall(ctx context.Context, shifts *Shifts, change Change) (time.
 	return end - start, nil
 }
 
-func (s *Shifts) reset(r *Run, change Change) {
+func (s *Shifts) reset(r *Run) {
 	if s.entry == nil {
 		s.entry, s.last = make([]time.Duration, r.Calls()), slices.Repeat([]time.Duration{unknown}, len(r.groups.members))
 	} else {
@@ -137,11 +130,12 @@ func (s *Shifts) reset(r *Run, change Change) {
 			s.last[seat] = unknown
 		}
 	}
-	for _, a := range change.Work {
-		s.entry[a.Call] = max(s.entry[a.Call]+a.By, -r.Work(a.Call))
-	}
-	for _, t := range r.Threads {
-		s.entry[t.First] = 0
+}
+
+// addWork changes the work before a call. A thread's first call has none, and none can become negative.
+func (s *Shifts) addWork(r *Run, c Call, by time.Duration) {
+	if c != r.Threads[r.thread[c]].First {
+		s.entry[c] = max(s.entry[c]+by, -r.Work(c))
 	}
 }
 
