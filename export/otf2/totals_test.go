@@ -82,7 +82,7 @@ func TestAnArchiveWithSharesStillReads(t *testing.T) {
 
 func TestScorePsOwnTotalsComeBack(t *testing.T) {
 	for _, name := range []string{"public/motiv-partdiff-hybrid", "generated/npb-mg-S-4"} {
-		original := sharedtest.Path(t, "traces/otf2", name, "traces.otf2")
+		original := sharedtest.Glob(t, "traces/otf2/"+name+"/*.otf2")[0]
 		anchor, _ := write(t, tracetest.Open(t, original))
 		if got, want := totalsIn(t, anchor), totalsIn(t, original); len(want) == 0 || !slices.Equal(got, want) {
 			t.Errorf("%s: sent/received are\n%v, want\n%v", name, got, want)

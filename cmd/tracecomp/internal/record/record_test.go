@@ -99,6 +99,18 @@ func startJob(t *testing.T, job *exec.Cmd, settings Settings) *recording {
 	return r
 }
 
+// Wait waits for the launcher. One that fails may return while its ranks still die, so it then waits for those too.
+func (r *recording) Wait() error {
+	wasWaitedFor := r.ProcessState != nil
+	err := r.Cmd.Wait()
+	for deadline := time.Now().Add(20 * time.Second); err != nil && !wasWaitedFor && time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if _, report, failure := r.read(); failure != nil || report.Verdict != analyze.Running {
+			break
+		}
+	}
+	return err
+}
+
 func (r *recording) read() (*graph.Graph, *analyze.Report, error) {
 	ctx := context.Background()
 	t, err := ingest.Open(ctx, r.folder)
