@@ -81,7 +81,7 @@ func TestAnArchiveWithSharesStillReads(t *testing.T) {
 }
 
 func TestScorePsOwnTotalsComeBack(t *testing.T) {
-	for _, name := range []string{"public/motiv-partdiff-hybrid", "generated/npb-mg-S-4"} {
+	for _, name := range []string{"public/motiv-partdiff-hybrid", "public/casita-cloverleaf"} {
 		original := sharedtest.Glob(t, "traces/otf2/"+name+"/*.otf2")[0]
 		anchor, _ := write(t, tracetest.Open(t, original))
 		if got, want := totalsIn(t, anchor), totalsIn(t, original); len(want) == 0 || !slices.Equal(got, want) {
