@@ -81,12 +81,12 @@ func (m MPI) Launch(ranks int, program ...string) []string {
 	return slices.Concat([]string{m.Tool("mpirun")}, options, []string{"-n", strconv.Itoa(ranks)}, program)
 }
 
-// Command returns the job that Launch describes. It does not outlive the test, nor three minutes.
+// Command returns the job that Launch describes. It does not outlive the test, nor ten minutes.
 func (m MPI) Command(tb testing.TB, ranks int, program ...string) *exec.Cmd {
 	tb.Helper()
 	words := m.Launch(ranks, program...)
 	// Open MPI's launcher sometimes hangs after its job has aborted.
-	ctx, cancel := context.WithTimeout(tb.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(tb.Context(), 10*time.Minute)
 	tb.Cleanup(cancel)
 	job := exec.CommandContext(ctx, sharedtest.Program(tb, words[0]), words[1:]...)
 	job.Env, job.WaitDelay = os.Environ(), 10*time.Second

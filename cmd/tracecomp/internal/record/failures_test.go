@@ -40,6 +40,9 @@ func TestTheErrorThatEndsAJobLeads(t *testing.T) {
 		program, jobs := m.Compile(t, "failures.c", "-g"), map[string]*recording{}
 		for how := range cases { // which run side by side, since a launcher takes seconds to end one
 			jobs[how] = start(t, m, 2, program, how, "threads")
+			// Open MPI 5's launcher sometimes hangs after its ranks have ended.
+			launcher := jobs[how].Process
+			defer time.AfterFunc(2*time.Minute, func() { _ = launcher.Kill() }).Stop()
 		}
 		for how, job := range jobs {
 			if err := job.Wait(); err == nil || !regexp.MustCompile("^Aborted: .*"+cases[how]).MatchString(job.summary()) {
