@@ -37,10 +37,10 @@ mpis: build/mpi/openmpi5/bin/mpicc build/mpi/mpich5/bin/mpicc
 build/mpi/%5/bin/mpicc:
 	micromamba create -y -q -p $(CURDIR)/build/mpi/$*5 -c conda-forge '$*=5'
 
-# The linter includes go vet. Only internal/wire has a file that the tag mpi leaves out.
+# The linter includes go vet. Only internal/engine/wire has a file that the tag mpi leaves out.
 lint:
 	$(LINT) run --build-tags mpi ./...
-	$(LINT) run ./internal/wire
+	$(LINT) run ./internal/engine/wire
 	clang-format --dry-run --Werror $(RECORDER)/library/*.[ch]
 
 format:

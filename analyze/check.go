@@ -7,15 +7,15 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/diagnose"
-	"github.com/tracecomp/tracecomp/internal/graphdata"
-	"github.com/tracecomp/tracecomp/internal/hang"
-	"github.com/tracecomp/tracecomp/internal/hazard"
-	"github.com/tracecomp/tracecomp/internal/misuse"
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/check/diagnose"
+	"github.com/tracecomp/tracecomp/internal/check/hang"
+	"github.com/tracecomp/tracecomp/internal/check/hazard"
+	"github.com/tracecomp/tracecomp/internal/check/misuse"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/segment"
-	"github.com/tracecomp/tracecomp/internal/waits"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/align"
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 )
 
 // Ensemble compares many runs. Of each distinct one it keeps only the

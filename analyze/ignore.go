@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/diagnose"
+	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

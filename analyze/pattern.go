@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
 )

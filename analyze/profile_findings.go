@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
 )
 
 // Finding is something that makes the run longer. It is at one site, or is uneven work of which that site has the largest part.

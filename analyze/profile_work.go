@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

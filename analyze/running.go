@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/diagnose"
-	"github.com/tracecomp/tracecomp/internal/hang"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/check/diagnose"
+	"github.com/tracecomp/tracecomp/internal/check/hang"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // judgeRunning keeps only what the rest of the run cannot put right: calls that failed, and a recording that stopped.

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/demangle"
+	"github.com/tracecomp/tracecomp/internal/text/demangle"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/graphdata"
-	"github.com/tracecomp/tracecomp/internal/waits"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // Timing is what comes of comparing the clocks of different ranks.

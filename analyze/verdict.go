@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/diagnose"
-	"github.com/tracecomp/tracecomp/internal/hang"
-	"github.com/tracecomp/tracecomp/internal/skip"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/check/diagnose"
+	"github.com/tracecomp/tracecomp/internal/check/hang"
+	"github.com/tracecomp/tracecomp/internal/check/skip"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

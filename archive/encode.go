@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"github.com/tracecomp/tracecomp/archive/internal/rans"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/progress"
-	"github.com/tracecomp/tracecomp/internal/spool"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/spool"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/archive/internal/rans"
-	"github.com/tracecomp/tracecomp/internal/spool"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 )
 
 // An event's times are the gap since the last event's end, and its duration. Each is a

@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // benchBillion gives pack its input through a pipe, because the CSV would take 47 GB.

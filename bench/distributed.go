@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 func benchDistributed(b *bench) {

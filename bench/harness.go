@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // bench is what the sections share.

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/decimal"
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
 )
 
 // rows writes one rank's CSV, with a clock that moves on unevenly.

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 )
 
 // sharedInputs are patterns for every trace and graph in the folder of outside data.

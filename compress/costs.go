@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/causal"
-	"github.com/tracecomp/tracecomp/internal/graphdata"
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
 )
 
 // Cost is the time in some calls, and the part of it that they waited for other ranks.

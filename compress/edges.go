@@ -7,9 +7,9 @@ import (
 	dgraph "github.com/dominikbraun/graph"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/view"
 	"github.com/tracecomp/tracecomp/internal/saturate"
-	"github.com/tracecomp/tracecomp/internal/view"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

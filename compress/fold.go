@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

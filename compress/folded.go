@@ -7,7 +7,7 @@ import (
 
 	dgraph "github.com/dominikbraun/graph"
 
-	"github.com/tracecomp/tracecomp/internal/view"
+	"github.com/tracecomp/tracecomp/internal/graph/view"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

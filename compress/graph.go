@@ -4,9 +4,9 @@ import (
 	"iter"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/view"
 	"github.com/tracecomp/tracecomp/internal/saturate"
-	"github.com/tracecomp/tracecomp/internal/view"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

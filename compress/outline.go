@@ -10,11 +10,11 @@ import (
 	dgraph "github.com/dominikbraun/graph"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graph/view"
 	"github.com/tracecomp/tracecomp/internal/outline"
+	"github.com/tracecomp/tracecomp/internal/outline/topology"
 	"github.com/tracecomp/tracecomp/internal/saturate"
-	"github.com/tracecomp/tracecomp/internal/topology"
-	"github.com/tracecomp/tracecomp/internal/view"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

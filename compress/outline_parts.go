@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/tracecomp/tracecomp/internal/outline"
-	"github.com/tracecomp/tracecomp/internal/structure"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/outline/structure"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/causal"
-	"github.com/tracecomp/tracecomp/internal/store"
-	"github.com/tracecomp/tracecomp/internal/topology"
+	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/outline/topology"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/segment"
-	"github.com/tracecomp/tracecomp/internal/store"
-	"github.com/tracecomp/tracecomp/internal/waits"
 )
 
 // outlineInTeam is Outline for a partition. The first process gets the outline of the whole run.

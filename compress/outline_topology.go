@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/outline/topology"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/topology"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -5,14 +5,14 @@ import (
 	"sync"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
+	"github.com/tracecomp/tracecomp/internal/outline/topology"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/segment"
-	"github.com/tracecomp/tracecomp/internal/store"
-	"github.com/tracecomp/tracecomp/internal/topology"
-	"github.com/tracecomp/tracecomp/internal/waits"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

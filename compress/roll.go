@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/loops"
+	"github.com/tracecomp/tracecomp/internal/outline/loops"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -4,7 +4,7 @@ import (
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/internal/table"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/decimal"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
 )
 
 // syntax is how a format spells attributes.

@@ -3,7 +3,7 @@ package graph
 import (
 	"context"
 
-	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

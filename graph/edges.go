@@ -3,8 +3,8 @@ package graph
 import (
 	"iter"
 
-	"github.com/tracecomp/tracecomp/internal/graphdata"
-	"github.com/tracecomp/tracecomp/internal/view"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/view"
 )
 
 // EdgeKind says why two vertices are joined.

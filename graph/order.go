@@ -3,7 +3,7 @@ package graph
 import (
 	"iter"
 
-	"github.com/tracecomp/tracecomp/internal/causal"
+	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

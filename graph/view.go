@@ -5,7 +5,7 @@ import (
 
 	dgraph "github.com/dominikbraun/graph"
 
-	"github.com/tracecomp/tracecomp/internal/view"
+	"github.com/tracecomp/tracecomp/internal/graph/view"
 )
 
 // View returns the graph as a read-only dominikbraun/graph, keyed by ID, with

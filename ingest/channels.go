@@ -3,8 +3,8 @@ package ingest
 import (
 	"context"
 
-	"github.com/tracecomp/tracecomp/internal/store"
-	"github.com/tracecomp/tracecomp/internal/stream"
+	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

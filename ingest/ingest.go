@@ -14,8 +14,8 @@ import (
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/spool"
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

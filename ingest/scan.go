@@ -8,7 +8,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-	"github.com/tracecomp/tracecomp/internal/stream"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

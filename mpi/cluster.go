@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/wire"
+	"github.com/tracecomp/tracecomp/internal/engine/wire"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

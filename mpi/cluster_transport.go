@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/wire"
+	"github.com/tracecomp/tracecomp/internal/engine/wire"
 )
 
 // clusterTransport carries the messages of one process's ranks on a Cluster. The real

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/requestid"
+	"github.com/tracecomp/tracecomp/internal/run/requestid"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

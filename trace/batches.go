@@ -1,6 +1,6 @@
 package trace
 
-import "github.com/tracecomp/tracecomp/internal/column"
+import "github.com/tracecomp/tracecomp/internal/run/column"
 
 // batchEvents is about how many events a streaming Builder holds for each rank.
 const batchEvents = 4096

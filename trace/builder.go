@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tracecomp/tracecomp/internal/intern"
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/intern"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
 // Builder assembles a Trace. Its methods are safe for concurrent use, and

@@ -1,6 +1,6 @@
 package trace
 
-import "github.com/tracecomp/tracecomp/internal/store"
+import "github.com/tracecomp/tracecomp/internal/run/store"
 
 // mostChannels of a rank are counted outside a window in a first reading.
 const mostChannels = 1 << 13

@@ -12,12 +12,12 @@ import (
 	"strconv"
 
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
-	"github.com/tracecomp/tracecomp/internal/column"
-	"github.com/tracecomp/tracecomp/internal/csvtext"
-	"github.com/tracecomp/tracecomp/internal/decimal"
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/progress"
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
+	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/text/csvtext"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
 )
 
 // ErrNotATrace is returned when a graph file is to be stored as a trace.

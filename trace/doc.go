@@ -8,7 +8,7 @@ package trace
 import (
 	"context"
 
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 )
 
 // WithJobs returns a context under which every package of this module works on

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/column"
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
 // gap says that the events from an index on come later in the run than their index tells, by so many in all.

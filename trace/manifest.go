@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-	"github.com/tracecomp/tracecomp/internal/store"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // manifestVersion is the version of the CSV format that is written, which trace.json states. Every earlier one is a subset of it.

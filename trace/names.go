@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/intern"
+	"github.com/tracecomp/tracecomp/internal/run/intern"
 )
 
 // names is what the numbers in a rank's columns stand for. The numbers depend on scheduling, and so must never show.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
 // omissions reduces the events outside a window to counts, from which matching gives the same result.

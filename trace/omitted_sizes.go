@@ -3,7 +3,7 @@ package trace
 import (
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
 // keptRuns is how many runs of sizes a channel keeps on each side of the window.

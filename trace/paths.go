@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/intern"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/paths"
+	"github.com/tracecomp/tracecomp/internal/run/intern"
+	"github.com/tracecomp/tracecomp/internal/text/paths"
 )
 
 // systemFolder stands for /usr in the name of a system's source file.

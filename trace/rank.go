@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/column"
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
 type (

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/column"
-	"github.com/tracecomp/tracecomp/internal/intern"
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/intern"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
 // RankBuilder takes the events of one rank, in program order, from one goroutine at a time.

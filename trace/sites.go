@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/demangle"
+	"github.com/tracecomp/tracecomp/internal/text/demangle"
 )
 
 // Frame is one level of a site's call stack. A function that was inlined has a frame of its own.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
 // Limits on a trace. A Builder refuses what lies past them.

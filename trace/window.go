@@ -3,7 +3,7 @@ package trace
 import (
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
 // phase is where a rank's calls stand against the selected stretch. It only moves forward.

@@ -6,7 +6,7 @@ import (
 	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/distributed"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 func compressDistributed(cmd *cobra.Command, in *input, out *output, path string) error {

@@ -13,7 +13,7 @@ import (
 	"github.com/tracecomp/tracecomp/export/parquet"
 	"github.com/tracecomp/tracecomp/export/perfetto"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

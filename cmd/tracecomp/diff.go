@@ -11,7 +11,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/csvtext"
+	"github.com/tracecomp/tracecomp/internal/text/csvtext"
 )
 
 type diffCommand struct {

@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/tracecomp/tracecomp/analyze"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // parseTolerance reads a percentage. A bare number could be meant as one or as a fraction, so only 0 may lack the sign.

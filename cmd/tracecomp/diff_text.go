@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/analyze"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // mostListed of each list are shown as text; JSON has them all.

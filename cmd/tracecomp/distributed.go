@@ -8,7 +8,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/distributed"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 const distributedUsage = "divide the ranks among the processes of mpirun or srun; needs a build with the tag mpi"

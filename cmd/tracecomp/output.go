@@ -20,8 +20,8 @@ import (
 	"github.com/tracecomp/tracecomp/export"
 	"github.com/tracecomp/tracecomp/export/render"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
-	"github.com/tracecomp/tracecomp/internal/paths"
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/text/paths"
 )
 
 var graphFormats = []string{"graphml", "dot", "json", "svg", "png", "html"}

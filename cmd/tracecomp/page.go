@@ -8,7 +8,7 @@ import (
 
 	"github.com/mitchellh/go-wordwrap"
 
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // page is text for a terminal, which nothing from a trace can command.

@@ -10,7 +10,7 @@ import (
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/export/pprof"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
 )
 
 // profiledRun is the profile of one input.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/analyze"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 )
 
 const (

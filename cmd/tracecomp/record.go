@@ -17,7 +17,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/record"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 func newRecord() *cobra.Command {

@@ -15,7 +15,7 @@ import (
 	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/programs"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/codec"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/mpi"
 	"github.com/tracecomp/tracecomp/trace"
 )

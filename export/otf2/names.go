@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/stream"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

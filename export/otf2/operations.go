@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/joint"
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/graph/joint"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/tracecomp/tracecomp/export/internal/calls"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/segment"
 	"github.com/tracecomp/tracecomp/trace"
 )

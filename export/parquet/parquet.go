@@ -15,7 +15,7 @@ import (
 	"github.com/tracecomp/tracecomp/export/internal/calls"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
-	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/internal/segment"
 	"github.com/tracecomp/tracecomp/trace"
 )

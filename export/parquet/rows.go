@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/progress"
-	"github.com/tracecomp/tracecomp/internal/stream"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/tracecomp/tracecomp/export/internal/layout"
 	"github.com/tracecomp/tracecomp/export/internal/table"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/tracecomp/tracecomp/export/internal/layout"
 	"github.com/tracecomp/tracecomp/export/internal/table"
 	_ "github.com/tracecomp/tracecomp/export/internal/wasmcache/finish" // keeps go-graphviz's cache private and sound
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // The limits of a picture.

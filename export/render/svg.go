@@ -12,7 +12,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/export/internal/layout"
 	"github.com/tracecomp/tracecomp/export/internal/table"
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 )
 
 // painting guards go-graphviz, of which a program has one instance.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/outline/structure"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/structure"
 )
 
 const (

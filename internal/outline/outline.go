@@ -9,9 +9,9 @@ package outline
 import (
 	"context"
 
-	"github.com/tracecomp/tracecomp/internal/demangle"
+	"github.com/tracecomp/tracecomp/internal/outline/structure"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/structure"
+	"github.com/tracecomp/tracecomp/internal/text/demangle"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/outline/structure"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/structure"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -3,8 +3,8 @@ package segment
 import (
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/graphdata"
-	"github.com/tracecomp/tracecomp/internal/joint"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/joint"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/causal"
-	"github.com/tracecomp/tracecomp/internal/column"
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/demangle"
+	"github.com/tracecomp/tracecomp/internal/text/demangle"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/demangle"
+	"github.com/tracecomp/tracecomp/internal/text/demangle"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

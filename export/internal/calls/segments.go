@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/segment"
 	"github.com/tracecomp/tracecomp/trace"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/export/internal/table"
-	"github.com/tracecomp/tracecomp/internal/decimal"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // longestDetail is the number of characters at which a value is cut. A list of ranks never is.

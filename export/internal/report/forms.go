@@ -7,7 +7,7 @@ import (
 	"github.com/tracecomp/tracecomp/export/internal/layout"
 	"github.com/tracecomp/tracecomp/export/internal/table"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 )
 
 const (

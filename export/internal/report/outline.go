@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/compress"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/tracecomp/tracecomp/export/internal/timeline"
-	"github.com/tracecomp/tracecomp/internal/waits"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 //go:embed page scripts

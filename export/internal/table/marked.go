@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tracecomp/tracecomp/analyze"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 type markedRows struct {

@@ -3,7 +3,7 @@ package table
 import (
 	"strconv"
 
-	"github.com/tracecomp/tracecomp/internal/decimal"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -3,7 +3,7 @@ package timeline
 import (
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

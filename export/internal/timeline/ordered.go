@@ -5,7 +5,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/export/internal/calls"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/waits"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
 )
 
 // ordered is the clock of a run that cannot be profiled. It knows the order of the calls, and no waits.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/csvtext"
+	"github.com/tracecomp/tracecomp/internal/text/csvtext"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -13,13 +13,13 @@ import (
 	"sync"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
-	"github.com/tracecomp/tracecomp/internal/csvtext"
-	"github.com/tracecomp/tracecomp/internal/intern"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/progress"
-	"github.com/tracecomp/tracecomp/internal/rankmeta"
+	"github.com/tracecomp/tracecomp/internal/run/intern"
+	"github.com/tracecomp/tracecomp/internal/run/rankmeta"
 	"github.com/tracecomp/tracecomp/internal/symbols"
+	"github.com/tracecomp/tracecomp/internal/text/csvtext"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

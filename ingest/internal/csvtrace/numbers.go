@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/decimal"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
 )
 
 var (

@@ -3,7 +3,7 @@ package csvtrace
 import (
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/decimal"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -12,8 +12,8 @@ import (
 	"unsafe"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
-	"github.com/tracecomp/tracecomp/internal/csvtext"
-	"github.com/tracecomp/tracecomp/internal/decimal"
+	"github.com/tracecomp/tracecomp/internal/text/csvtext"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -3,7 +3,7 @@ package csvtrace
 import (
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/decimal"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
 )
 
 // A program's loops write the same rows again and again, but for their call

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

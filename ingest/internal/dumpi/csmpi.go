@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
-	"github.com/tracecomp/tracecomp/internal/demangle"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/demangle"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -8,8 +8,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-	"github.com/tracecomp/tracecomp/internal/progress"
 )
 
 const (

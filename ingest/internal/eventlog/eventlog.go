@@ -14,11 +14,11 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/progress"
-	"github.com/tracecomp/tracecomp/internal/rankmeta"
+	"github.com/tracecomp/tracecomp/internal/run/rankmeta"
 	"github.com/tracecomp/tracecomp/internal/symbols"
 	"github.com/tracecomp/tracecomp/trace"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/column"
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -17,8 +17,8 @@ import (
 	"regexp"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

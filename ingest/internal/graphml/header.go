@@ -14,7 +14,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-	"github.com/tracecomp/tracecomp/internal/intern"
+	"github.com/tracecomp/tracecomp/internal/run/intern"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -3,7 +3,7 @@ package graphml
 import (
 	"strconv"
 
-	"github.com/tracecomp/tracecomp/internal/decimal"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
 )
 
 // id is a node's id. One such as "17" or "n17" is its number times idStep plus

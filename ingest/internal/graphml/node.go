@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
-	"github.com/tracecomp/tracecomp/internal/decimal"
-	"github.com/tracecomp/tracecomp/internal/intern"
+	"github.com/tracecomp/tracecomp/internal/run/intern"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

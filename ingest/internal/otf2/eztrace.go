@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 )
 
 // eztrace is what must be allowed for in an archive of EZTrace. Its faults

@@ -1,7 +1,7 @@
 package otf2
 
 import (
-	"github.com/tracecomp/tracecomp/internal/requestid"
+	"github.com/tracecomp/tracecomp/internal/run/requestid"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

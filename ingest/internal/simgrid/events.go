@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
-	"github.com/tracecomp/tracecomp/internal/requestid"
+	"github.com/tracecomp/tracecomp/internal/run/requestid"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

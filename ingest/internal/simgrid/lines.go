@@ -11,8 +11,8 @@ import (
 	"strconv"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-	"github.com/tracecomp/tracecomp/internal/progress"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -16,9 +16,9 @@ import (
 
 	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-	"github.com/tracecomp/tracecomp/internal/pool"
-	"github.com/tracecomp/tracecomp/internal/progress"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

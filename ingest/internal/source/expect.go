@@ -4,7 +4,7 @@ import (
 	"context"
 	"os"
 
-	"github.com/tracecomp/tracecomp/internal/progress"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 )
 
 // ExpectFiles starts counting progress towards the total size of some of a folder's files.

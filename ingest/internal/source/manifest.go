@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tracecomp/tracecomp/internal/rankmeta"
+	"github.com/tracecomp/tracecomp/internal/run/rankmeta"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -3,7 +3,7 @@ package source
 import (
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/rankmeta"
+	"github.com/tracecomp/tracecomp/internal/run/rankmeta"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

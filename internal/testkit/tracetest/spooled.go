@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tracecomp/tracecomp/ingest"
-	"github.com/tracecomp/tracecomp/internal/spool"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -3,7 +3,7 @@ package distributed
 import (
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/mpi"
 )
 

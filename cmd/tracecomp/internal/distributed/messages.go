@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 )
 
 // messages is those between this process and others.

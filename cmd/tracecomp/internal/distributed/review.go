@@ -6,7 +6,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/diagnose"
+	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )

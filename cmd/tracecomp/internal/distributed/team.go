@@ -7,9 +7,9 @@ import (
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/compress"
-	"github.com/tracecomp/tracecomp/internal/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/partition"
-	"github.com/tracecomp/tracecomp/internal/store"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

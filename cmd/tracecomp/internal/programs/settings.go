@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/codec"
-	"github.com/tracecomp/tracecomp/internal/words"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/mpi"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
-	"github.com/tracecomp/tracecomp/internal/rankmeta"
+	"github.com/tracecomp/tracecomp/internal/run/rankmeta"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

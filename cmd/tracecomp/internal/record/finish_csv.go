@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
-	"github.com/tracecomp/tracecomp/internal/pool"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 )
 
 // finishCSVs takes the first job last, because its settings mark the whole output as taken.

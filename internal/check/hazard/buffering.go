@@ -1,0 +1,192 @@
+// Package hazard finds what worked by luck: deadlocks that buffering hid, and races for wildcard receives.
+package hazard
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/check/diagnose"
+	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// mostCycles are looked for; more would say nothing new.
+const mostCycles = 1000
+
+var (
+	impossible = diagnose.Cause{Kind: diagnose.WaitCycle, Name: "calls that cannot all have returned"}
+	unbuffered = diagnose.Cause{Kind: diagnose.UnsafeBuffering, Name: "it would deadlock without buffering"}
+)
+
+// Cycles looks for calls that wait for each other. The zero value has seen no segment of its run yet.
+type Cycles struct {
+	count              int
+	hidden, impossible []diagnose.Problem
+}
+
+// Add searches the next segment. It fails only if ctx ends.
+func (c *Cycles) Add(ctx context.Context, g *graphdata.Graph) error {
+	if c.count < mostCycles {
+		s := newStrictRun(g)
+		err := causal.Replay(ctx, s, causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
+			buffered := slices.IndexFunc(cycle, s.isBuffered)
+			if buffered >= 0 && !slices.ContainsFunc(cycle, s.couldChoose) {
+				c.hidden = append(c.hidden, s.describe(cycle))
+			}
+			c.count++
+			return max(buffered, 0), c.count < mostCycles
+		}})
+		// Whatever must be waited for was waited for here too.
+		if err != nil || c.count == 0 {
+			return err
+		}
+	}
+	if len(c.impossible) == mostCycles {
+		return nil
+	}
+	return causal.Replay(ctx, g.Threads(g.WaitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
+		p := describeCycle(g.Trace(), impossible, cycle)
+		p.Message = impossible.Name + ": " + p.Message
+		c.impossible = append(c.impossible, p)
+		return 0, len(c.impossible) < mostCycles
+	}})
+}
+
+// Problems returns the calls that cannot all have returned, which only a damaged or made-up trace has.
+// If there are none, it returns the calls that would deadlock if each waited as long as MPI allows.
+func (c *Cycles) Problems() []diagnose.Problem {
+	if len(c.impossible) > 0 {
+		return c.impossible
+	}
+	return diagnose.MergeBySite(c.hidden)
+}
+
+func describeCycle(t *trace.Trace, cause diagnose.Cause, cycle []causal.Call) diagnose.Problem {
+	calls := make([]diagnose.Call, len(cycle))
+	for i, c := range cycle {
+		calls[i] = diagnose.Call{Rank: t.Ranks()[c.Rank], Event: c.Event}
+	}
+	return diagnose.Cycle(t, cause, calls)
+}
+
+// strictRun is a run in which standard sends wait for their receives, and collectives for all members.
+type strictRun struct {
+	causal.Run
+	graph *graphdata.Graph
+	ranks []*trace.Rank
+	// startsBuffered has the starts of persistent sends that MPI_Bsend_init made.
+	startsBuffered map[causal.Call]bool
+	hasSendrecv    bool
+}
+
+func newStrictRun(g *graphdata.Graph) *strictRun {
+	t := g.Trace()
+	s := &strictRun{graph: g, ranks: t.Ranks(), startsBuffered: map[causal.Call]bool{}}
+	s.Run = g.Threads(s.waitOf)
+	s.hasSendrecv = slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Class == trace.ClassSendrecv })
+	if slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Buffered && f.Class == trace.ClassPrepareSend }) {
+		s.findBufferedStarts()
+	}
+	return s
+}
+
+func (s *strictRun) findBufferedStarts() {
+	for rank, r := range s.ranks {
+		isBuffered := map[trace.Request]bool{}
+		for i, e := range r.Events() {
+			if f := r.Function(i); f.Class == trace.ClassPrepareSend {
+				isBuffered[e.Request] = f.Buffered
+			} else if f.Class == trace.ClassStart && isBuffered[e.Request] {
+				s.startsBuffered[causal.Call{Rank: rank, Event: i}] = true
+			}
+		}
+	}
+}
+
+func (s *strictRun) waitOf(call causal.Call) causal.Wait {
+	g, r := s.graph, s.ranks[call.Rank]
+	v, ends := g.OperationEndedBy(call)
+	if !ends {
+		return g.WaitOfLocal(call, causal.May)
+	}
+	kind, level := g.Kind(v), causal.May
+	// A test that failed, or a wait for any request, would have let the program go on.
+	if f := r.Function(call.Event); kind != trace.Recv && (f.NonBlocking || f.Chooses) || kind == trace.Send && !s.isPlainSend(v) {
+		level = causal.Must
+	}
+	return g.WaitFor(v, causal.TargetOf(kind, r.Function(g.Event(v)), level))
+}
+
+// isPlainSend reports whether the trace shows enough to say what a send would wait for.
+func (s *strictRun) isPlainSend(v int) bool {
+	receive, matched := s.graph.Partner(v)
+	if !matched {
+		return false
+	}
+	if len(s.startsBuffered) > 0 && s.startsBuffered[s.graph.CallOf(v)] {
+		return false
+	}
+	if s.hasSendrecv && (isLoneHalf(s.graph.Locate(v)) || isLoneHalf(s.graph.Locate(receive))) {
+		return false
+	}
+	return !lacksPost(s.graph.Locate(receive))
+}
+
+// isLoneHalf reports whether an event is half of an MPI_Sendrecv that the trace does not tie to the other half.
+func isLoneHalf(r *trace.Rank, i int) bool {
+	return r.Function(i).Class == trace.ClassSendrecv && !r.Continues(i) && (i+1 == r.Len() || !r.Continues(i+1))
+}
+
+func lacksPost(r *trace.Rank, i int) bool {
+	return r.Origin(i) == i && r.Function(i).Class == trace.ClassComplete
+}
+
+// isBuffered reports whether a call waits only because nothing is buffered.
+func (s *strictRun) isBuffered(call causal.Call) bool { return s.graph.WaitOf(call) != s.waitOf(call) }
+
+// couldChoose reports whether a call could have returned with something else than it did.
+func (s *strictRun) couldChoose(call causal.Call) bool {
+	r := s.ranks[call.Rank]
+	f := r.Function(call.Event)
+	return f.Chooses || f.NonBlocking || r.Kind(call.Event) == trace.Recv && takesAnySource(r, call.Event) || s.couldMeetEarlierReceive(call)
+}
+
+// couldMeetEarlierReceive reports whether a call ends a send that met a receive from any source, when another such receive came shortly before.
+func (s *strictRun) couldMeetEarlierReceive(call causal.Call) bool {
+	const reach = 1024
+	send, ends := s.graph.OperationEndedBy(call)
+	if !ends || s.graph.Kind(send) != trace.Send {
+		return false
+	}
+	receive, isVertex := s.graph.Partner(send)
+	if !isVertex {
+		return false
+	}
+	r, event := s.graph.Locate(receive)
+	for i := event - 1; i >= max(0, event-reach) && takesAnySource(r, event); i-- {
+		if r.Kind(i) == trace.Collective && causal.IsMeeting(s.graph.Trace(), r, i) {
+			return false
+		}
+		if r.Kind(i) == trace.Recv && takesAnySource(r, i) && r.Comm(i) == r.Comm(event) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *strictRun) describe(cycle []causal.Call) diagnose.Problem {
+	p := describeCycle(s.graph.Trace(), unbuffered, cycle)
+	condition := "collectives waited for all their members"
+	for _, call := range cycle {
+		if v, ends := s.graph.OperationEndedBy(call); ends && s.graph.Kind(v) == trace.Send && s.isBuffered(call) {
+			condition = "sends waited for their receives, as large ones do"
+		}
+		if causal.TargetOf(trace.Local, s.ranks[call.Rank].Function(call.Event), causal.May) == causal.Posts {
+			condition = "an epoch began only once its targets had called MPI_Win_post"
+		}
+	}
+	p.Message = "the run would deadlock if " + condition + ": " + p.Message
+	p.Cycles = nil // a warning shows none, and they would keep their segment in memory
+	return p
+}

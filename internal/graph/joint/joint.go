@@ -1,0 +1,81 @@
+// Package joint matches the calls that are collective without being vertices: those
+// that make and free communicators, windows and files, fences, and collective file calls.
+package joint
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Call is one rank's part in a Group.
+type Call struct {
+	Rank  *trace.Rank
+	Event int
+	// Collectives counts the rank's earlier calls of kind Collective on the same
+	// communicator. In a correct run, all calls of a group have the same count.
+	Collectives int
+}
+
+// Group is the calls that MPI matches with each other, ordered by rank. A member that never made its call is absent.
+type Group struct {
+	// Comm is the communicator, window or file, as an index in the trace's Comms.
+	Comm  int
+	Calls []Call
+}
+
+// key names a group: it is the n-th on its communicator.
+type key struct {
+	comm, n int
+	owner   int    // the rank, on MPI_COMM_SELF
+	made    string // what tells apart the calls that only a group's own members make
+}
+
+// Match returns the groups, ordered by communicator and then as the program made them. It leaves
+// out calls whose window or file the trace does not name, and ranks whose first events a selection left out.
+func Match(t *trace.Trace) []Group {
+	if !slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Joint || f.Makes }) {
+		return nil
+	}
+	calls := map[key][]Call{}
+	for _, r := range t.Ranks() {
+		if omitted := store.Of(r).Omitted; omitted == nil || omitted.Before.Events == 0 {
+			addRank(calls, t.Comms(), r)
+		}
+	}
+	keys := make([]key, 0, len(calls))
+	for k := range calls {
+		keys = append(keys, k)
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		return cmp.Or(a.comm-b.comm, a.owner-b.owner, a.n-b.n, cmp.Compare(a.made, b.made))
+	})
+	groups := make([]Group, len(keys))
+	for i, k := range keys {
+		groups[i] = Group{k.comm, calls[k]}
+	}
+	return groups
+}
+
+func addRank(calls map[key][]Call, comms []trace.Comm, r *trace.Rank) {
+	joint, collectives := map[int]int{}, map[int]int{}
+	for i := range r.Len() {
+		f := r.Function(i)
+		switch {
+		case r.Kind(i) == trace.Collective:
+			collectives[r.Comm(i)]++
+		case f.Joint && !r.Continues(i) && comms[r.Comm(i)].Object == f.On:
+			k := key{comm: r.Comm(i), n: joint[r.Comm(i)]}
+			if comms[k.comm].Name == trace.Self {
+				k.owner = r.Number()
+			}
+			joint[k.comm]++
+			calls[k] = append(calls[k], Call{r, i, collectives[k.comm]})
+		case f.Makes && !f.Joint && r.Arguments(i).Made != "":
+			k := key{comm: r.Comm(i), made: r.Arguments(i).Made}
+			calls[k] = append(calls[k], Call{Rank: r, Event: i})
+		}
+	}
+}

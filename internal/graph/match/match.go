@@ -1,0 +1,218 @@
+// Package match pairs sends with receives as MPI did, and numbers the collectives.
+//
+// It reads all ranks side by side, in rounds, and keeps only the operations whose
+// other end has not come yet. A round has three steps:
+//
+//  1. Each rank that is due reads some events, and sorts its sends by destination.
+//  2. Each destination is told which ranks have sends for it.
+//  3. Each destination matches those sends and its own receives, channel by channel.
+//
+// Steps 1 and 3 are parallel. The result does not depend on the size of a round.
+package match
+
+import (
+	"context"
+	"sort"
+
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
+)
+
+// Source gives the operations of one rank, as a stream.Resolver does.
+type Source interface {
+	Next(limit int) (ops stream.Ops, more bool)
+}
+
+// Rank is one rank of the run. The matcher names a rank by its index in the list that it was given.
+type Rank struct {
+	Number int
+	Source Source
+	// Remote means that another process matches the messages to this rank.
+	Remote bool
+}
+
+// Sink is told what became of each operation. Its methods are called from several
+// goroutines, but never for one operation at once. An operation is valid during the call.
+type Sink interface {
+	// Pair says that a send met a receive. Either may stand for several.
+	Pair(source, dest int, send, receive *stream.Op)
+	// Loose says that a send or receive met nothing, or else one of several ends that the trace does not tell apart.
+	Loose(rank int, op *stream.Op, uncertain bool)
+	// Pending names a receive that was posted and never ended. It may also be paired.
+	Pending(rank int, post *stream.Op)
+	// Join says that a collective call is the rank's n-th stored one on its communicator, from 0.
+	Join(rank int, op *stream.Op, n int)
+}
+
+// Result is what is known only at the end of the run.
+type Result struct {
+	// Tallies has, for each rank, the communicators that it uses and its collectives on them.
+	Tallies []map[int32]Tally
+	// MostWaiting is the largest number of operations that waited for their other end after a round.
+	MostWaiting int
+	// HasLeftovers means that some did so to the end, or had none, or that some receive was vague.
+	HasLeftovers bool
+}
+
+// matcher is the state of one match.
+type matcher struct {
+	ranks []rankState
+	sink  Sink
+}
+
+type rankState struct {
+	Rank
+	pace
+	inbox   inbox
+	tallies map[int32]Tally
+	// sendsAstray means that it sends to a rank which is not matched here.
+	sendsAstray bool
+
+	// The rest is what this round has read.
+	ops      stream.Ops
+	nextSend []int32  // for each send, the next one to the same destination, or none
+	outgoing []parcel // by destination
+	incoming []parcel // by source
+}
+
+// parcel is a round's sends from one rank to another: a list through the sender's nextSend.
+type parcel struct{ other, head int32 }
+
+// Match matches the operations of some ranks, which are in ascending order. It fails only if ctx ends.
+func Match(ctx context.Context, ranks []Rank, sink Sink) (Result, error) {
+	m := &matcher{ranks: make([]rankState, len(ranks)), sink: sink}
+	for i, r := range ranks {
+		m.ranks[i].Rank = r
+	}
+	var result Result
+	var due, busy []int
+	for {
+		due = m.appendDue(due[:0])
+		if len(due) == 0 {
+			break
+		}
+		limit := m.eventsEach(len(due))
+		err := inChunks(ctx, due, func(tails *[]int32, rank int) { m.read(rank, limit, tails) })
+		if err != nil {
+			return Result{}, err
+		}
+		busy = m.route(due, busy[:0])
+		if err := inChunks(ctx, busy, func(_ *struct{}, rank int) { m.deliver(rank) }); err != nil {
+			return Result{}, err
+		}
+		waiting := m.endRound(due)
+		result.MostWaiting, result.HasLeftovers = max(result.MostWaiting, waiting), waiting > 0
+	}
+	err := pool.Each(ctx, len(m.ranks), func(rank int) error {
+		m.finish(rank)
+		return nil
+	})
+	for i := range m.ranks {
+		result.Tallies = append(result.Tallies, m.ranks[i].tallies)
+		result.HasLeftovers = result.HasLeftovers || m.ranks[i].sendsAstray
+	}
+	return result, err
+}
+
+// inChunks runs a task for each rank in parallel. Neighbours go to one goroutine, as they share cache lines.
+func inChunks[S any](ctx context.Context, ranks []int, task func(scratch *S, rank int)) error {
+	chunks := min(len(ranks), 4*pool.Jobs(ctx))
+	return pool.EachWith(ctx, chunks, func(scratch *S, chunk int) error {
+		for _, rank := range ranks[chunk*len(ranks)/chunks : (chunk+1)*len(ranks)/chunks] {
+			task(scratch, rank)
+		}
+		return nil
+	})
+}
+
+// read is step 1. tails is scratch memory: by destination, the last send of its parcel, plus one.
+func (m *matcher) read(rank, limit int, tails *[]int32) {
+	r := &m.ranks[rank]
+	var more bool
+	r.ops, more = r.Source.Next(limit)
+	r.ended = !more
+	m.countCollectives(rank)
+	if *tails == nil {
+		*tails = make([]int32, len(m.ranks))
+	}
+	r.nextSend, r.outgoing = r.nextSend[:0], r.outgoing[:0]
+	for i := range r.ops.Sends {
+		send := &r.ops.Sends[i]
+		r.nextSend = append(r.nextSend, none)
+		dest := m.indexOf(int(send.Peer))
+		if dest == none || m.ranks[dest].Remote || send.Count == 0 {
+			r.sendsAstray = r.sendsAstray || send.Count > 0
+			m.sink.Loose(rank, send, false)
+			continue
+		}
+		if tail := (*tails)[dest]; tail == 0 {
+			r.outgoing = append(r.outgoing, parcel{int32(dest), int32(i)})
+		} else {
+			r.nextSend[tail-1] = int32(i)
+		}
+		(*tails)[dest] = int32(i + 1)
+	}
+	for _, p := range r.outgoing {
+		(*tails)[p.other] = 0
+	}
+}
+
+// indexOf returns the index of the rank with a number, or none.
+func (m *matcher) indexOf(number int) int {
+	if number >= 0 && number < len(m.ranks) && m.ranks[number].Number == number {
+		return number
+	}
+	i, found := sort.Find(len(m.ranks), func(i int) int { return number - m.ranks[i].Number })
+	if !found {
+		return none
+	}
+	return i
+}
+
+// route is step 2. It appends the ranks that have something to match.
+func (m *matcher) route(due, busy []int) []int {
+	for _, source := range due {
+		for _, p := range m.ranks[source].outgoing {
+			dest := &m.ranks[p.other]
+			dest.incoming = append(dest.incoming, parcel{int32(source), p.head})
+		}
+	}
+	for i := range m.ranks {
+		if r := &m.ranks[i]; len(r.incoming) > 0 || len(r.ops.Receives) > 0 {
+			busy = append(busy, i)
+		}
+	}
+	return busy
+}
+
+// deliver is step 3.
+func (m *matcher) deliver(dest int) {
+	r := &m.ranks[dest]
+	for _, p := range r.incoming {
+		source := &m.ranks[p.other]
+		for i := p.head; i != none; i = source.nextSend[i] {
+			m.addSend(int(p.other), dest, &source.ops.Sends[i])
+		}
+	}
+	r.incoming = r.incoming[:0]
+	for i := range r.ops.Receives {
+		m.addReceive(dest, &r.ops.Receives[i])
+	}
+	r.inbox.dropIdleChannels()
+}
+
+// endRound lets go of what the round read, and returns the number of operations that wait.
+func (m *matcher) endRound(due []int) (waiting int) {
+	for _, rank := range due {
+		r := &m.ranks[rank]
+		r.ops = stream.Ops{}
+		if r.ended {
+			r.Source, r.nextSend, r.outgoing = nil, nil, nil
+		}
+	}
+	for i := range m.ranks {
+		in := &m.ranks[i].inbox
+		waiting += in.sends + in.receives + len(in.deferred)
+	}
+	return waiting
+}

@@ -1,0 +1,65 @@
+// Package store is the plain data of a trace: its events in columns, what a
+// selection left out, and the edges of a graph file.
+//
+// Package trace wraps this data in a read-only API. Of gives the data itself to
+// the readers, which fill it, and to the packages that build a graph from it.
+package store
+
+import (
+	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
+)
+
+// Trace is the data that belongs to no single rank.
+type Trace struct {
+	// FileEdges is nil unless the events are the vertices of a graph file.
+	FileEdges *FileEdges
+	// Filter is nil if a selection is to count every message that it leaves out.
+	Filter *ChannelFilter
+	// Spool takes the events that are not to stay in memory. Without it, all do.
+	Spool *spool.File
+	// SizedCollectives means that the trace gives the sizes of collectives, so that one without a size moved nothing.
+	SizedCollectives bool
+	// Team is the processes that read the other partitions of the run, if any.
+	Team *partition.Team
+	// Names is set while a trace is built. A graph file's reader needs it, because it fills the columns itself.
+	Names Names
+}
+
+// Names gives the numbers that stand for names in the columns.
+type Names struct{ Function, Site func(name string) int }
+
+// Rank is the data of one rank.
+type Rank struct {
+	Events column.Table
+	// Offset is the position of the first event in the whole run.
+	Offset int
+	// Omitted is nil if every event of the rank is stored.
+	Omitted *Omitted
+	// Busy has a bit for each stored collective, in order, after which a request is open. It may end early.
+	Busy []uint64
+}
+
+// IsBusyAfter reports whether a request is open after the rank's n-th collective, from 0.
+func (r *Rank) IsBusyAfter(n int) bool { return n/64 < len(r.Busy) && r.Busy[n/64]>>(n%64)&1 != 0 }
+
+// SetBusyAfter notes that it is.
+func (r *Rank) SetBusyAfter(n int) {
+	for len(r.Busy) <= n/64 {
+		r.Busy = append(r.Busy, 0)
+	}
+	r.Busy[n/64] |= 1 << (n % 64)
+}
+
+// Handle leads from a public type to its data. The type embeds it under an
+// unexported name, which keeps the data out of the public API.
+type Handle[T any] struct{ data *T }
+
+// NewHandle returns the handle of some data.
+func NewHandle[T any](data *T) Handle[T] { return Handle[T]{data} }
+
+func (h Handle[T]) open() *T { return h.data }
+
+// Of returns the data of a trace, a rank, or the builder of either.
+func Of[T any](public interface{ open() *T }) *T { return public.open() }
