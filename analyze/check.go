@@ -14,7 +14,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
-	"github.com/tracecomp/tracecomp/internal/segment"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -67,111 +66,70 @@ func (r *Report) Count() (total int) {
 	return total
 }
 
-func dataOf(g *graph.Graph) *graphdata.Graph { return (*graphdata.Graph)(g) }
-
 // Check finds every kind of graph.ProblemKind, and leaves out what it is to ignore. It fails only if ctx ends.
-func Check(ctx context.Context, g *graph.Graph, ignore ...Ignore) (*Report, error) {
-	c := newChecker(g.Trace(), ignore)
-	if err := c.search(ctx, dataOf(g), true); err != nil {
-		return nil, err
-	}
-	return c.report(ctx, dataOf(g))
-}
-
-// CheckTrace gives the Report of Check without a graph of the whole run. It matches a long run a
-// stretch of time after another, and keeps only those that it needs to explain what is wrong.
-func CheckTrace(ctx context.Context, t *trace.Trace, ignore ...Ignore) (*Report, error) {
-	return checkInSegments(ctx, t, segment.UsualEvents(t), ignore...)
-}
-
-func checkInSegments(ctx context.Context, t *trace.Trace, events int, ignore ...Ignore) (*Report, error) {
-	c := newChecker(t, ignore)
-	walked, err := segment.Walk(ctx, t, events, segment.Visitor{Visit: c.search, Keeps: misuse.Needs})
-	if err != nil {
-		return nil, err
-	}
-	return c.report(ctx, walked.Excerpt)
-}
-
-// checker holds what the searches that see every segment of a run have found so far.
-type checker struct {
-	trace  *trace.Trace
-	cycles hazard.Cycles
-	races  *hazard.Races
-	tags   misuse.Tags
-	skewed waits.BackwardMessages
-	ignore []Ignore
-}
-
-func newChecker(t *trace.Trace, ignore []Ignore) *checker {
-	return &checker{trace: t, races: hazard.NewRaces(t), ignore: ignore}
-}
-
-func (c *checker) search(ctx context.Context, g *graphdata.Graph, _ bool) error {
-	searches := []func(context.Context, *graphdata.Graph) error{c.cycles.Add, c.races.Add, c.tags.Add, c.skewed.Add}
-	return pool.Each(ctx, len(searches), func(i int) error { return searches[i](ctx, g) })
-}
-
-// report takes the graph of the run, or of an excerpt that has all that misuse.Find needs.
-func (c *checker) report(ctx context.Context, g *graphdata.Graph) (*Report, error) {
+func Check(ctx context.Context, execution *graph.Graph, ignore ...Ignore) (*Report, error) {
+	g, t := graphdata.Of(execution), execution.Trace()
 	h, err := hang.Examine(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	misuses, err := misuse.Find(ctx, g, h.Pairs)
-	if err != nil {
+	var (
+		cycles  hazard.Cycles
+		races   = hazard.NewRaces(t)
+		tags    misuse.Tags
+		skewed  waits.BackwardMessages
+		misuses []diagnose.Problem
+	)
+	findMisuses := func(ctx context.Context, g *graphdata.Graph) (err error) {
+		misuses, err = misuse.Find(ctx, g, h.Pairs)
+		return err
+	}
+	searches := []func(context.Context, *graphdata.Graph) error{cycles.Add, findMisuses, races.Add, tags.Add, skewed.Add}
+	if err := pool.Each(ctx, len(searches), func(i int) error { return searches[i](ctx, g) }); err != nil {
 		return nil, err
 	}
-	races, remark := c.races.Problems()
-	found, ignored := applyIgnore(c.trace, c.ignore, slices.Concat(c.cycles.Problems(), misuses, races, c.tags.Problems(), g.Problems()))
-	j := judge(g.Trace(), h, found)
-	if err := j.traceBack(ctx, c.trace); err != nil {
+	raced, remark := races.Problems()
+	found, ignored := applyIgnore(t, ignore, slices.Concat(cycles.Problems(), misuses, raced, tags.Problems(), g.Problems()))
+	j := judge(t, h, found)
+	if err := j.traceBack(ctx, t); err != nil {
 		return nil, err
 	}
-	r := newReport(c.trace, g, h, j)
+	r := newReport(g, h, j)
 	r.Ignored = ignored
 	if remark != "" {
 		r.Remarks = append(r.Remarks, remark)
 	}
-	if c.skewed.Count > 0 {
-		r.Remarks = append(r.Remarks, describeSkew(c.skewed))
+	if skewed.Count > 0 {
+		r.Remarks = append(r.Remarks, describeSkew(skewed))
 	}
 	return r, nil
 }
 
-// Survey is the quick part of Check. It finds what did not match, what is missing and what hangs, and gives no warnings.
-func Survey(ctx context.Context, g *graph.Graph) (*Report, error) {
-	return survey(ctx, g.Trace(), dataOf(g))
-}
-
-// SurveyTrace is to Survey as CheckTrace is to Check.
-func SurveyTrace(ctx context.Context, t *trace.Trace) (*Report, error) {
-	return surveyInSegments(ctx, t, segment.UsualEvents(t))
-}
-
-func surveyInSegments(ctx context.Context, t *trace.Trace, events int) (*Report, error) {
-	walked, err := segment.Walk(ctx, t, events, segment.Visitor{Keeps: segment.Overflows})
+// CheckTrace is Check for the graph of a trace.
+func CheckTrace(ctx context.Context, t *trace.Trace, ignore ...Ignore) (*Report, error) {
+	g, err := graph.Build(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	return survey(ctx, t, walked.Excerpt)
+	return Check(ctx, g, ignore...)
 }
 
-func survey(ctx context.Context, run *trace.Trace, g *graphdata.Graph) (*Report, error) {
+// Survey is the quick part of Check. It finds what did not match, what is missing and what hangs, and gives no warnings.
+func Survey(ctx context.Context, execution *graph.Graph) (*Report, error) {
+	g := graphdata.Of(execution)
 	h, err := hang.Examine(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	return newReport(run, g, h, judge(g.Trace(), h, slices.Clone(g.Problems()))), nil
+	return newReport(g, h, judge(g.Trace(), h, slices.Clone(g.Problems()))), nil
 }
 
-// newReport takes a run, and the graph of that or of an excerpt.
-func newReport(run *trace.Trace, g *graphdata.Graph, h *hang.Hang, j *judgement) *Report {
+func newReport(g *graphdata.Graph, h *hang.Hang, j *judgement) *Report {
 	t := g.Trace()
 	r := &Report{
 		Verdict: j.verdict, Summary: j.summary(), Remarks: diagnose.Remarks(t), Blocked: listBlocked(t, h),
 		Problems: append(publish(j.causes, false), publish(j.effects, true)...), Warnings: publish(j.warnings, false),
-		Cycles: cyclesOf(run, slices.Concat(j.causes, j.effects)),
+		Cycles: cyclesOf(slices.Concat(j.causes, j.effects)),
 	}
 	if len(j.threadRaces) > 0 {
 		r.Remarks = append(r.Remarks, j.tell(j.threadRaces[0])+"; so sizes and types are not compared")
@@ -199,13 +157,12 @@ func publish(problems []diagnose.Problem, follows bool) []graph.Problem {
 	return public
 }
 
-func cyclesOf(run *trace.Trace, problems []diagnose.Problem) (cycles [][]graph.Call) {
+func cyclesOf(problems []diagnose.Problem) (cycles [][]graph.Call) {
 	for _, p := range problems {
 		for _, calls := range p.Cycles {
 			cycle := make([]graph.Call, len(calls))
 			for i, c := range calls {
-				event := c.Rank.Position(c.Event) - run.Rank(c.Rank.Number()).Offset()
-				cycle[i] = graph.Call{Rank: c.Rank.Number(), Event: max(event, 0)}
+				cycle[i] = graph.Call{Rank: c.Rank.Number(), Event: max(c.Event, 0)}
 			}
 			cycles = append(cycles, cycle)
 		}

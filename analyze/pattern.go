@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -124,7 +125,7 @@ func DiffPattern(ctx context.Context, a, b *graph.Graph, tolerance float64) (*Pa
 	d := &PatternDifference{
 		Tolerance: tolerance, WorldSizes: [2]int{a.Trace().WorldSize(), b.Trace().WorldSize()}, NotCompared: []string{"order", "tags", "times"},
 	}
-	withBytes := dataOf(a).Run().Bytes && dataOf(b).Run().Bytes
+	withBytes := graphdata.Of(a).Run().Bytes && graphdata.Of(b).Run().Bytes
 	if !withBytes {
 		d.NotCompared = append(d.NotCompared, "sizes")
 	}

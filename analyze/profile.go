@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -156,7 +157,7 @@ func Profile(ctx context.Context, g *graph.Graph) (*Performance, error) {
 	if !waits.HasClocks(g.Trace()) {
 		return nil, ErrNoTimes
 	}
-	run, err := waits.Measure(ctx, dataOf(g))
+	run, err := waits.Measure(ctx, graphdata.Of(g))
 	if err != nil {
 		return nil, err
 	}

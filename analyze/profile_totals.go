@@ -10,6 +10,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
@@ -89,7 +90,7 @@ func (p *profiler) listRanks() {
 			p.Ranks = append(p.Ranks, number)
 		}
 	} else {
-		p.Ranks = dataOf(p.graph).Run().Ranks
+		p.Ranks = graphdata.Of(p.graph).Run().Ranks
 	}
 	p.Waits = map[string][]time.Duration{}
 	for kind := waits.NoWait + 1; kind < waits.Kinds; kind++ {

@@ -28,7 +28,7 @@ type vertexRange struct{ first, end int }
 
 // spread returns, for each rank that a difference reaches from outside, the index of the first vertex that it does.
 func spread(g *graph.Graph, firsts []RankDifference) map[int]int {
-	s := &influence{Graph: dataOf(g), from: map[int]int{}, reached: map[int]int{}, servedFrom: map[int]int{}}
+	s := &influence{Graph: graphdata.Of(g), from: map[int]int{}, reached: map[int]int{}, servedFrom: map[int]int{}}
 	s.postsMatter = slices.ContainsFunc(g.Trace().Functions(), func(f trace.Function) bool {
 		return causal.TargetOf(trace.Send, &f, causal.Data) == causal.Post
 	})
@@ -123,7 +123,7 @@ func (s *influence) passThrough(m graphdata.Membership) {
 	m.Ordered = true
 	// A share that is empty here may not be so in the other run.
 	m.Sharers, m.TwoSided = m.Size, false
-	target := causal.TargetOf(trace.Collective, s.Function(int(m.Members[0])), causal.Data)
+	target := causal.TargetOf(trace.Collective, s.Function(s.MemberAt(m.Index, 0)), causal.Data)
 	first, end := m.Awaiting(target, m.Place)
 	// All such ranges of one collective have the same end.
 	if served, known := s.servedFrom[m.Index]; known {
@@ -133,7 +133,7 @@ func (s *influence) passThrough(m graphdata.Membership) {
 		return
 	}
 	s.servedFrom[m.Index] = first
-	for _, member := range m.Members[first:end] {
-		s.reachReturn(int(member))
+	for place := first; place < end; place++ {
+		s.reachReturn(s.MemberAt(m.Index, place))
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -39,23 +38,16 @@ type collectiveTally struct {
 	Totals map[collectiveKey]*CollectiveStats
 }
 
-func (t *collectiveTally) count(g *graph.Graph, r *trace.Rank) {
-	if g.Trace().IsGraph() {
+func (t *collectiveTally) count(run *trace.Trace, r *trace.Rank, event int, bytes int64) {
+	if run.IsGraph() {
 		return
 	}
-	first, end := g.OnRank(r.Number())
-	for v := first; v < end; v++ {
-		if g.Kind(v) != trace.Collective {
-			continue
-		}
-		event := g.EventIndex(v)
-		own := CollectiveStats{Calls: 1, Bytes: g.Bytes(v)}
-		if !r.Continues(event) {
-			start, end := r.Times(event)
-			own.Time = end - start
-		}
-		t.at(keyOf(r.Function(event), &g.Trace().Comms()[r.Comm(event)])).add(own)
+	own := CollectiveStats{Calls: 1, Bytes: bytes}
+	if !r.Continues(event) {
+		start, end := r.Times(event)
+		own.Time = end - start
 	}
+	t.at(keyOf(r.Function(event), &run.Comms()[r.Comm(event)])).add(own)
 }
 
 func keyOf(f *trace.Function, comm *trace.Comm) collectiveKey {

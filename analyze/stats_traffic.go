@@ -5,7 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/engine"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
@@ -18,16 +19,16 @@ type FileBytes struct {
 }
 
 // pairTally adds up one rank's traffic by its destination.
-type pairTally map[int]Pair
+type pairTally map[int]*Pair
 
-func (t pairTally) add(source, dest, messages int, bytes int64) {
-	p := t[dest]
-	t[dest] = Pair{source, dest, p.Messages + messages, saturate.Add(p.Bytes, bytes)}
+func (t *pairTally) add(source, dest, messages int, bytes int64) {
+	p := (*engine.ByRank[Pair])(t).Of(dest)
+	*p = Pair{source, dest, p.Messages + messages, saturate.Add(p.Bytes, bytes)}
 }
 
 func (t pairTally) appendTo(pairs []Pair) []Pair {
 	for _, dest := range slices.Sorted(maps.Keys(t)) {
-		pairs = append(pairs, t[dest])
+		pairs = append(pairs, *t[dest])
 	}
 	return pairs
 }
@@ -45,21 +46,19 @@ func movesOtherTraffic(f trace.Function) bool {
 }
 
 // count also adds the bytes of one-sided and file calls to their functions, which have no vertex to count.
-func (o *otherTraffic) count(g *graph.Graph, r *trace.Rank, functions map[*trace.Function]*FunctionStats) {
-	if o.OneSided == nil {
-		o.OneSided, o.Neighbours, o.Alltoallv = pairTally{}, pairTally{}, pairTally{}
-	}
+func (o *otherTraffic) count(p engine.Piece, functions *counts) {
+	g, r := p.Graph, p.Events
 	uses := map[listUse]int{}
-	for i := range r.Len() {
-		f := r.Function(i)
-		if r.Kind(i) == trace.Collective {
+	for i, e := range stream.Rows(r, p.First, p.End) {
+		f := e.Function()
+		if e.Kind() == trace.Collective {
 			o.countList(uses, r, i)
 		}
 		if !f.Reads && !f.Writes || r.Status(i) != trace.Returned || r.Peer(i) == trace.NullPeer || r.Arguments(i).Error != "" {
 			continue
 		}
 		bytes := r.Bytes(i)
-		if sum := functions[f]; sum != nil && r.Kind(i) == trace.Local {
+		if sum := functions.of(e); e.Kind() == trace.Local {
 			sum.Bytes = saturate.Add(sum.Bytes, bytes)
 		}
 		switch {
@@ -75,7 +74,7 @@ func (o *otherTraffic) count(g *graph.Graph, r *trace.Rank, functions map[*trace
 			o.Files.Written = saturate.Add(o.Files.Written, bytes)
 		}
 	}
-	o.addLists(uses, r.Number(), g.WorldSize())
+	o.addLists(uses, r.Number(), g.Run().WorldSize)
 }
 
 // listUse is a list of partners, known by the Arguments that hold it.
@@ -103,9 +102,9 @@ func (o *otherTraffic) countList(uses map[listUse]int, r *trace.Rank, i int) {
 // addLists goes through each list once, however often a loop repeats it. What a rank keeps of an alltoallv is no traffic.
 func (o *otherTraffic) addLists(uses map[listUse]int, rank, worldSize int) {
 	for use, calls := range uses {
-		tally := o.Neighbours
+		tally := &o.Neighbours
 		if use.isAlltoallv {
-			tally = o.Alltoallv
+			tally = &o.Alltoallv
 		}
 		for p := range use.arguments.To.All(worldSize) {
 			if p.Rank != rank || !use.isAlltoallv {

@@ -21,34 +21,25 @@ type Timing struct {
 	Clocks Clocks `json:"clocks"`
 }
 
-// addTiming takes the graph of the run or of its excerpt. The stats must have all ranks.
-func (c *counter) addTiming(ctx context.Context, g *graphdata.Graph, revisit waits.Revisit) error {
-	basis, err := c.findBasis(ctx, g, revisit)
-	if err != nil || basis == nil {
+// addTiming needs PerRank to have all ranks.
+func (s *Stats) addTiming(ctx context.Context, g *graphdata.Graph) error {
+	if !waits.HasClocks(g.Trace()) {
+		return nil
+	}
+	run, err := waits.Measure(ctx, g)
+	if err != nil {
 		return err
 	}
-	s := c.stats
-	s.Timing = Timing{SkewedMessages: basis.Backward.Count, MaxSkew: basis.Backward.Furthest, Clocks: clocksOf(basis.Clocks)}
-	for rank, wait := range basis.LateSenders {
-		s.PerRank[rank].LateSenders = wait
-		s.LateSenders += wait
+	var backward waits.BackwardMessages
+	err = backward.Add(ctx, g)
+	s.Timing = Timing{SkewedMessages: backward.Count, MaxSkew: backward.Furthest, Clocks: clocksOf(run.Clocks)}
+	for c := range waits.Call(run.Calls()) {
+		if _, kind := run.Cause(c); kind == waits.LateSender {
+			s.PerRank[run.RankOf(c)].LateSenders += run.Waited(c)
+			s.LateSenders += run.Waited(c)
+		}
 	}
-	return nil
-}
-
-// findBasis returns nil for a run without clocks.
-func (c *counter) findBasis(ctx context.Context, g *graphdata.Graph, revisit waits.Revisit) (*waits.Basis, error) {
-	if c.survey != nil {
-		return c.survey.Finish(ctx, revisit)
-	}
-	if g.Remote().Team == nil || !g.Run().Times {
-		return nil, nil
-	}
-	stretch, err := waits.SurveyInTeam(ctx, g)
-	if err != nil {
-		return nil, err
-	}
-	return stretch.Basis, nil
+	return err
 }
 
 func describeSkew(b waits.BackwardMessages) string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/align"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -46,7 +47,7 @@ func (t *tokenizer) appendTokens(tokens []uint64, g *graph.Graph, rank int) []ui
 		if g.Kind(v) == trace.Collective {
 			token |= align.SyncPoint
 		}
-		if !dataOf(g).HasKnownEnd(v) || g.Peer(v) < 0 {
+		if !graphdata.Of(g).HasKnownEnd(v) || g.Peer(v) < 0 {
 			token |= traceOnlyFlag
 		}
 		tokens = append(tokens, token)

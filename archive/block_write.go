@@ -3,10 +3,10 @@ package archive
 import (
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"github.com/tracecomp/tracecomp/internal/outline/loops"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
-	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -24,14 +24,24 @@ type block struct {
 
 	shapes []shape
 	// body is the rows, loops and columns. The shapes are encoded later, when all names are known.
-	body spool.Piece
+	body spool.Blob
 	// keys has each event's key for the clock, in two bytes.
-	keys spool.Piece
+	keys spool.Blob
 }
 
-// loadEvents returns up to so many of a rank's events from the first on, in memory.
-func loadEvents(r *trace.Rank, first, most int) (*trace.Rank, error) {
-	return store.Derive(r, []store.Span{{First: first, End: min(first+most, r.Len())}})
+// eventRange is some consecutive events of a rank, which it numbers from 0.
+type eventRange struct {
+	rank          *trace.Rank
+	first, length int
+}
+
+func (r eventRange) Len() int                               { return r.length }
+func (r eventRange) Event(i int) trace.Event                { return r.rank.Event(r.first + i) }
+func (r eventRange) Times(i int) (start, end time.Duration) { return r.rank.Times(r.first + i) }
+
+// events returns up to so many of a block's first events.
+func (b *block) events(most int) eventRange {
+	return eventRange{b.rank, b.from, min(most, b.rank.Len()-b.from)}
 }
 
 // analyser is the memory that one goroutine keeps from block to block.
@@ -49,10 +59,7 @@ type analyser struct {
 }
 
 func (a *analyser) analyse(b *block, timed bool, file *spool.File) error {
-	events, err := loadEvents(b.rank, b.from, blockEvents)
-	if err != nil {
-		return err
-	}
+	events := b.events(blockEvents)
 	var keys []byte
 	b.shapes, keys = a.classify(events, timed)
 	b.keys = file.Put(keys)
@@ -85,7 +92,7 @@ func (a *analyser) analyse(b *block, timed bool, file *spool.File) error {
 }
 
 // classify splits the events into their shapes and their numbers.
-func (a *analyser) classify(events *trace.Rank, timed bool) (list []shape, keys []byte) {
+func (a *analyser) classify(events eventRange, timed bool) (list []shape, keys []byte) {
 	a.symbols, a.numbers = slices.Grow(a.symbols[:0], events.Len()), slices.Grow(a.numbers[:0], events.Len())
 	keys = make([]byte, 0, 2*events.Len()*bit(timed))
 	shapes := shapeTable{known: map[shape]int32{}}
@@ -213,7 +220,7 @@ func encodeColumn(w *writer, values []int64) {
 }
 
 // structure returns the piece that holds all of the block but its times.
-func (b *block) structure(x *index, file *spool.File) (spool.Piece, error) {
+func (b *block) structure(x *index, file *spool.File) (spool.Blob, error) {
 	body, err := file.Get(b.body)
 	var w writer
 	w.counts(len(b.shapes))

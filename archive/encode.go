@@ -9,7 +9,6 @@ import (
 	"github.com/tracecomp/tracecomp/archive/internal/rans"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/engine/progress"
-	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -17,38 +16,35 @@ import (
 // roomInMemory is how much of an archive's parts stay in memory until its index, which comes first, is known.
 const roomInMemory = 4 << 20
 
-// encoder makes the archive of a run. With a team it has one partition, and the index of the whole.
+// encoder makes the archive of a run.
 type encoder struct {
 	index
 	trace *trace.Trace
-	team  *partition.Team
 	timed bool
 	options
 	// file holds the parts until they are written.
 	file *spool.File
 
-	// own are the index's ranks that the trace has.
-	own       []rankEntry
 	allBlocks int
 	size      int64
 }
 
-func newEncoder(t *trace.Trace, team *partition.Team, opts []Option) *encoder {
+func newEncoder(t *trace.Trace, opts []Option) *encoder {
 	var o options
 	for _, apply := range opts {
 		apply(&o)
 	}
-	timed := partition.Sum(team, bit(t.HasTimes())) > 0 && !o.dropTimes
-	return &encoder{index: index{version: lastVersion}, trace: t, team: team, timed: timed, options: o, file: spool.New(roomInMemory)}
+	timed := t.HasTimes() && !o.dropTimes
+	return &encoder{index: index{version: lastVersion}, trace: t, timed: timed, options: o, file: spool.New(roomInMemory)}
 }
 
-// encodePieces returns this process's pieces of each shelf, and fills in the index but for its pages.
-func (e *encoder) encodePieces(ctx context.Context) (pieces [shelves][]spool.Piece, err error) {
+// encodePieces returns the pieces of each shelf, and fills in the index but for its pages.
+func (e *encoder) encodePieces(ctx context.Context) (pieces [shelves][]spool.Blob, err error) {
 	if err := e.describeRun(); err != nil {
 		return pieces, err
 	}
 	var blocks []*block
-	for _, r := range e.own {
+	for _, r := range e.ranks {
 		for from := 0; from < r.events; from += blockEvents {
 			blocks = append(blocks, &block{rank: e.trace.Rank(r.number), from: from})
 		}
@@ -68,7 +64,7 @@ func (e *encoder) encodePieces(ctx context.Context) (pieces [shelves][]spool.Pie
 			return pieces, err
 		}
 		pieces[shelfStructures] = append(pieces[shelfStructures], structure)
-		b.shapes, b.body = nil, spool.Piece{}
+		b.shapes, b.body = nil, spool.Blob{}
 	}
 	if pieces[shelfSummaries], err = e.summarise(ctx); err == nil && e.timed {
 		pieces[shelfTimes], err = e.encodeTimes(ctx, blocks)
@@ -85,12 +81,11 @@ func (e *encoder) namesIn(blocks []*block) []string {
 			}
 		}
 	}
-	partition.Collect(e.team, names, func(more map[string]bool) { maps.Copy(names, more) })
-	return partition.Broadcast(e.team, slices.Sorted(maps.Keys(names)))
+	return slices.Sorted(maps.Keys(names))
 }
 
 // encodeTimes measures the distributions over all blocks, and then codes each block's times with them.
-func (e *encoder) encodeTimes(ctx context.Context, blocks []*block) ([]spool.Piece, error) {
+func (e *encoder) encodeTimes(ctx context.Context, blocks []*block) ([]spool.Blob, error) {
 	sample, err := e.sampleTimes(blocks)
 	if err != nil {
 		return nil, err
@@ -103,12 +98,9 @@ func (e *encoder) encodeTimes(ctx context.Context, blocks []*block) ([]spool.Pie
 	}
 	for i := range distributions {
 		c.weights[i] = counts[i].Weights()
-	}
-	c.weights = partition.Broadcast(e.team, c.weights)
-	for i := range distributions {
 		c.tables[i] = rans.NewTable(c.weights[i])
 	}
-	streams := make([]spool.Piece, len(blocks))
+	streams := make([]spool.Blob, len(blocks))
 	return streams, pool.EachWith(ctx, len(blocks), func(coder *rans.Encoder, i int) error {
 		err := c.eachNumber(blocks[i], e.file, func(distribution int, value int64) { coder.Put(c.tables[distribution], value) })
 		streams[i] = e.file.Put(coder.Finish())
@@ -124,7 +116,6 @@ func (c *timeCounts) merge(other *timeCounts) {
 	}
 }
 
-// countTimes gives the first process the counts of the whole run.
 func (e *encoder) countTimes(ctx context.Context, blocks []*block) (*timeCounts, error) {
 	var (
 		mu       sync.Mutex
@@ -147,6 +138,22 @@ func (e *encoder) countTimes(ctx context.Context, blocks []*block) (*timeCounts,
 	for _, counts := range counters {
 		total.merge(counts)
 	}
-	partition.Collect(e.team, total, total.merge)
 	return total, nil
+}
+
+// describeRun fills in what the index says of the run and its ranks.
+func (e *encoder) describeRun() (err error) {
+	e.worldSize = e.trace.WorldSize()
+	for _, r := range e.trace.Ranks() {
+		if r.Len() > 0 {
+			rank := rankEntry{r.Number(), r.Len(), len(e.ranks), e.allBlocks}
+			e.ranks, e.allBlocks = append(e.ranks, rank), e.allBlocks+rank.blocks()
+		}
+	}
+	describe := e.trace.Manifest
+	if e.dropTimes {
+		describe = e.trace.ManifestWithoutTimes
+	}
+	e.manifest, err = describe()
+	return err
 }

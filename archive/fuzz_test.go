@@ -42,14 +42,14 @@ func sample(tb testing.TB, passes, step int) *trace.Trace {
 // FuzzRead changes what the checksums cover, and then makes them right.
 // The first input is the index without its pages, and the others are the pieces of rank 0.
 func FuzzRead(f *testing.F) {
-	var rest [shelves]spool.Piece
+	var rest [shelves]spool.Blob
 	file := spool.New(math.MaxInt)
-	bytesOf := func(p spool.Piece) []byte {
+	bytesOf := func(p spool.Blob) []byte {
 		data, _ := file.Get(p) // it is in memory
 		return data
 	}
 	for step := range 2 {
-		x := newEncoder(sample(f, 12, step), nil, nil)
+		x := newEncoder(sample(f, 12, step), nil)
 		x.file = file
 		pieces, err := x.encodePieces(f.Context())
 		if err != nil {
@@ -65,7 +65,7 @@ func FuzzRead(f *testing.F) {
 		plain, body := writer(slices.Clone(start)), []byte(nil)
 		for i, piece := range [][]byte{summary, structure, times} {
 			pages := paginate([]int{len(piece), rest[i].Len()})
-			contents, _ := pages.fill(ctx, file, []spool.Piece{file.Put(piece), rest[i]}, false)
+			contents, _ := pages.fill(ctx, file, []spool.Blob{file.Put(piece), rest[i]}, false)
 			pages.encode(&plain)
 			for _, content := range contents {
 				body = append(body, bytesOf(content)...)
@@ -106,7 +106,7 @@ func TestVerifyFindsADifference(t *testing.T) {
 		t.Fatal(err)
 	}
 	for other, want := range map[*trace.Trace]string{sample(t, 5, 0): "", sample(t, 5, 1): "rank 0: event 4 differs", sample(t, 6, 0): "differs"} {
-		e := newEncoder(other, nil, nil)
+		e := newEncoder(other, nil)
 		err := cmp.Or(e.describeRun(), e.verify(t.Context(), bytes.NewReader(data.Bytes()), int64(data.Len())))
 		if (err == nil) != (want == "") || err != nil && !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -77,8 +77,8 @@ func paginate(lengths []int) (pages shelf) {
 }
 
 // fill returns the bytes of some consecutive pages, given their pieces.
-func (s shelf) fill(ctx context.Context, file *spool.File, pieces []spool.Piece, compress bool) ([]spool.Piece, error) {
-	contents := make([]spool.Piece, len(s))
+func (s shelf) fill(ctx context.Context, file *spool.File, pieces []spool.Blob, compress bool) ([]spool.Blob, error) {
+	contents := make([]spool.Blob, len(s))
 	return contents, pool.Each(ctx, len(s), func(i int) error {
 		p := s[i]
 		var content writer

@@ -9,7 +9,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
-	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -18,25 +17,18 @@ const eventsPerOp = 8
 
 // summarise returns, for each rank, what matching needs of it when it is not selected. A rank
 // for which that is no saving has an empty summary, and a reader works it out from the structure.
-func (e *encoder) summarise(ctx context.Context) ([]spool.Piece, error) {
-	summaries := make([]spool.Piece, len(e.own))
+func (e *encoder) summarise(ctx context.Context) ([]spool.Blob, error) {
+	summaries := make([]spool.Blob, len(e.ranks))
 	if e.trace.Partial() { // what was left out earlier would have to be added in
 		return summaries, nil
 	}
 	neverOpens := trace.Selection{From: math.MaxInt64}.NewBuilder()
-	return summaries, pool.Each(ctx, len(e.own), func(i int) error {
-		r, counter := e.trace.Rank(e.own[i].number), neverOpens.Rank(e.own[i].number)
-		err := stream.EachBlock(ctx, r, func(events *trace.Rank) error {
-			for at := range events.Len() {
-				event := events.Event(at)
-				if err := counter.Add(&event); err != nil {
-					return err
-				}
+	return summaries, pool.Each(ctx, len(e.ranks), func(i int) error {
+		r, counter := e.trace.Rank(e.ranks[i].number), neverOpens.Rank(e.ranks[i].number)
+		for _, event := range r.Events() {
+			if err := counter.Add(&event); err != nil {
+				return err
 			}
-			return nil
-		})
-		if err != nil {
-			return err
 		}
 		counter.Close()
 		omitted := store.Of(counter).Omitted

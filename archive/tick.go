@@ -3,8 +3,6 @@ package archive
 import (
 	"math"
 	"slices"
-
-	"github.com/tracecomp/tracecomp/internal/partition"
 )
 
 const (
@@ -65,20 +63,16 @@ func bestNear(guess float64, values []float64) (best float64) {
 func (e *encoder) sampleTimes(blocks []*block) ([]float64, error) {
 	var sample []float64
 	for i, b := range blocks {
-		if (e.own[0].firstBlock+i)%(1+e.allBlocks/tickSamples) != 0 {
+		if i%(1+e.allBlocks/tickSamples) != 0 {
 			continue
 		}
-		events, err := loadEvents(b.rank, b.from, 2+tickSamples/e.allBlocks)
-		if err != nil {
-			return nil, err
-		}
+		events := b.events(2 + tickSamples/e.allBlocks)
 		for at := 1; at < events.Len(); at++ {
 			_, lastEnd := events.Times(at - 1)
 			start, end := events.Times(at)
 			sample = append(sample, float64(start-lastEnd), float64(end-start))
 		}
 	}
-	sample = slices.Concat(partition.Gather(e.team, sample)...)
 	slices.Sort(sample)
 	first, _ := slices.BinarySearch(sample, 1)
 	return sample[first:], nil

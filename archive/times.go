@@ -105,10 +105,7 @@ func (p *predictor) advance(key timeKey) (slot, alone *[2]uint8) {
 
 // eachNumber visits the integers that stand for a block's times, each with its distribution.
 func (c *clock) eachNumber(b *block, file *spool.File, visit func(distribution int, value int64)) error {
-	events, err := loadEvents(b.rank, b.from, blockEvents)
-	if err != nil {
-		return err
-	}
+	events := b.events(blockEvents)
 	keys, err := file.Get(b.keys)
 	var p predictor
 	var lastEnd time.Duration

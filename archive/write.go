@@ -17,7 +17,7 @@ import (
 // Write stores a trace as an archive. The parts of a large one wait in a temporary file.
 // For a graph file it returns [trace.ErrNotATrace].
 func Write(ctx context.Context, w io.Writer, t *trace.Trace, opts ...Option) error {
-	e := newEncoder(t, nil, opts)
+	e := newEncoder(t, opts)
 	defer e.file.Close()
 	return e.writeTo(ctx, w)
 }
@@ -25,7 +25,7 @@ func Write(ctx context.Context, w io.Writer, t *trace.Trace, opts ...Option) err
 // WriteFile is Write to a file, which it then reads back and compares with the trace,
 // event by event. The file appears, or replaces an earlier one, only if they are equal.
 func WriteFile(ctx context.Context, path string, t *trace.Trace, opts ...Option) error {
-	e := newEncoder(t, nil, opts)
+	e := newEncoder(t, opts)
 	defer e.file.Close()
 	return atomicfile.WriteDurable(ctx, path, func(file *os.File) error {
 		written, err := e.writeReadable(ctx, file)
@@ -51,14 +51,6 @@ func (e *encoder) writeReadable(ctx context.Context, file *os.File) (io.ReaderAt
 }
 
 func (e *encoder) writeTo(ctx context.Context, w io.Writer) error {
-	return e.write(ctx, func(data []byte, _ int64) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
-
-// write gives put this process's parts of the archive in order, each with its place in the file.
-func (e *encoder) write(ctx context.Context, put func(data []byte, offset int64) error) error {
 	if e.trace.IsGraph() {
 		return trace.ErrNotATrace
 	}
@@ -66,7 +58,7 @@ func (e *encoder) write(ctx context.Context, put func(data []byte, offset int64)
 	if err != nil {
 		return err
 	}
-	pages, contents, err := e.shelve(ctx, pieces)
+	contents, err := e.shelve(ctx, pieces)
 	if err != nil {
 		return err
 	}
@@ -79,34 +71,31 @@ func (e *encoder) write(ctx context.Context, put func(data []byte, offset int64)
 		p.offset = e.size
 		e.size += int64(p.size)
 	}
-	if e.team.IsOwn(0) {
-		pages, contents = slices.Insert(pages, 0, new(page)), slices.Insert(contents, 0, e.file.Put(start))
-	}
-	for i, p := range pages {
-		data, err := e.file.Get(contents[i])
-		if err != nil {
-			return err
+	for _, content := range slices.Insert(contents, 0, e.file.Put(start)) {
+		data, err := e.file.Get(content)
+		if err == nil {
+			_, err = w.Write(data)
 		}
-		if err := cmp.Or(put(data, p.offset), ctx.Err()); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// shelve completes the index, and returns this process's pages with their bytes.
-func (e *encoder) shelve(ctx context.Context, pieces [shelves][]spool.Piece) (pages shelf, contents []spool.Piece, err error) {
+// shelve completes the index, and returns the bytes of the pages.
+func (e *encoder) shelve(ctx context.Context, pieces [shelves][]spool.Blob) (contents []spool.Blob, err error) {
 	for i := range pieces {
-		all, own, ownPieces, err := e.layOut(pieces[i])
-		if err != nil {
-			return nil, nil, err
+		lengths := make([]int, len(pieces[i]))
+		for j, piece := range pieces[i] {
+			lengths[j] = piece.Len()
 		}
-		filled, err := own.fill(ctx, e.file, ownPieces, i != shelfTimes)
+		e.shelves[i] = paginate(lengths)
+		filled, err := e.shelves[i].fill(ctx, e.file, pieces[i], i != shelfTimes)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		e.sharePages(all, own)
-		e.shelves[i], pages, contents = all, append(pages, own...), append(contents, filled...)
+		contents = append(contents, filled...)
 	}
-	return pages, contents, nil
+	return contents, nil
 }

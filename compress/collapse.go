@@ -4,12 +4,15 @@ package compress
 
 import (
 	"context"
-	"slices"
+	"iter"
 	"sync"
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -19,58 +22,98 @@ import (
 // function becomes one node, and any other vertex a node of its own. A run
 // that both sends and receives becomes two: its sends, and then the rest.
 // It fails only if ctx ends.
-func Collapse(ctx context.Context, g *graph.Graph) (*Graph, error) {
+func Collapse(ctx context.Context, execution *graph.Graph) (*Graph, error) {
+	g := graphdata.Of(execution)
 	ranks := g.Trace().Ranks()
-	c := &Graph{source: g, nodeOf: make([]int32, g.Len()), remote: (*graphdata.Graph)(g).Remote()}
+	c := &Graph{source: execution, data: g, firstNode: make([]int, len(ranks)+1)}
 	c.outEdges = sync.OnceValue(c.indexOutEdges)
-	byRank := make([][]node, len(ranks))
-	err := pool.EachWith(ctx, len(ranks), func(scratch *[]node, i int) error {
-		*scratch = collapseRank(g, ranks[i], (*scratch)[:0])
-		byRank[i] = slices.Clone(*scratch)
+	// A rank's nodes are numbered once those of the lower ranks are counted.
+	err := pool.Each(ctx, len(ranks), func(rank int) error {
+		for range nodesOf(g, rank) {
+			c.firstNode[rank+1]++
+		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	first := make([]int, len(ranks)+1)
-	for i, nodes := range byRank {
-		first[i+1] = first[i] + len(nodes)
+	for rank := range ranks {
+		c.firstNode[rank+1] += c.firstNode[rank]
 	}
-	c.nodes = make([]node, first[len(ranks)])
-	err = pool.Each(ctx, len(ranks), func(i int) error {
-		copy(c.nodes[first[i]:], byRank[i])
-		byRank[i] = nil
-		for id := first[i]; id < first[i+1]; id++ {
-			for v := range c.Vertices(id) {
-				c.nodeOf[v] = int32(id)
-			}
-		}
+	c.nodes, c.nodeOf.Own = spool.NewColumn[node](g.Cache(), c.Len()), spool.NewColumn[int](g.Cache(), g.Len())
+	err = pool.Each(ctx, len(ranks), func(rank int) error {
+		c.fill(rank)
 		return nil
 	})
+	c.nodes.Trim()
+	c.nodeOf.Own.Trim()
+	if err == nil {
+		err = c.nodeOf.findSources(ctx, g)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-func collapseRank(g *graph.Graph, r *trace.Rank, nodes []node) []node {
-	functionOf := func(v int) *trace.Function { return r.Function(g.EventIndex(v)) }
-	first, end := g.OnRank(r.Number())
-	for v := first; v < end; {
-		run, f, sends := v, functionOf(v), 0
-		collapses := f.PointToPoint() && g.Kind(v) != trace.Collective
-		for ; v == run || collapses && v < end && functionOf(v) == f && g.Kind(v) != trace.Collective; v++ {
-			if g.Kind(v) == trace.Send {
+func (c *Graph) fill(rank int) {
+	first, _ := c.data.OnRank(c.data.Run().Ranks[rank])
+	id, nodes, nodeOf := c.firstNode[rank], c.nodes.Fill(c.firstNode[rank]), c.nodeOf.Own.Fill(first)
+	for n := range nodesOf(c.data, rank) {
+		nodes.Add(n)
+		for v := n.first; v < n.end() && n.part != restOfRun; v++ {
+			if n.part == sendsOfRun && c.data.Kind(v) != trace.Send {
+				nodeOf.Add(id + 1)
+			} else {
+				nodeOf.Add(id)
+			}
+		}
+		id++
+	}
+}
+
+// nodesOf yields the nodes of the rank with an index.
+func nodesOf(g *graphdata.Graph, rank int) iter.Seq[node] {
+	return func(yield func(node) bool) {
+		r := g.Trace().Ranks()[rank]
+		first, end := g.OnRank(r.Number())
+		var (
+			room      column.Run
+			functions []int64 // the numbers of those of the events from offset on
+			offset    int
+			function  int64
+			collapses bool
+			sends     int32
+		)
+		run := node{first: first}
+		for v := first; v < end; v++ {
+			x := g.At(v)
+			event := int(x.Event)
+			if event >= offset+len(functions) {
+				offset, functions = event, store.Of(r).Events.Read(store.FieldFunction, event, r.Len(), &room)
+			}
+			if !collapses || functions[event-offset] != function || x.Kind == trace.Collective {
+				if v > first && !run.yieldParts(sends, yield) {
+					return
+				}
+				run, sends = node{first: v}, 0
+				function, collapses = functions[event-offset], x.Kind != trace.Collective && r.Function(event).PointToPoint()
+			}
+			run.length++
+			if x.Kind == trace.Send {
 				sends++
 			}
 		}
-		n := node{first: int32(run), end: int32(v), level: int32(len(nodes))}
-		if sends > 0 && sends < v-run {
-			n.part = sendsOfRun
-			nodes = append(nodes, n)
-			n.part, n.level = restOfRun, n.level+1
+		if end > first {
+			run.yieldParts(sends, yield)
 		}
-		nodes = append(nodes, n)
 	}
-	return nodes
+}
+
+// yieldParts yields the one or two nodes of a run that has so many sends.
+func (n node) yieldParts(sends int32, yield func(node) bool) bool {
+	if sends == 0 || sends == n.length {
+		return yield(n)
+	}
+	return yield(node{n.first, n.length, sendsOfRun}) && yield(node{n.first, n.length, restOfRun})
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
-	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 )
 
@@ -18,7 +17,7 @@ type Cost struct{ Time, Wait time.Duration }
 // The times are those of analyze.Profile. A call without a vertex counts for the send or
 // collective that it completes, or else for the rank's next vertex. It fails only if ctx ends.
 func WithCosts(ctx context.Context, c *Graph) (*Graph, error) {
-	g := (*graphdata.Graph)(c.source)
+	g := c.data
 	if !waits.HasClocks(g.Trace()) {
 		return c, nil
 	}
@@ -35,7 +34,7 @@ func WithCosts(ctx context.Context, c *Graph) (*Graph, error) {
 }
 
 func (c *Graph) addCosts(run *waits.Run, rank int) {
-	g := (*graphdata.Graph)(c.source)
+	g := c.data
 	events := g.Trace().Ranks()[rank]
 	first, end := g.OnRank(events.Number())
 	counted := map[int]waits.Call{} // by thread, plus one
@@ -79,7 +78,7 @@ func (f *Folded) addCosts() {
 	}
 	f.costs = make([]Cost, f.Len())
 	for id, cost := range f.source.costs {
-		sum := &f.costs[f.nodeOf[id]]
+		sum := &f.costs[f.NodeOf(id)]
 		sum.Time += cost.Time
 		sum.Wait += cost.Wait
 	}

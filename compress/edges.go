@@ -1,16 +1,18 @@
 package compress
 
 import (
+	"context"
 	"iter"
 	"slices"
 
 	dgraph "github.com/dominikbraun/graph"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/graph/view"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 // Edge stands for all the execution graph's edges from one node to another.
@@ -29,35 +31,80 @@ func (c *Graph) Edges() iter.Seq[Edge] { return view.Edges(c.Len(), c.AppendEdge
 // AppendEdgesInto appends the edges that end at a node, ordered by From. They
 // are worked out on each call, in time linear in the node's vertices.
 func (c *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
+	return c.appendEdges(edges, id, &c.nodeOf)
+}
+
+// naming gives each vertex the node that holds it, in the condensed graph or in the folded one.
+type naming struct {
+	Own *spool.Column[int]
+	// Sources has, for a vertex with one edge from another rank, the node at its start. It is nil for a run in memory.
+	// Without it, writing one rank's edges would load the pages of all ranks that send to it.
+	Sources *spool.Column[int]
+}
+
+// findSources fills in Sources, piece by piece.
+func (n *naming) findSources(ctx context.Context, g *graphdata.Graph) error {
+	if len(g.Cuts()) == 0 {
+		return nil
+	}
+	n.Sources = spool.NewColumn[int](g.Cache(), g.Len())
+	return engine.Walk(ctx, g, func(_ *struct{}, p engine.Piece) {
+		for v, x := range p.Vertices() {
+			if from, isOnly := g.OnlySource(v, x); isOnly {
+				*n.Sources.Edit(v) = *n.Own.At(from)
+			}
+		}
+	}, n.Sources)
+}
+
+// sourceOf returns the node at the start of an edge.
+func (n *naming) sourceOf(g *graphdata.Graph, e *graphdata.Edge) int {
+	if n.Sources != nil {
+		if from, isOnly := g.OnlySource(e.To, g.At(e.To)); isOnly && from == e.From {
+			return *n.Sources.At(e.To)
+		}
+	}
+	return *n.Own.At(e.From)
+}
+
+// appendEdges appends the edges into a condensed node, with their ends as a naming has them. It drops those that become loops.
+func (c *Graph) appendEdges(edges []Edge, id int, names *naming) []Edge {
 	const stretch = 16 // vertices, whose edges mostly fit on the stack
 	var room [stretch]graphdata.Edge
-	data, n, start := (*graphdata.Graph)(c.source), c.nodes[id], len(edges)
-	if n.part == restOfRun {
-		edges = append(edges, Edge{From: id - 1, To: id})
-	} else if data.Follows(int(n.first)) {
-		edges = append(edges, Edge{From: c.exit(int(n.first) - 1), To: id})
+	g, n, start := c.data, *c.nodes.At(id), len(edges)
+	to := c.nameOf(id, names)
+	if n.part == restOfRun || g.Follows(n.first) {
+		if from := c.nameOf(id-1, names); from != to {
+			edges = append(edges, Edge{From: from, To: to})
+		}
 	}
-	for v := int(n.first); v < int(n.end); v += stretch {
-		for _, e := range data.AppendTraffic(room[:0], v, min(v+stretch, int(n.end))) {
-			switch from := c.NodeOf(e.From); {
-			case from == id || n.part != wholeRun && c.NodeOf(e.To) != id:
+	for v := n.first; v < n.end(); v += stretch {
+		traffic := g.AppendTraffic(room[:0], v, min(v+stretch, n.end()))
+		for i := range traffic {
+			e := &traffic[i]
+			switch from := names.sourceOf(g, e); {
+			case from == to || !n.has(g.At(e.To)):
 			case e.Kind == graphdata.MessageEdge:
-				edges = append(edges, Edge{From: from, To: id, Kind: graph.MessageEdge, Messages: 1, Bytes: e.Bytes})
+				edges = append(edges, Edge{From: from, To: to, Kind: graph.MessageEdge, Messages: 1, Bytes: e.Bytes})
 			default:
-				edges = append(edges, Edge{From: from, To: id, Kind: graph.EdgeKind(e.Kind)})
+				edges = append(edges, Edge{From: from, To: to, Kind: graph.EdgeKind(e.Kind)})
 			}
 		}
 	}
-	for _, e := range c.remote.EdgesInto(n.first, n.end) {
-		switch to := int(e.To); {
-		case c.NodeOf(to) != id:
-		case c.source.Kind(to) == trace.Collective:
-			edges = append(edges, Edge{From: e.FromNode, To: id, Kind: graph.CollectiveEdge})
-		default:
-			edges = append(edges, Edge{From: e.FromNode, To: id, Kind: graph.MessageEdge, Messages: 1, Bytes: c.source.Bytes(to)})
-		}
-	}
 	return edges[:start+len(mergeEdges(edges[start:]))]
+}
+
+// nameOf returns what a naming has for a condensed node.
+func (c *Graph) nameOf(id int, names *naming) int {
+	if names == &c.nodeOf {
+		return id
+	}
+	n := *c.nodes.At(id)
+	v := n.first
+	for !n.has(c.data.At(v)) {
+		v++
+	}
+	return *names.Own.At(v)
 }
 
 // AppendEdgesFrom appends the edges that start at a node, ordered by To.
@@ -103,7 +150,12 @@ func sortEdges(edges []Edge) {
 	}
 }
 
-func compareEdges(a, b Edge) int { return (a.To-b.To)<<32 + a.From - b.From }
+func compareEdges(a, b Edge) int {
+	if a.To != b.To {
+		return a.To - b.To
+	}
+	return a.From - b.From
+}
 
 func (e *Edge) absorb(other Edge) {
 	e.Kind = min(e.Kind, other.Kind)

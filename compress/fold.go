@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -18,9 +19,6 @@ func Fold(ctx context.Context, c *Graph) (*Folded, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.renumber(ctx); err != nil {
-		return nil, err
-	}
 	if err := f.addUp(ctx); err != nil {
 		return nil, err
 	}
@@ -31,20 +29,19 @@ func Fold(ctx context.Context, c *Graph) (*Folded, error) {
 func findLanes(ctx context.Context, c *Graph) (*Folded, error) {
 	ranks := c.source.Trace().Ranks()
 	f := &Folded{
-		source: c, nodeOf: make([]int32, c.Len()), laneOf: slices.Repeat([]int32{-1}, len(ranks)),
+		source: c, leafOf: spool.NewColumn[int32](c.data.Cache(), c.Len()), laneOf: slices.Repeat([]int32{-1}, len(ranks)),
 		roles: make([][]int32, len(ranks)),
 	}
-	programs := make([]*program, len(ranks))
-	err := pool.EachWith(ctx, len(ranks), func(r *roller, i int) error {
-		first, end := c.OnRank(ranks[i].Number())
-		r.alphabet = alphabet{}
-		r.symbols = r.spell(r.symbols[:0], c, ranks[i])
-		programs[i] = r.roll(ranks[i].Number(), first, f.nodeOf[first:end])
-		return nil
+	programs, err := rollRanks(ctx, c.data, func(rank int, leafOf []int32) {
+		leaves := f.leafOf.Fill(c.firstNode[rank])
+		for _, leaf := range leafOf {
+			leaves.Add(leaf)
+		}
 	})
 	if err != nil {
 		return nil, err
 	}
+	f.leafOf.Trim()
 	for i, p := range programs {
 		p.index, f.roles[i] = i, p.roles
 	}
@@ -96,24 +93,37 @@ func eachRank[S any](ctx context.Context, f *Folded, task func(scratch *S, lane,
 	})
 }
 
-// renumber turns each condensed node's place in its lane into an ID.
-func (f *Folded) renumber(ctx context.Context) error {
-	return eachRank(ctx, f, func(_ *struct{}, lane, first, end int) {
-		for id := first; id < end; id++ {
-			f.nodeOf[id] += int32(f.lanes[lane].First)
+// nameVertices returns the folded node of each vertex.
+func (f *Folded) nameVertices(ctx context.Context) (*naming, error) {
+	c, g := f.source, f.source.data
+	names := &naming{Own: spool.NewColumn[int](g.Cache(), g.Len())}
+	err := eachRank(ctx, f, func(_ *struct{}, lane, first, end int) {
+		from, to := c.nodes.At(first).first, c.nodes.At(end-1).end()
+		own := names.Own.Fill(from)
+		for _, id := range c.nodeOf.Own.All(from, to) {
+			own.Add(f.lanes[lane].First + int(*f.leafOf.At(*id)))
 		}
 	})
+	names.Own.Trim()
+	if err != nil {
+		return nil, err
+	}
+	return names, names.findSources(ctx, g)
 }
 
 // A rank is added up leaf by leaf, in stretches of nodes that stay in a core's cache between one leaf and the next.
 const shortestStretch, passesInStretch = 2048, 16
 
 func (f *Folded) addUp(ctx context.Context) error {
+	names, err := f.nameVertices(ctx)
+	if err != nil {
+		return err
+	}
 	locks, sums := make([]sync.Mutex, len(f.lanes)), make([]partialSums, len(f.lanes))
-	err := eachRank(ctx, f, func(a *adder, lane, first, end int) {
+	err = eachRank(ctx, f, func(a *adder, lane, first, end int) {
 		stretch := max(shortestStretch, passesInStretch*(f.lanes[lane].End-f.lanes[lane].First))
 		for from := first; from < end; from += stretch {
-			part := a.addUp(f, f.lanes[lane], from, min(from+stretch, end))
+			part := a.addUp(f, names, f.lanes[lane], from, min(from+stretch, end))
 			locks[lane].Lock()
 			sums[lane].push(part)
 			locks[lane].Unlock()

@@ -8,6 +8,7 @@ import (
 	dgraph "github.com/dominikbraun/graph"
 
 	"github.com/tracecomp/tracecomp/internal/graph/view"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -19,10 +20,10 @@ type Folded struct {
 	lanes   []Lane
 	details []laneDetails
 	loops   []Loop
-	laneOf  []int32         // by index in the trace's Ranks; -1 for a rank without vertices
-	roles   [][]int32       // likewise: the communicator that has each role there
-	nodeOf  []int32         // by condensed node
-	members map[int32][]int // of the communicators in use that state theirs
+	laneOf  []int32              // by index in the trace's Ranks; -1 for a rank without vertices
+	roles   [][]int32            // likewise: the communicator that has each role there
+	leafOf  *spool.Column[int32] // by condensed node: its place in its lane
+	members map[int32][]int      // of the communicators in use that state theirs
 	costs   []Cost
 }
 
@@ -126,7 +127,10 @@ func (f *Folded) Lanes() []Lane { return f.lanes }
 func (f *Folded) Loops() []Loop { return f.loops }
 
 // NodeOf returns the ID of the node that stands for a condensed node.
-func (f *Folded) NodeOf(condensed int) int { return int(f.nodeOf[condensed]) }
+func (f *Folded) NodeOf(condensed int) int {
+	rank := f.source.data.RankIndexOf(f.source.nodes.At(condensed).first)
+	return f.lanes[f.laneOf[rank]].First + int(*f.leafOf.At(condensed))
+}
 
 // locate returns a node's lane, and its place there.
 func (f *Folded) locate(id int) (lane, leaf int) {
@@ -139,7 +143,7 @@ func (f *Folded) Node(id int) FoldedNode {
 	lane, i := f.locate(id)
 	d := &f.details[lane]
 	leaf, from := d.model.leaves[i], d.model.firstSlot(i)
-	sample := f.source.Node(int(leaf.sample))
+	sample := f.source.Node(f.source.firstNode[d.model.index] + int(leaf.sample))
 	n := FoldedNode{
 		ID: id, Lane: lane, Function: sample.Function, Kind: sample.Kind, Count: sample.Count, Peers: d.peers[from:leaf.endSlot:leaf.endSlot],
 		First: sample.ID, Comm: int(leaf.role), Loop: -1, Trips: 1, Bytes: d.bytes[i], Tags: d.tagsOf(i),

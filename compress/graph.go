@@ -6,6 +6,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/graph/view"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -13,19 +14,28 @@ import (
 // Graph is a condensed graph. Nodes have IDs from 0 to Len()-1, by rank and
 // then in program order. It is immutable and safe for concurrent use.
 type Graph struct {
-	source   *graph.Graph
-	nodes    []node
-	nodeOf   []int32
-	costs    []Cost // nil unless WithCosts made it
-	remote   *graphdata.Remote
-	outEdges func() *view.OutEdges[Edge]
+	source *graph.Graph
+	data   *graphdata.Graph
+	nodes  *spool.Column[node]
+	nodeOf naming
+	// firstNode is by the index of the rank, with one more at the end.
+	firstNode []int
+	costs     []Cost // nil unless WithCosts made it
+	outEdges  func() *view.OutEdges[Edge]
 }
 
 // node is a run of vertices, or a part of one.
 type node struct {
-	first, end int32
-	level      int32
-	part       part
+	first  int
+	length int32
+	part   part
+}
+
+func (n node) end() int { return n.first + int(n.length) }
+
+// has reports whether a vertex of the run is in the part.
+func (n node) has(x *graphdata.Vertex) bool {
+	return n.part == wholeRun || (n.part == sendsOfRun) == (x.Kind == trace.Send)
 }
 
 type part uint8
@@ -53,39 +63,39 @@ type Node struct {
 func (c *Graph) Execution() *graph.Graph { return c.source }
 
 // Len returns the number of nodes.
-func (c *Graph) Len() int { return len(c.nodes) }
+func (c *Graph) Len() int { return c.firstNode[len(c.firstNode)-1] }
 
 // NodeOf returns the ID of the node that holds a vertex.
-func (c *Graph) NodeOf(vertex int) int { return int(c.nodeOf[vertex]) }
-
-// Number returns the number by which exports name a node. It is the ID, unless the graph is one process's part of a run.
-func (c *Graph) Number(id int) int { return c.remote.FirstNode + id }
+func (c *Graph) NodeOf(vertex int) int { return *c.nodeOf.Own.At(vertex) }
 
 // OnRank returns the IDs of a rank's nodes, from first up to but without end.
 func (c *Graph) OnRank(rank int) (first, end int) {
-	from, to := c.source.OnRank(rank)
-	if from == to {
-		return 0, 0
+	if i, found := c.data.RankIndex(rank); found && c.firstNode[i] < c.firstNode[i+1] {
+		return c.firstNode[i], c.firstNode[i+1]
 	}
-	return c.entry(from), c.exit(to-1) + 1
+	return 0, 0
 }
 
 // Node returns a node.
 func (c *Graph) Node(id int) Node {
-	g := c.source
-	n := Node{ID: id, Level: int(c.nodes[id].level)}
-	for v := range c.Vertices(id) {
-		if n.Count == 0 {
-			n.First, n.Kind = v, g.Kind(v)
+	run := *c.nodes.At(id)
+	rank := c.data.RankIndexOf(run.first)
+	r := c.data.Trace().Ranks()[rank]
+	n := Node{ID: id, Rank: r.Number(), Level: id - c.firstNode[rank], Function: r.Function(c.data.Event(run.first)).Name}
+	for v := run.first; v < run.end(); v++ {
+		x := c.data.At(v)
+		if !run.has(x) {
+			continue
 		}
-		if g.Kind(v) == trace.Recv {
+		if n.Count == 0 {
+			n.First, n.Kind = v, x.Kind
+		}
+		if x.Kind == trace.Recv {
 			n.Kind = trace.Recv
 		}
 		n.Count++
-		n.Bytes = saturate.Add(n.Bytes, g.Bytes(v))
+		n.Bytes = saturate.Add(n.Bytes, c.data.BytesOf(v, x))
 	}
-	r, event := g.Locate(n.First)
-	n.Rank, n.Function = r.Number(), r.Function(event).Name
 	return n
 }
 
@@ -95,9 +105,9 @@ func (c *Graph) Nodes() iter.Seq[Node] { return view.Nodes(c.Len(), c.Node) }
 // Vertices yields the IDs of a node's vertices, in program order.
 func (c *Graph) Vertices(id int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		n := c.nodes[id]
-		for v := int(n.first); v < int(n.end); v++ {
-			if (n.part == wholeRun || (n.part == sendsOfRun) == (c.source.Kind(v) == trace.Send)) && !yield(v) {
+		n := *c.nodes.At(id)
+		for v := n.first; v < n.end(); v++ {
+			if n.has(c.data.At(v)) && !yield(v) {
 				return
 			}
 		}
@@ -143,21 +153,4 @@ func (c *Graph) partners(n Node) []int {
 		}
 	}
 	return peers
-}
-
-// entry returns the node by which program order enters a vertex's run, and exit the one by which it leaves.
-func (c *Graph) entry(vertex int) int {
-	id := c.NodeOf(vertex)
-	if c.nodes[id].part == restOfRun {
-		id--
-	}
-	return id
-}
-
-func (c *Graph) exit(vertex int) int {
-	id := c.NodeOf(vertex)
-	if c.nodes[id].part == sendsOfRun {
-		id++
-	}
-	return id
 }

@@ -20,7 +20,7 @@ func mergeRanks(programs []*program, worldSize int, members map[int32][]int) []a
 	m := merger{worldSize: worldSize, members: members, places: map[int32]map[int32]int{}}
 	var lanes []alike
 	for _, rest := range groupBy(programs, func(p *program) string { return p.shape }) {
-		if rest[0].length == 0 {
+		if rest[0].nodes == 0 {
 			continue
 		}
 		for round, before := 0, 0; round < mergeRounds && len(rest) > 1 && len(rest) != before; round++ {

@@ -26,8 +26,7 @@ type Outlined struct {
 	shape     topology.Shape
 	steps     []Step
 	parts     []Part
-	// labelled is the whole run. It is nil if that was taken in segments.
-	labelled *labelled
+	labels    *outline.Labels
 	// edges are ordered by To, and those into step id begin at firstEdge[id].
 	edges      []StepEdge
 	firstEdge  []int32
@@ -103,8 +102,7 @@ func (o *Outlined) IsCritical(id int) bool {
 	return o.pathLength > 0 && o.steps[id].Critical >= o.pathLength/20
 }
 
-// Execution returns the graph that was outlined. Of a run that OutlineTrace took in several
-// stretches it is an excerpt, which has the run's start, its end and all its Problems.
+// Execution returns the graph that was outlined.
 func (o *Outlined) Execution() *graph.Graph { return o.execution }
 
 // Topology returns how the ranks are arranged.
@@ -126,17 +124,14 @@ func (o *Outlined) Steps() iter.Seq[Step] { return slices.Values(o.steps) }
 func (o *Outlined) Parts() []Part { return o.parts }
 
 // StepOf returns the ID of the step that an event belongs to, given its rank and
-// its index there. It returns false for a call such as MPI_Comm_rank,
-// and for every event if Execution is an excerpt.
+// its index there. It returns false for a call such as MPI_Comm_rank.
 func (o *Outlined) StepOf(rank, event int) (int, bool) {
-	if o.labelled == nil {
+	r := o.execution.Trace().Rank(rank)
+	if r == nil || event < 0 || event >= r.Len() {
 		return 0, false
 	}
-	steps := o.labelled.stepsOn(rank)
-	if event < 0 || event >= len(steps) || steps[event] == outline.NoStep {
-		return 0, false
-	}
-	return int(steps[event]), true
+	step := outline.StepOf(o.labels, r, event)
+	return max(int(step), 0), step != outline.NoStep
 }
 
 // Edges yields every edge, ordered by To, From and Kind.

@@ -4,12 +4,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
-	"github.com/tracecomp/tracecomp/internal/segment"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // costs is what the profile finds of each call. It is empty for a run without clocks.
@@ -18,23 +17,11 @@ type costs struct {
 	blame *waits.Blame
 }
 
-func costsOfWhole(ctx context.Context, g *graph.Graph) (costs, error) {
+func costsOf(ctx context.Context, g *graphdata.Graph) (costs, error) {
 	if !waits.HasClocks(g.Trace()) {
 		return costs{}, nil
 	}
-	run, err := waits.Measure(ctx, (*graphdata.Graph)(g))
-	if err != nil {
-		return costs{}, err
-	}
-	blame, err := run.Blame(ctx)
-	return costs{run, blame}, err
-}
-
-func costsOfSegment(ctx context.Context, s segment.Segment, basis *waits.Basis) (costs, error) {
-	if basis == nil {
-		return costs{}, nil
-	}
-	run, err := basis.Measure(ctx, s)
+	run, err := waits.Measure(ctx, g)
 	if err != nil {
 		return costs{}, err
 	}
@@ -46,13 +33,6 @@ func costsOfSegment(ctx context.Context, s segment.Segment, basis *waits.Basis) 
 type stepCosts struct {
 	Wait, Critical time.Duration
 	Blame          exactSum
-}
-
-func (c *stepCosts) add(other stepCosts) {
-	c.Wait += other.Wait
-	c.Critical += other.Critical
-	c.Blame.Whole += other.Blame.Whole
-	c.Blame.Fractions += other.Blame.Fractions
 }
 
 // exactSum adds up nanoseconds with fractions. Unlike a sum of floats, it does not depend on their order.
@@ -70,15 +50,15 @@ func (s *exactSum) round() time.Duration {
 	return time.Duration(s.Whole + (s.Fractions+fractionsInOne/2)/fractionsInOne)
 }
 
-// addTo adds a segment's waiting, blame and critical path to those of each step.
-func (c costs) addTo(ctx context.Context, steps []stepCosts, s *labelled) error {
+// addTo adds a run's waiting, blame and critical path to those of each step.
+func (c costs) addTo(ctx context.Context, steps []stepCosts, t *trace.Trace, labels *outline.Labels) error {
 	run, blame := c.run, c.blame
 	if run == nil || len(steps) == 0 {
 		return nil
 	}
 	stepOf := make([]int32, run.Calls())
-	err := pool.Each(ctx, len(s.stepOf), func(rank int) error {
-		s.findStepsOfCalls(run, rank, stepOf)
+	err := pool.Each(ctx, len(t.Ranks()), func(rank int) error {
+		findStepsOfCalls(run, rank, t.Ranks()[rank], labels, stepOf)
 		return nil
 	})
 	if err != nil {
@@ -86,9 +66,7 @@ func (c costs) addTo(ctx context.Context, steps []stepCosts, s *labelled) error 
 	}
 	for call, step := range stepOf {
 		sum := &steps[step]
-		if !run.Repeats(waits.Call(call)) {
-			sum.Wait += run.Waited(waits.Call(call))
-		}
+		sum.Wait += run.Waited(waits.Call(call))
 		sum.Blame.add(blame.Before[call])
 		sum.Blame.add(blame.InCall[call])
 	}
@@ -107,9 +85,9 @@ func (o *Outlined) setCosts(steps []stepCosts) {
 }
 
 // findStepsOfCalls counts a call that is no step as work before the next step, or else after the last.
-func (s *labelled) findStepsOfCalls(run *waits.Run, rank int, stepOf []int32) {
-	for event, step := range s.stepOf[rank] {
-		stepOf[run.CallOf(rank, event)] = step
+func findStepsOfCalls(run *waits.Run, rank int, r *trace.Rank, labels *outline.Labels, stepOf []int32) {
+	for event := range r.Len() {
+		stepOf[run.CallOf(rank, event)] = outline.StepOf(labels, r, event)
 	}
 	for _, t := range run.ThreadsOf(rank) {
 		next := int32(0)

@@ -11,14 +11,14 @@ import (
 
 // edgeTally adds up the edges between steps.
 type edgeTally struct {
-	edges []StepEdge
+	List []StepEdge
 	// first is the first edge into each step, plus one. Only the others need the index.
 	first []int32
 	index map[uint64]int32
 }
 
 func newEdgeTally(steps int) edgeTally {
-	return edgeTally{edges: make([]StepEdge, 0, steps), first: make([]int32, steps), index: map[uint64]int32{}}
+	return edgeTally{List: make([]StepEdge, 0, steps), first: make([]int32, steps), index: map[uint64]int32{}}
 }
 
 func (t *edgeTally) add(from, to int32, kind graph.EdgeKind, count int, bytes int64) {
@@ -29,7 +29,7 @@ func (t *edgeTally) add(from, to int32, kind graph.EdgeKind, count int, bytes in
 	if i == 0 {
 		i = t.newEdge(from, to, kind)
 		t.first[to] = i
-	} else if e := &t.edges[i-1]; e.From != int(from) || e.Kind != kind {
+	} else if e := &t.List[i-1]; e.From != int(from) || e.Kind != kind {
 		key := uint64(from)<<33 | uint64(to)<<2 | uint64(kind)
 		i = t.index[key]
 		if i == 0 {
@@ -37,13 +37,13 @@ func (t *edgeTally) add(from, to int32, kind graph.EdgeKind, count int, bytes in
 			t.index[key] = i
 		}
 	}
-	t.edges[i-1].Count += count
-	t.edges[i-1].Bytes = saturate.Add(t.edges[i-1].Bytes, bytes)
+	t.List[i-1].Count += count
+	t.List[i-1].Bytes = saturate.Add(t.List[i-1].Bytes, bytes)
 }
 
 func (t *edgeTally) newEdge(from, to int32, kind graph.EdgeKind) int32 {
-	t.edges = append(t.edges, StepEdge{From: int(from), To: int(to), Kind: kind})
-	return int32(len(t.edges))
+	t.List = append(t.List, StepEdge{From: int(from), To: int(to), Kind: kind})
+	return int32(len(t.List))
 }
 
 // setEdges orders the edges with a counting sort by To.

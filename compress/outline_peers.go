@@ -38,31 +38,27 @@ type habit struct {
 type rankPeers struct {
 	List      []stepPeer
 	compactAt int
+	// lastSender is the source of the last message that the rank received or found, if it would have taken any. A meeting ends that.
+	lastSender int
 }
 
 // peerTally collects the peers and the habits of the steps.
 type peerTally struct {
-	habits []habit
+	Habits []habit
 	// recent drops most repeats as they come, and compact the rest.
 	recent *[1 << 12]stepPeer
 
 	run  *trace.Trace
 	rank *trace.Rank
 	own  *rankPeers
-	// lastSender is the source of the last message that the rank received or found, if it would have taken any. A meeting ends that.
-	lastSender int
 }
 
 func newPeerTally(steps int) peerTally {
-	t := peerTally{habits: make([]habit, steps), recent: new([1 << 12]stepPeer)}
+	t := peerTally{Habits: make([]habit, steps), recent: new([1 << 12]stepPeer)}
 	for i := range t.recent {
 		t.recent[i].Step = -1
 	}
 	return t
-}
-
-func (t *peerTally) beginRank(run *trace.Trace, r *trace.Rank, own *rankPeers) {
-	t.run, t.rank, t.own, t.lastSender = run, r, own, trace.NoPeer
 }
 
 func (r *rankPeers) add(peers ...stepPeer) {
@@ -85,19 +81,19 @@ func (r *rankPeers) compact() {
 func (t *peerTally) add(step int32, event int, kind trace.Kind, peer int) {
 	if kind == trace.Collective {
 		t.addNeighbours(step, event)
-		if t.lastSender != trace.NoPeer && causal.IsMeeting(t.run, t.rank, event) {
-			t.lastSender = trace.NoPeer
+		if t.own.lastSender != trace.NoPeer && causal.IsMeeting(t.run, t.rank, event) {
+			t.own.lastSender = trace.NoPeer
 		}
 	}
 	if peer < 0 && peer != trace.AnyPeer {
 		return
 	}
-	h, as := &t.habits[step], source
+	h, as := &t.Habits[step], source
 	switch kind {
 	case trace.Send:
 		as = destination
 		h.Sends++
-		if peer == t.lastSender {
+		if peer == t.own.lastSender {
 			h.Answers++
 		}
 	case trace.Collective:
@@ -139,7 +135,7 @@ func (t *peerTally) addSource(h *habit, event, peer int) (open bool) {
 	switch {
 	case open:
 		h.Open++
-	case peer == t.lastSender:
+	case peer == t.own.lastSender:
 		h.Sequels++
 	}
 	return open
@@ -150,9 +146,9 @@ func (t *peerTally) hearFrom(peer int, open bool) {
 	switch {
 	case peer < 0:
 	case open:
-		t.lastSender = peer
-	case peer != t.lastSender:
-		t.lastSender = trace.NoPeer
+		t.own.lastSender = peer
+	case peer != t.own.lastSender:
+		t.own.lastSender = trace.NoPeer
 	}
 }
 
@@ -177,7 +173,7 @@ func (t *peerTally) remember(p stepPeer) {
 
 func (t *peerTally) merge(habits []habit) {
 	for id, more := range habits {
-		h := &t.habits[id]
+		h := &t.Habits[id]
 		h.Sends += more.Sends
 		h.Answers += more.Answers
 		h.Receives += more.Receives

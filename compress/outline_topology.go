@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline/topology"
-	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -56,24 +55,35 @@ type rankTraffic struct {
 	Untargeted int
 }
 
-// addTraffic adds a run, or a segment, to the traffic of each rank.
-func addTraffic(ctx context.Context, g *graph.Graph, each []rankTraffic) error {
-	ranks, seen := g.Trace().Ranks(), ranksWithEvents(g.Trace(), teamOf(g))
-	oneSided := slices.ContainsFunc(g.Trace().Functions(), func(f trace.Function) bool { return f.Class == trace.ClassOneSided })
-	return pool.EachWith(ctx, len(ranks), func(slots *[]int32, i int) error {
-		if *slots == nil {
-			*slots = make([]int32, 2*g.WorldSize())
-		}
-		each[i].add(g, ranks[i], seen, *slots, oneSided)
-		return nil
-	})
+// traffic is what each rank sent.
+type traffic struct {
+	Ranks engine.ByRank[rankTraffic]
+	// slots is all zero between two pieces. Within one, it finds the link to or from each rank.
+	slots []int32
 }
 
+// trafficArgs says whether some ranks may lack events, and whether the run has one-sided calls.
+type trafficArgs struct{ Incomplete, OneSided bool }
+
+var trafficPass = engine.NewPass("traffic",
+	func(t *traffic, args *trafficArgs, p engine.Piece) {
+		if t.slots == nil {
+			t.slots = make([]int32, 2*p.Graph.Run().WorldSize)
+		}
+		t.Ranks.Of(p.Rank).add(p, args, t.slots)
+	},
+	func(t, later *traffic) { t.Ranks.Merge(&later.Ranks) })
+
 // shapeOf also returns the rank in the middle, if the messages form a star, or else trace.NoPeer.
-// It takes the run, and the graph of the run or of a segment.
-func shapeOf(t *trace.Trace, g *graph.Graph, each []rankTraffic) (shape topology.Shape, centre int) {
-	traffic, all := topology.Traffic{Ranks: g.WorldSize(), Seen: ranksWithEvents(t, teamOf(g))}, rankTraffic{}
-	for _, own := range slices.Concat(partition.Gather(teamOf(g), each)...) {
+func shapeOf(ctx context.Context, g *graphdata.Graph) (shape topology.Shape, centre int, err error) {
+	isOneSided := func(f trace.Function) bool { return f.Class == trace.ClassOneSided }
+	each, err := trafficPass.Run(ctx, g, trafficArgs{!g.Complete(), slices.ContainsFunc(g.Trace().Functions(), isOneSided)})
+	if err != nil {
+		return shape, trace.NoPeer, err
+	}
+	traffic, all := topology.Traffic{Ranks: g.Run().WorldSize}, rankTraffic{}
+	for rank, own := range each.Ranks.All {
+		traffic.Seen = append(traffic.Seen, g.Run().Ranks[rank])
 		traffic.Links = append(traffic.Links, own.Links...)
 		all.Sent += own.Sent
 		all.Exchanged += own.Exchanged
@@ -94,14 +104,12 @@ func shapeOf(t *trace.Trace, g *graph.Graph, each []rankTraffic) (shape topology
 	case silent && all.Rooted > 0:
 		shape.Kind = topology.Star
 	case shape.Kind == topology.Star:
-		return shape, shape.Centre
+		return shape, shape.Centre, nil
 	}
-	return shape, trace.NoPeer
+	return shape, trace.NoPeer, nil
 }
 
-// add uses slots, which is all zero before and after, to find the link to or from each rank.
-// Seen is the result of ranksWithEvents.
-func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, seen []int, slots []int32, oneSided bool) {
+func (t *rankTraffic) add(p engine.Piece, args *trafficArgs, slots []int32) {
 	add := func(slot, source, dest int, bytes int64) {
 		if slots[slot] == 0 {
 			t.Links = append(t.Links, topology.Link{Source: source, Dest: dest})
@@ -111,7 +119,8 @@ func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, seen []int, slots []int
 		link.Messages++
 		link.Bytes += bytes
 	}
-	world, rank, partial := g.WorldSize(), r.Number(), !g.Complete()
+	g, r := p.Graph, p.Events
+	world, rank := g.Run().WorldSize, r.Number()
 	for i, link := range t.Links {
 		if link.Source == rank {
 			slots[link.Dest] = int32(i + 1)
@@ -126,27 +135,26 @@ func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, seen []int, slots []int
 		}
 	}
 	hasEvents := func(peer int) bool {
-		_, found := slices.BinarySearch(seen, peer)
-		return found
+		other := g.Trace().Rank(peer)
+		return other != nil && other.Len() > 0
 	}
-	first, end := g.OnRank(rank)
-	for v := first; v < end; v++ {
-		kind, peer := g.Kind(v), g.Peer(v)
+	for v, x := range p.Vertices() {
+		kind, peer := x.Kind, int(x.Peer)
 		switch {
 		case kind == trace.Collective:
-			t.addCollective(r.Function(g.EventIndex(v)), g.Bytes(v))
-			neighbours, _ := r.Neighbors(g.EventIndex(v))
+			t.addCollective(r.Function(int(x.Event)), g.BytesOf(v, x))
+			neighbours, _ := r.Neighbors(int(x.Event))
 			for to := range neighbours.All(world) {
 				send(to.Rank, to.Bytes)
 			}
 		case peer < 0 || peer >= world || peer == rank:
 		case kind == trace.Send:
-			send(peer, g.Bytes(v))
-		case kind == trace.Recv && partial && !hasEvents(peer):
-			add(world+peer, peer, rank, g.Bytes(v))
+			send(peer, g.BytesOf(v, x))
+		case kind == trace.Recv && args.Incomplete && !hasEvents(peer):
+			add(world+peer, peer, rank, g.BytesOf(v, x))
 		}
 	}
-	for i := 0; oneSided && i < r.Len(); i++ {
+	for i := p.First; args.OneSided && i < p.End; i++ {
 		if r.Function(i).Class != trace.ClassOneSided {
 			continue
 		}
@@ -158,17 +166,6 @@ func (t *rankTraffic) add(g *graph.Graph, r *trace.Rank, seen []int, slots []int
 	for _, link := range t.Links {
 		slots[link.Dest], slots[world+link.Source] = 0, 0
 	}
-}
-
-// ranksWithEvents returns their numbers in order, from all partitions.
-func ranksWithEvents(t *trace.Trace, team *partition.Team) []int {
-	var own []int
-	for _, r := range t.Ranks() {
-		if r.Len() > 0 {
-			own = append(own, r.Number())
-		}
-	}
-	return slices.Concat(partition.Gather(team, own)...)
 }
 
 func (t *rankTraffic) addCollective(f *trace.Function, bytes int64) {

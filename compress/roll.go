@@ -1,9 +1,12 @@
 package compress
 
 import (
+	"context"
 	"encoding/binary"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline/loops"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -12,7 +15,7 @@ import (
 type program struct {
 	index, rank int
 	leaves      []leaf
-	length      int // the number of leaves, which another partition's program lacks
+	nodes       int // the condensed ones
 	loops       []Loop
 	// A slot is a vertex with a peer, in one pass of a leaf.
 	peers, slotRoles []int32
@@ -22,7 +25,7 @@ type program struct {
 }
 
 type leaf struct {
-	sample  int32 // the first condensed node that it stands for
+	sample  int32 // the level of the first condensed node that it stands for
 	loop    int32
 	endSlot int32
 	role    int32
@@ -39,7 +42,6 @@ func (p *program) firstSlot(leaf int) int32 {
 type roller struct {
 	alphabet
 	symbols []int32 // of the rank's nodes
-	first   int     // the ID of the first of those
 	finder  loops.Finder[int32]
 	roleOf  map[int]int32
 	key     []byte
@@ -47,6 +49,23 @@ type roller struct {
 	// lastTree has the loops of lastSymbols.
 	lastSymbols []int32
 	lastTree    []loops.Node
+}
+
+// rollRanks returns the program of each rank. Unless place is nil, it is told the leaf of each of a rank's condensed nodes.
+func rollRanks(ctx context.Context, g *graphdata.Graph, place func(rank int, leafOf []int32)) ([]*program, error) {
+	programs := make([]*program, len(g.Run().Ranks))
+	return programs, pool.EachWith(ctx, len(programs), func(r *roller, rank int) error {
+		r.keys = r.keys[:0]
+		r.symbols = r.spell(r.symbols[:0], g, rank)
+		if place == nil {
+			programs[rank] = r.roll(g.Run().Ranks[rank], nil)
+			return nil
+		}
+		leafOf := make([]int32, len(r.symbols))
+		programs[rank] = r.roll(g.Run().Ranks[rank], leafOf)
+		place(rank, leafOf)
+		return nil
+	})
 }
 
 // findLoops searches only if the rank before had other symbols. Those of a regular program's ranks are equal.
@@ -58,13 +77,13 @@ func (r *roller) findLoops() []loops.Node {
 }
 
 // roll finds the program of the symbols. Unless leafOf is nil, it writes the leaf of each into that.
-func (r *roller) roll(rank, first int, leafOf []int32) *program {
-	r.first, r.roleOf = first, map[int]int32{0: 0}
-	p := &program{rank: rank, roles: []int32{0}}
+func (r *roller) roll(rank int, leafOf []int32) *program {
+	r.roleOf = map[int]int32{0: 0}
+	p := &program{rank: rank, nodes: len(r.symbols), roles: []int32{0}}
 	tree := r.findLoops()
 	p.leaves, r.key = make([]leaf, 0, loops.Leaves(tree)), r.key[:0]
 	r.flatten(p, tree, -1, leafOf)
-	p.shape, p.length = string(r.key), len(p.leaves)
+	p.shape = string(r.key)
 	return p
 }
 
@@ -100,7 +119,7 @@ func (r *roller) flatten(p *program, nodes []loops.Node, parent int, leafOf []in
 }
 
 func (r *roller) addLeaf(p *program, at, loop int) {
-	l := leaf{sample: int32(r.first + at), loop: int32(loop), role: -1}
+	l := leaf{sample: int32(at), loop: int32(loop), role: -1}
 	r.key = r.respell(append(r.key, leafMark), r.symbols[at], func(comm, peer int) (int, int) {
 		role, known := r.roleOf[comm]
 		if !known {

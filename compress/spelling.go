@@ -2,38 +2,50 @@ package compress
 
 import (
 	"encoding/binary"
-	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // alphabet gives equal symbols to those nodes of one rank that are the same call.
 type alphabet struct {
-	symbolOf map[string]int32
 	// keys has each symbol's function, and then the kind, communicator and peer of each vertex.
 	keys []string
 }
 
-// spell appends the symbols of a rank's nodes.
-func (a *alphabet) spell(symbols []int32, c *Graph, rank *trace.Rank) []int32 {
-	if a.symbolOf == nil {
-		a.symbolOf = map[string]int32{}
-	}
-	g := c.source
-	first, end := c.OnRank(rank.Number())
-	symbols = slices.Grow(symbols, end-first)
+// spell appends the symbols of the nodes of the rank with an index.
+func (a *alphabet) spell(symbols []int32, g *graphdata.Graph, rank int) []int32 {
+	r, symbolOf := g.Trace().Ranks()[rank], map[string]int32{}
+	hasComms := store.Of(r).Events.Used(store.FieldComm)
 	var key []byte
-	for id := first; id < end; id++ {
-		name := rank.Function(g.EventIndex(int(c.nodes[id].first))).Name
+	// next has the symbol that last followed each. In a loop it saves the look-up.
+	var next []int32
+	for n := range nodesOf(g, rank) {
+		name := r.Function(g.Event(n.first)).Name
 		key = append(binary.AppendUvarint(key[:0], uint64(len(name))), name...)
-		for v := range c.Vertices(id) {
-			key = appendVertex(key, g.Kind(v), rank.Comm(g.EventIndex(v)), g.Peer(v))
+		for v := n.first; v < n.end(); v++ {
+			x, comm := g.At(v), 0
+			if hasComms {
+				comm = r.Comm(int(x.Event))
+			}
+			if n.has(x) {
+				key = appendVertex(key, x.Kind, comm, int(x.Peer))
+			}
 		}
-		symbol, known := a.symbolOf[string(key)]
+		last := len(symbols) - 1
+		if last >= 0 && a.keys[next[symbols[last]]] == string(key) {
+			symbols = append(symbols, next[symbols[last]])
+			continue
+		}
+		symbol, known := symbolOf[string(key)]
 		if !known {
 			symbol = int32(len(a.keys))
-			a.keys = append(a.keys, string(key))
-			a.symbolOf[a.keys[symbol]] = symbol
+			a.keys, next = append(a.keys, string(key)), append(next, symbol)
+			symbolOf[a.keys[symbol]] = symbol
+		}
+		if last >= 0 {
+			next[symbols[last]] = symbol
 		}
 		symbols = append(symbols, symbol)
 	}

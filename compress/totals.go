@@ -94,7 +94,7 @@ type adder struct {
 }
 
 // addUp returns the totals of the condensed nodes first to end, which are on one rank.
-func (a *adder) addUp(f *Folded, lane Lane, first, end int) totals {
+func (a *adder) addUp(f *Folded, names *naming, lane Lane, first, end int) totals {
 	const none, slack = -1, 256
 	a.hasTags = f.source.source.Known().Tags
 	a.next, a.heads = slices.Grow(a.next[:0], end-first)[:end-first], a.heads[:0]
@@ -102,14 +102,14 @@ func (a *adder) addUp(f *Folded, lane Lane, first, end int) totals {
 		a.heads = append(a.heads, none)
 	}
 	for id := end - 1; id >= first; id-- {
-		leaf := f.NodeOf(id) - lane.First
-		a.next[id-first], a.heads[leaf] = a.heads[leaf], int32(id)
+		leaf := *f.leafOf.At(id)
+		a.next[id-first], a.heads[leaf] = a.heads[leaf], int32(id-first)
 	}
 	t := totals{bytes: make([]int64, len(a.heads)), edges: make([]Edge, 0, 2*len(a.heads)), tags: make([]leafTag, 0, len(a.heads))}
-	for leaf, id := range a.heads {
+	for leaf, at := range a.heads {
 		a.edges, a.tags = a.edges[:0], a.tags[:0]
-		for merged := 0; id != none; id = a.next[int(id)-first] {
-			t.bytes[leaf] = saturate.Add(t.bytes[leaf], a.addPass(f, int(id), leaf))
+		for merged := 0; at != none; at = a.next[at] {
+			t.bytes[leaf] = saturate.Add(t.bytes[leaf], a.addPass(f, names, first+int(at), leaf))
 			if len(a.edges)+len(a.tags) > 2*merged+slack {
 				a.edges, a.tags = mergeEdges(a.edges), mergeTags(a.tags)
 				merged = len(a.edges) + len(a.tags)
@@ -121,16 +121,8 @@ func (a *adder) addUp(f *Folded, lane Lane, first, end int) totals {
 }
 
 // addPass gathers the edges and tags of a condensed node, and returns its bytes.
-func (a *adder) addPass(f *Folded, id, leaf int) (bytes int64) {
-	kept := len(a.edges)
-	a.edges = f.source.AppendEdgesInto(a.edges, id)
-	for _, e := range a.edges[kept:] {
-		if e.From, e.To = f.NodeOf(e.From), f.NodeOf(id); e.From != e.To {
-			a.edges[kept] = e
-			kept++
-		}
-	}
-	a.edges = a.edges[:kept]
+func (a *adder) addPass(f *Folded, names *naming, id, leaf int) (bytes int64) {
+	a.edges = f.source.appendEdges(a.edges, id, names)
 	g := f.source.source
 	for v := range f.source.Vertices(id) {
 		bytes = saturate.Add(bytes, g.Bytes(v))

@@ -213,25 +213,3 @@ func TestAFailedWriteIsReturned(t *testing.T) {
 		}
 	}
 }
-
-// sectionRecorder keeps the text of each section.
-type sectionRecorder struct{ sections []string }
-
-func (r *sectionRecorder) EndSection() { r.sections = append(r.sections, "") }
-
-func (r *sectionRecorder) Write(p []byte) (int, error) {
-	r.sections[len(r.sections)-1] += string(p)
-	return len(p), nil
-}
-
-func TestAWriterIsToldWhereSectionsEnd(t *testing.T) {
-	r := &sectionRecorder{sections: []string{""}}
-	tracetest.Must(0, export.GraphML(ctx, r, tracetest.Graph(t, "rank,function,peer\n0,send,1\n1,recv,0\n")))
-	var got []string
-	for _, section := range r.sections {
-		got = append(got, fmt.Sprint(strings.Count(section, "<graphml"), strings.Count(section, "<node "), strings.Count(section, "<edge "), strings.Count(section, "</graphml>")))
-	}
-	if want := []string{"1 0 0 0", "0 2 0 0", "0 0 1 0", "0 0 0 1"}; !slices.Equal(got, want) {
-		t.Errorf("the sections have these numbers of heads, nodes, edges and tails: %q, want %q", got, want)
-	}
-}

@@ -24,17 +24,6 @@ type format struct {
 	separator int
 }
 
-// sectionWriter is a writer that is told where each section ends, as the package's documentation describes.
-type sectionWriter interface {
-	EndSection()
-}
-
-func endSection(w io.Writer) {
-	if sections, ok := w.(sectionWriter); ok {
-		sections.EndSection()
-	}
-}
-
 func (f *format) write(ctx context.Context, w io.Writer, t *table.Table) error {
 	progress.From(ctx).Expect(2*int64(t.Len), progress.Steps)
 	head := &printer{syntax: f.syntax}
@@ -45,7 +34,6 @@ func (f *format) write(ctx context.Context, w io.Writer, t *table.Table) error {
 	if err := f.writeList(ctx, w, t, f.middle, f.edgesInto); err != nil {
 		return err
 	}
-	endSection(w)
 	_, err := io.WriteString(w, f.tail)
 	return err
 }
@@ -79,12 +67,11 @@ type chunk struct {
 	first, end int
 }
 
-// writeList writes the opening, which ends a section, and then what printRow appends for each node.
+// writeList writes the opening, and then what printRow appends for each node.
 func (f *format) writeList(ctx context.Context, w io.Writer, t *table.Table, opening string, printRow func(*printer, *table.Table, int)) error {
 	if _, err := io.WriteString(w, opening); err != nil {
 		return err
 	}
-	endSection(w)
 	// A clique or a long run makes a row huge, so the number of rows in a chunk adapts to their size.
 	var rowsInChunk atomic.Int64
 	rowsInChunk.Store(16)

@@ -39,5 +39,8 @@ func Build(ctx context.Context, t *trace.Trace, opts ...Option) (*Graph, error) 
 		apply(&o)
 	}
 	data, err := graphdata.Build(ctx, t, graphdata.Options(o))
-	return (*Graph)(data), err
+	if err != nil {
+		return nil, err
+	}
+	return graphdata.Publish(new(Graph), data), nil
 }

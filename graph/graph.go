@@ -17,9 +17,11 @@ import (
 
 // Graph is an execution graph. It is immutable and safe for concurrent use.
 // Methods that take a vertex's ID and return one fact are much faster than Vertex.
-type Graph graphdata.Graph
+type Graph struct{ handle }
 
-func (g *Graph) data() *graphdata.Graph { return (*graphdata.Graph)(g) }
+type handle = graphdata.Handle
+
+func (g *Graph) data() *graphdata.Graph { return graphdata.Of(g) }
 
 // Vertex is one vertex of the graph.
 type Vertex struct {

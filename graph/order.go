@@ -38,7 +38,7 @@ func (g *Graph) Dependencies(call Call) iter.Seq[Call] {
 			for place := range int(wait.Calls) {
 				other := wait.Call
 				if wait.Shared() {
-					other = g.data().Member(int(wait.Group), place)
+					other = g.data().Member(wait.Group, place)
 				}
 				isOwn := other.Rank == own.Rank && firstOfCall(ranks[own.Rank], other.Event) == firstOfCall(ranks[own.Rank], own.Event)
 				if !isOwn && !yield(Call{ranks[other.Rank].Number(), other.Event}) {

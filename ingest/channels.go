@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/internal/run/store"
-	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -21,7 +20,7 @@ func channelsOf(ctx context.Context, t *trace.Trace) (map[store.Channel]bool, er
 		}
 		needed[store.Channel{Dest: dest, Comm: comm, Tag: tag}] = true
 	}
-	addBlock := func(r *trace.Rank) error {
+	for _, r := range t.Ranks() {
 		for i, e := range r.Events() {
 			switch {
 			case e.Kind == trace.Send && e.Peer >= 0:
@@ -29,12 +28,6 @@ func channelsOf(ctx context.Context, t *trace.Trace) (map[store.Channel]bool, er
 			case e.Kind == trace.Recv && r.IsVertex(i), (e.Kind == trace.Recv || e.Kind == trace.Post) && e.Peer >= 0 && e.Tag >= 0:
 				add(r.Number(), e.Peer, e.Comm, e.Tag)
 			}
-		}
-		return nil
-	}
-	for _, r := range t.Ranks() {
-		if err := stream.EachBlock(ctx, r, addBlock); err != nil {
-			return nil, err
 		}
 		omitted := store.Of(r).Omitted
 		for i := 0; omitted != nil && i < len(omitted.Ops); i++ {
@@ -45,5 +38,5 @@ func channelsOf(ctx context.Context, t *trace.Trace) (map[store.Channel]bool, er
 			}
 		}
 	}
-	return needed, nil
+	return needed, ctx.Err()
 }

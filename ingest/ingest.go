@@ -25,7 +25,7 @@ type Option func(*options)
 type options struct {
 	selection trace.Selection
 	partition partition.Partition
-	spool     *spool.File
+	memory    *int
 }
 
 // Select keeps only a part of the run. The rest is counted and not stored.
@@ -38,15 +38,13 @@ func Partition(index, count int) Option {
 	return func(o *options) { o.partition = partition.Partition{Index: index, Count: count} }
 }
 
-// InTeam is Partition for processes that read at the same time, so that each trace has the notes of the whole run.
-// It serves the tracecomp program, which alone can make a team.
-func InTeam(team *partition.Team) Option {
-	return func(o *options) { o.partition = partition.Partition{Index: team.Index, Count: team.Size, Team: team} }
-}
-
-// Spool lets the events of a long run wait in a temporary file. It serves the tracecomp
-// program, which alone can make such a file; other programs read a long run with Scan.
-func Spool(file *spool.File) Option { return func(o *options) { o.spool = file } }
+// Memory lets a long run take only about so many bytes of memory, and as many again for every further 64 ranks.
+// The rest of the trace, and of the graphs and analyses that are made from it, waits in temporary files.
+// Those have no names, and go when the results are no longer in use. Without this option all stays in memory.
+//
+// The results are the same. But it is slow to visit them in a random order, and if a temporary file
+// cannot be read back, a method that returns no error panics. A graph file stays in memory.
+func Memory(bytes int) Option { return func(o *options) { o.memory = &bytes } }
 
 // Open reads the file or folder at path, in any supported format.
 func Open(ctx context.Context, path string, opts ...Option) (*trace.Trace, error) {
@@ -130,7 +128,10 @@ func readEvents(ctx context.Context, format source.Format, in *source.Input, o o
 	b := o.selection.NewBuilder()
 	b.SetFormat(format.Name)
 	data := store.Of(b)
-	data.Filter, data.Spool, data.Team = filter, o.spool, o.partition.Team
+	data.Filter, data.Team = filter, o.partition.Team
+	if o.memory != nil {
+		data.Cache = spool.NewCache(*o.memory)
+	}
 	return b, format.Read(ctx, in, b)
 }
 

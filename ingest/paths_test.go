@@ -6,11 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/tracecomp/tracecomp/ingest"
-	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -70,29 +68,6 @@ func TestAMarkerMayHaveItsPathLongOrShort(t *testing.T) {
 				t.Errorf("%s: %s selects %d events, want 2", path, marker, got)
 			}
 		}
-	}
-}
-
-func TestPartitionsShortenPathsAlike(t *testing.T) {
-	folder := t.TempDir()
-	for rank, site := range []string{"/home/me/a/x.c:7", "/home/me/b/x.c:7"} {
-		must(0, os.WriteFile(filepath.Join(folder, fmt.Sprintf("rank-%d.csv", rank)), []byte("function,site\nBarrier,"+site+"\n"), 0o600))
-	}
-	var (
-		inboxes = [2]chan []byte{make(chan []byte, 1), make(chan []byte, 1)}
-		sites   [2]string
-		readers sync.WaitGroup
-	)
-	for me := range 2 {
-		team := &partition.Team{Index: me, Size: 2, Allgather: func(own []byte) [][]byte {
-			inboxes[1-me] <- own
-			return slices.Insert([][]byte{<-inboxes[me]}, me, own)
-		}}
-		readers.Go(func() { sites[me] = must(ingest.Open(t.Context(), folder, ingest.InTeam(team))).Rank(me).Site(0) })
-	}
-	readers.Wait()
-	if sites != [2]string{"a/x.c:7", "b/x.c:7"} {
-		t.Errorf("the sites are %q", sites)
 	}
 }
 

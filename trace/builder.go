@@ -44,7 +44,7 @@ func NewBuilder() *Builder { return Selection{}.NewBuilder() }
 // still be given all of them, so that matching stays exact.
 func (s Selection) NewBuilder() *Builder {
 	b := &Builder{selection: s, trace: &Trace{}, ranks: map[int]*RankBuilder{}, comms: map[string]Comm{}}
-	b.trace.link()
+	b.trace.traceHandle = store.NewHandle(&b.trace.data)
 	b.traceHandle = b.trace.traceHandle
 	b.selection.Between.Marker = Lookup(s.Between.Marker).Name
 	b.functions.Derive = Lookup
@@ -143,7 +143,7 @@ func (b *Builder) Rank(number int) *RankBuilder {
 		r = &RankBuilder{builder: b, rank: newRank(number, &b.trace.names), unusable: checkRank("rank", number)}
 		r.rankHandle = r.rank.rankHandle
 		r.window = newWindow(b, number, b.omitted[number])
-		r.rank.data.Events.SpoolTo(b.trace.data.Spool)
+		r.rank.data.Events.SpoolTo(b.trace.data.Cache)
 		if r.window != nil {
 			r.position = r.window.omitted.Before.Events
 		}
@@ -160,7 +160,7 @@ func (b *Builder) Finish() (*Trace, error) {
 	}
 	t := b.trace
 	var kept []*RankBuilder
-	size := 0
+	size, events := 0, 0
 	for _, number := range slices.Sorted(maps.Keys(b.ranks)) {
 		r := b.ranks[number]
 		r.Close()
@@ -173,6 +173,7 @@ func (b *Builder) Finish() (*Trace, error) {
 		}
 		kept = append(kept, r)
 		t.ranks = append(t.ranks, r.rank)
+		r.rank.data.Before, events = events, events+r.rank.Len()
 		t.partial = t.partial || omits
 		t.data.SizedCollectives = t.data.SizedCollectives || r.sized
 		size = max(size, number+1)
@@ -181,9 +182,6 @@ func (b *Builder) Finish() (*Trace, error) {
 		}
 	}
 	t.worldSize = max(t.worldSize, size)
-	if t.Len() > MaxEvents {
-		return nil, errTooManyEvents
-	}
 	if err := b.selection.check(t, kept); err != nil {
 		return nil, err
 	}
@@ -205,7 +203,7 @@ func (b *Builder) Finish() (*Trace, error) {
 	return t, nil
 }
 
-var errTooManyEvents = fmt.Errorf("more than %d events, the limit; select some ranks or a window", MaxEvents)
+var errTooManyEvents = fmt.Errorf("more than %d events on one rank, the limit; select a window", MaxEvents)
 
 func checkRank(what string, number int) error {
 	if number < 0 || number >= MaxRanks {

@@ -100,12 +100,9 @@ func writeRank(ctx context.Context, w io.Writer, r *Rank, columns []csvColumn) e
 	var row csvRow
 	calls, thread, callOfThread := 0, -1, map[int]int{}
 	for first := 0; first < r.Len(); first += column.GroupRows {
-		part, err := r.excerpt([]store.Span{{First: first, End: min(first+column.GroupRows, r.Len())}})
-		if err != nil {
-			return err
-		}
-		for i := range part.Len() {
-			row.Event = part.Event(i)
+		events := min(column.GroupRows, r.Len()-first)
+		for i := range events {
+			row.Event = r.Event(first + i)
 			known := row.Thread == thread
 			if !known {
 				callOfThread[thread], thread = row.call, row.Thread
@@ -126,7 +123,7 @@ func writeRank(ctx context.Context, w io.Writer, r *Rank, columns []csvColumn) e
 				text = text[:0]
 			}
 		}
-		progress.From(ctx).Add(int64(part.Len()))
+		progress.From(ctx).Add(int64(events))
 	}
 	return nil
 }

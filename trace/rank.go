@@ -6,36 +6,31 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
-type (
-	rankHandle  = store.Handle[store.Rank]
-	rankDeriver = store.Deriver[*Rank, []store.Span]
-)
+type rankHandle = store.Handle[store.Rank]
 
 // Rank is the events of one process, in program order. Its methods take an
 // event's index, from 0 to Len()-1. Those that return one field are several
 // times faster than Event.
 type Rank struct {
 	rankHandle
-	rankDeriver
 	data     store.Rank
 	names    *names
 	number   int
 	vertices int
 	statuses uint8 // a bit for each that occurs
 	flags    int64 // those that any event has
-	gaps     []gap // nil unless it is an excerpt of several spans
 
 	indexing    sync.Once
-	completions []int32 // for each event, the one that ends its operation, or 0
+	completions *spool.Column[int32] // for each event, how much later its operation ends, or 0
 }
 
 func newRank(number int, names *names) *Rank {
 	r := &Rank{number: number, names: names}
 	r.rankHandle = store.NewHandle(&r.data)
-	r.rankDeriver = store.NewDeriver(r, (*Rank).excerpt)
 	return r
 }
 
@@ -54,6 +49,9 @@ func (r *Rank) HasStatus(s Status) bool { return r.statuses&(1<<s) != 0 }
 // Offset returns the number of earlier events that a Selection left out. An
 // event's position in the whole run is its index plus the offset.
 func (r *Rank) Offset() int { return r.data.Offset }
+
+// Position returns an event's place among its rank's events in the whole run, from 0.
+func (r *Rank) Position(i int) int { return r.data.Offset + i }
 
 // Events yields each event with its index.
 func (r *Rank) Events() iter.Seq2[int, Event] {

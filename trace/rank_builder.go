@@ -28,7 +28,6 @@ type RankBuilder struct {
 	begins, ends time.Duration // the stored events
 	highestPeer  int
 	markers      int
-	collectives  int  // those that are stored
 	timed        bool // some stored event has a time
 	sized        bool // some stored collective has a size
 	unusable     error
@@ -88,10 +87,6 @@ func (r *RankBuilder) Add(e *Event) error {
 		r.track(e, &function.Value, origin)
 	}
 	if e.Kind == Collective && stored {
-		if r.requests.live > 0 && r.builder.consume == nil {
-			r.rank.data.SetBusyAfter(r.collectives)
-		}
-		r.collectives++
 		r.sized = r.sized || e.Bytes > 0
 	}
 	r.position++

@@ -29,7 +29,6 @@ type requestTable struct {
 	large   map[Request]queue
 	entries []started // numbered from 1
 	free    int32
-	live    int
 }
 
 func (t *requestTable) queue(r Request) queue {
@@ -66,7 +65,6 @@ func (t *requestTable) oldest(r Request) *started {
 
 // open adds an operation, which the caller must set.
 func (t *requestTable) open(r Request) *started {
-	t.live++
 	entry := t.free
 	if entry == 0 {
 		t.entries = append(t.entries, started{})
@@ -88,7 +86,6 @@ func (t *requestTable) open(r Request) *started {
 
 // close ends the oldest operation of r, which must have one.
 func (t *requestTable) close(r Request) {
-	t.live--
 	q := t.queue(r)
 	entry := q.head
 	q.head = t.entries[entry-1].next

@@ -11,19 +11,15 @@ import (
 // Limits on a trace. A Builder refuses what lies past them.
 const (
 	MaxRanks      = 1 << 24   // the size of the world
-	MaxEvents     = 1<<31 - 8 // the stored events of all ranks together
+	MaxEvents     = 1<<31 - 8 // the stored events of one rank
 	MaxNameLength = 1 << 20   // the bytes of a function's, communicator's or site's name, or of an event's arguments
 )
 
-type (
-	traceHandle  = store.Handle[store.Trace]
-	traceDeriver = store.Deriver[*Trace, []*Rank]
-)
+type traceHandle = store.Handle[store.Trace]
 
 // Trace is the events of one MPI run, or of a selected part of it.
 type Trace struct {
 	traceHandle
-	traceDeriver
 	data           store.Trace
 	names          names
 	format         string
@@ -41,12 +37,6 @@ type Trace struct {
 
 	findingUsers sync.Once
 	users        [][]int // by communicator: the ranks whose events use it
-}
-
-// link lets the internal packages reach the trace's data.
-func (t *Trace) link() {
-	t.traceHandle = store.NewHandle(&t.data)
-	t.traceDeriver = store.NewDeriver(t, (*Trace).withRanks)
 }
 
 // Comm is a communicator, or a window or file, which has members and collective calls as a communicator does.

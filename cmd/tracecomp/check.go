@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tracecomp/tracecomp/analyze"
@@ -39,36 +41,26 @@ is a warning.`,
 			if err != nil {
 				return err
 			}
-			conclude := func(t *trace.Trace, report *analyze.Report) error {
-				if err := printCheck(cmd, t, report, asJSON); err != nil {
+			if out.path != "" {
+				if err := out.prepareReport(cmd, args[0]); err != nil {
 					return err
 				}
-				return concludeCheck(cmd, args[0], t, report, pedantic)
-			}
-			if out.path == "" {
-				return in.stream(cmd, args[0], func(t *trace.Trace) error {
-					report, err := checkWith(cmd, ignoring(analyze.CheckTrace, ignore), t)
-					if err != nil {
-						return err
-					}
-					return conclude(t, report)
-				})
-			}
-			if err := out.prepareReport(cmd, args[0]); err != nil {
-				return err
 			}
 			g, err := in.match(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			report, err := checkWith(cmd, ignoring(analyze.Check, ignore), g)
+			report, err := checkWith(cmd, func(ctx context.Context) (*analyze.Report, error) { return analyze.Check(ctx, g, ignore...) })
+			if err == nil && out.path != "" {
+				err = writeReport(cmd, &out, g)
+			}
+			if err == nil {
+				err = printCheck(cmd, g.Trace(), report, asJSON)
+			}
 			if err != nil {
 				return err
 			}
-			if err := writeReport(cmd, &out, g); err != nil {
-				return err
-			}
-			return conclude(g.Trace(), report)
+			return concludeCheck(cmd, args[0], g.Trace(), report, pedantic)
 		},
 	}
 	in.addSelectionFlags(cmd)
@@ -77,6 +69,7 @@ is a warning.`,
 	cmd.Flags().BoolVar(&pedantic, "pedantic", false, "exit with status 1 for a warning, too")
 	cmd.Flags().StringArrayVar(&rules, "ignore", nil, "leave out the findings of `KIND[:FUNCTION]`; may be repeated")
 	cmd.Flags().StringArrayVar(&ruleFiles, "ignore-file", nil, "read such rules from `FILE`, one on each line")
+	in.allowDistributed(cmd)
 	return cmd
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -62,13 +61,6 @@ func readIgnoreFile(path string) (rules []analyze.Ignore, err error) {
 		rules = append(rules, rule)
 	}
 	return rules, nil
-}
-
-// ignoring gives a check its rules.
-func ignoring[Run any](
-	check func(context.Context, Run, ...analyze.Ignore) (*analyze.Report, error), rules []analyze.Ignore,
-) func(context.Context, Run) (*analyze.Report, error) {
-	return func(ctx context.Context, run Run) (*analyze.Report, error) { return check(ctx, run, rules...) }
 }
 
 func countIgnored(r *analyze.Report) (total int) {

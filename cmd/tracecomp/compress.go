@@ -15,9 +15,9 @@ const outputUsage = "write to `FILE`, in the format of its extension (default Gr
 
 func newCompress() *cobra.Command {
 	var (
-		in                      input
-		out                     output
-		folding, costs, divided bool
+		in             input
+		out            output
+		folding, costs bool
 	)
 	cmd := &cobra.Command{
 		Use:   "compress INPUT",
@@ -36,9 +36,6 @@ make the same calls are merged into one lane.`,
   mpirun -n 16 tracecomp compress run/ --distributed -o run.graphml`,
 		Args: oneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if divided {
-				return compressDistributed(cmd, &in, &out, args[0])
-			}
 			if err := out.prepare(cmd, args...); err != nil {
 				return err
 			}
@@ -57,7 +54,7 @@ make the same calls are merged into one lane.`,
 	out.addFlags(cmd, outputUsage)
 	cmd.Flags().BoolVar(&folding, "fold", false, "roll up loops, and merge ranks that make the same calls")
 	cmd.Flags().BoolVar(&costs, "costs", false, "give each node its time in MPI and its waiting, as time_ns and wait_ns")
-	cmd.Flags().BoolVar(&divided, "distributed", false, distributedUsage)
+	in.allowDistributed(cmd)
 	return cmd
 }
 

@@ -47,7 +47,11 @@ func newConvert() *cobra.Command {
 			if err := c.prepare(cmd, args[0]); err != nil {
 				return err
 			}
-			return c.in.stream(cmd, args[0], func(t *trace.Trace) error { return c.convert(cmd, args[0], t) })
+			g, err := c.in.load(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			return c.convert(cmd, args[0], g.Trace())
 		},
 	}
 	c.in.addFlags(cmd)
@@ -75,9 +79,6 @@ func (c *conversion) prepare(cmd *cobra.Command, input string) error {
 }
 
 func (c *conversion) convert(cmd *cobra.Command, input string, t *trace.Trace) error {
-	if err := warnOfTrace(cmd, input, t, c.in.strict); err != nil {
-		return err
-	}
 	if err := c.write(cmd, input, t); err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
-	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/text/paths"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
@@ -17,9 +17,9 @@ import (
 
 // input is the flags that say how to read a run.
 type input struct {
-	selection     trace.Selection
-	events, edges string
-	strict        bool
+	selection           trace.Selection
+	events, edges       string
+	strict, distributed bool
 }
 
 // addFlags adds those of every command that reads a trace and does not check it itself.
@@ -79,29 +79,19 @@ func (in *input) match(cmd *cobra.Command, path string) (*graph.Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	return stage(cmd, "matching", func(ctx context.Context) (*graph.Graph, error) { return graph.Build(ctx, t, in.graphOptions()...) })
+	g, err := stage(cmd, "matching", func(ctx context.Context) (*graph.Graph, error) { return graph.Build(ctx, t, in.graphOptions()...) })
+	if full := store.Of(t).Cache.Err(); full != nil {
+		say(cmd, "warning: the events stay in memory; set TMPDIR to a folder with room for them: %v", full)
+	}
+	return g, err
 }
 
-// eventsInMemory is how many bytes of a run's events a streaming command holds. Further ones wait on disk.
-const eventsInMemory = 4 << 20
-
-// stream reads a run for a command that takes it a part at a time. The trace is valid while use runs.
-func (in *input) stream(cmd *cobra.Command, path string, use func(*trace.Trace) error) error {
-	file := spool.New(eventsInMemory)
-	defer file.Close()
-	t, err := stage(cmd, "reading", func(ctx context.Context) (*trace.Trace, error) { return in.read(ctx, cmd, path, ingest.Spool(file)) })
-	if err != nil {
-		return err
-	}
-	if file.Err() != nil {
-		say(cmd, "warning: the events stay in memory; set TMPDIR to a folder with room for them: %v", file.Err())
-	}
-	return use(t)
-}
+// runMemory is how many bytes of a run a command holds, for up to 64 ranks. The rest waits on disk.
+const runMemory = 32 << 20
 
 // read gives up when ctx ends, even if a pipe keeps the reader waiting.
-func (in *input) read(ctx context.Context, cmd *cobra.Command, path string, options ...ingest.Option) (*trace.Trace, error) {
-	options = append(options, ingest.Select(in.selection))
+func (in *input) read(ctx context.Context, cmd *cobra.Command, path string) (*trace.Trace, error) {
+	options := []ingest.Option{ingest.Select(in.selection), ingest.Memory(runMemory)}
 	var t *trace.Trace
 	err := pool.Interruptible(ctx, func() (err error) {
 		if path == "-" {

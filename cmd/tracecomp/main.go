@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
@@ -37,7 +38,7 @@ func untilSignal() context.Context {
 
 func main() {
 	ctx := untilSignal()
-	err := newRoot().ExecuteContext(ctx)
+	err := pool.Guard(func() error { return newRoot().ExecuteContext(ctx) })
 	status, said := errors.AsType[exitStatus](err)
 	switch {
 	case err == nil || said:

@@ -5,17 +5,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/distributed"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/internal/text/words"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 func newOutline() *cobra.Command {
 	var (
-		in           input
-		out          output
-		all, divided bool
+		in  input
+		out output
+		all bool
 	)
 	cmd := &cobra.Command{
 		Use:   "outline INPUT",
@@ -34,82 +32,31 @@ With -o or --format the outline is a graph, which always has every step.`,
 		Args: oneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			asText := out.path == "" && out.format == ""
-			show := func(title string, o *compress.Outlined) error {
-				if asText {
-					return printText(cmd, outlineText(title, o, all))
-				}
-				if err := writeGraph(cmd, &out, o); err != nil {
-					return err
-				}
-				say(cmd, "%s: %s → %s", title, words.Count(o.Sum(0, o.Len()).Vertices, "vertex"), words.Count(o.Len(), "step"))
-				return nil
-			}
-			if divided {
-				return outlineDistributed(cmd, &in, &out, args[0], show)
-			}
 			if err := out.prepare(cmd, args...); err != nil {
 				return err
 			}
-			if out.format == "html" {
-				return outlineWhole(cmd, &in, args[0], show)
+			g, err := in.load(cmd, args[0])
+			if err != nil {
+				return err
 			}
-			return outlineStream(cmd, &in, args[0], show)
+			o, err := stage(cmd, "outlining", func(ctx context.Context) (*compress.Outlined, error) { return compress.Outline(ctx, g) })
+			if err != nil {
+				return err
+			}
+			title := describeInput(args[0], g.Trace())
+			if asText {
+				return printText(cmd, outlineText(title, o, all))
+			}
+			if err := writeGraph(cmd, &out, o); err != nil {
+				return err
+			}
+			say(cmd, "%s: %s → %s", title, words.Count(o.Sum(0, o.Len()).Vertices, "vertex"), words.Count(o.Len(), "step"))
+			return nil
 		},
 	}
 	in.addGraphFlags(cmd)
 	out.addFlags(cmd, "write a graph to `FILE`, in the format of its extension")
 	cmd.Flags().BoolVar(&all, "all", false, "print every step, with its whole site")
-	cmd.Flags().BoolVar(&divided, "distributed", false, distributedUsage)
+	in.allowDistributed(cmd)
 	return cmd
-}
-
-type showOutline func(title string, o *compress.Outlined) error
-
-// outlineWhole holds the run, which a report needs for its other views.
-func outlineWhole(cmd *cobra.Command, in *input, path string, show showOutline) error {
-	g, err := in.load(cmd, path)
-	if err != nil {
-		return err
-	}
-	o, err := stage(cmd, "outlining", func(ctx context.Context) (*compress.Outlined, error) { return compress.Outline(ctx, g) })
-	if err != nil {
-		return err
-	}
-	return show(describeInput(path, g.Trace()), o)
-}
-
-func outlineStream(cmd *cobra.Command, in *input, path string, show showOutline) error {
-	return in.stream(cmd, path, func(t *trace.Trace) error {
-		if in.strict {
-			if err := warnOfTrace(cmd, path, t, true); err != nil {
-				return err
-			}
-		}
-		o, err := stage(cmd, "outlining", func(ctx context.Context) (*compress.Outlined, error) {
-			return compress.OutlineTrace(ctx, t, in.graphOptions()...)
-		})
-		if err == nil && !in.strict {
-			err = warn(cmd, path, o.Execution(), false)
-		}
-		if err != nil {
-			return err
-		}
-		return show(describeInput(path, t), o)
-	})
-}
-
-func outlineDistributed(cmd *cobra.Command, in *input, out *output, path string, show showOutline) error {
-	prepare := func(job *distributed.Job) error {
-		job.Task = distributed.Outline
-		if err := out.prepare(cmd, path); err != nil {
-			return err
-		}
-		if out.format == "html" {
-			return usageError(cmd, "a report needs the whole run on one process; leave out --distributed, or choose another format")
-		}
-		return nil
-	}
-	return runDistributed(cmd, in, path, prepare, func(outcome distributed.Outcome) error {
-		return show(describeOutcome(path, outcome), outcome.Outline)
-	})
 }

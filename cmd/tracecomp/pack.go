@@ -10,17 +10,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracecomp/tracecomp/archive"
-	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/distributed"
-	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 func newPack() *cobra.Command {
 	var (
-		in                 input
-		path               string
-		dropTimes, divided bool
+		in        input
+		path      string
+		dropTimes bool
 	)
 	cmd := &cobra.Command{
 		Use:   "pack INPUT -o F.tcz",
@@ -37,24 +35,20 @@ back and compared with the trace before it gets its name. The input is not chang
 			if dropTimes {
 				options = append(options, archive.DropTimes())
 			}
-			if divided {
-				return packDistributed(cmd, &in, args[0], path, options)
-			}
 			if err := checkArchivePath(cmd, args[0], path); err != nil {
 				return err
 			}
-			return in.stream(cmd, args[0], func(t *trace.Trace) error {
-				if err := warnOfTrace(cmd, args[0], t, in.strict); err != nil {
-					return err
-				}
-				return pack(cmd, args[0], t, path, options)
-			})
+			g, err := in.load(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			return pack(cmd, args[0], g.Trace(), path, options)
 		},
 	}
 	in.addFlags(cmd)
 	cmd.Flags().StringVarP(&path, "output", "o", "", "write the archive to `FILE`")
 	cmd.Flags().BoolVar(&dropTimes, "drop-times", false, "leave out the times, and keep everything else")
-	cmd.Flags().BoolVar(&divided, "distributed", false, distributedUsage)
+	in.allowDistributed(cmd)
 	return cmd
 }
 
@@ -67,20 +61,6 @@ func pack(cmd *cobra.Command, input string, t *trace.Trace, path string, options
 	}
 	sayPacked(cmd, describeInput(input, t), t.Len(), path)
 	return nil
-}
-
-func packDistributed(cmd *cobra.Command, in *input, input, path string, options []archive.Option) error {
-	prepare := func(job *distributed.Job) error {
-		job.Task, job.Output, job.PackOptions = distributed.Pack, path, options
-		if atomicfile.IsStream(path) {
-			return usageError(cmd, "--distributed writes a plain file; name one with -o")
-		}
-		return checkArchivePath(cmd, input, path)
-	}
-	return runDistributed(cmd, in, input, prepare, func(outcome distributed.Outcome) error {
-		sayPacked(cmd, describeOutcome(input, outcome), outcome.Events, path)
-		return nil
-	})
 }
 
 func sayPacked(cmd *cobra.Command, title string, events int, path string) {

@@ -66,6 +66,7 @@ Given several runs, print them side by side, as for a scaling study.`,
 	in.addFlags(cmd)
 	cmd.Flags().StringVarP(&out.path, "output", "o", "", "also write `FILE`: the report if it ends in .html, or a .pprof for go tool pprof")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every rank and site")
+	in.allowDistributed(cmd)
 	return cmd
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/text/words"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 // problemNouns name what each kind of problem counts.
@@ -22,38 +21,12 @@ var problemNouns = map[graph.ProblemKind]string{
 	graph.EarlyReadySend: "early ready send",
 }
 
-// warn says in one line for each kind what is wrong with a run. If it is to be strict, any problem is an error.
-func warn(cmd *cobra.Command, path string, g *graph.Graph, strict bool) error {
-	examine := analyze.Survey
-	if strict {
-		examine = ignoring(analyze.Check, nil)
-	}
-	report, err := checkWith(cmd, examine, g)
-	if err != nil {
-		return err
-	}
-	return warnOf(cmd, path, report, strict)
-}
-
-// warnOfTrace is warn for a command that needs no graph of the whole run.
-func warnOfTrace(cmd *cobra.Command, path string, t *trace.Trace, strict bool) error {
-	examine := analyze.SurveyTrace
-	if strict {
-		examine = ignoring(analyze.CheckTrace, nil)
-	}
-	report, err := checkWith(cmd, examine, t)
-	if err != nil {
-		return err
-	}
-	return warnOf(cmd, path, report, strict)
-}
-
 // checkWith gives up at once on a signal, since putting a hang of millions of calls into words takes seconds.
-func checkWith[Run any](cmd *cobra.Command, examine func(context.Context, Run) (*analyze.Report, error), run Run) (*analyze.Report, error) {
+func checkWith(cmd *cobra.Command, examine func(context.Context) (*analyze.Report, error)) (*analyze.Report, error) {
 	var report *analyze.Report
 	err := step(cmd, "checking", func(ctx context.Context) error {
 		return pool.Interruptible(ctx, func() (err error) {
-			report, err = examine(ctx, run)
+			report, err = examine(ctx)
 			return err
 		})
 	})
@@ -63,7 +36,17 @@ func checkWith[Run any](cmd *cobra.Command, examine func(context.Context, Run) (
 	return report, nil
 }
 
-func warnOf(cmd *cobra.Command, path string, report *analyze.Report, strict bool) error {
+// warn says in one line for each kind what is wrong with a run. If it is to be strict, any problem is an error.
+func warn(cmd *cobra.Command, path string, g *graph.Graph, strict bool) error {
+	report, err := checkWith(cmd, func(ctx context.Context) (*analyze.Report, error) {
+		if strict {
+			return analyze.Check(ctx, g)
+		}
+		return analyze.Survey(ctx, g)
+	})
+	if err != nil {
+		return err
+	}
 	name := nameAmong(cmd.Flags().Args(), path)
 	for _, remark := range report.Remarks {
 		say(cmd, "warning: %s: %s", name, remark)

@@ -38,83 +38,59 @@ func hasLength(id byte) bool {
 	return true
 }
 
-// rankWriter writes the threads of one rank, a segment at a time. A request's id is the index of the event that starts it.
+// rankWriter writes the threads of one rank. A request's id is the index of the event that starts it.
 type rankWriter struct {
 	*archive
 	chunkedFile
-	// rank is the events of the segment at hand, and earlier counts those before it.
-	rank    *trace.Rank
-	earlier int
-	threads []calls.Thread
-	body    fields
-	lost    losses
+	rank *trace.Rank
+	body fields
+	lost losses
 	// start and end are the timestamps of the call at hand, and last is the latest of any.
 	start, end, last uint64
 	// regions are those of that call, the innermost last. If it is blocked, they are never left.
 	regions []uint32
 	blocked bool
-	// started has requests in the order of their starts. Those that have ended are dropped once they are the last.
+	// started has requests in the order of their starts. Some of them may have ended.
 	started []int
 }
 
-// writeRank writes a rank's part of the segment at hand. Room is memory for the chunks.
-func (a *archive) writeRank(ctx context.Context, rank int, last bool, room *[]byte) error {
+// writeRank writes a rank's threads. Room is memory for the chunks.
+func (a *archive) writeRank(ctx context.Context, rank int, room *[]byte) error {
 	w := &a.ranks[rank]
-	begins := w.archive == nil
-	w.archive, w.rank, w.body = a, a.g.Trace().Rank(rank), make(fields, 0, 128)
+	w.archive, w.rank, w.body = a, a.run.Rank(rank), make(fields, 0, 128)
+	var threads []calls.Thread
 	if w.rank != nil {
-		w.threads = calls.Resume(w.threads, w.rank)
+		threads = calls.Threads(w.rank)
 	}
 	// A rank without events needs a location all the same.
-	for i := range max(1, len(w.threads)) {
+	for i := range max(1, len(threads)) {
 		l := location{id: uint64(i)<<32 | uint64(rank)}
-		if begins {
-			if err := w.beginLocation(l.id); err != nil {
-				return err
-			}
+		stem := filepath.Join(w.folder, archiveName, fmt.Sprint(l.id))
+		w.create(stem+".def", leastChunk)
+		if err := w.close(); err != nil {
+			return err
 		}
-		w.open(*room)
-		if i < len(w.threads) {
-			w.writeThread(ctx, &w.threads[i])
-			l.thread = w.threads[i].Number
+		w.create(stem+".evt", eventChunk)
+		w.pending, w.regions, w.blocked = (*room)[:0], nil, false
+		if i < len(threads) {
+			w.writeThread(ctx, &threads[i])
+			l.thread = threads[i].Number
 		}
-		if last {
-			w.endLocation()
-			l.events = w.events
-			a.locations[rank] = append(a.locations[rank], l)
+		// A tracer shows a call that never returned by a region that is never left.
+		if !w.blocked {
+			w.leave()
 		}
-		*room = w.pause()
-		if w.err != nil {
-			return w.err
+		l.events = w.events
+		a.locations[rank] = append(a.locations[rank], l)
+		if err := w.close(); err != nil {
+			return err
 		}
-	}
-	if w.rank != nil {
-		w.earlier += w.rank.Len()
+		*room, w.pending, w.started = w.pending, nil, nil
 	}
 	return ctx.Err()
 }
 
-func (w *rankWriter) beginLocation(id uint64) error {
-	stem := filepath.Join(w.folder, archiveName, fmt.Sprint(id))
-	w.create(stem+".def", leastChunk)
-	if err := w.close(); err != nil {
-		return err
-	}
-	w.chunkedFile, w.regions, w.blocked = chunkedFile{path: stem + ".evt", chunkSize: eventChunk}, nil, false
-	return nil
-}
-
-func (w *rankWriter) endLocation() {
-	// A tracer shows a call that never returned by a region that is never left.
-	if !w.blocked {
-		w.leave()
-	}
-	w.endFile()
-}
-
 func (w *rankWriter) timestamp(t time.Duration) uint64 { return uint64(t - w.zero) }
-
-func (w *rankWriter) request(start int) uint64 { return uint64(w.earlier + start) }
 
 func (w *rankWriter) enter(region uint32, at uint64) {
 	w.regions = append(w.regions, region)
@@ -168,17 +144,21 @@ func (w *rankWriter) writeStart(i int, e *trace.Event) {
 		return
 	}
 	if w.isRequest(i) {
+		if len(w.started) == cap(w.started) {
+			w.started = slices.DeleteFunc(w.started, func(request int) bool { return !w.isOpenAt(request, i) })
+			w.started = slices.Grow(w.started, len(w.started))
+		}
 		w.started = append(w.started, i)
 	}
 	switch {
 	case e.Kind == trace.Send && w.isRequest(i):
-		w.event(evIsend, w.start, w.envelope(i).c64(w.request(i)))
+		w.event(evIsend, w.start, w.envelope(i).c64(uint64(i)))
 	case e.Kind == trace.Send:
 		w.event(evSend, w.start, w.envelope(i))
 	case e.Kind == trace.Post:
-		w.event(evIrecvRequest, w.start, w.body[:0].c64(w.request(i)))
+		w.event(evIrecvRequest, w.start, w.body[:0].c64(uint64(i)))
 	case e.Kind == trace.Collective && w.isRequest(i):
-		w.event(evCollectiveRequest, w.start, w.body[:0].c64(w.request(i)))
+		w.event(evCollectiveRequest, w.start, w.body[:0].c64(uint64(i)))
 	case w.isCollective(i):
 		w.event(evCollectiveBegin, w.start, nil)
 	}
@@ -187,7 +167,7 @@ func (w *rankWriter) writeStart(i int, e *trace.Event) {
 func (w *rankWriter) writeEnd(i int) {
 	r, origin := w.rank, w.rank.Origin(i)
 	completes := origin != i && origin >= 0 && w.isRequest(origin) && w.hasRecords(origin)
-	request := w.body[:0].c64(w.request(origin))
+	request := w.body[:0].c64(uint64(origin))
 	switch kind, status := r.Kind(i), r.Status(i); {
 	case status == trace.Blocked:
 	case status == trace.Failed:
@@ -197,10 +177,10 @@ func (w *rankWriter) writeEnd(i int) {
 	case completes && r.Kind(origin) == trace.Send:
 		w.event(evIsendComplete, w.end, request)
 	case completes && r.Kind(origin) == trace.Collective:
-		w.event(evCollectiveComplete, w.end, w.collective(origin).c64(w.request(origin)))
+		w.event(evCollectiveComplete, w.end, w.collective(origin).c64(uint64(origin)))
 	case !w.hasRecords(i):
 	case kind == trace.Recv && completes:
-		w.event(evIrecv, w.end, w.envelope(i).c64(w.request(origin)))
+		w.event(evIrecv, w.end, w.envelope(i).c64(uint64(origin)))
 	case kind == trace.Recv:
 		w.event(evRecv, w.end, w.envelope(i))
 	case w.isCollective(i) && !w.isRequest(i):
@@ -215,9 +195,14 @@ func (w *rankWriter) writeFailedTest(i int) {
 	}
 	for ; len(w.started) > 0; w.started = w.started[:len(w.started)-1] {
 		request := w.started[len(w.started)-1]
-		if completion, ends := w.rank.Completion(request); !ends || completion > i {
-			w.event(evRequestTest, w.end, w.body[:0].c64(w.request(request)))
+		if w.isOpenAt(request, i) {
+			w.event(evRequestTest, w.end, w.body[:0].c64(uint64(request)))
 			return
 		}
 	}
+}
+
+func (w *rankWriter) isOpenAt(request, event int) bool {
+	completion, ends := w.rank.Completion(request)
+	return !ends || completion > event
 }

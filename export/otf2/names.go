@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -49,7 +48,7 @@ func findNames(ctx context.Context, t *trace.Trace) (*names, error) {
 			users[i] = map[int]bool{}
 		}
 	}
-	addBlock := func(r *trace.Rank) error {
+	for _, r := range t.Ranks() {
 		for i := range r.Len() {
 			n.addCall(r, i)
 			if r.Peer(i) == trace.NullPeer && r.Kind(i) == trace.Collective {
@@ -62,10 +61,7 @@ func findNames(ctx context.Context, t *trace.Trace) (*names, error) {
 				}
 			}
 		}
-		return nil
-	}
-	for _, r := range t.Ranks() {
-		if err := stream.EachBlock(ctx, r, addBlock); err != nil {
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 	}

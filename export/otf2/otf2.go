@@ -9,11 +9,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tracecomp/tracecomp/export/internal/calls"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
-	"github.com/tracecomp/tracecomp/internal/segment"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -30,12 +29,11 @@ type archive struct {
 	// ranks has a writer for each world rank.
 	ranks []rankWriter
 
-	// g is the segment at hand, and the rest is about that.
 	g *graph.Graph
 	// partial has the IDs of the collectives that a selection cuts through.
 	partial map[int]bool
-	// shareSums has, by ID, the shares of a collective's members added up.
-	shareSums map[int]uint64
+	// shareSums has, by index, the shares of a collective's members added up.
+	shareSums *spool.Column[uint64]
 	// handleCalls are written as collectives, although they have no vertices.
 	handleCalls map[graph.Call]bool
 
@@ -55,22 +53,25 @@ type location struct {
 //
 // Lost names, in words, each kind of thing that the run has and the archive lacks.
 func Write(ctx context.Context, folder string, t *trace.Trace) (lost []string, err error) {
-	return write(ctx, folder, t, segment.UsualEvents(t))
-}
-
-func write(ctx context.Context, folder string, t *trace.Trace, segmentEvents int) (lost []string, err error) {
 	a := &archive{run: t, ranks: make([]rankWriter, t.WorldSize()), locations: make([][]location, t.WorldSize())}
 	a.names, err = findNames(ctx, t)
 	if err != nil {
 		return nil, err
 	}
+	if a.g, err = graph.Build(ctx, t); err != nil {
+		return nil, err
+	}
+	a.findPartialCollectives()
+	a.findHandleCalls()
+	a.sumShares()
 	all := a.lossesOfWhole()
 	err = atomicfile.WriteFolder(ctx, folder, func(draft string) error {
 		a.folder = draft
 		if err := os.Mkdir(filepath.Join(draft, archiveName), 0o777); err != nil {
 			return err
 		}
-		if err := calls.EachSegment(ctx, t, segmentEvents, a.writeSegment); err != nil {
+		writeRank := func(room *[]byte, rank int) error { return a.writeRank(ctx, rank, room) }
+		if err := pool.EachWith(ctx, len(a.ranks), writeRank); err != nil {
 			return err
 		}
 		for i := range a.ranks {
@@ -82,12 +83,4 @@ func write(ctx context.Context, folder string, t *trace.Trace, segmentEvents int
 		return nil, err
 	}
 	return all.list(), nil
-}
-
-func (a *archive) writeSegment(ctx context.Context, g *graph.Graph, last bool) error {
-	a.g = g
-	a.findPartialCollectives()
-	a.findHandleCalls()
-	a.sumShares()
-	return pool.EachWith(ctx, len(a.ranks), func(room *[]byte, rank int) error { return a.writeRank(ctx, rank, last, room) })
 }

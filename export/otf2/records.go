@@ -56,14 +56,10 @@ func (f fields) text(s string) fields {
 }
 
 // chunkedFile writes records in chunks of one size, which no record crosses. It keeps its first error.
-// It can pause within a chunk, and then holds neither memory nor an open file.
 type chunkedFile struct {
-	path      string
 	chunkSize int
 	file      *os.File
-	// start is the place of the chunk at hand, and stored how much of that the file has. Pending follows that.
-	start   int64
-	stored  int
+	// pending is the chunk at hand, after its header.
 	pending []byte
 	// events counts the events so far, and written those of earlier chunks.
 	events, written uint64
@@ -74,43 +70,27 @@ type chunkedFile struct {
 }
 
 func (f *chunkedFile) create(path string, chunkSize int) {
-	*f = chunkedFile{path: path, chunkSize: chunkSize}
-	f.open(nil)
-}
-
-// open begins the file, or goes on with it. It uses some memory until pause returns that.
-func (f *chunkedFile) open(room []byte) {
-	f.pending, f.stored = room[:0], max(f.stored, chunkHeaderSize)
-	f.file, f.err = os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE, 0o666)
-}
-
-func (f *chunkedFile) pause() (room []byte) {
-	f.flush()
-	if f.file != nil {
-		f.err = errors.Join(f.err, f.file.Close())
-	}
-	room, f.file, f.pending = f.pending, nil, nil
-	return room
+	*f = chunkedFile{chunkSize: chunkSize}
+	f.file, f.err = os.Create(path)
 }
 
 // makeRoom begins a new chunk unless this one has room for so many bytes, and then for the end of the file.
 func (f *chunkedFile) makeRoom(size int) {
-	if left := f.chunkSize - f.stored - len(f.pending); size+2 > left {
+	if left := f.chunkSize - chunkHeaderSize - len(f.pending); size+2 > left {
 		f.pending = append(f.pending, make([]byte, left)...)
 		f.flush()
-		f.start, f.stored, f.written, f.stated = f.start+int64(f.chunkSize), chunkHeaderSize, f.events, false
+		f.written, f.stated = f.events, false
 	}
 }
 
-// flush writes what is pending, and the chunk's header as it is by now.
+// flush writes the chunk at hand.
 func (f *chunkedFile) flush() {
-	if f.err == nil {
-		_, f.err = f.file.WriteAt(fields(nil).byte(chunkMark).byte(littleEndian).fixed(f.written+1).fixed(f.events), f.start)
+	for _, part := range [][]byte{fields(nil).byte(chunkMark).byte(littleEndian).fixed(f.written + 1).fixed(f.events), f.pending} {
+		if f.err == nil {
+			_, f.err = f.file.Write(part)
+		}
 	}
-	if f.err == nil {
-		_, f.err = f.file.WriteAt(f.pending, f.start+int64(f.stored))
-	}
-	f.stored, f.pending = f.stored+len(f.pending), f.pending[:0]
+	f.pending = f.pending[:0]
 }
 
 func (f *chunkedFile) definition(id byte, body fields) {
@@ -138,10 +118,11 @@ func (f *chunkedFile) event(id byte, at uint64, body fields) {
 	f.events++
 }
 
-func (f *chunkedFile) endFile() { f.pending = append(f.pending, endOfFile, 1) }
-
 func (f *chunkedFile) close() error {
-	f.endFile()
-	f.pause()
+	f.pending = append(f.pending, endOfFile, 1)
+	f.flush()
+	if f.file != nil {
+		f.err = errors.Join(f.err, f.file.Close())
+	}
 	return f.err
 }

@@ -3,20 +3,26 @@ package otf2
 import (
 	"strings"
 
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // sumShares adds up the members' shares of each collective in which some member needs that sum.
 func (a *archive) sumShares() {
-	a.shareSums = map[int]uint64{}
+	g := graphdata.Of(a.g)
+	a.shareSums = spool.NewColumn[uint64](g.Cache(), g.Collectives())
+	defer a.shareSums.Trim()
+	sums := a.shareSums.Fill(0)
 	for c := range a.g.Collectives() {
 		r, event := a.g.Locate(c.Members[0])
-		if f := r.Function(event); !f.Rooted() && f.HasEqualShares() {
-			continue
+		sum := uint64(0)
+		if f := r.Function(event); f.Rooted() || !f.HasEqualShares() {
+			for _, member := range c.Members {
+				sum += uint64(a.g.Bytes(member))
+			}
 		}
-		for _, member := range c.Members {
-			a.shareSums[c.ID] += uint64(a.g.Bytes(member))
-		}
+		sums.Add(sum)
 	}
 }
 
@@ -30,8 +36,8 @@ func (w *rankWriter) totals(i int) (sent, received uint64) {
 	all := members * share
 	if vertex, is := w.g.VertexAt(w.rank.Number(), i); is && (share == 0 || !f.HasEqualShares()) {
 		id, known := w.g.CollectiveID(vertex)
-		if known {
-			all = w.shareSums[id]
+		if index, isMatched := graphdata.Of(w.g).CollectiveIndex(id); known && isMatched {
+			all = *w.shareSums.At(index)
 		}
 	}
 	// The names lack their first letter, which is small in the non-blocking forms.

@@ -12,11 +12,9 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/tracecomp/tracecomp/export/internal/calls"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/engine/progress"
-	"github.com/tracecomp/tracecomp/internal/segment"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -27,12 +25,12 @@ const (
 )
 
 // Write matches a run, and stores it in a folder, which must be absent or empty. The two files appear together or not at all.
-// The messages of a long run are listed a stretch of time after another, and within each by source.
+// The messages are ordered by source.
 func Write(ctx context.Context, folder string, t *trace.Trace) error {
-	return write(ctx, folder, t, segment.UsualEvents(t))
-}
-
-func write(ctx context.Context, folder string, t *trace.Trace, segmentEvents int) error {
+	g, err := graph.Build(ctx, t)
+	if err != nil {
+		return err
+	}
 	progress.From(ctx).Expect(int64(t.Len()), progress.Events)
 	return atomicfile.WriteFolder(ctx, folder, func(draft string) error {
 		err := writeTable(filepath.Join(draft, "events.parquet"), func(add func(eventRow) error) error { return addEvents(ctx, t, add) })
@@ -40,7 +38,7 @@ func write(ctx context.Context, folder string, t *trace.Trace, segmentEvents int
 			return err
 		}
 		return writeTable(filepath.Join(draft, "messages.parquet"), func(add func(messageRow) error) error {
-			return calls.EachSegment(ctx, t, segmentEvents, func(ctx context.Context, g *graph.Graph, _ bool) error { return addMessages(ctx, g, add) })
+			return addMessages(ctx, g, add)
 		})
 	})
 }

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/engine/progress"
-	"github.com/tracecomp/tracecomp/internal/run/stream"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/intern"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -57,27 +60,21 @@ type messageRow struct {
 func text(s string) string { return strings.ToValidUTF8(s, "\ufffd") }
 
 func addEvents(ctx context.Context, t *trace.Trace, add func(eventRow) error) error {
-	timed := t.HasTimes()
+	timed, meter := t.HasTimes(), progress.From(ctx)
 	for _, r := range t.Ranks() {
 		calls, callOfThread := int64(0), map[int]int64{}
-		err := stream.EachBlock(ctx, r, func(block *trace.Rank) error {
-			for _, e := range block.Events() {
-				call, known := callOfThread[e.Thread]
-				if !e.Continues || !known {
-					call, callOfThread[e.Thread] = calls, calls
-					calls++
-				}
-				row := rowOf(&e, timed)
-				row.Rank, row.Call = int32(r.Number()), call
-				if err := add(row); err != nil {
-					return err
-				}
+		for _, e := range r.Events() {
+			call, known := callOfThread[e.Thread]
+			if !e.Continues || !known {
+				call, callOfThread[e.Thread] = calls, calls
+				calls++
 			}
-			progress.From(ctx).Add(int64(block.Len()))
-			return nil
-		})
-		if err != nil {
-			return err
+			row := rowOf(&e, timed)
+			row.Rank, row.Call = int32(r.Number()), call
+			if err := cmp.Or(add(row), ctx.Err()); err != nil {
+				return err
+			}
+			meter.Add(1)
 		}
 	}
 	return nil
@@ -104,12 +101,25 @@ func rowOf(e *trace.Event, timed bool) eventRow {
 
 func addMessages(ctx context.Context, g *graph.Graph, add func(messageRow) error) error {
 	timed := g.Trace().HasTimes()
-	end := func(vertex int) (start, end *float64, site string) {
+	type messageEnd struct {
+		start, end time.Duration
+		site       int
+	}
+	var sites intern.Table[struct{}]
+	endOf := func(vertex int) messageEnd {
 		r, event := g.Locate(vertex)
-		if from, until := r.Times(event); timed {
-			start, end = new(from.Seconds()), new(until.Seconds())
+		start, end := r.Times(event)
+		return messageEnd{start, end, sites.Get(r.Site(event)).ID}
+	}
+	cellsOf := func(e messageEnd) (start, end *float64, site string) {
+		if timed {
+			start, end = new(e.start.Seconds()), new(e.end.Seconds())
 		}
-		return start, end, text(r.Site(event))
+		return start, end, text(sites.Entries()[e.site].Name)
+	}
+	receives, err := engine.FromPartners(ctx, graphdata.Of(g), trace.Send, endOf)
+	if err != nil {
+		return err
 	}
 	for send := range g.Len() {
 		if g.Kind(send) != trace.Send || g.Peer(send) < 0 {
@@ -120,9 +130,9 @@ func addMessages(ctx context.Context, g *graph.Graph, add func(messageRow) error
 			Source: int32(r.Number()), Destination: int32(g.Peer(send)), Tag: int32(r.Tag(event)), Bytes: g.Bytes(send),
 			Comm: text(g.Trace().Comms()[r.Comm(event)].Name), Matched: g.Matched(send),
 		}
-		row.SendStart, row.SendEnd, row.SendSite = end(send)
-		if recv, known := g.Partner(send); known {
-			row.RecvStart, row.RecvEnd, row.RecvSite = end(recv)
+		row.SendStart, row.SendEnd, row.SendSite = cellsOf(endOf(send))
+		if _, known := g.Partner(send); known {
+			row.RecvStart, row.RecvEnd, row.RecvSite = cellsOf(*receives.At(send))
 		}
 		if err := cmp.Or(add(row), ctx.Err()); err != nil {
 			return err

@@ -27,11 +27,11 @@ func (w *writer) addFlows(r *trace.Rank, c *calls.Call) {
 		case !matched:
 		case r.Kind(event) == trace.Send:
 			w.addFlow(`"s"`, w.track, vertex, flowStart(c))
-		case w.starts[other] >= marker:
-			w.addEarlyArrival(other)
+		case *w.sent.At(vertex) >= marker:
+			w.addEarlyArrival(other, *w.sent.At(vertex))
 		default:
 			w.arrivals = append(w.arrivals, other)
-			needsMarker = needsMarker || w.starts[other] > c.Start
+			needsMarker = needsMarker || *w.sent.At(vertex) > c.Start
 		}
 	}
 	at := c.End - min(inset, (c.End-c.Start)/2)
@@ -60,10 +60,10 @@ func (w *writer) messageOf(r *trace.Rank, event int) (vertex, other int, matched
 
 // addEarlyArrival ends a message that, by the two ranks' clocks, was received before it was sent.
 // Its marker follows the send's start, on a track of its own. Markers lie on a grid, so that no two overlap in part.
-func (w *writer) addEarlyArrival(send int) {
+func (w *writer) addEarlyArrival(send int, sent time.Duration) {
 	const grid = 2 * markerLength
 	track := w.earlyTrack()
-	w.addFlow(flowEnd, track, send, w.addMarker(track, w.starts[send].Truncate(grid)+2*grid))
+	w.addFlow(flowEnd, track, send, w.addMarker(track, sent.Truncate(grid)+2*grid))
 }
 
 // addMarker returns the time in its middle.
@@ -77,7 +77,7 @@ func (w *writer) addMarker(track string, start time.Duration) time.Duration {
 
 func (w *writer) addFlow(phase, track string, send int, at time.Duration) {
 	w.add(",\n", `{"ph":`, phase, `,"cat":"mpi","name":"message",`, track)
-	w.addNumber("id", int64(w.earlier+send)+1)
+	w.addNumber("id", int64(send)+1)
 	w.addTime("ts", at)
 	w.add("}")
 }

@@ -16,16 +16,16 @@ import (
 
 	"github.com/tracecomp/tracecomp/export/internal/calls"
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/segment"
+	"github.com/tracecomp/tracecomp/internal/engine"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // writer keeps its first error in the buffered writer.
 type writer struct {
 	*bufio.Writer
-	// g is the segment at hand, and earlier counts the vertices of those before it.
-	g       *graph.Graph
-	earlier int
+	g *graph.Graph
 	// threads and tracks are by the index of the rank. A track is the fields that say where a thread is drawn.
 	threads [][]calls.Thread
 	tracks  [][]string
@@ -34,9 +34,9 @@ type writer struct {
 	names, sites map[string][]byte
 	// earlyTracks are those for the messages that arrive before they are sent, by process.
 	earlyTracks map[int]string
-	// starts has the start of each send's slice, by vertex, and end is where stuck calls end.
-	starts []time.Duration
-	end    time.Duration
+	// sent has the start of the slice of each receive's send, by vertex, and end is where stuck calls end.
+	sent *spool.Column[time.Duration]
+	end  time.Duration
 	// process and track are those of the thread at hand.
 	process  int
 	track    string
@@ -44,36 +44,40 @@ type writer struct {
 	arrivals []int
 }
 
-// Write matches a run and writes it as a stream, a stretch of time after another.
+// Write matches a run and writes it as a stream, rank by rank.
 // If the trace has no clocks, a step of logical time counts as a microsecond.
 func Write(ctx context.Context, out io.Writer, t *trace.Trace) error {
-	return write(ctx, out, t, segment.UsualEvents(t))
-}
-
-func write(ctx context.Context, out io.Writer, t *trace.Trace, segmentEvents int) error {
+	g, err := graph.Build(ctx, t)
+	if err != nil {
+		return err
+	}
 	w := &writer{
 		Writer: bufio.NewWriterSize(out, 256<<10), names: map[string][]byte{}, sites: map[string][]byte{}, earlyTracks: map[int]string{},
 		threads: make([][]calls.Thread, len(t.Ranks())), tracks: make([][]string, len(t.Ranks())), spareID: 2*t.WorldSize() + 1,
 	}
 	fmt.Fprint(w, `{"displayTimeUnit":"ns","traceEvents":[`)
-	if err := calls.EachSegment(ctx, t, segmentEvents, w.writeSegment); err != nil {
+	if err := w.writeRanks(ctx, g); err != nil {
 		return err
 	}
 	fmt.Fprint(w, "\n]}\n")
 	return w.Flush()
 }
 
-func (w *writer) writeSegment(ctx context.Context, g *graph.Graph, _ bool) error {
+func (w *writer) writeRanks(ctx context.Context, g *graph.Graph) error {
 	w.g = g
 	for rank, r := range g.Trace().Ranks() {
-		w.threads[rank] = calls.Resume(w.threads[rank], r)
+		w.threads[rank] = calls.Threads(r)
 	}
-	stuckCalls := w.survey()
+	starts := spool.NewColumn[time.Duration](graphdata.Of(g).Cache(), g.Len())
+	stuckCalls := w.survey(starts)
+	var err error
+	if w.sent, err = engine.FromPartners(ctx, graphdata.Of(g), trace.Recv, func(send int) time.Duration { return *starts.At(send) }); err != nil {
+		return err
+	}
+	starts.Free()
 	for rank, r := range g.Trace().Ranks() {
 		w.process = r.Number() + 1
-		if w.tracks[rank] == nil {
-			w.nameTracks(rank, r.Number())
-		}
+		w.nameTracks(rank, r.Number())
 		for i, track := range w.tracks[rank] {
 			w.track = track
 			if err := w.writeThread(ctx, &w.threads[rank][i], stuckCalls[rank][i]); err != nil {
@@ -81,24 +85,27 @@ func (w *writer) writeSegment(ctx context.Context, g *graph.Graph, _ bool) error
 			}
 		}
 	}
-	w.earlier += g.Len()
 	return nil
 }
 
-// survey finds the segment's starts and end. For each thread it returns the first event of the call in which it is stuck, or -1.
-func (w *writer) survey() (stuckCalls [][]int) {
-	w.starts, w.end = make([]time.Duration, w.g.Len()), math.MinInt64
+// survey finds the start of each send's slice, and the run's end. For each thread it returns the first event of the call in which it is stuck, or -1.
+func (w *writer) survey(starts *spool.Column[time.Duration]) (stuckCalls [][]int) {
+	defer starts.Trim()
+	w.end = math.MinInt64
 	lastStuck := w.end
 	stuckCalls = make([][]int, len(w.threads))
 	for rank, threads := range w.threads {
-		for _, thread := range threads { // a copy, so that the thread stays where it is
+		for _, thread := range threads {
 			stuck, r := -1, thread.Rank
 			for c := range thread.Calls(w.g) {
 				stuck, w.end = -1, max(w.end, c.End)
+				if c.Events[0]%spool.PageLength < len(c.Events) {
+					starts.Trim()
+				}
 				for _, event := range c.Events {
 					if r.Kind(event) == trace.Send {
 						if vertex, is := w.g.VertexAt(r.Number(), event); is {
-							w.starts[vertex] = c.Start
+							*starts.Edit(vertex) = c.Start
 						}
 					}
 					if r.Status(event) == trace.Blocked {

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"math/bits"
-	"sync/atomic"
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
-	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
@@ -29,49 +27,38 @@ const (
 // thread is the calls of one thread of one rank.
 type thread struct {
 	rank *trace.Rank
-	// labels belongs to the rank. It holds each event's place, and in the end its step.
-	labels []int32
-	// events are the thread's indexes in labels. They are nil if it has all.
+	// labels has the place of each event of the run, as a number in the table of the goroutine that read it.
+	labels *spool.Column[int32]
+	table  *placeTable
+	// events are the thread's indexes in the rank. They are nil if it has all.
 	events []int32
+	length int
 	// cut means that the thread has further calls, which are left out.
 	cut bool
-	// spooled takes the place of labels until the thread is opened.
-	spooled *spooledLabels
-}
-
-// spooledLabels are numbered as in the table of the goroutine that read them.
-type spooledLabels struct {
-	piece spool.Piece
-	table *placeTable
-	rank  int // its index in the trace
 }
 
 // first returns the thread's first n events.
 func (t thread) first(n int) thread {
-	switch {
-	case t.len() <= n:
-		return t
-	case t.events == nil:
-		t.labels = t.labels[:n]
-	default:
-		t.events = t.events[:n]
-	}
-	t.cut = true
+	t.length, t.cut = min(t.length, n), t.cut || t.length > n
 	return t
 }
 
-func (t *thread) len() int {
-	if t.events == nil {
-		return len(t.labels)
+// all yields the thread's events, each with its place, or else NoStep or continued.
+func (t *thread) all(yield func(event int, place int32) bool) {
+	before, global := store.Of(t.rank).Before, t.table.global
+	for i := range t.length {
+		event := i
+		if t.events != nil {
+			event = int(t.events[i])
+		}
+		label := *t.labels.At(before + event)
+		if label >= 0 {
+			label = global[label] - 1
+		}
+		if !yield(event, label) {
+			return
+		}
 	}
-	return len(t.events)
-}
-
-func (t *thread) event(i int) int {
-	if t.events == nil {
-		return i
-	}
-	return int(t.events[i])
 }
 
 // calls is a run as the place of each call.
@@ -79,52 +66,30 @@ type calls struct {
 	trace *trace.Trace
 	// places are numbered in the order in which they occur, rank by rank.
 	placeSet
-	labels  [][]int32 // by the index of the rank
 	threads []thread
-	// failure is why something that was spooled could not be read back.
-	failure *atomic.Pointer[error]
-
-	// In a partition, the places are those of the whole run, and the threads are a stretch of all.
-	team                    *partition.Team
-	firstThread, allThreads int
 }
 
 // readCalls makes one pass over each rank.
 func readCalls(ctx context.Context, t *trace.Trace, options Options) (*calls, error) {
-	ranks := t.Ranks()
-	c := &calls{trace: t, team: options.Team, labels: make([][]int32, len(ranks)), failure: new(atomic.Pointer[error])}
-	readers, spooled := make([]rankPlaces, len(ranks)), make([]*spooledLabels, len(ranks))
+	ranks, labels := t.Ranks(), spool.NewColumn[int32](store.Of(t).Cache, t.Len())
+	c, readers := &calls{trace: t}, make([]rankPlaces, len(ranks))
 	err := pool.EachWith(ctx, len(ranks), func(table *placeTable, i int) error {
 		if table.others == nil {
 			table.placeSet = newPlaceSet(0)
 		}
-		events, err := store.Derive(ranks[i], []store.Span{{End: ranks[i].Len()}})
-		if err != nil {
-			return err
-		}
-		reader := rankReader{Rank: events, rankPlaces: rankPlaces{table: table}, everyCall: options.EveryCall, ownMarks: t.IsGraph()}
-		c.labels[i] = reader.read()
+		reader := rankReader{Rank: ranks[i], rankPlaces: rankPlaces{table: table}, everyCall: options.EveryCall, ownMarks: t.IsGraph()}
+		reader.read(labels.Fill(store.Of(ranks[i]).Before))
 		readers[i] = reader.rankPlaces
-		if events != ranks[i] {
-			c.labels[i], spooled[i] = nil, &spooledLabels{store.Of(t).Spool.PutNumbers(c.labels[i]), table, i}
-		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
+	labels.Trim()
 	c.renumber(readers)
-	if c.team != nil {
-		c.joinPlaces()
-	}
 	for i, r := range ranks {
-		if spooled[i] != nil {
-			c.threads = append(c.threads, thread{rank: r, spooled: spooled[i]})
-		} else {
-			c.addThreads(r, c.labels[i])
-		}
+		c.addThreads(thread{rank: r, labels: labels, table: readers[i].table})
 	}
-	c.countThreads()
 	return c, nil
 }
 
@@ -144,31 +109,34 @@ func (c *calls) renumber(ranks []rankPlaces) {
 		}
 	}
 	c.placeSet = newPlaceSet(room)
-	for i, r := range ranks {
+	for _, r := range ranks {
 		for _, own := range r.places {
 			if r.table.global[own] == 0 {
 				r.table.global[own] = c.add(r.table.places[own]) + 1
 			}
 		}
-		r.table.renumber(c.labels[i])
 	}
 	c.bySite, c.others = nil, nil
 }
 
-func (c *calls) addThreads(r *trace.Rank, labels []int32) {
+// addThreads takes a rank as a thread without events.
+func (c *calls) addThreads(blank thread) {
+	r := blank.rank
 	if !r.Threaded() {
-		c.threads = append(c.threads, thread{rank: r, labels: labels})
+		blank.length = r.Len()
+		c.threads = append(c.threads, blank)
 		return
 	}
 	index := map[int]int{}
-	for event := range labels {
+	for event := range r.Len() {
 		i, found := index[r.Thread(event)]
 		if !found {
 			i = len(c.threads)
 			index[r.Thread(event)] = i
-			c.threads = append(c.threads, thread{rank: r, labels: labels})
+			c.threads = append(c.threads, blank)
 		}
 		c.threads[i].events = append(c.threads[i].events, int32(event))
+		c.threads[i].length++
 	}
 }
 
@@ -187,17 +155,16 @@ type rankReader struct {
 	borrowedUntil int
 }
 
-func (r *rankReader) read() []int32 {
-	labels := make([]int32, r.Len())
+func (r *rankReader) read(labels *spool.Filler[int32]) {
 	previous, events := int32(NoStep), &store.Of(r.Rank).Events
-	for i := range labels {
+	for i := range r.Len() {
 		if r.Continues(i) {
-			labels[i] = continued
+			labels.Add(continued)
 			continue
 		}
 		f := r.Function(i)
 		if f.Class == trace.ClassLocal && !r.everyCall && !r.isStep(f, i) {
-			labels[i] = NoStep
+			labels.Add(NoStep)
 			continue
 		}
 		p := place{f, r.Site(i), int32(events.At(i, store.FieldSite)), r.marksOf(f, i)}
@@ -205,13 +172,12 @@ func (r *rankReader) read() []int32 {
 			p.tag, p.comm = other, other
 		}
 		previous = r.table.find(p, previous)
-		labels[i] = previous
+		labels.Add(previous)
 		if user := int32(r.Number() + 1); r.table.user[previous] != user {
 			r.table.user[previous] = user
 			r.places = append(r.places, previous)
 		}
 	}
-	return labels
 }
 
 // isStep reports whether a call of a local function communicates, or may wait.

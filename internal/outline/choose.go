@@ -3,10 +3,8 @@ package outline
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/outline/structure"
-	"github.com/tracecomp/tracecomp/internal/partition"
 )
 
 const (
@@ -109,18 +107,10 @@ func (c *calls) namesCalls(plain *alphabet) bool {
 
 // sample returns the first calls of threads that are spread over the run.
 func (c *calls) sample() *calls {
-	sample := &calls{trace: c.trace, placeSet: c.placeSet, failure: c.failure, team: c.team}
-	n := min(c.allThreads, sampleThreads)
+	sample := &calls{trace: c.trace, placeSet: c.placeSet}
+	n := min(len(c.threads), sampleThreads)
 	for i := range n {
-		k := i*(c.allThreads-1)/max(n-1, 1) - c.firstThread
-		if k < 0 || k >= len(c.threads) {
-			continue // another process has it
-		}
-		t := c.open(k).first(sampleCalls)
-		if t.cut && t.events == nil {
-			t.labels = slices.Clone(t.labels) // so that the rest can be freed
-		}
-		sample.threads = append(sample.threads, t)
+		sample.threads = append(sample.threads, c.threads[i*(len(c.threads)-1)/max(n-1, 1)].first(sampleCalls))
 	}
 	return sample
 }
@@ -153,17 +143,17 @@ func (c *calls) cost(r *reading, sizes *sizeClasses) float64 {
 	runs, calls := map[sizedStep]int{}, 0
 	for k := range c.threads {
 		t, steps, run := &c.threads[k], r.program.Steps[r.sequenceOf[k]], 0
-		r.runs(t, func(event int, _ int32, begins bool) {
+		r.runs(t, func(_ int, place int32, begins bool) {
 			calls++
 			if !begins {
 				return // the neighbours of one exchange may well get different sizes
 			}
-			runs[sizedStep{steps[run], sizes[c.places[t.labels[event]].size]}]++
+			runs[sizedStep{steps[run], sizes[c.places[place].size]}]++
 			run++
 		})
 	}
 	bySize := make([]map[int8]int, len(r.program.Symbols))
-	for s, n := range sumCounts(c.team, runs) {
+	for s, n := range runs {
 		if bySize[s.Step] == nil {
 			bySize[s.Step] = map[int8]int{}
 		}
@@ -173,7 +163,7 @@ func (c *calls) cost(r *reading, sizes *sizeClasses) float64 {
 	for _, counts := range bySize {
 		bits += entropy(counts)
 	}
-	return bits/float64(max(partition.Sum(c.team, calls), 1)) + stepCost*float64(len(bySize))
+	return bits/float64(max(calls, 1)) + stepCost*float64(len(bySize))
 }
 
 // entropy returns the bits that it takes to say which size each call has.

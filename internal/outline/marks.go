@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -50,20 +49,12 @@ func (c *calls) usages(mark func(*place) int32) map[int32]*usage {
 		return nil
 	}
 	for k := range c.threads {
-		t := c.open(k)
-		for i := range t.len() {
-			if p := t.labels[t.event(i)]; p >= 0 {
-				byPlace[p].add(k, i, t.len())
+		t, i := &c.threads[k], 0
+		for _, p := range t.all {
+			if p >= 0 {
+				byPlace[p].add(k, i, t.length)
 			}
-		}
-	}
-	for process, theirs := range partition.Gather(c.team, usages) {
-		if c.team.IsOwn(process) {
-			continue
-		}
-		for value, u := range theirs {
-			usages[value].Ranks += u.Ranks
-			usages[value].Lasting = usages[value].Lasting || u.Lasting
+			i++
 		}
 	}
 	return usages
@@ -89,7 +80,7 @@ func (c *calls) telling(usages map[int32]*usage) classes {
 	counted := brief >= fewestCounted && 3*brief > 2*len(usages)
 	kept := classes{}
 	for value, u := range usages {
-		private := u.Ranks <= 2 && 2*u.Ranks < c.allThreads
+		private := u.Ranks <= 2 && 2*u.Ranks < len(c.threads)
 		if (u.Lasting || !counted) && !private {
 			kept[value] = value
 		}
@@ -135,9 +126,8 @@ func (c *calls) tagsInRows() (pairs [][2]int32) {
 	}
 	runs, follows := map[use]int{}, map[[2]use]int{}
 	for k := range c.threads {
-		t, last := c.open(k), use{}
-		for i := range min(t.len(), max(sample, t.len()/16)) {
-			label := t.labels[t.event(i)]
+		t, last := c.threads[k].first(max(sample, c.threads[k].length/16)), use{}
+		for _, label := range t.all {
 			if label < 0 {
 				continue
 			}
@@ -152,8 +142,7 @@ func (c *calls) tagsInRows() (pairs [][2]int32) {
 			last = this
 		}
 	}
-	runs = sumCounts(c.team, runs)
-	for uses, n := range sumCounts(c.team, follows) {
+	for uses, n := range follows {
 		if 3*n >= max(runs[uses[0]], runs[uses[1]]) {
 			pairs = append(pairs, [2]int32{uses[0].Tag, uses[1].Tag})
 		}

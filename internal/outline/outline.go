@@ -10,7 +10,6 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/internal/outline/structure"
-	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/text/demangle"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -21,8 +20,6 @@ type Options struct {
 	EveryCall bool
 	// Centre is the rank in the middle of a star, or trace.NoPeer.
 	Centre int
-	// Team is set if the trace is a partition, which must be in memory. The Program then has the steps of the whole run.
-	Team *partition.Team
 }
 
 // Program is the steps, loops and branches of a run.
@@ -31,16 +28,13 @@ type Program struct {
 	*reading
 }
 
-// Find returns the program of a run. It fails only if ctx ends, or spooled events cannot be read.
+// Find returns the program of a run. It fails only if ctx ends.
 func Find(ctx context.Context, t *trace.Trace, options Options) (*Program, error) {
 	c, err := readCalls(ctx, t, options)
 	if err != nil {
 		return nil, err
 	}
 	r, err := c.bestReading(ctx, options.Centre)
-	if failure := c.failure.Load(); failure != nil {
-		return nil, *failure
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -63,17 +57,12 @@ func (p *Program) Place(step int) (*trace.Function, string) {
 // Parts returns the program's body.
 func (p *Program) Parts() []structure.Part { return p.parts }
 
-// Ranks returns the ranks of each sequence that the parts refer to. In a team, only the first process gets all.
+// Ranks returns the ranks of each sequence that the parts refer to.
 func (p *Program) Ranks() [][]int {
 	ranks := make([][]int, len(p.sequences))
 	for i, k := range p.sequenceOf {
 		ranks[k] = append(ranks[k], p.calls.threads[i].rank.Number())
 	}
-	partition.Collect(p.calls.team, ranks, func(more [][]int) {
-		for k := range more {
-			ranks[k] = append(ranks[k], more[k]...)
-		}
-	})
 	return ranks
 }
 

@@ -79,15 +79,6 @@ type placeTable struct {
 	global []int32
 }
 
-// renumber turns labels from the table's numbers into those of the whole run.
-func (t *placeTable) renumber(labels []int32) {
-	for event, own := range labels {
-		if own >= 0 {
-			labels[event] = t.global[own] - 1
-		}
-	}
-}
-
 func (t *placeTable) find(p place, previous int32) int32 {
 	if previous >= 0 && t.places[t.next[previous]] == p {
 		return t.next[previous]

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/outline/structure"
-	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -44,18 +43,15 @@ func (c *calls) newAlphabet(keep func(marks) marks) *alphabet {
 	return a
 }
 
-// runs follows a thread's calls, and visits each with its symbol and whether that begins a run.
-func (a *alphabet) runs(t *thread, visit func(event int, symbol int32, begins bool)) {
+// runs follows a thread's calls, and visits each with its place and whether its symbol begins a run.
+func (a *alphabet) runs(t *thread, visit func(event int, place int32, begins bool)) {
 	symbol := int32(NoStep)
-	for i := range t.len() {
-		event := t.event(i)
-		label := t.labels[event]
-		if label < 0 {
-			continue
+	for event, place := range t.all {
+		if place >= 0 {
+			begins := a.symbolOf[place] != symbol
+			symbol = a.symbolOf[place]
+			visit(event, place, begins)
 		}
-		begins := a.symbolOf[label] != symbol
-		symbol = a.symbolOf[label]
-		visit(event, symbol, begins)
 	}
 }
 
@@ -66,7 +62,7 @@ type reading struct {
 	// firstRank is indexed by sequence, and sequenceOf by thread.
 	firstRank  []int
 	sequenceOf []int32
-	// examples are those of this process's threads that are the first of the run with their sequences.
+	// examples are the threads that are the first with their sequences.
 	examples []int32
 	// copies holds the original of each symbol past those of the alphabet.
 	copies []int32
@@ -105,13 +101,12 @@ func (s *spellings) add(next *spelling) int32 {
 func (c *calls) spell(ctx context.Context, a *alphabet) (*reading, error) {
 	r := &reading{alphabet: a, sequenceOf: make([]int32, len(c.threads))}
 	distinct := spellings{byHash: map[uint64]int32{}}
-	var firstThreads []int32
 	// A batch at a time, so that only the distinct sequences take memory.
 	batch := make([]spelling, min(len(c.threads), max(4*pool.Jobs(ctx), len(c.threads)/64)))
 	for first := 0; first < len(c.threads); first += len(batch) {
 		n := min(len(batch), len(c.threads)-first)
 		err := pool.Each(ctx, n, func(i int) error {
-			t := c.open(first + i)
+			t := c.threads[first+i]
 			batch[i].Hash, batch[i].FirstRank = c.spellThread(a, &t, &batch[i].Sequence), t.rank.Number()
 			return nil
 		})
@@ -120,22 +115,15 @@ func (c *calls) spell(ctx context.Context, a *alphabet) (*reading, error) {
 		}
 		for i := range batch[:n] {
 			k := distinct.add(&batch[i])
-			if int(k) == len(firstThreads) {
-				firstThreads = append(firstThreads, int32(first+i))
+			if int(k) == len(r.examples) {
+				r.examples = append(r.examples, int32(first+i))
 			}
 			r.sequenceOf[first+i] = k
 		}
 	}
-	renumbered := distinct.join(c.team)
-	for thread, k := range r.sequenceOf {
-		r.sequenceOf[thread] = renumbered[k]
-	}
 	for _, s := range distinct.list {
 		r.sequences, r.firstRank = append(r.sequences, s.Sequence), append(r.firstRank, s.FirstRank)
 	}
-	r.examples = slices.DeleteFunc(firstThreads, func(thread int32) bool {
-		return r.firstRank[r.sequenceOf[thread]] != c.threads[thread].rank.Number()
-	})
 	return r, nil
 }
 
@@ -146,17 +134,15 @@ func sameCalls(a, b *structure.Sequence) bool {
 // spellThread fills in a sequence, whose memory it reuses, and returns its hash.
 func (c *calls) spellThread(a *alphabet, t *thread, s *structure.Sequence) (hash uint64) {
 	symbols, counts := s.Symbols[:0], s.Counts[:0]
-	var polls *trace.Rank
-	if t.rank.HasStatus(trace.Failed) {
-		polls = c.eventsOf(t)
-	}
-	a.runs(t, func(event int, symbol int32, begins bool) {
+	hasPolls := t.rank.HasStatus(trace.Failed)
+	a.runs(t, func(event int, place int32, begins bool) {
+		symbol := a.symbolOf[place]
 		if begins {
 			symbols, counts = append(symbols, symbol), append(counts, 0)
 		}
 		calls := 1
-		if polls != nil {
-			calls = polls.Repeat(event)
+		if hasPolls {
+			calls = t.rank.Repeat(event)
 		}
 		last := len(counts) - 1
 		counts[last] = int32(min(int(counts[last])+calls, math.MaxInt32))
@@ -180,26 +166,18 @@ func (c *calls) traits(r *reading) []structure.Trait {
 		traits[symbol].Global = p.function.Class == trace.ClassCollective
 	}
 	for _, k := range r.examples {
-		t := c.open(int(k)).first(sampleCalls)
-		events := c.eventsOf(&t)
-		if events == nil {
-			break
-		}
-		r.runs(&t, func(event int, symbol int32, begins bool) {
+		t := c.threads[k].first(sampleCalls)
+		r.runs(&t, func(event int, place int32, begins bool) {
+			symbol := r.symbolOf[place]
 			if !begins || traits[symbol].Global || r.symbols[symbol].function.Chooses {
 				return
 			}
-			this := lastRun{k + 1, int32(events.Peer(event))}
+			this := lastRun{k + 1, int32(t.rank.Peer(event))}
 			if last[symbol].thread == this.thread && last[symbol].peer != this.peer {
 				traits[symbol].Roving = true
 			}
 			last[symbol] = this
 		})
-	}
-	for _, seen := range partition.Gather(c.team, traits) {
-		for symbol := range seen {
-			traits[symbol].Roving = traits[symbol].Roving || seen[symbol].Roving
-		}
 	}
 	return traits
 }

@@ -24,18 +24,6 @@ type Thread struct {
 	Number int
 	// events is nil if the thread has all of the rank's.
 	events []int32
-	// end is that of the last call so far, if the thread has begun.
-	end   time.Duration
-	begun bool
-}
-
-// Resume returns the threads of a rank in the next segment, given those in the last. A run with several threads is one segment.
-func Resume(threads []Thread, r *trace.Rank) []Thread {
-	if len(threads) == 0 {
-		return Threads(r)
-	}
-	threads[0].Rank = r
-	return threads
 }
 
 // Threads returns a rank's threads, ordered by number.
@@ -58,17 +46,17 @@ func Threads(r *trace.Rank) []Thread {
 // starts at that end. If the trace has no clocks, a step of logical time counts as a microsecond.
 func (t *Thread) Calls(g *graph.Graph) iter.Seq[*Call] {
 	return func(yield func(*Call) bool) {
-		c, timed := &Call{End: t.end}, g.Trace().HasTimes()
+		c, begun, timed := new(Call), false, g.Trace().HasTimes()
 		finish := func() bool {
 			start, end := t.Rank.Times(c.Events[0])
 			if !timed {
 				start, end = t.logicalTimes(g, c)
 			}
-			if t.begun {
+			if begun {
 				start = max(start, c.End)
 			}
 			c.Start, c.End = start, max(start, end)
-			t.end, t.begun = c.End, true
+			begun = true
 			return yield(c)
 		}
 		for event := range t.each {

@@ -24,7 +24,7 @@ func ofCondensed(c *compress.Graph) *Table {
 	return t
 }
 
-func (x *condensedRows) Name(id int) int { return x.condensed.Number(id) }
+func (x *condensedRows) Name(id int) int { return id }
 
 func (x *condensedRows) addNode(row *Row, id int) {
 	n := x.describe(row, id)

@@ -48,7 +48,7 @@ func Of(ctx context.Context, g *graph.Graph) (*Run, error) {
 		r.measureSpan()
 		return r, ctx.Err()
 	}
-	measured, err := waits.Measure(ctx, (*graphdata.Graph)(g))
+	measured, err := waits.Measure(ctx, graphdata.Of(g))
 	if err != nil {
 		return nil, err
 	}

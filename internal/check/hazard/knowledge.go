@@ -151,7 +151,7 @@ func (k *knowledge) awaited(w causal.Wait) clock {
 		}
 		return known
 	}
-	group := int(w.Group)
+	group := w.Group
 	p := k.prefixes[group]
 	if p == nil {
 		p = &prefixes{clocks: []clock{nil}}

@@ -57,16 +57,16 @@ func (f *finder) checkCollectives() {
 
 // appendMembers appends none if they differ in function or root. It leaves out those whose arguments MPI refused.
 func (f *finder) appendMembers(members []diagnose.Call, collective int) []diagnose.Call {
-	vertices := f.graph.Members(collective)
+	vertices := f.graph.AppendMembers(nil, collective)
 	if len(vertices) == 0 {
 		return members
 	}
-	if m, _ := f.graph.MembershipOf(int(vertices[0])); !m.Consistent {
+	if m, _ := f.graph.MembershipOf(vertices[0]); !m.Consistent {
 		return members
 	}
-	first := operationOf(f.callOf(int(vertices[0])))
+	first := operationOf(f.callOf(vertices[0]))
 	for _, v := range vertices {
-		c := f.callOf(int(v))
+		c := f.callOf(v)
 		if operationOf(c).Name != first.Name {
 			return members[:0]
 		}

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
-	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -43,7 +42,7 @@ type comparison struct {
 }
 
 // Find compares the collectives of two ranks that are at odds, and reports the first that one of them skipped.
-// The run may be spooled. It fails only if that cannot be read, or if ctx ends.
+// It fails only if ctx ends.
 func Find(ctx context.Context, run *trace.Trace, a, b int) (diagnose.Problem, bool, error) {
 	c := &comparison{run: run, ranks: [2]*trace.Rank{run.Rank(a), run.Rank(b)}, index: map[place]int32{}}
 	if !run.HasSites() || a == b || slices.ContainsFunc(c.ranks[:], func(r *trace.Rank) bool { return r == nil || r.Offset() > 0 }) {
@@ -63,22 +62,21 @@ func Find(ctx context.Context, run *trace.Trace, a, b int) (diagnose.Problem, bo
 
 func (c *comparison) read(ctx context.Context, side int) error {
 	isShared := map[int]bool{0: true}
-	return stream.EachBlock(ctx, c.ranks[side], func(r *trace.Rank) error {
-		for i := range r.Len() {
-			f, comm := r.Function(i), r.Comm(i)
-			if r.Kind(i) != trace.Collective && !f.Joint {
-				continue
-			}
-			if _, known := isShared[comm]; !known {
-				members := slices.Concat(c.run.Comms()[comm].Members, c.run.Comms()[comm].Remote)
-				isShared[comm] = slices.Contains(members, c.ranks[0].Number()) && slices.Contains(members, c.ranks[1].Number())
-			}
-			if isShared[comm] {
-				c.calls[side] = append(c.calls[side], call{c.numberOf(place{f, r.Site(i), r.Peer(i)}), int32(comm), r.Position(i)})
-			}
+	r := c.ranks[side]
+	for i := range r.Len() {
+		f, comm := r.Function(i), r.Comm(i)
+		if r.Kind(i) != trace.Collective && !f.Joint {
+			continue
 		}
-		return nil
-	})
+		if _, known := isShared[comm]; !known {
+			members := slices.Concat(c.run.Comms()[comm].Members, c.run.Comms()[comm].Remote)
+			isShared[comm] = slices.Contains(members, c.ranks[0].Number()) && slices.Contains(members, c.ranks[1].Number())
+		}
+		if isShared[comm] {
+			c.calls[side] = append(c.calls[side], call{c.numberOf(place{f, r.Site(i), r.Peer(i)}), int32(comm), r.Position(i)})
+		}
+	}
+	return ctx.Err()
 }
 
 func (c *comparison) numberOf(p place) int32 {

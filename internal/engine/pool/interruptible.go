@@ -7,7 +7,7 @@ import "context"
 // so after an error the caller must not touch what the work writes.
 func Interruptible(ctx context.Context, work func() error) error {
 	done := make(chan error, 1)
-	go func() { done <- work() }()
+	go func() { done <- Guard(work) }()
 	select {
 	case err := <-done:
 		return err

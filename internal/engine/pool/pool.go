@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 )
 
 type jobsKey struct{}
@@ -50,7 +52,7 @@ func EachWith[S any](ctx context.Context, n int, task func(scratch *S, i int) er
 				if i >= n {
 					return
 				}
-				if err := task(&scratch, i); err != nil {
+				if err := Guard(func() error { return task(&scratch, i) }); err != nil {
 					stop.Store(true)
 					mu.Lock()
 					if i < failed {
@@ -134,7 +136,7 @@ func Ordered[T any](ctx context.Context, fetch func(*T) (bool, error), work func
 		workers.Go(func() {
 			for s := take(); s != nil; s = take() {
 				if s.err == nil {
-					work(&s.item)
+					s.err = Guard(func() error { work(&s.item); return nil })
 				}
 				finish(s)
 			}
@@ -142,4 +144,18 @@ func Ordered[T any](ctx context.Context, fetch func(*T) (bool, error), work func
 	}
 	workers.Wait()
 	return failure
+}
+
+// Guard runs work. If that loses a page of a temporary file, the panic becomes its error.
+func Guard(work func() error) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case spool.Lost:
+			err = cause
+		default:
+			panic(cause)
+		}
+	}()
+	return work()
 }

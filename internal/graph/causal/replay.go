@@ -59,7 +59,7 @@ func Replay(ctx context.Context, run Run, visitor Visitor) error {
 func (r *replay) advance(ctx context.Context, thread int) error {
 	const callsPerCheck = 1 << 12
 	t := &r.threads[thread]
-	for {
+	for range Turn {
 		for ; t.met < len(t.call); t.met++ {
 			if wait := &t.call[t.met].Wait; wait.Calls > 0 && r.scheduler.Await(thread, *wait) {
 				return nil
@@ -81,6 +81,8 @@ func (r *replay) advance(ctx context.Context, thread int) error {
 			return ctx.Err()
 		}
 	}
+	r.scheduler.Yield(thread)
+	return nil
 }
 
 func (r *replay) cutCycle(stuck int) bool {

@@ -1,6 +1,9 @@
 package causal
 
-import "container/heap"
+import (
+	"container/heap"
+	"slices"
+)
 
 // Directory finds the calls that a Wait names.
 type Directory interface {
@@ -22,6 +25,7 @@ type Scheduler struct {
 	threads   []thread // the user's, and then the helpers
 	users     int
 	ready     []int
+	yielded   []int
 	lowest    int // no thread below this waits
 
 	helperOf map[int]int // by group
@@ -53,7 +57,11 @@ func NewScheduler(threads int, directory Directory) *Scheduler {
 
 // Next returns a thread that can go on. It reports false when all have ended or wait.
 func (s *Scheduler) Next() (int, bool) {
-	for len(s.ready) > 0 {
+	for len(s.ready)+len(s.yielded) > 0 {
+		if len(s.ready) == 0 {
+			slices.Reverse(s.yielded)
+			s.ready, s.yielded = s.yielded, s.ready
+		}
 		t := s.ready[len(s.ready)-1]
 		s.ready = s.ready[:len(s.ready)-1]
 		if t < s.users {
@@ -63,6 +71,12 @@ func (s *Scheduler) Next() (int, bool) {
 	}
 	return 0, false
 }
+
+// Turn is how many positions a thread should pass before it yields. Threads that stay level use the same pages.
+const Turn = 1 << 10
+
+// Yield puts a thread that could go on behind all others that can.
+func (s *Scheduler) Yield(t int) { s.yielded = append(s.yielded, t) }
 
 // Pass says that a thread has passed every position below end.
 func (s *Scheduler) Pass(t, end int) {
@@ -104,7 +118,7 @@ func (s *Scheduler) Await(t int, w Wait) bool {
 	case !w.Shared():
 		return s.AwaitPosition(t, s.directory.ThreadOf(w.Call), w.Call.Event)
 	}
-	group, members := int(w.Group), int(w.Calls)
+	group, members := w.Group, int(w.Calls)
 	h := s.helper(group, int(w.Waiters))
 	if helper := &s.threads[h]; members > helper.wanted {
 		helper.wanted = members

@@ -6,10 +6,10 @@ type Call struct{ Rank, Event int }
 // Wait is the entries that one return waits for: none, that of one call, or those of a collective's first members.
 // One is made for each event. With a fifth field, Go would no longer keep it in registers.
 type Wait struct {
-	// Calls is how many there are.
-	Calls int32
-	// Group and Waiters are set if the wait is Shared. Waiters counts the returns that wait for some of the group's members.
-	Group, Waiters int32
+	// Calls is how many there are. If the wait is Shared, Waiters counts the returns that wait for some of the group's members.
+	Calls, Waiters int32
+	// Group is set if the wait is Shared.
+	Group int
 	// Call is the call, unless Shared.
 	Call Call
 }
@@ -19,7 +19,7 @@ func (w Wait) Shared() bool { return w.Waiters > 0 }
 
 // ForMembers returns the wait for the first members of a group.
 func ForMembers(group, members, waiters int) Wait {
-	return Wait{Calls: int32(members), Group: int32(group), Waiters: int32(waiters)}
+	return Wait{Calls: int32(members), Group: group, Waiters: int32(waiters)}
 }
 
 // For returns the wait for one call.

@@ -1,9 +1,8 @@
 package graphdata
 
 import (
-	"slices"
-
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -12,123 +11,79 @@ func (g *Graph) LogicalTime(v int) int {
 	if stated := g.stated.logicalTimes; stated != nil && stated[v] >= 0 {
 		return int(stated[v])
 	}
-	return int(g.logicalTimes()[v])
+	return *g.logicalTimes().At(v) - 1
 }
 
-func (g *Graph) lamportTimes() []int32 {
-	c := g.NewClocks(func(int, int32) {})
-	c.sweep()
-	for c.Advance() {
-		c.CutCycle()
-	}
-	return c.Times()
-}
-
-// Clocks works out Lamport times. They follow messages only, as ANACIN-X's do, and so only receives wait.
+// clocks works out Lamport times. They follow messages only, as ANACIN-X's do, and so only receives wait.
 // The scheduler's threads are the ranks, and its positions are vertices.
-type Clocks struct {
+type clocks struct {
 	graph     *Graph
 	scheduler *causal.Scheduler
-	next      []int32 // by rank: its first vertex that has no time yet
-	// times has the time of each vertex that its rank has passed. A later one has
-	// notYet, or the value of stamp for the time after which it comes.
-	times      []int32
-	sendRemote func(send int, time int32)
+	next      []int // by rank: its first vertex that has no time yet
+	// times has one more than the time of each vertex that its rank has passed, and 0 for the others.
+	times *spool.Column[int]
+	// released is the receive that last went on without its message, and untrimmed counts the times since the last Trim.
+	released, untrimmed int
 }
 
-const (
-	notYet = -1
-	noSend = -1 // a time before every other
-)
-
-// stamp turns a time into a value below notYet, and back.
-func stamp(time int32) int32 { return -3 - time }
-
-// NewClocks returns clocks at the start of the run. sendRemote is told the time of each send to another partition.
-func (g *Graph) NewClocks(sendRemote func(send int, time int32)) *Clocks {
-	c := &Clocks{graph: g, scheduler: causal.NewScheduler(len(g.ranks), nil), times: slices.Repeat([]int32{notYet}, g.Len()), sendRemote: sendRemote}
+func (g *Graph) lamportTimes() *spool.Column[int] {
+	c := &clocks{graph: g, scheduler: causal.NewScheduler(len(g.ranks), nil), times: spool.NewColumn[int](g.Cache(), g.Len()), released: none}
 	for i := range g.ranks {
 		c.next = append(c.next, g.ranks[i].first)
 	}
-	return c
-}
-
-// Advance takes each rank as far as it can go, and reports whether any still waits.
-func (c *Clocks) Advance() bool {
-	for rank, ready := c.scheduler.Next(); ready; rank, ready = c.scheduler.Next() {
-		c.advanceRank(rank, true)
+	c.sweep()
+	for {
+		for rank, ready := c.scheduler.Next(); ready; rank, ready = c.scheduler.Next() {
+			if c.advance(rank, true) == causal.Turn {
+				c.scheduler.Yield(rank)
+			}
+		}
+		// Only a damaged trace has a cycle. The lowest rank that waits then goes on without its message.
+		rank, waits := c.scheduler.LowestWaiting()
+		if !waits {
+			c.times.Trim()
+			return c.times
+		}
+		c.released = c.next[rank]
+		c.scheduler.Resume(rank)
 	}
-	_, waits := c.scheduler.LowestWaiting()
-	return waits
 }
 
 // sweep takes the ranks in turn, for as long as that gets them far. In most
 // programs it finishes the job, in a third of the time that waking each rank takes.
-func (c *Clocks) sweep() {
+func (c *clocks) sweep() {
 	for passed := len(c.next) + 1; passed > len(c.next); {
 		passed = 0
-		for rank, from := range c.next {
-			c.advanceRank(rank, false)
-			passed += int(c.next[rank] - from)
+		for rank := range c.next {
+			passed += c.advance(rank, false)
 		}
 	}
 }
 
-// advanceRank stops at a receive whose send has no time yet. With waits, the scheduler wakes the rank for it.
-func (c *Clocks) advanceRank(rank int, waits bool) {
-	g, times := c.graph, c.times
-	r := &g.ranks[rank]
-	v, time := c.next[rank], int32(noSend)
+// advance gives a rank a turn, and returns how many vertices it passed.
+// It stops at a receive whose send has no time yet. With waits, the scheduler wakes the rank for that.
+func (c *clocks) advance(rank int, waits bool) int {
+	g, r, first := c.graph, &c.graph.ranks[rank], c.next[rank]
+	v, time := first, 0
 	if v > r.first {
-		time = times[v-1]
+		time = *c.times.At(v - 1)
 	}
-	for ; v < r.end; v++ {
-		link := g.link[v]
-		if g.kind[v] == trace.Recv {
-			sent := stamp(times[v])
-			if times[v] == notYet && link >= 0 {
-				sent = times[link]
-			}
-			if times[v] == notYet && sent < 0 && (!waits || c.await(rank, v, link)) {
+	for end := min(r.end, first+causal.Turn); v < end; v++ {
+		if x := g.At(v); x.Kind == trace.Recv && x.link >= 0 && x.link != v && v != c.released {
+			sent := *c.times.At(x.link)
+			if sent == 0 && (!waits || c.scheduler.AwaitPosition(rank, g.RankIndexOf(x.link), x.link)) {
 				break
 			}
 			time = max(time, sent)
 		}
 		time++
-		times[v] = time
-		if link == remote && g.kind[v] == trace.Send {
-			c.sendRemote(int(v), time)
-		}
+		*c.times.Edit(v) = time
 	}
 	c.next[rank] = v
-	c.scheduler.Pass(rank, int(v))
-}
-
-// await reports whether a receive must wait for its send, which has no time yet.
-func (c *Clocks) await(rank int, receive, send int32) bool {
-	if send == remote {
-		c.scheduler.Suspend(rank)
-		return true
+	c.scheduler.Pass(rank, v)
+	if c.untrimmed += v - first; c.untrimmed > causal.Turn*len(c.next) {
+		c.times.Trim()
+		c.untrimmed = 0
 	}
-	return send >= 0 && send != receive && c.scheduler.AwaitPosition(rank, c.graph.rankIndexOf(int(send)), int(send))
+	return v - first
 }
-
-// Deliver gives a receive the time of its send in another partition.
-func (c *Clocks) Deliver(receive int, time int32) {
-	if c.times[receive] != notYet {
-		return // CutCycle has released it
-	}
-	c.times[receive] = stamp(time)
-	if rank := c.graph.rankIndexOf(receive); int(c.next[rank]) == receive {
-		c.scheduler.Resume(rank)
-	}
-}
-
-// CutCycle lets the lowest rank that waits go on without its message. Only a damaged trace needs that.
-func (c *Clocks) CutCycle() {
-	rank, _ := c.scheduler.LowestWaiting()
-	c.Deliver(int(c.next[rank]), noSend)
-}
-
-// Times returns each vertex's time, once no rank waits.
-func (c *Clocks) Times() []int32 { return c.times }

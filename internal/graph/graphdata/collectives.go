@@ -3,71 +3,67 @@ package graphdata
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 const none = -1
 
+// turnBits of a collective's link count its rank's earlier ones on its communicator. The higher bits are the communicator.
+const turnBits = 32
+
 // groups is the members of each collective.
 type groups struct {
-	list    []group // by ID
-	members []int32
-	// A member's place is its index in its group. The members are in the order of
-	// their IDs, unless places has them: see orderMembers.
-	places map[int32]int32
-	// indexOf gives each member's group. If it is nil, the member's link does.
-	indexOf map[int32]int32
+	list    *spool.Column[group] // by ID
+	members *spool.Column[int]
+	// A member's place is its index in its group. The members are in the order of their IDs,
+	// unless the group is reordered. Then places has them, by vertex.
+	places *spool.Column[int32]
+	// firstGroup has, by rank and communicator, the index of the first stored collective. In a graph file, indexOf has each member's.
+	firstGroup []map[int32]int
+	indexOf    map[int]int
 }
 
 type group struct {
-	id  int
-	end int32 // of its members
+	id int
+	// first is the index of its first member, and all their number.
+	first int
+	all   int32
 	// size is the number of members that take part. They come first.
 	size int32
 	// empties counts those of them whose share is empty. They come last.
 	empties int32
-	// root and centre are places, or none. The centre is that of the collective's star.
-	root, centre int32
-	flow         trace.Flow
-	consistent   bool // the members agree on function and root
-	blocking     bool
-	ordered      bool // the places follow the communicator's order
-	twoSided     bool // it is on an intercommunicator
+	// root is a place, and centre the vertex in the middle of the collective's star. Either may be none.
+	root       int32
+	centre     int
+	flow       trace.Flow
+	consistent bool // the members agree on function and root
+	blocking   bool
+	ordered    bool // the places follow the communicator's order
+	reordered  bool
+	twoSided   bool // it is on an intercommunicator
 }
 
-// member is a vertex with the ID of its collective.
-type member struct {
-	id     int
-	vertex int32
+// newGroups returns groups that have room for so many members. The list may be nil.
+func newGroups(cache *spool.Cache, list *spool.Column[group], members int) *groups {
+	return &groups{list: cmp.Or(list, spool.NewColumn[group](nil, 0)), members: spool.NewColumn[int](cache, members)}
 }
 
-func compareMembers(a, b member) int { return cmp.Or(a.id-b.id, int(a.vertex-b.vertex)) }
-
-// newGroups groups members that are sorted.
-func newGroups(members []member) *groups {
-	all := &groups{members: make([]int32, len(members)), places: map[int32]int32{}}
-	for i, m := range members {
-		if i == 0 || members[i-1].id != m.id {
-			all.list = append(all.list, group{id: m.id})
-		}
-		all.members[i] = m.vertex
-		all.list[len(all.list)-1].end = int32(i + 1)
-	}
-	return all
-}
-
-func (all *groups) membersOf(i int) []int32 {
-	if i == 0 {
-		return all.members[:all.list[0].end]
-	}
-	return all.members[all.list[i-1].end:all.list[i].end]
+// groupOf returns the index of the group of a collective's vertex in a trace.
+func (g *Graph) groupOf(v int) int {
+	link := g.At(v).link
+	return g.collectives.firstGroup[g.RankIndexOf(v)][int32(link>>turnBits)] + link&(1<<turnBits-1)
 }
 
 // search returns the index of the first group whose ID is at least id, and whether it is that one.
 func (all *groups) search(id int) (int, bool) {
-	return slices.BinarySearchFunc(all.list, id, func(c group, id int) int { return cmp.Compare(c.id, id) })
+	if id >= 0 && id < all.list.Len() && all.list.At(id).id == id {
+		return id, true
+	}
+	return sort.Find(all.list.Len(), func(i int) int { return cmp.Compare(id, all.list.At(i).id) })
 }
 
 // Collective is one collective operation. The fields are those of graph.Collective.
@@ -81,24 +77,29 @@ type Collective struct {
 }
 
 // Collectives returns the number of matched collectives.
-func (g *Graph) Collectives() int { return len(g.collectives.list) }
+func (g *Graph) Collectives() int { return g.collectives.list.Len() }
 
 // Collective returns the matched collective with an index.
 func (g *Graph) Collective(i int) Collective {
-	members := g.collectives.membersOf(i)
-	c := Collective{ID: g.collectives.list[i].id, Root: g.rootOf(members), Consistent: g.collectives.list[i].consistent, Members: make([]int, len(members))}
-	for j, v := range members {
-		c.Members[j] = int(v)
-	}
+	matched := g.collectives.list.At(i)
+	members := g.collectives.members.Append(nil, matched.first, matched.first+int(matched.all))
+	c := Collective{ID: matched.id, Root: g.rootOf(members), Consistent: matched.consistent, Members: members}
 	slices.Sort(c.Members)
 	r, event := g.Locate(c.Members[0])
 	c.Function, c.Comm = r.Function(event).Name, g.trace.Comms()[r.Comm(event)].Name
 	return c
 }
 
-// Members returns the vertices that take part in the matched collective with an index, by their places.
-func (g *Graph) Members(i int) []int32 {
-	return g.collectives.membersOf(i)[:g.collectives.list[i].size]
+// AppendMembers appends the vertices that take part in the matched collective with an index, by their places.
+func (g *Graph) AppendMembers(vertices []int, i int) []int {
+	c := g.groups().list.At(i)
+	return g.groups().members.Append(vertices, c.first, c.first+int(c.size))
+}
+
+// MemberAt returns the vertex at a place of the matched collective with an index.
+func (g *Graph) MemberAt(i, place int) int {
+	all := g.groups()
+	return *all.members.At(all.list.At(i).first + place)
 }
 
 // CollectiveIndex returns the index of the matched collective with an ID.
@@ -107,19 +108,19 @@ func (g *Graph) CollectiveIndex(id int) (int, bool) { return g.collectives.searc
 // CollectiveID returns the ID of the collective that a vertex is a member of, if that is known.
 func (g *Graph) CollectiveID(v int) (int, bool) {
 	switch {
-	case g.kind[v] != trace.Collective || !g.run.Collectives:
+	case g.At(v).Kind != trace.Collective || !g.run.Collectives:
 		return 0, false
 	case g.stated.collectiveIDs != nil:
 		return int(g.stated.collectiveIDs[v]), g.stated.collectiveIDs[v] >= 0
 	}
-	return g.collectives.list[g.link[v]].id, true
+	return g.collectives.list.At(g.groupOf(v)).id, true
 }
 
 // rootOf returns the world rank that a collective's members name as its root.
-func (g *Graph) rootOf(members []int32) int {
+func (g *Graph) rootOf(members []int) int {
 	for _, v := range members {
-		if g.peer[v] >= 0 {
-			return int(g.peer[v])
+		if g.At(v).Peer >= 0 {
+			return int(g.At(v).Peer)
 		}
 	}
 	return trace.NoPeer
@@ -128,32 +129,33 @@ func (g *Graph) rootOf(members []int32) int {
 // Membership is a vertex's part in a collective.
 type Membership struct {
 	causal.Group
-	// Index names the group, and Place is the vertex's in Members.
+	// Index names the group, and Place is the vertex's there.
 	Index, Place int
-	Members      []int32
 	Consistent   bool
 }
 
 // MembershipOf returns a vertex's part in a collective, if it takes part in one.
 func (g *Graph) MembershipOf(v int) (Membership, bool) {
-	if g.kind[v] != trace.Collective || g.peer[v] == trace.NullPeer {
+	if x := g.At(v); x.Kind != trace.Collective || x.Peer == trace.NullPeer {
 		return Membership{}, false
 	}
 	all := g.groups()
-	index, grouped := g.link[v], true
-	if all.indexOf != nil {
-		index, grouped = all.indexOf[int32(v)]
-	}
-	if !grouped {
+	index, grouped := all.indexOf[v]
+	if all.indexOf == nil {
+		index = g.groupOf(v)
+	} else if !grouped {
 		return Membership{}, false
 	}
-	c := &all.list[index]
-	m := Membership{Index: int(index), Members: all.membersOf(int(index))[:c.size], Consistent: c.consistent}
+	c := all.list.At(index)
+	m := Membership{Index: index, Consistent: c.consistent}
 	m.Group = causal.Group{Size: int(c.size), Sharers: int(c.size - c.empties), Root: int(c.root), Ordered: c.ordered, TwoSided: c.twoSided}
-	if place, moved := all.places[int32(v)]; moved {
-		m.Place = int(place)
-	} else {
-		m.Place, _ = slices.BinarySearch(m.Members, int32(v))
+	switch {
+	case c.reordered:
+		m.Place = int(*all.places.At(v))
+	case m.Size == len(g.ranks) && all.indexOf == nil:
+		m.Place = g.RankIndexOf(v)
+	default:
+		m.Place = sort.Search(m.Size, func(place int) bool { return *all.members.At(c.first + place) >= v })
 	}
 	return m, true
 }

@@ -2,6 +2,7 @@ package graphdata
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -62,16 +63,16 @@ func (g *Graph) AppendTraffic(edges []Edge, first, end int) []Edge {
 
 // Follows reports whether a vertex has a program edge, which comes from the one before it.
 func (g *Graph) Follows(v int) bool {
-	return v > int(g.rankOf(v).first) && (g.stated.edges == nil || g.stated.edges.follows[v])
+	return v > g.rankOf(v).first && (g.stated.edges == nil || g.stated.edges.follows[v])
 }
 
 func appendEdges[K ~uint8, E anyEdge[K]](g *Graph, edges []E, first, end int, withProgram bool) []E {
 	for first < end {
 		r := g.rankOf(first)
-		stop := min(end, int(r.end))
+		stop := min(end, r.end)
 		follower := stop // the first vertex that may get a program edge
 		if withProgram {
-			follower = int(r.first) + 1
+			follower = r.first + 1
 		}
 		if g.stated.edges != nil {
 			edges = appendListedEdges(g, edges, first, stop, follower)
@@ -89,18 +90,18 @@ func appendLinkedEdges[K ~uint8, E anyEdge[K]](g *Graph, edges []E, first, end, 
 			edges = append(edges, E{From: v - 1, To: v})
 		}
 		if g.sideEdges != nil {
-			for _, e := range g.sideEdges[int32(v)] {
+			for _, e := range g.sideEdges[v] {
 				edges = append(edges, E{From: e.From, To: v, Kind: K(e.Kind), Bytes: e.Bytes})
 			}
 		}
-		switch link := int(g.link[v]); {
-		case link < 0:
-		case g.kind[v] == trace.Recv:
-			edges = append(edges, E{From: link, To: v, Kind: MessageEdge, Bytes: g.Bytes(v)})
-		case g.kind[v] == trace.Collective:
+		switch x := g.At(v); {
+		case x.link < 0:
+		case x.Kind == trace.Recv:
+			edges = append(edges, E{From: x.link, To: v, Kind: MessageEdge, Bytes: g.BytesOf(v, x)})
+		case x.Kind == trace.Collective:
 			for _, from := range g.collectiveSources(v, g.options.Shape) {
-				if int(from) != v || g.options.Shape == Clique && g.peer[v] < 0 {
-					edges = append(edges, E{From: int(from), To: v, Kind: CollectiveEdge})
+				if from != v || g.options.Shape == Clique && x.Peer < 0 {
+					edges = append(edges, E{From: from, To: v, Kind: CollectiveEdge})
 				}
 			}
 		}
@@ -109,18 +110,18 @@ func appendLinkedEdges[K ~uint8, E anyEdge[K]](g *Graph, edges []E, first, end, 
 }
 
 // collectiveSources returns the members with an edge to a vertex, perhaps with the vertex itself.
-func (g *Graph) collectiveSources(v int, shape Shape) []int32 {
-	i := int(g.link[v])
-	c := &g.collectives.list[i]
-	members := g.collectives.membersOf(i)[:c.size]
-	switch {
-	case shape == NoEdges || g.peer[v] == trace.NullPeer:
+func (g *Graph) collectiveSources(v int, shape Shape) []int {
+	if shape == NoEdges || g.At(v).Peer == trace.NullPeer {
+		return nil
+	}
+	i := g.groupOf(v)
+	switch c := g.collectives.list.At(i); {
 	case c.centre != none && c.flow == trace.FlowFromRoot:
-		return members[c.centre:][:1]
-	case c.centre != none && int(members[c.centre]) == v,
-		shape == Clique && c.flow == trace.FlowAllToAll && c.consistent && c.blocking:
+		return unsafe.Slice(&c.centre, 1)
+	case c.centre == v, shape == Clique && c.flow == trace.FlowAllToAll && c.consistent && c.blocking:
+		members := g.AppendMembers(nil, i)
 		if c.empties > 0 {
-			return slices.Sorted(slices.Values(members))
+			slices.Sort(members)
 		}
 		return members
 	}
@@ -135,7 +136,7 @@ func appendListedEdges[K ~uint8, E anyEdge[K]](g *Graph, edges []E, first, end, 
 		}
 		for _, source := range list.sourcesOf(v) {
 			switch from := int(source); {
-			case g.kind[v] != trace.Collective || g.kind[from] != trace.Collective:
+			case g.At(v).Kind != trace.Collective || g.Kind(from) != trace.Collective:
 				edges = append(edges, E{From: from, To: v, Kind: MessageEdge, Bytes: g.Bytes(from)})
 			case g.options.Shape != NoEdges:
 				edges = append(edges, E{From: from, To: v, Kind: CollectiveEdge})
@@ -149,4 +150,13 @@ func appendListedEdges[K ~uint8, E anyEdge[K]](g *Graph, edges []E, first, end, 
 func (g *Graph) EdgesFrom(v int) []Edge { return g.outEdges().From(v) }
 
 // MayReceive reports whether a message edge can end at a vertex.
-func (g *Graph) MayReceive(v int) bool { return g.kind[v] == trace.Recv || g.stated.edges != nil }
+func (g *Graph) MayReceive(v int) bool { return g.At(v).Kind == trace.Recv || g.stated.edges != nil }
+
+// OnlySource returns the send that a receive met, or the root that a member of a broadcast or scatter hears from. It is for a trace.
+func (g *Graph) OnlySource(v int, x *Vertex) (int, bool) {
+	if x.Kind != trace.Collective {
+		return x.link, x.Kind == trace.Recv && x.link >= 0
+	}
+	c := g.collectives.list.At(g.groupOf(v))
+	return c.centre, c.centre != none && c.flow == trace.FlowFromRoot
+}

@@ -2,10 +2,13 @@ package graphdata
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sort"
 	"sync"
 
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -19,6 +22,14 @@ func FromFile(ctx context.Context, t *trace.Trace, file *store.FileEdges, option
 	if err != nil {
 		return nil, err
 	}
+	err = pool.Each(ctx, len(b.ranks), func(rank int) error {
+		b.fill(rank, b.ranks[rank].events.Len())
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	b.hasLooseEnds = true
 	f := fileLinker{b, file}
 	f.linkMessages()
 	b.renumbered = b.renumbered || file.Number != nil
@@ -49,7 +60,7 @@ func (f fileLinker) sourcesOf(node int) []int32 {
 func (f fileLinker) linkMessages() {
 	for i := range f.ranks {
 		r := &f.ranks[i]
-		end := r.firstNumber + int(r.end-r.first) + r.after
+		end := r.firstNumber + r.end - r.first + r.after
 		for target := r.firstNumber - r.before; target < end; target++ {
 			for _, source := range f.sourcesOf(target) {
 				if !f.trace.Partial() && f.linkPlainly(int(source), target, r) {
@@ -64,25 +75,20 @@ func (f fileLinker) linkMessages() {
 
 // linkPlainly is offer for both ends of the usual message: the first edge of a send and of a receive.
 func (f fileLinker) linkPlainly(send, receive int, receiver *rankVertices) bool {
-	if f.kind[send] != trace.Send || f.kind[receive] != trace.Recv || f.link[send] != unmatched || f.link[receive] != unmatched {
+	s, r := f.vertices.Edit(send), f.vertices.Edit(receive)
+	if s.Kind != trace.Send || r.Kind != trace.Recv || s.link != unmatched || r.link != unmatched {
 		return false
 	}
-	f.link[send], f.peer[send] = int32(receive), int32(receiver.events.Number())
-	f.link[receive], f.peer[receive] = int32(send), int32(f.rankOf(send).events.Number())
-	f.copySize(receive, send)
+	s.link, s.Peer = receive, int32(receiver.events.Number())
+	r.link, r.Peer = send, int32(f.rankOf(send).events.Number())
+	f.setSize(receive, r, f.BytesOf(send, s))
 	return true
-}
-
-func (f fileLinker) copySize(receive, send int) {
-	if f.sizes != nil {
-		f.setSize(int32(receive), f.Bytes(send))
-	}
 }
 
 // offer proposes another node as a node's partner. Of several, one on another rank wins, and then the first in the file.
 func (f fileLinker) offer(node, other int, as trace.Kind) {
 	v, selected := f.vertexOf(node)
-	if !selected || f.kind[v] != as && f.kind[v] != trace.Other {
+	if !selected || f.At(v).Kind != as && f.At(v).Kind != trace.Other {
 		return
 	}
 	rank := int32(f.rankAround(other).events.Number())
@@ -90,16 +96,17 @@ func (f fileLinker) offer(node, other int, as trace.Kind) {
 	if !selected {
 		partner = outside
 	}
-	if old := int(f.link[v]); old != unmatched {
+	if old := f.At(v).link; old != unmatched {
 		own := int32(f.rankOf(v).events.Number())
 		oldIsFirst := !selected || old < 0 || f.placeInFile(old) < f.placeInFile(partner)
-		if rank == own || f.peer[v] != own && oldIsFirst {
+		if rank == own || f.At(v).Peer != own && oldIsFirst {
 			return
 		}
 	}
-	f.kind[v], f.link[v], f.peer[v] = as, int32(partner), rank
+	x := f.vertices.Edit(v)
+	x.Kind, x.link, x.Peer = as, partner, rank
 	if as == trace.Recv && selected {
-		f.copySize(v, partner)
+		f.setSize(v, x, f.Bytes(partner))
 	}
 }
 
@@ -122,8 +129,8 @@ func (f fileLinker) vertexOf(node int) (int, bool) {
 		return node, true
 	}
 	r := f.rankAround(node)
-	v := int(r.first) + node - r.firstNumber
-	return v, v >= int(r.first) && v < int(r.end)
+	v := r.first + node - r.firstNumber
+	return v, v >= r.first && v < r.end
 }
 
 // selectEdges returns the file's edges between the selected vertices.
@@ -158,42 +165,49 @@ func selectColumn[T any](b *builder, byNode []T) []T {
 
 // groupsFromEdges finds a file's collectives from their stars and cliques. Each is known by its centre.
 func (g *Graph) groupsFromEdges() *groups {
-	var members []member
-	isMember := map[int32]bool{}
-	for v := range g.Len() {
-		if g.kind[v] != trace.Collective || g.options.Shape == NoEdges {
+	byCentre, isMember := map[int][]int{}, map[int]bool{}
+	for v, x := range g.Vertices(0, g.Len()) {
+		if x.Kind != trace.Collective || g.options.Shape == NoEdges {
 			continue
 		}
-		sources := slices.DeleteFunc(slices.Clone(g.stated.edges.sourcesOf(v)), func(from int32) bool { return g.kind[from] != trace.Collective })
+		var sources []int
+		for _, from := range g.stated.edges.sourcesOf(v) {
+			if g.Kind(int(from)) == trace.Collective {
+				sources = append(sources, int(from))
+			}
+		}
 		if len(sources) == 0 {
 			continue
 		}
-		centre := int32(v)
+		centre := v
 		if flow := g.Function(v).Flow; flow == trace.FlowFromRoot {
 			centre = sources[len(sources)-1]
 		} else if flow != trace.FlowToRoot {
 			centre = min(centre, slices.Min(sources))
 		}
-		for _, m := range append(sources, int32(v)) {
+		for _, m := range append(sources, v) {
 			if !isMember[m] {
 				isMember[m] = true
-				members = append(members, member{int(centre), m})
+				byCentre[centre] = append(byCentre[centre], m)
 			}
 		}
 	}
-	slices.SortFunc(members, compareMembers)
-	all := newGroups(members)
-	all.indexOf = make(map[int32]int32, len(members))
-	for i := range all.list {
-		c, members := &all.list[i], all.membersOf(i)
-		f := g.Function(c.id)
-		c.flow, c.size, c.root = f.Flow, int32(len(members)), none
-		c.consistent = !slices.ContainsFunc(members, func(v int32) bool { return g.Function(int(v)) != f })
+	all := newGroups(nil, spool.NewColumn[group](nil, len(byCentre)), len(isMember))
+	all.indexOf = make(map[int]int, len(isMember))
+	next := 0
+	for i, centre := range slices.Sorted(maps.Keys(byCentre)) {
+		members, f := byCentre[centre], g.Function(centre)
+		slices.Sort(members)
+		c := all.list.Edit(i)
+		*c = group{id: centre, first: next, all: int32(len(members)), size: int32(len(members)), root: none, flow: f.Flow}
+		c.consistent = !slices.ContainsFunc(members, func(v int) bool { return g.Function(v) != f })
 		if f.Rooted() {
-			c.root = int32(slices.Index(members, int32(c.id)))
+			c.root = int32(slices.Index(members, centre))
 		}
+		all.members.Put(next, members)
+		next += len(members)
 		for _, v := range members {
-			all.indexOf[v] = int32(i)
+			all.indexOf[v] = i
 		}
 	}
 	return all

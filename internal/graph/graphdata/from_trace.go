@@ -2,8 +2,10 @@ package graphdata
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
+	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/internal/graph/match"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/run/stream"
@@ -24,71 +26,119 @@ func FromTrace(ctx context.Context, t *trace.Trace, options Options) (*Graph, er
 	if err != nil {
 		return nil, err
 	}
-	result, err := match.Match(ctx, b.ranksToMatch(), linker{b})
+	l := &linker{builder: b, meter: progress.From(ctx)}
+	l.meter.Expect(int64(t.Len()), progress.Events)
+	result, err := match.Match(ctx, l.ranksToMatch(), l, b.Cache().PieceEvents())
 	if err != nil {
 		return nil, err
 	}
-	b.settled = !result.HasLeftovers
-	b.groupCollectives(result.Tallies)
-	b.settled = b.settled && len(b.findings) == 0
+	b.vertices.Trim()
+	b.hasLooseEnds = l.foundLoose.Load()
+	if err := b.groupCollectives(ctx, result.Tallies); err != nil {
+		return nil, err
+	}
 	if options.AllEvents {
 		b.addSideEdges()
 	}
 	return seal(b.columns), nil
 }
 
-func (b *builder) ranksToMatch() []match.Rank {
-	commIndex := stream.CommIndex(b.trace)
-	ranks := make([]match.Rank, len(b.ranks))
-	for i, r := range b.trace.Ranks() {
-		ranks[i] = match.Rank{Number: r.Number(), Source: stream.NewResolver(stream.Over(r), commIndex)}
+func (l *linker) ranksToMatch() []match.Rank {
+	commIndex := stream.CommIndex(l.trace)
+	ranks := make([]match.Rank, len(l.ranks))
+	for i, r := range l.trace.Ranks() {
+		cursor := stream.Over(r)
+		l.cursors = append(l.cursors, cursor)
+		ranks[i] = match.Rank{Number: r.Number(), Events: r.Len(), Source: source{l, i, stream.NewResolver(cursor, commIndex)}}
 	}
 	return ranks
 }
 
-// linker is the matcher's Sink: it writes each result into the column of links.
-type linker struct{ *builder }
+// source fills in a rank's vertices as the matcher reads their events, so that both use the same pages.
+type source struct {
+	linker   *linker
+	rank     int
+	resolver *stream.Resolver
+}
+
+func (s source) Next(limit int) (stream.Ops, bool) {
+	ops, more := s.resolver.Next(limit)
+	s.linker.fill(s.rank, s.linker.cursors[s.rank].Done())
+	return ops, more
+}
+
+// linker is the matcher's Sink: it writes each result into the vertices.
+type linker struct {
+	*builder
+	cursors    []*stream.Cursor
+	foundLoose atomic.Bool
+	meter      *progress.Meter
+	// done counts the events that were read by the last round, and doneAtCut those by the last cut.
+	done, doneAtCut int
+}
+
+// EndRound cuts the run wherever the ranks have read a piece's worth of events.
+func (l *linker) EndRound() {
+	l.vertices.Trim()
+	l.marks.Trim()
+	done := 0
+	for _, c := range l.cursors {
+		done += c.Done()
+	}
+	l.meter.Add(int64(done - l.done))
+	l.done = done
+	if piece := l.Cache().PieceEvents(); piece == 0 || done-l.doneAtCut < piece {
+		return
+	}
+	cut := make([]int32, len(l.ranks))
+	for i, c := range l.cursors {
+		cut[i] = int32(c.Done())
+	}
+	l.cuts, l.doneAtCut = append(l.cuts, cut), done
+}
 
 // vertexOf returns the vertex of an operation that has one.
-func (l linker) vertexOf(rank int, op *stream.Op) int32 {
-	r := &l.ranks[rank]
-	v, _ := r.vertexFrom(op.Event - r.events.Offset())
+func (l *linker) vertexOf(rank int, op *stream.Op) int {
+	v, _ := l.VertexFrom(rank, op.Event-l.ranks[rank].events.Offset())
 	return v
 }
 
-func (l linker) Pair(source, dest int, send, receive *stream.Op) {
-	sendVertex := int32(outside)
+func (l *linker) Pair(source, dest int, send, receive *stream.Op) {
+	sendVertex := outside
 	if send.State == stream.Stored {
 		sendVertex = l.vertexOf(source, send)
 	}
 	link := l.receive(dest, receive, sendVertex, l.ranks[source].events.Number(), send.Bytes)
 	if sendVertex >= 0 {
-		l.link[sendVertex] = link
+		l.vertices.Edit(sendVertex).link = link
 	}
 }
 
 // receive gives a receive its link to a send, and returns the send's link to it.
-func (l linker) receive(dest int, receive *stream.Op, link int32, source int, size int64) int32 {
+func (l *linker) receive(dest int, receive *stream.Op, link, source int, size int64) int {
 	if receive.State == stream.Outside {
 		return outside
 	}
 	if receive.State != stream.Stored {
+		l.foundLoose.Store(true)
 		return abandoned
 	}
 	v := l.vertexOf(dest, receive)
-	l.link[v], l.peer[v] = link, int32(source)
+	x := l.vertices.Edit(v)
+	x.link, x.Peer = link, int32(source)
 	// Only the sender knows the size for sure.
 	if size != store.UnknownSize {
-		l.setSize(v, size)
+		l.setSize(v, x, size)
 	}
 	return v
 }
 
-func (l linker) Loose(rank int, op *stream.Op, isUncertain bool) {
+func (l *linker) Loose(rank int, op *stream.Op, isUncertain bool) {
 	if op.State != stream.Stored && op.State != stream.Cancelled {
 		return
 	}
-	link := &l.link[l.vertexOf(rank, op)]
+	l.foundLoose.Store(true)
+	link := &l.vertices.Edit(l.vertexOf(rank, op)).link
 	peer, present := l.RankIndex(int(op.Peer))
 	switch {
 	case op.State == stream.Cancelled:
@@ -100,10 +150,12 @@ func (l linker) Loose(rank int, op *stream.Op, isUncertain bool) {
 	}
 }
 
-func (l linker) Pending(rank int, post *stream.Op) {
+func (l *linker) Pending(rank int, post *stream.Op) {
 	events := l.ranks[rank].events
 	l.report(diagnose.Finding{Cause: diagnose.NeverCompleted, At: diagnose.Call{Rank: events, Event: post.Start - events.Offset()}})
 }
 
-// Join leaves n in the link, for groupCollectives.
-func (l linker) Join(rank int, op *stream.Op, n int) { l.link[l.vertexOf(rank, op)] = int32(n) }
+// Join links a collective to its turn, from which groupOf finds its group.
+func (l *linker) Join(rank int, op *stream.Op, n int) {
+	l.vertices.Edit(l.vertexOf(rank, op)).link = int(op.Comm)<<turnBits | n
+}

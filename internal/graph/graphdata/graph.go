@@ -1,11 +1,12 @@
-// Package graphdata is the execution graph as plain columns, with one entry for each vertex.
+// Package graphdata is the execution graph as a column of vertices.
 //
-// FromTrace, FromFile and Partition fill the columns. Whoever reads them cannot tell which did.
-// graph.Graph is this package's Graph under a public name, so a pointer converts either way.
+// FromTrace and FromFile fill it. Whoever reads it cannot tell which did, or whether it is in memory.
 package graphdata
 
 import (
+	"iter"
 	"math"
+	"slices"
 	"sort"
 	"sync"
 	"sync/atomic"
@@ -13,6 +14,8 @@ import (
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/graph/epoch"
 	"github.com/tracecomp/tracecomp/internal/graph/view"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -22,7 +25,7 @@ type Graph struct {
 	columns
 
 	// These are worked out when they are first asked for.
-	logicalTimes func() []int32
+	logicalTimes func() *spool.Column[int]
 	problems     func() []diagnose.Problem
 	complete     func() bool
 	groups       func() *groups
@@ -45,21 +48,53 @@ type columns struct {
 	ranks   []rankVertices
 	rankAt  []int32 // the rank of every rankStep-th vertex, as an index into ranks
 
-	event     []int32
-	kind      []trace.Kind
-	peer      []int32
-	link      []int32         // the other end of a message, the index of a collective's group, or a state
-	sizes     []uint32        // nil if the input has none
-	hugeSizes map[int32]int64 // those of at least hugeSize
+	vertices  *spool.Column[Vertex]
+	marks     *spool.Column[marks]
+	hugeSizes map[int]int64 // those of at least hugeSize
+	// cuts are where pieces end: for each, the next event of every rank.
+	cuts [][]int32
 
-	settled     bool
-	renumbered  bool // some vertex's number may not be its ID
-	collectives *groups
-	sideEdges   map[int32][]Edge // by their ends; see addSideEdges
-	findings    []diagnose.Finding
-	stated      stated
-	remote      Remote
+	hasLooseEnds bool
+	renumbered   bool // some vertex's number may not be its ID
+	collectives  *groups
+	sideEdges    map[int][]Edge // by their ends; see addSideEdges
+	findings     []diagnose.Finding
+	stated       stated
 }
+
+// Vertex is what the graph has of a vertex.
+type Vertex struct {
+	// link is the other end of a message, a collective's turn, or one of the states below.
+	link int
+	// Event is the index on the vertex's rank. Peer is the destination, source or root.
+	Event, Peer int32
+	size        uint32
+	Kind        trace.Kind
+}
+
+// Partner returns the other end of a message, if that is a vertex.
+func (x *Vertex) Partner() (int, bool) { return x.link, x.link >= 0 && x.IsMessageEnd() }
+
+// IsMessageEnd reports whether the vertex is a send or a receive.
+func (x *Vertex) IsMessageEnd() bool { return x.Kind == trace.Send || x.Kind == trace.Recv }
+
+// Matched reports whether a send or receive has another end, in the graph or not.
+func (x *Vertex) Matched() bool {
+	return x.IsMessageEnd() && (x.link >= 0 || x.link == outside || x.link == uncertain)
+}
+
+// At returns a vertex. Do not modify it.
+func (g *Graph) At(v int) *Vertex { return g.vertices.At(v) }
+
+// Vertices yields those from first up to but without end. Do not modify them.
+func (g *Graph) Vertices(first, end int) iter.Seq2[int, *Vertex] { return g.vertices.All(first, end) }
+
+// Cache returns the one that the trace's pages are in, for the columns that are worked out from the graph.
+func (g *Graph) Cache() *spool.Cache { return store.Of(g.trace).Cache }
+
+// Cuts returns where the run's pieces end, but for the last: for each, the next event of every rank.
+// Few messages are under way at a cut, so the work on a piece touches few pages outside it.
+func (g *Graph) Cuts() [][]int32 { return g.cuts }
 
 // stated is what the input says outright. Where a field is nil, it follows from the events and links.
 type stated struct {
@@ -78,7 +113,7 @@ type Options struct {
 	Shape     Shape
 }
 
-// Run is what is known of the whole run, of which the graph may hold only some ranks.
+// Run is what is known of the run.
 type Run struct {
 	WorldSize int
 	// Ranks are those that left events, in ascending order.
@@ -94,7 +129,6 @@ const (
 	unmatched = -1 - iota
 	uncertain // the trace does not settle the other end
 	outside   // the other end is not selected, or is a receive that was freed
-	remote    // the other end is a vertex of another partition
 	cancelled // a send that was cancelled
 	abandoned // a send whose receive was posted and never completed
 )
@@ -111,62 +145,64 @@ func (g *Graph) Trace() *trace.Trace { return g.trace }
 func (g *Graph) Run() *Run { return &g.run }
 
 // Len returns the number of vertices.
-func (g *Graph) Len() int { return len(g.event) }
+func (g *Graph) Len() int { return g.vertices.Len() }
+
+// HasBareCalls reports whether some vertex is there only because every call is to have one.
+func (g *Graph) HasBareCalls() bool {
+	return slices.ContainsFunc(g.ranks, func(r rankVertices) bool { return r.end-r.first > r.events.Vertices() })
+}
 
 // OnRank returns the vertices of the rank with a number, from first up to but without end.
 func (g *Graph) OnRank(number int) (first, end int) {
 	if i, found := g.RankIndex(number); found {
-		return int(g.ranks[i].first), int(g.ranks[i].end)
+		return g.ranks[i].first, g.ranks[i].end
 	}
 	return 0, 0
 }
 
 // Locate returns a vertex's rank, and the index of its event there.
-func (g *Graph) Locate(v int) (*trace.Rank, int) { return g.rankOf(v).events, int(g.event[v]) }
+func (g *Graph) Locate(v int) (*trace.Rank, int) { return g.rankOf(v).events, int(g.At(v).Event) }
 
 // Event returns the index of a vertex's event.
-func (g *Graph) Event(v int) int { return int(g.event[v]) }
+func (g *Graph) Event(v int) int { return int(g.At(v).Event) }
 
 // Kind returns a vertex's kind.
-func (g *Graph) Kind(v int) trace.Kind { return g.kind[v] }
+func (g *Graph) Kind(v int) trace.Kind { return g.At(v).Kind }
 
 // Peer returns a vertex's destination, source or root.
-func (g *Graph) Peer(v int) int { return int(g.peer[v]) }
+func (g *Graph) Peer(v int) int { return int(g.At(v).Peer) }
 
 // Function returns a vertex's function.
-func (g *Graph) Function(v int) *trace.Function { return g.rankOf(v).events.Function(int(g.event[v])) }
+func (g *Graph) Function(v int) *trace.Function {
+	return g.rankOf(v).events.Function(int(g.At(v).Event))
+}
 
 // IsMessageEnd reports whether a vertex is a send or a receive.
-func (g *Graph) IsMessageEnd(v int) bool { return g.kind[v] == trace.Send || g.kind[v] == trace.Recv }
+func (g *Graph) IsMessageEnd(v int) bool { return g.At(v).IsMessageEnd() }
 
 // Partner returns the other end of a message, if that is a vertex.
-func (g *Graph) Partner(v int) (int, bool) {
-	return int(g.link[v]), g.link[v] >= 0 && g.IsMessageEnd(v)
-}
+func (g *Graph) Partner(v int) (int, bool) { return g.At(v).Partner() }
 
 // Matched reports whether a send or receive has another end, in the graph or not.
-func (g *Graph) Matched(v int) bool {
-	link := g.link[v]
-	return g.IsMessageEnd(v) && (link >= 0 || link == outside || link == remote || link == uncertain)
-}
+func (g *Graph) Matched(v int) bool { return g.At(v).Matched() }
 
 // HasKnownEnd reports whether the trace singles out the other end of a send or receive, in the graph or not.
-func (g *Graph) HasKnownEnd(v int) bool { return g.Matched(v) && g.link[v] != uncertain }
+func (g *Graph) HasKnownEnd(v int) bool { return g.Matched(v) && g.At(v).link != uncertain }
 
 // Bytes returns the size of a vertex's message.
-func (g *Graph) Bytes(v int) int64 {
-	if g.sizes == nil {
-		return 0
+func (g *Graph) Bytes(v int) int64 { return g.BytesOf(v, g.At(v)) }
+
+// BytesOf is Bytes for a caller that has the vertex at hand.
+func (g *Graph) BytesOf(v int, x *Vertex) int64 {
+	if x.size == hugeSize {
+		return g.hugeSizes[v]
 	}
-	if g.sizes[v] == hugeSize {
-		return g.hugeSizes[int32(v)]
-	}
-	return int64(g.sizes[v])
+	return int64(x.size)
 }
 
 // SizesOverflow reports whether the sizes of all vertices add up to more than an int64 holds.
 func (g *Graph) SizesOverflow() bool {
-	// Fewer than 2³¹ sizes below 2³² cannot do so by themselves.
+	// It would take billions of sizes just below 2³² to do so by themselves.
 	if len(g.hugeSizes) == 0 {
 		return false
 	}
@@ -190,7 +226,7 @@ func (g *Graph) otherNumber(v int) int {
 		return int(g.stated.numbers[v])
 	}
 	r := g.rankOf(v)
-	return r.firstNumber + v - int(r.first)
+	return r.firstNumber + v - r.first
 }
 
 // InNumberOrder reports whether the vertices' numbers ascend with their IDs.
@@ -199,7 +235,7 @@ func (g *Graph) InNumberOrder() bool { return g.stated.numbers == nil }
 // Position returns a vertex's place among its rank's vertices in the whole run.
 func (g *Graph) Position(v int) int {
 	r := g.rankOf(v)
-	return r.before + v - int(r.first)
+	return r.before + v - r.first
 }
 
 // WallTime returns the seconds from the middle of the rank's MPI_Init to the middle of a call, or NaN.
@@ -211,7 +247,7 @@ func (g *Graph) WallTime(v int) float64 {
 		return g.stated.wallTimes[v]
 	}
 	r := g.rankOf(v)
-	start, end := r.events.Times(int(g.event[v]))
+	start, end := r.events.Times(int(g.At(v).Event))
 	return math.Round(float64(start-r.timeOrigin)+float64(end-start)/2) / 1e9
 }
 
@@ -235,16 +271,33 @@ func (g *Graph) RankIndex(number int) (int, bool) {
 }
 
 func (g *Graph) rankOf(v int) *rankVertices {
-	if r := &g.ranks[g.rankAt[uint(v)/rankStep]]; v < int(r.end) {
+	if r := &g.ranks[g.rankAt[uint(v)/rankStep]]; v < r.end {
 		return r
 	}
-	return &g.ranks[g.rankIndexOf(v)]
+	return &g.ranks[g.RankIndexOf(v)]
 }
 
-func (g *Graph) rankIndexOf(v int) int {
+// RankIndexOf returns the index in the trace's Ranks of a vertex's rank.
+func (g *Graph) RankIndexOf(v int) int {
 	low, high := int(g.rankAt[v/rankStep]), int(g.rankAt[v/rankStep+1])
-	if v < int(g.ranks[low].end) {
+	if v < g.ranks[low].end {
 		return low
 	}
-	return low + sort.Search(high-low, func(i int) bool { return v < int(g.ranks[low+i].end) })
+	return low + sort.Search(high-low, func(i int) bool { return v < g.ranks[low+i].end })
+}
+
+// Handle leads from graph.Graph, which embeds it under an unexported name, to its data.
+type Handle struct{ data *Graph }
+
+func (h *Handle) open() *Handle { return h }
+
+type public interface{ open() *Handle }
+
+// Of returns the data of a graph.Graph.
+func Of(g public) *Graph { return g.open().data }
+
+// Publish gives a new graph.Graph its data.
+func Publish[G public](g G, data *Graph) G {
+	g.open().data = data
+	return g
 }

@@ -1,11 +1,14 @@
 package graphdata
 
 import (
+	"context"
+	"maps"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/internal/graph/match"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -16,69 +19,108 @@ type grouper struct {
 	numbering *match.Numbering
 	lowest    []int                 // by communicator: the index of its lowest rank
 	orders    map[int]map[int]int32 // by communicator and world rank: the member's own rank, once a scan needs it
+	members   []int                 // those of the group at hand
 }
 
-// groupCollectives turns each collective's link from its place among its rank's on its communicator into its group.
-func (b *builder) groupCollectives(tallies []map[int32]match.Tally) {
+// groupCollectives finds the members of each collective. It fails only if ctx ends.
+func (b *builder) groupCollectives(ctx context.Context, tallies []map[int32]match.Tally) error {
 	comms := b.trace.Comms()
 	self := slices.IndexFunc(comms, func(c trace.Comm) bool { return c.Name == trace.Self })
 	g := &grouper{
 		builder: b, tallies: tallies, numbering: match.NumberCollectives(tallies, len(comms), self),
 		lowest: make([]int, len(comms)), orders: map[int]map[int]int32{},
 	}
-	b.collectives = newGroups(sortMembers(g.listMembers()))
+	g.listGroups()
 	for comm := range comms {
 		if ranks := g.ranksOf(comm); comm != self && len(ranks) > 0 {
 			g.lowest[comm] = slices.Min(ranks)
-			g.findAbsentees(comm, ranks)
 		}
 	}
-	for i := range b.collectives.list {
-		members := b.collectives.membersOf(i)
-		for _, v := range members {
-			b.link[v] = int32(i)
-		}
-		g.describe(&b.collectives.list[i], members)
+	if err := g.seatMembers(ctx); err != nil {
+		return err
 	}
+	for comm := range comms {
+		if comm != self {
+			g.findAbsentees(comm, g.ranksOf(comm))
+		}
+	}
+	return nil
 }
 
-func (g *grouper) listMembers() []member {
-	var members []member
-	for i := range g.ranks {
-		r := &g.ranks[i]
-		for v := r.first; v < r.end; v++ {
-			if g.kind[v] == trace.Collective {
-				comm := int32(r.events.Comm(int(g.event[v])))
-				members = append(members, member{g.numbering.FirstID(i, comm) + g.tallies[i][comm].Before + int(g.link[v]), v})
+// listGroups makes a group for each ID that some rank has stored, with room for its members.
+// The IDs of one rank on one communicator follow each other, so the tallies tell all that.
+func (g *grouper) listGroups() {
+	joining := map[int]int{} // how many more members the groups have from an ID on
+	firstID := func(rank int, comm int32) int { return g.numbering.FirstID(rank, comm) + g.tallies[rank][comm].Before }
+	for rank, tallies := range g.tallies {
+		for comm, t := range tallies {
+			joining[firstID(rank, comm)]++
+			joining[firstID(rank, comm)+t.Stored]--
+		}
+	}
+	changes := slices.Sorted(maps.Keys(joining))
+	each := func(visit func(id, members int)) {
+		members := 0
+		for i, first := range changes {
+			members += joining[first]
+			for id := first; members > 0 && id < changes[i+1]; id++ {
+				visit(id, members)
 			}
 		}
 	}
-	return members
+	count, seats := 0, 0
+	each(func(_, members int) { count, seats = count+1, seats+members })
+	all := newGroups(g.Cache(), spool.NewColumn[group](g.Cache(), count), seats)
+	all.places, all.firstGroup = spool.NewColumn[int32](g.Cache(), g.Len()), make([]map[int32]int, len(g.ranks))
+	list, next := all.list.Fill(0), 0
+	each(func(id, members int) {
+		list.Add(group{id: id, first: next, all: int32(members)})
+		next += members
+	})
+	for rank, tallies := range g.tallies {
+		all.firstGroup[rank] = make(map[int32]int, len(tallies))
+		for comm := range tallies {
+			all.firstGroup[rank][comm], _ = all.search(firstID(rank, comm))
+		}
+	}
+	g.collectives = all
 }
 
-// sortMembers sorts members that are in the order of their vertices: in linear time, unless a selection scatters the IDs.
-func sortMembers(members []member) []member {
-	highest := 0
-	for _, m := range members {
-		highest = max(highest, m.id)
+// seatMembers takes the run piece by piece, and describes each group once its last member has come.
+func (g *grouper) seatMembers(ctx context.Context) error {
+	all, next := g.collectives, make([]int, len(g.ranks))
+	for piece := 0; piece <= len(g.cuts) && all.list.Len() > 0 && ctx.Err() == nil; piece++ {
+		for rank := range g.ranks {
+			first, end := max(next[rank], g.ranks[rank].first), g.ranks[rank].end
+			if piece < len(g.cuts) {
+				end, _ = g.VertexFrom(rank, int(g.cuts[piece][rank]))
+			}
+			for v, x := range g.Vertices(first, end) {
+				if x.Kind == trace.Collective {
+					g.seat(v)
+				}
+			}
+			next[rank] = end
+		}
+		all.list.Trim()
+		all.members.Trim()
+		all.places.Trim()
 	}
-	if highest > len(members) {
-		slices.SortFunc(members, compareMembers)
-		return members
+	return ctx.Err()
+}
+
+// seat counts a group's members in its size, until describe sets that.
+func (g *grouper) seat(v int) {
+	all := g.collectives
+	c := all.list.Edit(g.groupOf(v))
+	*all.members.Edit(c.first + int(c.size)) = v
+	if c.size++; c.size < c.all {
+		return
 	}
-	next := make([]int32, highest+2)
-	for _, m := range members {
-		next[m.id+1]++
-	}
-	for i := range highest {
-		next[i+1] += next[i]
-	}
-	sorted := make([]member, len(members))
-	for _, m := range members {
-		sorted[next[m.id]] = m
-		next[m.id]++
-	}
-	return sorted
+	g.members, c.size = all.members.Append(g.members[:0], c.first, c.first+int(c.all)), 0
+	slices.Sort(g.members)
+	g.describe(c, g.members)
+	all.members.Put(c.first, g.members)
 }
 
 // ranksOf returns the indexes of a communicator's members.
@@ -105,58 +147,57 @@ func (g *grouper) findAbsentees(comm int, ranks []int) {
 	for _, i := range ranks {
 		r := &g.ranks[i]
 		made := g.tallies[i][int32(comm)].Total()
-		g.settled = g.settled && made == ids.Count // a selection may hide the calls that it lacks
 		first, _ := g.collectives.search(ids.FirstID + made)
 		if first < end && !r.unread {
 			last := diagnose.Call{Rank: r.events, Event: r.events.Len() - 1}
-			g.report(diagnose.Finding{Cause: diagnose.Absent, At: last, Other: g.callOf(g.collectives.membersOf(first)[0]), Count: end - first})
+			g.report(diagnose.Finding{Cause: diagnose.Absent, At: last, Other: g.callOf(g.MemberAt(first, 0)), Count: end - first})
 		}
 	}
 }
 
-func (g *Graph) callOf(v int32) diagnose.Call {
-	r, event := g.Locate(int(v))
+func (g *Graph) callOf(v int) diagnose.Call {
+	r, event := g.Locate(v)
 	return diagnose.Call{Rank: r, Event: event}
 }
 
 // describe checks that a collective's members agree, and finds their root and the centre of their star.
-func (g *grouper) describe(c *group, members []int32) {
-	first := int(members[0])
+func (g *grouper) describe(c *group, members []int) {
+	first := members[0]
 	f, root := g.Function(first), g.rootOf(members)
 	comm := g.rankOf(first).events.Comm(g.Event(first))
 	c.flow, c.blocking, c.root, c.centre = f.Flow, !f.NonBlocking, none, none
-	c.consistent = !slices.ContainsFunc(members, func(v int32) bool {
-		return g.Function(int(v)) != f || g.peer[v] >= 0 && int(g.peer[v]) != root
+	c.consistent = !slices.ContainsFunc(members, func(v int) bool {
+		return g.Function(v) != f || g.At(v).Peer >= 0 && int(g.At(v).Peer) != root
 	})
 	if !c.consistent {
 		g.findDissenters(members)
 	}
 	g.orderMembers(c, members, comm)
 	if f.Rooted() {
-		c.root = int32(slices.IndexFunc(members[:c.size], func(v int32) bool { return g.rankOf(int(v)).events.Number() == root }))
+		c.root = int32(slices.IndexFunc(members[:c.size], func(v int) bool { return g.rankOf(v).events.Number() == root }))
 	}
 	// A selection keeps the whole run's edges, and so gets no new centre.
-	hasLowest := !g.trace.Partial() || g.rankIndexOf(first) == g.lowest[comm]
+	hasLowest := !g.trace.Partial() || g.RankIndexOf(first) == g.lowest[comm]
 	switch {
 	case !c.consistent || !c.blocking || c.size == 0:
-	case f.Rooted():
-		c.centre = c.root
+	case c.root != none:
+		c.centre = members[c.root]
 	case f.Flow == trace.FlowAllToAll && hasLowest:
-		c.centre = int32(slices.Index(members, int32(first)))
+		c.centre = first
 	}
 }
 
 // orderMembers gives the members their places. Those with a share come first, and in a scan they follow their communicator's order.
 // On an intercommunicator the root's own side comes last, as that takes no part. Otherwise they stay in the order of their IDs.
-func (g *grouper) orderMembers(c *group, members []int32, comm int) {
+func (g *grouper) orderMembers(c *group, members []int, comm int) {
 	const emptyKey, absentKey = trace.MaxRanks, trace.MaxRanks + 1
 	described := &g.trace.Comms()[comm]
 	c.ordered = c.flow == trace.FlowPrefix && (comm == 0 || described.Members != nil)
 	c.twoSided = len(described.Remote) > 0
 	needsData := c.flow != trace.FlowBarrier && c.flow != trace.FlowSparse
-	isEmpty := func(v int32) bool { return needsData && causal.IsEmptyShare(g.trace, g.Bytes(int(v))) }
+	isEmpty := func(v int) bool { return needsData && causal.IsEmptyShare(g.trace, g.Bytes(v)) }
 	for _, v := range members {
-		if g.peer[v] == trace.NullPeer {
+		if g.At(v).Peer == trace.NullPeer {
 			continue
 		}
 		c.size++
@@ -168,24 +209,25 @@ func (g *grouper) orderMembers(c *group, members []int32, comm int) {
 	if !byComm && int(c.size) == len(members) && c.empties == 0 {
 		return
 	}
-	key := func(v int32) int32 {
+	key := func(v int) int32 {
 		switch {
-		case g.peer[v] == trace.NullPeer:
+		case g.At(v).Peer == trace.NullPeer:
 			return absentKey
 		case isEmpty(v):
 			return emptyKey
 		case byComm:
-			return g.orderOf(comm)[g.rankOf(int(v)).events.Number()]
+			return g.orderOf(comm)[g.rankOf(v).events.Number()]
 		}
 		return 0
 	}
-	compare := func(a, b int32) int { return int(key(a) - key(b)) }
+	compare := func(a, b int) int { return int(key(a) - key(b)) }
 	if slices.IsSortedFunc(members, compare) {
 		return
 	}
 	slices.SortStableFunc(members, compare)
+	c.reordered = true
 	for place, v := range members {
-		g.collectives.places[v] = int32(place)
+		*g.collectives.places.Edit(v) = int32(place)
 	}
 }
 
@@ -200,16 +242,16 @@ func (g *grouper) orderOf(comm int) map[int]int32 {
 }
 
 // findDissenters reports the members that differ from most.
-func (g *grouper) findDissenters(members []int32) {
+func (g *grouper) findDissenters(members []int) {
 	type choice struct {
 		function *trace.Function
 		root     int32
 	}
-	choiceOf := func(v int32) choice { return choice{g.Function(int(v)), g.peer[v]} }
+	choiceOf := func(v int) choice { return choice{g.Function(v), g.At(v).Peer} }
 	votes, usual := map[choice]int{}, members[0]
 	for _, v := range members {
 		votes[choiceOf(v)]++
-		if votes[choiceOf(v)] > votes[choiceOf(usual)] && g.peer[v] != trace.NullPeer {
+		if votes[choiceOf(v)] > votes[choiceOf(usual)] && g.At(v).Peer != trace.NullPeer {
 			usual = v
 		}
 	}

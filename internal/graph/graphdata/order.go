@@ -22,6 +22,8 @@ type ordering struct {
 type orderCursor struct {
 	event int
 	stage int // from edgeStage on, it also counts the in-edges
+	// sources are the starts of those edges.
+	sources []int
 	// open has, by thread, the last event if its return has not been waited for.
 	open map[int]int
 }
@@ -56,11 +58,11 @@ func (g *Graph) CausalOrder(yield func(int) bool) {
 func (o *ordering) advance(rank int, yield func(int) bool) bool {
 	r, c := &o.ranks[rank], &o.cursors[rank]
 	for ; c.event < r.events.Len(); c.event, c.stage = c.event+1, previousStage {
-		v, isVertex := r.vertexFrom(c.event)
-		if o.awaitReturns(rank) || isVertex && o.awaitEdges(rank, int(v)) {
+		v, isVertex := o.VertexFrom(rank, c.event)
+		if o.awaitReturns(rank) || isVertex && o.awaitEdges(rank, v) {
 			return true
 		}
-		if isVertex && !yield(int(v)) {
+		if isVertex && !yield(v) {
 			return false
 		}
 		o.scheduler.Pass(rank, c.event+1)
@@ -104,14 +106,19 @@ func (o *ordering) awaitReturns(rank int) bool {
 
 // awaitEdges is stage 3. It reports whether the rank must wait.
 func (o *ordering) awaitEdges(rank, v int) bool {
-	var sources []int32
-	if o.stated.edges != nil {
-		sources = o.stated.edges.sourcesOf(v)
-	} else if o.kind[v] == trace.Collective {
-		sources = o.collectiveSources(v, Star)
+	c := &o.cursors[rank]
+	if c.stage == edgeStage {
+		c.sources = c.sources[:0]
+		if o.stated.edges != nil {
+			for _, from := range o.stated.edges.sourcesOf(v) {
+				c.sources = append(c.sources, int(from))
+			}
+		} else if o.Kind(v) == trace.Collective {
+			c.sources = append(c.sources, o.collectiveSources(v, Star)...)
+		}
 	}
-	for c := &o.cursors[rank]; c.stage-edgeStage < len(sources); c.stage++ {
-		from := int(sources[c.stage-edgeStage])
+	for ; c.stage-edgeStage < len(c.sources); c.stage++ {
+		from := c.sources[c.stage-edgeStage]
 		if from != v && !o.isBackInClique(from, v) && o.scheduler.Await(rank, causal.For(o.CallOf(from))) {
 			return true
 		}
@@ -121,7 +128,7 @@ func (o *ordering) awaitEdges(rank, v int) bool {
 
 // isBackInClique reports whether a listed edge leads away from a clique's lowest member. Only those towards it count.
 func (o *ordering) isBackInClique(from, to int) bool {
-	if o.stated.edges == nil || from > to || o.kind[from] != trace.Collective || o.kind[to] != trace.Collective {
+	if o.stated.edges == nil || from > to || o.At(from).Kind != trace.Collective || o.At(to).Kind != trace.Collective {
 		return false
 	}
 	return !o.Function(to).Rooted() && len(o.stated.edges.sourcesOf(from)) > 0

@@ -22,7 +22,6 @@ func (b *builder) addSideEdges() {
 	if !slices.ContainsFunc(b.trace.Comms(), func(c trace.Comm) bool { return c.Object != trace.ObjectComm }) {
 		return
 	}
-	b.settled = false // an epoch may end in a later segment
 	groups := joint.Match(b.trace)
 	for _, g := range groups {
 		if b.options.Shape != NoEdges && b.concernsWindowOrFile(g) {
@@ -44,9 +43,9 @@ func (b *builder) concernsWindowOrFile(g joint.Group) bool {
 }
 
 // vertexOfCall returns the vertex of the call that an event belongs to.
-func (b *builder) vertexOfCall(c joint.Call) int32 {
+func (b *builder) vertexOfCall(c joint.Call) int {
 	rank, _ := b.RankIndex(c.Rank.Number())
-	v, exact := b.ranks[rank].vertexFrom(c.Event)
+	v, exact := b.VertexFrom(rank, c.Event)
 	if !exact {
 		v--
 	}
@@ -54,22 +53,23 @@ func (b *builder) vertexOfCall(c joint.Call) int32 {
 }
 
 func (b *builder) addSideEdge(from, to joint.Call, kind uint8, bytes int64) {
-	b.putSideEdge(Edge{int(b.vertexOfCall(from)), int(b.vertexOfCall(to)), kind, bytes})
+	b.putSideEdge(Edge{b.vertexOfCall(from), b.vertexOfCall(to), kind, bytes})
 }
 
 func (b *builder) putSideEdge(e Edge) {
 	if b.sideEdges == nil {
-		b.sideEdges = map[int32][]Edge{}
+		b.sideEdges = map[int][]Edge{}
 	}
-	b.sideEdges[int32(e.To)] = append(b.sideEdges[int32(e.To)], e)
+	b.sideEdges[e.To] = append(b.sideEdges[e.To], e)
 }
 
 func (b *builder) addNeighbourEdges() {
-	for i := range b.collectives.list {
-		members := b.collectives.membersOf(i)
-		var byRank map[int]int32
+	var members []int
+	for i := range b.Collectives() {
+		members = b.AppendMembers(members[:0], i)
+		var byRank map[int]int
 		for _, v := range members {
-			r, event := b.Locate(int(v))
+			r, event := b.Locate(v)
 			_, sources := r.Neighbors(event)
 			if len(sources) > 0 && byRank == nil {
 				byRank = b.byRank(members)
@@ -80,17 +80,17 @@ func (b *builder) addNeighbourEdges() {
 				isRepeat := source.Rank == previous
 				previous = source.Rank
 				if from, present := byRank[source.Rank]; present && from != v && !isRepeat {
-					b.putSideEdge(Edge{From: int(from), To: int(v), Kind: CollectiveEdge})
+					b.putSideEdge(Edge{From: from, To: v, Kind: CollectiveEdge})
 				}
 			}
 		}
 	}
 }
 
-func (b *builder) byRank(vertices []int32) map[int]int32 {
-	found := make(map[int]int32, len(vertices))
+func (b *builder) byRank(vertices []int) map[int]int {
+	found := make(map[int]int, len(vertices))
 	for _, v := range vertices {
-		found[b.rankOf(int(v)).events.Number()] = v
+		found[b.rankOf(v).events.Number()] = v
 	}
 	return found
 }

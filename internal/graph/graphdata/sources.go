@@ -60,9 +60,9 @@ func (g *Graph) sourcesOf(v int) []int {
 func (g *Graph) sourceOf(v, index int) causal.Call {
 	rank := g.sourcesOf(v)[index]
 	m, _ := g.MembershipOf(v)
-	place, found := sort.Find(len(m.Members), func(i int) int { return rank - g.rankOf(int(m.Members[i])).events.Number() })
+	place, found := sort.Find(m.Size, func(i int) int { return rank - g.rankOf(g.MemberAt(m.Index, i)).events.Number() })
 	if !found {
 		return g.CallOf(v)
 	}
-	return g.CallOf(int(m.Members[place]))
+	return g.CallOf(g.MemberAt(m.Index, place))
 }

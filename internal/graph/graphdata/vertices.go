@@ -12,6 +12,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/graph/epoch"
 	"github.com/tracecomp/tracecomp/internal/graph/view"
 	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -19,35 +20,34 @@ import (
 // rankVertices is the vertices of one rank, which have the IDs from first up to but without end.
 type rankVertices struct {
 	events        *trace.Rank
-	first, end    int32
+	first, end    int
 	before, after int           // how many a selection left out on each side
 	firstNumber   int           // the number of the first in the whole run
 	timeOrigin    time.Duration // the middle of MPI_Init
 	unread        bool          // its events were not read, so any message with it is taken to match
 
-	// marks has a bit for each event that is a vertex. counts has the number of bits before each word.
-	marks  []uint64
-	counts []int32
+	firstMarks int // its first index in the column of marks
 }
 
-// vertexFrom returns the first vertex at or after an event, and whether it is that event's.
-func (r *rankVertices) vertexFrom(event int) (int32, bool) {
-	word, bit := uint(event)/64, uint64(1)<<(uint(event)%64)
-	marks := r.marks[word]
-	return r.first + r.counts[word] + int32(bits.OnesCount64(marks&(bit-1))), marks&bit != 0
+// marks says which of 64 events are vertices.
+type marks struct {
+	bits  uint64
+	first int // the first vertex at or after the first of the events
 }
 
 // VertexFrom returns the first vertex at or after an event of the rank with an index, and whether it is
 // that event's. The event may be the rank's Len. Past the last vertex, the result is the rank's end.
 func (g *Graph) VertexFrom(rank, event int) (int, bool) {
-	v, exact := g.ranks[rank].vertexFrom(event)
-	return int(v), exact
+	m, bit := g.marks.At(g.ranks[rank].firstMarks+event>>6), uint64(1)<<(event&63)
+	return m.first + bits.OnesCount64(m.bits&(bit-1)), m.bits&bit != 0
 }
 
 // builder is a graph while its columns are filled.
 type builder struct {
 	*Graph
 	mu sync.Mutex // guards hugeSizes and findings
+	// filled has, by rank, the events whose vertices are filled in, and the vertex after those.
+	filled []struct{ events, next int }
 }
 
 func runOf(t *trace.Trace) Run {
@@ -58,60 +58,48 @@ func runOf(t *trace.Trace) Run {
 	return run
 }
 
-// placeVertices starts a graph. It has every vertex, and none is linked yet.
+// placeVertices starts a graph. It gives each rank its range of vertices, which fill then fills in.
 func placeVertices(ctx context.Context, t *trace.Trace, options Options, run Run) (*builder, error) {
 	b := &builder{Graph: &Graph{columns: columns{
 		trace: t, options: options, run: run, renumbered: t.Partial(),
-		ranks: make([]rankVertices, len(t.Ranks())), hugeSizes: map[int32]int64{}, collectives: &groups{},
+		ranks: make([]rankVertices, len(t.Ranks())), hugeSizes: map[int]int64{}, collectives: newGroups(nil, nil, 0),
 	}}}
+	b.filled = slices.Grow(b.filled, len(b.ranks))[:len(b.ranks)]
 	err := pool.Each(ctx, len(b.ranks), func(i int) error {
-		b.ranks[i] = markVertices(t.Ranks()[i], options.AllEvents)
+		b.ranks[i] = countVertices(t.Ranks()[i], options.AllEvents)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	total, number := int32(0), 0
+	total, number, words := 0, 0, 0
 	for i := range b.ranks {
 		r := &b.ranks[i]
 		count := r.end
-		r.first, r.end, r.firstNumber = total, total+count, number+r.before
+		r.first, r.end, r.firstNumber, r.firstMarks = total, total+count, number+r.before, words
+		b.filled[i].next = total
 		total += count
-		number += r.before + int(count) + r.after
-		for len(b.rankAt)*rankStep < int(total) {
+		number += r.before + count + r.after
+		words += r.events.Len()/64 + 1
+		for len(b.rankAt)*rankStep < total {
 			b.rankAt = append(b.rankAt, int32(i))
 		}
 	}
 	b.rankAt = append(b.rankAt, int32(len(b.ranks)-1))
-	b.event, b.kind = make([]int32, total), make([]trace.Kind, total)
-	b.peer, b.link = make([]int32, total), make([]int32, total)
-	if run.Bytes {
-		b.sizes = make([]uint32, total)
-	}
-	return b, pool.Each(ctx, len(b.ranks), func(i int) error {
-		b.fillRank(&b.ranks[i])
-		return nil
-	})
+	b.groups = func() *groups { return b.collectives }
+	b.Cache().Widen(len(b.ranks))
+	b.vertices, b.marks = spool.NewColumn[Vertex](b.Cache(), total), spool.NewColumn[marks](b.Cache(), words)
+	return b, nil
 }
 
-// markVertices finds the events that are vertices. It numbers them from 0.
-func markVertices(events *trace.Rank, allEvents bool) rankVertices {
-	words := events.Len()/64 + 1
-	r := rankVertices{events: events, marks: make([]uint64, words), counts: make([]int32, words)}
-	var room column.Run
-	for word := range words {
-		var marks uint64
-		if first := word * 64; first < events.Len() {
-			for i, flags := range store.Of(events).Events.Read(store.FieldFlags, first, min(first+64, events.Len()), &room) {
-				if flags&store.VertexFlag != 0 || allEvents && opensBareCall(events, first+i) {
-					marks |= 1 << (uint(i) % 64)
-				}
-			}
+// countVertices returns a rank whose vertices are numbered from 0.
+func countVertices(events *trace.Rank, allEvents bool) rankVertices {
+	r := rankVertices{events: events, end: events.Vertices(), timeOrigin: timeOrigin(events)}
+	for i := 0; allEvents && i < events.Len(); i++ {
+		if !events.IsVertex(i) && opensBareCall(events, i) {
+			r.end++
 		}
-		r.marks[word], r.counts[word] = marks, r.end
-		r.end += int32(bits.OnesCount64(marks))
 	}
-	r.timeOrigin = timeOrigin(events)
 	if omitted := store.Of(events).Omitted; omitted != nil {
 		r.before, r.after, r.unread = omitted.Before.Vertices, omitted.After.Vertices, omitted.Unread
 		if allEvents {
@@ -151,40 +139,50 @@ func timeOrigin(events *trace.Rank) time.Duration {
 	return time.Duration(float64(start) + float64(end-start)/2)
 }
 
-func (b *builder) fillRank(r *rankVertices) {
-	table, v := &store.Of(r.events).Events, r.first
+// fill fills in a rank's vertices up to and with an event, which may be the rank's Len. None is linked yet.
+func (b *builder) fill(rank, last int) {
+	r, done := &b.ranks[rank], &b.filled[rank]
+	table := &store.Of(r.events).Events
 	var room [3]column.Run
-	for word, marks := range r.marks {
-		if marks == 0 {
-			continue
-		}
-		first, end := word*64, min(word*64+64, r.events.Len())
-		flags := table.Read(store.FieldFlags, first, end, &room[0])
-		peers := table.Read(store.FieldPeer, first, end, &room[1])
-		sizes := table.Read(store.FieldBytes, first, end, &room[2])
-		for ; marks != 0; marks &= marks - 1 {
-			i := bits.TrailingZeros64(marks)
-			kind := trace.Kind(flags[i] & store.KindMask)
-			if flags[i]&store.VertexFlag == 0 && kind != trace.Post {
-				kind = trace.Local
+	for ; done.events <= last; done.events += len(room[0]) {
+		first, v := done.events, done.next
+		flags := table.Read(store.FieldFlags, first, r.events.Len(), &room[0])
+		peers := table.Read(store.FieldPeer, first, r.events.Len(), &room[1])
+		sizes := table.Read(store.FieldBytes, first, r.events.Len(), &room[2])
+		for word := 0; word <= min(len(flags), len(room[0])-1); word += 64 {
+			m := marks{first: v}
+			for i := word; i < min(word+64, len(flags)); i++ {
+				kind := trace.Kind(flags[i] & store.KindMask)
+				if flags[i]&store.VertexFlag == 0 {
+					if !b.options.AllEvents || !opensBareCall(r.events, first+i) {
+						continue
+					}
+					if kind != trace.Post {
+						kind = trace.Local
+					}
+				}
+				x := b.vertices.Edit(v)
+				x.link, x.Event, x.Peer, x.Kind = unmatched, int32(first+i), int32(peers[i])+trace.NoPeer, kind
+				if b.run.Bytes {
+					b.setSize(v, x, sizes[i])
+				}
+				m.bits |= 1 << (i & 63)
+				v++
 			}
-			b.event[v], b.kind[v], b.peer[v], b.link[v] = int32(first+i), kind, int32(peers[i])+trace.NoPeer, unmatched
-			if b.sizes != nil {
-				b.setSize(v, sizes[i])
-			}
-			v++
+			*b.marks.Edit(r.firstMarks + (first+word)/64) = m
 		}
+		done.next = v
 	}
 }
 
-func (b *builder) setSize(v int32, size int64) {
-	b.sizes[v] = uint32(min(size, hugeSize))
+func (b *builder) setSize(v int, x *Vertex, size int64) {
+	x.size = uint32(min(size, hugeSize))
 	if size >= hugeSize {
 		b.setHugeSize(v, size)
 	}
 }
 
-func (b *builder) setHugeSize(v int32, size int64) {
+func (b *builder) setHugeSize(v int, size int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.hugeSizes[v] = size

@@ -9,7 +9,7 @@ import (
 
 // CallOf returns a vertex's call.
 func (g *Graph) CallOf(v int) causal.Call {
-	return causal.Call{Rank: g.rankIndexOf(v), Event: int(g.event[v])}
+	return causal.Call{Rank: g.RankIndexOf(v), Event: int(g.At(v).Event)}
 }
 
 // VertexAt returns the vertex of an event of the rank with a number, if that has one.
@@ -30,9 +30,9 @@ func (g *Graph) Member(group, place int) causal.Call {
 		return g.sourceOf(^group, place)
 	}
 	if g.IsCollective(group) {
-		return g.CallOf(int(g.groups().membersOf(group)[place]))
+		return g.CallOf(g.MemberAt(group, place))
 	}
-	group -= len(g.groups().list)
+	group -= g.groups().list.Len()
 	if joints := g.joints().groups; group < len(joints) {
 		return joints[group][place]
 	}
@@ -40,7 +40,7 @@ func (g *Graph) Member(group, place int) causal.Call {
 }
 
 // IsCollective reports whether a group that a Wait names is the members of a collective.
-func (g *Graph) IsCollective(group int) bool { return 0 <= group && group < len(g.groups().list) }
+func (g *Graph) IsCollective(group int) bool { return 0 <= group && group < g.groups().list.Len() }
 
 // Epochs returns those of the graph's trace.
 func (g *Graph) Epochs() *epoch.Epochs { return g.epochs() }
@@ -72,20 +72,20 @@ func MatchedReceiveOf(r *trace.Rank, probe, last int) (event int, found bool) {
 // OperationEndedBy returns the vertex of the send, receive or collective that ends when an event returns.
 func (g *Graph) OperationEndedBy(call causal.Call) (int, bool) {
 	r := &g.ranks[call.Rank]
-	v, isVertex := r.vertexFrom(call.Event)
-	if isVertex && g.kind[v] == trace.Recv {
-		return int(v), true
+	v, isVertex := g.VertexFrom(call.Rank, call.Event)
+	if isVertex && g.At(v).Kind == trace.Recv {
+		return v, true
 	}
 	switch start := r.events.Origin(call.Event); {
 	case start < 0:
 		return 0, false
 	case start != call.Event:
-		v, isVertex = r.vertexFrom(start)
+		v, isVertex = g.VertexFrom(call.Rank, start)
 	case isVertex && r.events.Function(start).NonBlocking:
 		return 0, false
 	}
-	isOperation := isVertex && (g.kind[v] == trace.Send || g.kind[v] == trace.Collective)
-	return int(v), isOperation && r.events.Status(call.Event) == trace.Returned
+	isOperation := isVertex && (g.At(v).Kind == trace.Send || g.At(v).Kind == trace.Collective)
+	return v, isOperation && r.events.Status(call.Event) == trace.Returned
 }
 
 // WaitOf returns the entries that an event's return waits for in every MPI library.
@@ -94,8 +94,8 @@ func (g *Graph) WaitOf(call causal.Call) causal.Wait {
 	if !ends {
 		return g.WaitOfLocal(call, causal.Must)
 	}
-	f := g.ranks[call.Rank].events.Function(int(g.event[v]))
-	return g.WaitFor(v, causal.TargetOf(g.kind[v], f, causal.Must))
+	f := g.ranks[call.Rank].events.Function(int(g.At(v).Event))
+	return g.WaitFor(v, causal.TargetOf(g.At(v).Kind, f, causal.Must))
 }
 
 // WaitOfLocal is for an event that ends no send, receive or collective. Which holder a lock waits for depends on timing, so it names none.
@@ -109,11 +109,11 @@ func (g *Graph) WaitOfLocal(call causal.Call, level causal.Level) causal.Wait {
 	case causal.Members:
 		if i, isMember := g.joints().groupOf[call]; isMember {
 			size := len(g.joints().groups[i])
-			return causal.ForMembers(len(g.groups().list)+i, size, size)
+			return causal.ForMembers(g.groups().list.Len()+i, size, size)
 		}
 	case causal.Posts, causal.Completes:
 		if own := g.epochs().Of(call); own != nil && len(own.Met) > 0 {
-			return causal.ForMembers(len(g.groups().list)+len(g.joints().groups)+own.Index, len(own.Met), 1)
+			return causal.ForMembers(g.groups().list.Len()+len(g.joints().groups)+own.Index, len(own.Met), 1)
 		}
 	default:
 	}
@@ -148,7 +148,7 @@ func (g *Graph) waitOfMember(m Membership, target causal.Target) causal.Wait {
 	case first == end:
 		return causal.Wait{}
 	case target == causal.Root:
-		return causal.For(g.CallOf(int(m.Members[first])))
+		return causal.For(g.CallOf(g.MemberAt(m.Index, first)))
 	}
 	// Whoever waits for several members waits for the first of them.
 	from, to := m.Awaiting(target, 0)

@@ -27,8 +27,8 @@ type Source interface {
 type Rank struct {
 	Number int
 	Source Source
-	// Remote means that another process matches the messages to this rank.
-	Remote bool
+	// Events is how many the rank has, if that is known. Each rank then reads the same share of its own.
+	Events int
 }
 
 // Sink is told what became of each operation. Its methods are called from several
@@ -42,6 +42,8 @@ type Sink interface {
 	Pending(rank int, post *stream.Op)
 	// Join says that a collective call is the rank's n-th stored one on its communicator, from 0.
 	Join(rank int, op *stream.Op, n int)
+	// EndRound is called between two rounds, when no other method runs.
+	EndRound()
 }
 
 // Result is what is known only at the end of the run.
@@ -50,14 +52,14 @@ type Result struct {
 	Tallies []map[int32]Tally
 	// MostWaiting is the largest number of operations that waited for their other end after a round.
 	MostWaiting int
-	// HasLeftovers means that some did so to the end, or had none, or that some receive was vague.
-	HasLeftovers bool
 }
 
 // matcher is the state of one match.
 type matcher struct {
 	ranks []rankState
 	sink  Sink
+	// round is the events that all ranks together read in a round, and events those of the run.
+	round, events int
 }
 
 type rankState struct {
@@ -65,8 +67,6 @@ type rankState struct {
 	pace
 	inbox   inbox
 	tallies map[int32]Tally
-	// sendsAstray means that it sends to a rank which is not matched here.
-	sendsAstray bool
 
 	// The rest is what this round has read.
 	ops      stream.Ops
@@ -78,11 +78,13 @@ type rankState struct {
 // parcel is a round's sends from one rank to another: a list through the sender's nextSend.
 type parcel struct{ other, head int32 }
 
-// Match matches the operations of some ranks, which are in ascending order. It fails only if ctx ends.
-func Match(ctx context.Context, ranks []Rank, sink Sink) (Result, error) {
-	m := &matcher{ranks: make([]rankState, len(ranks)), sink: sink}
+// Match matches the operations of some ranks, which are in ascending order.
+// A round has at most about largestRound events, unless that is 0. It fails only if ctx ends.
+func Match(ctx context.Context, ranks []Rank, sink Sink, largestRound int) (Result, error) {
+	m := &matcher{ranks: make([]rankState, len(ranks)), sink: sink, round: roundEvents(len(ranks), largestRound)}
 	for i, r := range ranks {
 		m.ranks[i].Rank = r
+		m.events += r.Events
 	}
 	var result Result
 	var due, busy []int
@@ -91,8 +93,7 @@ func Match(ctx context.Context, ranks []Rank, sink Sink) (Result, error) {
 		if len(due) == 0 {
 			break
 		}
-		limit := m.eventsEach(len(due))
-		err := inChunks(ctx, due, func(tails *[]int32, rank int) { m.read(rank, limit, tails) })
+		err := inChunks(ctx, due, func(tails *[]int32, rank int) { m.read(rank, m.turnOf(rank, len(due)), tails) })
 		if err != nil {
 			return Result{}, err
 		}
@@ -100,8 +101,8 @@ func Match(ctx context.Context, ranks []Rank, sink Sink) (Result, error) {
 		if err := inChunks(ctx, busy, func(_ *struct{}, rank int) { m.deliver(rank) }); err != nil {
 			return Result{}, err
 		}
-		waiting := m.endRound(due)
-		result.MostWaiting, result.HasLeftovers = max(result.MostWaiting, waiting), waiting > 0
+		result.MostWaiting = max(result.MostWaiting, m.endRound(due))
+		sink.EndRound()
 	}
 	err := pool.Each(ctx, len(m.ranks), func(rank int) error {
 		m.finish(rank)
@@ -109,7 +110,6 @@ func Match(ctx context.Context, ranks []Rank, sink Sink) (Result, error) {
 	})
 	for i := range m.ranks {
 		result.Tallies = append(result.Tallies, m.ranks[i].tallies)
-		result.HasLeftovers = result.HasLeftovers || m.ranks[i].sendsAstray
 	}
 	return result, err
 }
@@ -140,8 +140,7 @@ func (m *matcher) read(rank, limit int, tails *[]int32) {
 		send := &r.ops.Sends[i]
 		r.nextSend = append(r.nextSend, none)
 		dest := m.indexOf(int(send.Peer))
-		if dest == none || m.ranks[dest].Remote || send.Count == 0 {
-			r.sendsAstray = r.sendsAstray || send.Count > 0
+		if dest == none || send.Count == 0 {
 			m.sink.Loose(rank, send, false)
 			continue
 		}

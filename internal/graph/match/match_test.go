@@ -18,6 +18,7 @@ func (c *counter) Pair(_, _ int, _, _ *stream.Op) { c.pairs.Add(1) }
 func (c *counter) Loose(int, *stream.Op, bool)    { c.others.Add(1) }
 func (c *counter) Pending(int, *stream.Op)        { c.others.Add(1) }
 func (c *counter) Join(int, *stream.Op, int)      {}
+func (c *counter) EndRound()                      {}
 
 // mostWaiting repeats each rank's events, of which each send has a receive, and matches them.
 func mostWaiting(t *testing.T, step [][]trace.Event, passes int) int {
@@ -34,7 +35,7 @@ func mostWaiting(t *testing.T, step [][]trace.Event, passes int) int {
 		ranks = append(ranks, match.Rank{Number: r.Number(), Source: stream.NewResolver(stream.Over(r), stream.CommIndex(run))})
 	}
 	var sink counter
-	result := tracetest.Must(match.Match(t.Context(), ranks, &sink))
+	result := tracetest.Must(match.Match(t.Context(), ranks, &sink, 0))
 	if sink.pairs.Load() != int64(sends) || sink.others.Load() != 0 {
 		t.Fatalf("%d pairs and %d loose ends, want %d and 0", sink.pairs.Load(), sink.others.Load(), sends)
 	}

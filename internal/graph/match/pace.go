@@ -1,5 +1,7 @@
 package match
 
+import "cmp"
+
 // Ranks make calls at different rates: a master may make a hundred for each of a worker's.
 // If all read equally many, the workers' sends would pile up at the master. So the size
 // of each inbox decides who reads in the next round.
@@ -15,21 +17,26 @@ type pace struct {
 
 // roundEvents returns how many events all ranks together read in a round. Few enough stay
 // in the processor's cache, but each rank must get enough to be worth its turn.
-func (m *matcher) roundEvents() int {
+func roundEvents(ranks, largest int) int {
 	const fewest, most, goodTurn, leastTurn = 1 << 15, 1 << 20, 512, 8
-	return max(fewest, min(goodTurn*len(m.ranks), most), leastTurn*len(m.ranks))
+	events := max(fewest, min(goodTurn*ranks, most), leastTurn*ranks)
+	return min(events, cmp.Or(largest, events))
 }
 
-// eventsEach returns how many events each of the ranks that are due reads.
-func (m *matcher) eventsEach(due int) int {
+// turnOf returns how many events a rank reads, in a round in which so many are due.
+func (m *matcher) turnOf(rank, due int) int {
 	const longTurn = 1 << 13
-	return min(m.roundEvents()/due, max(longTurn, len(m.ranks)))
+	events := min(m.round/due, max(longTurn, len(m.ranks)))
+	if m.events > 0 && due == len(m.ranks) {
+		events = int(float64(events*due) * float64(m.ranks[rank].Events) / float64(m.events))
+	}
+	return max(1, events)
 }
 
 // appendDue appends the ranks that read in the next round: those that are behind their
 // senders if there are any, else those that are not ahead of theirs, else all.
 func (m *matcher) appendDue(due []int) []int {
-	slack := m.roundEvents() / max(len(m.ranks), 1)
+	slack := m.round / max(len(m.ranks), 1)
 	for i := range m.ranks {
 		r := &m.ranks[i]
 		if r.backlog > 0 && r.inbox.sends >= r.backlog {

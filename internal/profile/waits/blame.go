@@ -91,7 +91,7 @@ func (b *blamer) chargePhase(ctx context.Context, calls []Call) error {
 		if b.hasPolls && b.Places[b.place[c]].Failed {
 			continue
 		}
-		if b.cause[c] != None && !b.Repeats(c) {
+		if b.cause[c] != None {
 			b.result.Chief[c] = b.charge(c, b.settle(c))
 		}
 		if b.hasPolls && b.Places[b.place[c]].interruptsPolling() {

@@ -79,7 +79,7 @@ func (r *Run) examineWith(ctx context.Context, corrections []skew.Correction) (e
 func (r *Run) examine(rank int) evidence {
 	e := noEvidence
 	r.eachEvent(rank, func(event int, n *need) {
-		if n.kind == NoWait || event == 0 && r.resumes {
+		if n.kind == NoWait {
 			return
 		}
 		last := r.lastOf(*n)

@@ -29,8 +29,8 @@ func (r *Run) seatMembers() {
 	g := &r.groups
 	for group := range r.graph.Collectives() {
 		g.firstSeat = append(g.firstSeat, int32(len(g.members)))
-		for _, v := range r.graph.Members(group) {
-			call := r.graph.CallOf(int(v))
+		for _, v := range r.graph.AppendMembers(nil, group) {
+			call := r.graph.CallOf(v)
 			g.members = append(g.members, r.CallOf(call.Rank, call.Event))
 			g.groupAt = append(g.groupAt, int32(group))
 		}
@@ -79,8 +79,8 @@ func (r *Run) findMeetings() {
 	if len(r.Threads) != len(r.ranks) {
 		return
 	}
-	staysOut := func(v int32) bool {
-		call, t := r.graph.CallOf(int(v)), r.graph.Trace()
+	staysOut := func(v int) bool {
+		call, t := r.graph.CallOf(v), r.graph.Trace()
 		needs := r.needsOf(r.CallOf(call.Rank, call.Event))
 		return len(needs) != 1 || !needs[0].shared || !causal.IsMeeting(t, t.Ranks()[call.Rank], call.Event)
 	}
@@ -88,7 +88,7 @@ func (r *Run) findMeetings() {
 	var found []meeting
 	for group := range int32(r.graph.Collectives()) {
 		members := r.groups.membersOf(group)
-		if len(members) != len(r.Threads) || slices.ContainsFunc(r.graph.Members(int(group)), staysOut) {
+		if len(members) != len(r.Threads) || slices.ContainsFunc(r.graph.AppendMembers(nil, int(group)), staysOut) {
 			continue
 		}
 		found = append(found, meeting{group, slices.Min(members)})

@@ -29,8 +29,7 @@ func (r *Run) CriticalPath(yield func(Piece) bool) {
 	_, p.now = r.Span()
 	for _, meeting := range slices.Backward(r.meetings) {
 		last := r.groups.lastIn(meeting)
-		isNextSegment := r.goesOn && last == r.Threads[r.thread[last]].End-1
-		if !isNextSegment && !p.follow(c, r.entry[last]) || r.Repeats(last) {
+		if !p.follow(c, r.entry[last]) {
 			return
 		}
 		c, p.now = last, min(p.now, r.entry[last])

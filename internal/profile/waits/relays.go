@@ -45,15 +45,15 @@ func (r *Run) returnsSoonAfter(c, other Call, ready time.Duration) bool {
 
 // rootOfTree returns the root of a blocking collective in which every member has a share.
 func (r *Run) rootOfTree(group int32) (Call, bool) {
-	vertices := r.graph.Members(int(group))
+	vertices := r.graph.AppendMembers(nil, int(group))
 	if len(vertices) < 2 {
 		return None, false
 	}
-	m, _ := r.graph.MembershipOf(int(vertices[0]))
-	if !m.Consistent || m.Root < 0 || m.Sharers < m.Size || r.graph.Function(int(vertices[0])).NonBlocking {
+	m, _ := r.graph.MembershipOf(vertices[0])
+	if !m.Consistent || m.Root < 0 || m.Sharers < m.Size || r.graph.Function(vertices[0]).NonBlocking {
 		return None, false
 	}
-	root := r.graph.CallOf(int(vertices[m.Root]))
+	root := r.graph.CallOf(vertices[m.Root])
 	return r.CallOf(root.Rank, root.Event), true
 }
 

@@ -10,7 +10,7 @@
 // The critical path, blame and replays are then worked out on request.
 //
 // A meeting is a collective that no rank leaves before all have entered it. Neither the critical path
-// nor blame carries anything across one. So a long run can be measured a segment at a time: see Survey.
+// nor blame carries anything across one.
 package waits
 
 import (
@@ -23,7 +23,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/skew"
-	"github.com/tracecomp/tracecomp/internal/segment"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -43,9 +42,6 @@ type Run struct {
 	graph *graphdata.Graph
 	ranks []rank
 	basis *Basis
-	// resumes means that each thread's first call is the meeting that ended the segment before,
-	// and goesOn that its last is the one that the next segment resumes.
-	resumes, goesOn bool
 
 	// These have a value for each call.
 	entry, exit []time.Duration
@@ -87,7 +83,7 @@ func Measure(ctx context.Context, g *graphdata.Graph) (*Run, error) {
 	if r := earlier.Value(); r != nil {
 		return r, ctx.Err()
 	}
-	r, err := read(ctx, segment.Segment{Graph: g})
+	r, err := read(ctx, g)
 	if err != nil {
 		return nil, err
 	}
@@ -99,8 +95,8 @@ func Measure(ctx context.Context, g *graphdata.Graph) (*Run, error) {
 }
 
 // read takes steps 1 and 2.
-func read(ctx context.Context, s segment.Segment) (*Run, error) {
-	r := &Run{graph: s.Graph, resumes: s.Resumes, goesOn: s.GoesOn}
+func read(ctx context.Context, g *graphdata.Graph) (*Run, error) {
+	r := &Run{graph: g}
 	if err := r.readCalls(ctx); err != nil {
 		return nil, err
 	}
@@ -109,7 +105,7 @@ func read(ctx context.Context, s segment.Segment) (*Run, error) {
 
 // measureWhole takes the other steps, for a run that is one segment.
 func (r *Run) measureWhole(ctx context.Context) error {
-	survey, entry, exit := NewSurvey(len(r.ranks), r.graph.Trace().Len(), nil), r.entry, r.exit
+	survey, entry, exit := newSurvey(len(r.ranks), r.graph.Trace().Len()), r.entry, r.exit
 	if err := survey.add(ctx, r); err != nil {
 		return err
 	}
@@ -183,9 +179,6 @@ func (r *Run) ThreadsOf(rank int) []Thread {
 
 // RankOf returns the index of a call's rank.
 func (r *Run) RankOf(c Call) int { return r.Threads[r.thread[c]].Rank }
-
-// Repeats reports whether a call is one that the segment before had too. Its wait counts there.
-func (r *Run) Repeats(c Call) bool { return r.resumes && c == r.Threads[r.thread[c]].First }
 
 // PlaceOf returns a call's index into Places.
 func (r *Run) PlaceOf(c Call) int { return int(r.place[c]) }

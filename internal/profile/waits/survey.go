@@ -3,18 +3,13 @@ package waits
 import (
 	"context"
 	"math"
-	"sync"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
-	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/profile/skew"
-	"github.com/tracecomp/tracecomp/internal/segment"
 )
 
 // A Survey sees all segments of a run in order, and finds the Basis for measuring each of them.
 type Survey struct {
-	team     *partition.Team
 	events   int
 	evidence evidence
 	backward BackwardMessages
@@ -50,42 +45,10 @@ type Basis struct {
 	events int
 }
 
-// NewSurvey returns the survey of a run that has clocks.
+// newSurvey returns the survey of a run that has clocks.
 // With a team, each process surveys one stretch of the run's time, and they are in the order of the processes.
-func NewSurvey(ranks, events int, team *partition.Team) *Survey {
-	return &Survey{team: team, events: events, evidence: noEvidence, arrivals: make([]skew.Rank, ranks), spans: make([]span, ranks)}
-}
-
-// Add takes the next segment of a walk.
-func (s *Survey) Add(ctx context.Context, g *graphdata.Graph) error {
-	r, err := read(ctx, segment.Segment{Graph: g})
-	if err != nil {
-		return err
-	}
-	if err := s.add(ctx, r); err != nil {
-		return err
-	}
-	waits, err := r.lateSenders(ctx)
-	if err != nil {
-		return err
-	}
-	s.evidence.add(evidence{EagerLimit: noEvidence.EagerLimit, LateSenders: waits})
-	return s.backward.Add(ctx, g)
-}
-
-// lateSenders returns each rank's waits of that kind. They need no Basis, because a late sender hides any late receiver.
-func (r *Run) lateSenders(ctx context.Context) ([]time.Duration, error) {
-	r.basis = &Basis{eagerLimit: noEvidence.EagerLimit}
-	if err := r.findWaits(ctx); err != nil {
-		return nil, err
-	}
-	waits := make([]time.Duration, len(r.ranks))
-	for c, kind := range r.kind {
-		if kind == LateSender {
-			waits[r.RankOf(Call(c))] += r.Waited(Call(c))
-		}
-	}
-	return waits, nil
+func newSurvey(ranks, events int) *Survey {
+	return &Survey{events: events, evidence: noEvidence, arrivals: make([]skew.Rank, ranks), spans: make([]span, ranks)}
 }
 
 func (s *Survey) add(ctx context.Context, r *Run) error {
@@ -102,58 +65,6 @@ func (s *Survey) add(ctx context.Context, r *Run) error {
 		return nil
 	}
 	return r.addArrivals(ctx, s.arrivals, skew.SampleOf(len(s.arrivals), s.events))
-}
-
-// Revisit visits each segment of a run once more, in any order and perhaps several at a time.
-type Revisit func(ctx context.Context, visit func(context.Context, segment.Segment) error) error
-
-// Finish returns the basis. If the clocks disagree, it takes the segments once more, to try their correction.
-func (s *Survey) Finish(ctx context.Context, revisit Revisit) (*Basis, error) {
-	s.joinStretches()
-	return s.settle(ctx, func(corrections []skew.Correction) (evidence, error) {
-		var mu sync.Mutex
-		all := noEvidence
-		err := revisit(ctx, func(ctx context.Context, part segment.Segment) error {
-			r, err := read(ctx, part)
-			if err != nil {
-				return err
-			}
-			found, err := r.examineWith(ctx, corrections)
-			if err != nil {
-				return err
-			}
-			found.LateSenders, err = r.lateSenders(ctx)
-			mu.Lock()
-			defer mu.Unlock()
-			all.add(found)
-			return err
-		})
-		if err != nil {
-			return all, err
-		}
-		partition.Collect(s.team, all, all.add)
-		return partition.Broadcast(s.team, all), nil
-	})
-}
-
-// joinStretches gives every process the survey of the whole run, but only the first its arrivals.
-func (s *Survey) joinStretches() {
-	type stretch struct {
-		Evidence evidence
-		Backward BackwardMessages
-		Arrivals []skew.Rank
-		Spans    []span
-	}
-	partition.Collect(s.team, stretch{s.evidence, s.backward, s.arrivals, s.spans}, func(later stretch) {
-		s.evidence.add(later.Evidence)
-		s.backward.merge(later.Backward)
-		for rank := range s.spans {
-			s.arrivals[rank].Append(&later.Arrivals[rank])
-			s.spans[rank].extend(later.Spans[rank])
-		}
-	})
-	whole := partition.Broadcast(s.team, stretch{Evidence: s.evidence, Backward: s.backward, Spans: s.spans})
-	s.evidence, s.backward, s.spans = whole.Evidence, whole.Backward, whole.Spans
 }
 
 // settle decides on the clocks. It calls try at most once, for the evidence of the whole run under some corrections.
@@ -183,7 +94,7 @@ func (s *Survey) settle(ctx context.Context, try func([]skew.Correction) (eviden
 }
 
 func (s *Survey) estimate(ctx context.Context) (corrections []skew.Correction, err error) {
-	if s.team.IsOwn(0) {
+	if true {
 		for rank := range s.arrivals {
 			s.arrivals[rank].Start = s.spans[rank].Start
 		}
@@ -192,7 +103,7 @@ func (s *Survey) estimate(ctx context.Context) (corrections []skew.Correction, e
 		}
 	}
 	s.arrivals = nil
-	return partition.Broadcast(s.team, corrections), nil
+	return corrections, nil
 }
 
 func (s *Survey) lengthWith(corrections []skew.Correction) time.Duration {
@@ -207,16 +118,4 @@ func (s *Survey) lengthWith(corrections []skew.Correction) time.Duration {
 		}
 	}
 	return end - min(start, end)
-}
-
-// Measure finds the wait of every call in a segment. It fails only if ctx ends.
-func (b *Basis) Measure(ctx context.Context, s segment.Segment) (*Run, error) {
-	r, err := read(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.correct(ctx, b.Clocks.Corrections); err != nil {
-		return nil, err
-	}
-	return r, r.finish(ctx, b)
 }

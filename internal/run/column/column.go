@@ -10,6 +10,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 )
@@ -20,10 +21,12 @@ const Fields = 16
 const (
 	blockShift = 8
 	blockRows  = 1 << blockShift
-	// groupBlocks share their memory, field by field, so that a pass over one field reads long stretches.
-	groupBlocks = 32
-	loadBytes   = 8              // values are loaded and stored as whole words
-	blockBytes  = 24 + 16*Fields // the size of a block without its data
+	// The blocks of a group share a page, field by field, so that a pass over one field reads long stretches.
+	groupShift  = 11
+	groupBlocks = GroupRows / blockRows
+	// GroupRows share a page.
+	GroupRows = 1 << groupShift
+	loadBytes = 8 // values are loaded and stored as whole words
 )
 
 // Row is one value for each field.
@@ -35,24 +38,27 @@ type field struct {
 	width  uint8
 }
 
-type block struct {
-	data   []byte
-	fields [Fields]field
-}
+// block says where each field of some rows lies. A page begins with those of its rows.
+type block [Fields]field
 
 // Table is a sequence of rows. Rows can be read once the table is sealed.
 type Table struct {
-	blocks []block
-	staged []Row
-	loose  []byte // the data of the blocks that are not yet in a group
-	rows   int
-	skip   int // the rows of the first block that a slice leaves out
-	used   uint16
+	pages []*spool.Page
+	rows  int
+	used  uint16
+	cache *spool.Cache
 
-	file    *spool.File     // nil if all rows stay in memory
-	spooled []spool.Piece   // the groups that follow the blocks
-	held    map[int][]block // those of them that Hold has loaded
+	// The rest is the rows that are not yet in a page. The blocks' offsets are into loose.
+	blocks []block
+	loose  []byte
+	staged []Row
 }
+
+// SpoolTo gives an empty table's pages to a cache.
+func (t *Table) SpoolTo(cache *spool.Cache) { t.cache = cache }
+
+// Cache returns the one that SpoolTo gave.
+func (t *Table) Cache() *spool.Cache { return t.cache }
 
 // These save each of many short tables from growing its own.
 var (
@@ -110,7 +116,7 @@ func (t *Table) AddColumns(rows int, columns *[Fields]*Run) {
 	}
 	t.rows += rows
 	b, data := t.makeRoom(rows, &lows, &highs)
-	for f, packed := range b.fields {
+	for f, packed := range b {
 		if packed.width > 0 {
 			columns[f].store(data[packed.offset:], packed.base, int(packed.width))
 		}
@@ -146,85 +152,21 @@ func (t *Table) Seal() {
 		spareRows.Put(new(t.staged))
 	}
 	if t.loose != nil {
-		t.group(len(t.blocks) % groupBlocks)
+		t.group()
 		spareBytes.Put(new(t.loose))
 	}
-	t.staged, t.loose = nil, nil
-}
-
-// At returns one value.
-func (t *Table) At(row, field int) int64 {
-	row += t.skip
-	b := &t.blocks[row>>blockShift]
-	return b.fields[field].load(b.data, row&(blockRows-1))
+	t.blocks, t.staged, t.loose = nil, nil, nil
 }
 
 // Run has room for what one Read returns.
 type Run [blockRows]int64
-
-// Read returns one field of the rows from first on. It stops before end, or earlier if the room is full.
-// For each value it is several times faster than At.
-func (t *Table) Read(field, first, end int, room *Run) []int64 {
-	values := room[:min(end-first, len(room))]
-	t.readInto(values, field, first)
-	return values
-}
-
-func (t *Table) readInto(values []int64, field, first int) {
-	for row := first + t.skip; len(values) > 0; {
-		n := min(len(values), blockRows-row&(blockRows-1))
-		t.blocks[row>>blockShift].read(values[:n], field, row&(blockRows-1))
-		values, row = values[n:], row+n
-	}
-}
-
-func (b *block) read(values []int64, field, row int) {
-	f := b.fields[field]
-	data := b.data[int(f.offset)+row*int(f.width):]
-	switch width := int(f.width); width {
-	case 0:
-		for i := range values {
-			values[i] = f.base
-		}
-	case 1:
-		for i, value := range data[:len(values)] {
-			values[i] = f.base + int64(value)
-		}
-	case 2:
-		for i := range values {
-			values[i] = f.base + int64(binary.LittleEndian.Uint16(data[2*i:]))
-		}
-	default:
-		mask := masks[width&15]
-		for i := range values {
-			values[i] = f.base + int64(binary.LittleEndian.Uint64(data[i*width:])&mask)
-		}
-	}
-}
-
-// Load copies a whole row.
-func (t *Table) Load(row int, into *Row) {
-	row += t.skip
-	b := &t.blocks[row>>blockShift]
-	for f := range b.fields {
-		into[f] = b.fields[f].load(b.data, row&(blockRows-1))
-	}
-}
-
-// masks has the low bytes of a word, by their number.
-var masks = [16]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1, 1<<64 - 1}
-
-func (f *field) load(data []byte, row int) int64 {
-	at := int(f.offset) + row*int(f.width)
-	return f.base + int64(binary.LittleEndian.Uint64(data[at:at+loadBytes])&masks[f.width&15])
-}
 
 func (t *Table) pack() {
 	rows := t.staged
 	lows, highs := rows[0], rows[0]
 	widen(rows, t.used, &lows, &highs)
 	b, data := t.makeRoom(len(rows), &lows, &highs)
-	for f, packed := range b.fields {
+	for f, packed := range b {
 		if packed.width > 0 {
 			store(data[packed.offset:], rows, f, packed.base, int(packed.width))
 		}
@@ -242,7 +184,7 @@ func (t *Table) makeRoom(rows int, lows, highs *Row) (b block, data []byte) {
 	for f := range Fields {
 		low, high := lows[f], highs[f]
 		width := (bits.Len64(uint64(high-low)) + 7) / 8
-		b.fields[f] = field{base: low, offset: uint32(size), width: uint8(width)}
+		b[f] = field{base: low, offset: uint32(size), width: uint8(width)}
 		size += width * rows
 		if low|high != 0 {
 			t.used |= 1 << f
@@ -257,8 +199,8 @@ func (t *Table) makeRoom(rows int, lows, highs *Row) (b block, data []byte) {
 
 func (t *Table) addBlock(b *block) {
 	t.blocks = append(t.blocks, *b)
-	if len(t.blocks)%groupBlocks == 0 {
-		t.group(groupBlocks)
+	if len(t.blocks) == groupBlocks {
+		t.group()
 	}
 }
 
@@ -299,30 +241,21 @@ func isZero(rows []Row, field int) bool {
 	return all == 0
 }
 
-// group gives the last blocks their final place.
-func (t *Table) group(blocks int) {
-	if blocks == 0 {
+// group makes a page of the loose blocks.
+func (t *Table) group() {
+	if len(t.blocks) == 0 {
 		return
 	}
-	size := len(t.loose) + loadBytes
-	if t.file != nil && !t.file.Admit(size+blocks*blockBytes) {
-		t.spoolGroup(blocks)
-	} else {
-		t.moveData(make([]byte, 0, size), blocks)
-	}
-	t.loose = t.loose[:0]
-}
-
-// moveData moves the data of the last blocks to an empty slice with enough room, field by field.
-func (t *Table) moveData(data []byte, blocks int) []byte {
-	rows := t.rows - len(t.spooled)*GroupRows
-	all := data[:len(t.loose)+loadBytes]
+	rows, head := t.rows-len(t.pages)*GroupRows, len(t.blocks)*int(unsafe.Sizeof(block{}))
+	page := make([]byte, head+len(t.loose)+loadBytes)
+	blocks, end := unsafe.Slice((*block)(unsafe.Pointer(&page[0])), len(t.blocks)), head
 	for f := range Fields {
-		for i := len(t.blocks) - blocks; i < len(t.blocks); i++ {
-			packed, at := &t.blocks[i].fields[f], len(data)
-			data = append(data, t.loose[packed.offset:][:min(blockRows, rows-i*blockRows)*int(packed.width)]...)
-			t.blocks[i].data, packed.offset = all, uint32(at)
+		for i := range blocks {
+			packed := t.blocks[i][f]
+			blocks[i][f].base, blocks[i][f].offset, blocks[i][f].width = packed.base, uint32(end), packed.width
+			end += copy(page[end:], t.loose[packed.offset:][:min(blockRows, rows-i*blockRows)*int(packed.width)])
 		}
 	}
-	return all
+	t.pages = append(t.pages, t.cache.Keep(page))
+	t.blocks, t.loose = t.blocks[:0], t.loose[:0]
 }

@@ -55,54 +55,29 @@ func TestColumnsComeBackAsRows(t *testing.T) {
 	}
 }
 
-func TestSpooledRowsComeBackInAnySpans(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for _, room := range []int{0, 100_000, 1 << 30} {
-		file := spool.New(room)
-		defer file.Close()
-		var source Table
-		source.SpoolTo(file)
-		rows := make([]Row, 5*GroupRows+77)
-		for i := range rows {
-			rows[i] = Row{0: int64(i), 3: random.Int64N(9), 7: -5, 15: int64(random.Uint64()) >> (i / blockRows % 65)}
-			*source.Add() = rows[i]
+func TestSpooledRowsComeBackInAnyOrder(t *testing.T) {
+	random, cache := rand.New(rand.NewPCG(1, 1)), spool.NewCache(0)
+	var table Table
+	table.SpoolTo(cache)
+	rows := make([]Row, 9*GroupRows+77)
+	for i := range rows {
+		rows[i] = Row{0: int64(i), 3: random.Int64N(9), 7: -5, 15: int64(random.Uint64()) >> (i / blockRows % 65)}
+		*table.Add() = rows[i]
+	}
+	table.Seal()
+	for range 400 {
+		var got Row
+		i := random.IntN(len(rows))
+		if table.Load(i, &got); got != rows[i] || table.At(i, 15) != got[15] {
+			t.Fatalf("row %d is %v, want %v", i, got, rows[i])
 		}
-		source.Seal()
-		if source.InMemory() != (room == 1<<30) {
-			t.Fatalf("with room for %d bytes, InMemory is %v", room, source.InMemory())
-		}
-		for range 40 {
-			var table Table
-			var want []Row
-			for range 3 {
-				step := []int{1, blockRows, GroupRows}[random.IntN(3)]
-				first := random.IntN(len(rows)) / step * step
-				end := min(first+random.IntN(3*GroupRows)/step*step, len(rows))
-				slice, err := source.Slice(first, end)
-				if err != nil {
-					t.Fatal(err)
-				}
-				inner, err := slice.Slice(slice.Len()/3, slice.Len())
-				if err != nil {
-					t.Fatal(err)
-				}
-				first += slice.Len() / 3
-				for i := range inner.Len() {
-					var got Row
-					if inner.Load(i, &got); got != rows[first+i] || inner.At(i, 15) != got[15] {
-						t.Fatalf("row %d of the slice from %d is %v, want %v", i, first, got, rows[first+i])
-					}
-				}
-				table.Append(&inner)
-				want = append(want, rows[first:end]...)
-			}
-			table.Seal()
-			for i := range want {
-				var got Row
-				if table.Load(i, &got); got != want[i] || table.Len() != len(want) {
-					t.Fatalf("row %d of %d is %v, want %v", i, table.Len(), got, want[i])
-				}
+		for j, value := range table.Read(15, i, len(rows), new(Run)) {
+			if value != rows[i+j][15] {
+				t.Fatalf("from row %d on, value %d is %d, want %d", i, j, value, rows[i+j][15])
 			}
 		}
+	}
+	if cache.Loads() == 0 {
+		t.Error("no page had left memory")
 	}
 }

@@ -17,8 +17,8 @@ type Trace struct {
 	FileEdges *FileEdges
 	// Filter is nil if a selection is to count every message that it leaves out.
 	Filter *ChannelFilter
-	// Spool takes the events that are not to stay in memory. Without it, all do.
-	Spool *spool.File
+	// Cache decides which pages stay in memory, of the events and of all that is worked out from them. If it is nil, all do.
+	Cache *spool.Cache
 	// SizedCollectives means that the trace gives the sizes of collectives, so that one without a size moved nothing.
 	SizedCollectives bool
 	// Team is the processes that read the other partitions of the run, if any.
@@ -35,21 +35,10 @@ type Rank struct {
 	Events column.Table
 	// Offset is the position of the first event in the whole run.
 	Offset int
+	// Before counts the stored events of the lower ranks. A column by event has this rank's from there on.
+	Before int
 	// Omitted is nil if every event of the rank is stored.
 	Omitted *Omitted
-	// Busy has a bit for each stored collective, in order, after which a request is open. It may end early.
-	Busy []uint64
-}
-
-// IsBusyAfter reports whether a request is open after the rank's n-th collective, from 0.
-func (r *Rank) IsBusyAfter(n int) bool { return n/64 < len(r.Busy) && r.Busy[n/64]>>(n%64)&1 != 0 }
-
-// SetBusyAfter notes that it is.
-func (r *Rank) SetBusyAfter(n int) {
-	for len(r.Busy) <= n/64 {
-		r.Busy = append(r.Busy, 0)
-	}
-	r.Busy[n/64] |= 1 << (n % 64)
 }
 
 // Handle leads from a public type to its data. The type embeds it under an

@@ -29,7 +29,7 @@ type Cursor struct {
 	more      <-chan *trace.Rank // nil if events is all there is
 }
 
-// Over returns a cursor at the start of a rank in memory.
+// Over returns a cursor at the start of a rank in a trace.
 func Over(r *trace.Rank) *Cursor {
 	c := &Cursor{Rank: r.Number(), omitted: store.Of(r).Omitted, events: r}
 	c.mayCancel = r.HasStatus(trace.Cancelled) || c.omitted != nil && slices.ContainsFunc(c.omitted.Ops, isCancelledSend)
@@ -64,3 +64,6 @@ func (c *Cursor) Events(yield func(int, trace.Event) bool) {
 		}
 	}
 }
+
+// Done returns how many events of a rank in a trace have been read.
+func (c *Cursor) Done() int { return c.next }

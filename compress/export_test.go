@@ -1,4 +1,0 @@
-package compress
-
-// OutlineInSegments lets a test cut a short run.
-var OutlineInSegments = outlineInSegments

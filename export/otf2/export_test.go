@@ -1,4 +1,0 @@
-package otf2
-
-// WriteInSegments lets a test cut a short run.
-var WriteInSegments = write

@@ -1,4 +1,0 @@
-package parquet
-
-// WriteInSegments lets a test cut a short run.
-var WriteInSegments = write

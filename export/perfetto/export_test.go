@@ -1,4 +1,0 @@
-package perfetto
-
-// WriteInSegments lets a test cut a short run.
-var WriteInSegments = write
