@@ -141,6 +141,10 @@ func (b *Builder) Rank(number int) *RankBuilder {
 	r := b.ranks[number]
 	if r == nil {
 		r = &RankBuilder{builder: b, rank: newRank(number, &b.trace.names), unusable: checkRank("rank", number)}
+		r.forms.slots, r.room = make([]formSlot, 2), MaxEvents
+		if b.consume != nil {
+			r.room = batchEvents
+		}
 		r.rankHandle = r.rank.rankHandle
 		r.window = newWindow(b, number, b.omitted[number])
 		r.rank.data.Events.SpoolTo(b.trace.data.Cache)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/run/column"
-	"github.com/tracecomp/tracecomp/internal/run/intern"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
@@ -19,11 +18,12 @@ type RankBuilder struct {
 	builder      *Builder
 	rank         *Rank
 	requests     requestTable
-	prepared     map[Request]started                    // persistent requests
-	window       *window                                // nil when every event is kept
-	spelling     *intern.Entry[*intern.Entry[Function]] // the last event's
+	prepared     map[Request]started // persistent requests
+	window       *window             // nil when every event is kept
+	forms        forms
 	entries      entries
 	position     int
+	room         int           // how many rows may be stored before makeRoom is due
 	storedEnd    int           // the position after the last stored event, or 0
 	begins, ends time.Duration // the stored events
 	highestPeer  int
@@ -47,59 +47,70 @@ func (r *RankBuilder) Add(e *Event) error {
 	if r.unusable != nil {
 		return r.unusable
 	}
-	if err := e.validate(); err != nil {
-		return err
+	return r.AddAs(r.forms.of(e), e)
+}
+
+// AddAs is Add for a reader that knows which of its events are alike, and keeps a Form for each sort. Events that share one
+// must go to one Builder from one goroutine at a time, and have the same Function, Kind, Status, Wildcard, Continues, Comm,
+// Site and Arguments.
+func (r *RankBuilder) AddAs(f *Form, e *Event) (err error) {
+	if r.unusable != nil {
+		return r.unusable
 	}
-	if r.spelling == nil || e.Function != r.spelling.Name {
-		r.spelling = r.builder.spellings.Get(e.Function)
-	}
-	function := r.spelling.Value
-	arguments, err := r.numberOf(e.Arguments)
-	if err != nil {
-		return err
-	}
-	origin, err := r.resolve(e, &function.Value)
-	if err != nil {
-		return err
-	}
-	vertex := isVertex(e, &function.Value) || r.builder.trace.IsGraph()
-	r.highestPeer = max(r.highestPeer, e.Peer)
-	entered := e.Entered
-	if len(r.entries.pending) > 0 {
-		entered = r.takeEntries(entered)
-	}
-	stored, start := true, r.position
-	if r.window != nil {
-		r.window.enter(entered)
-		stored, start = r.window.admit(r, e, &function.Value, vertex, origin)
-	} else if origin != nil {
-		start = origin.position
-	}
-	if stored {
-		if r.rank.Len() >= batchEvents {
-			if err := r.makeRoom(e); err != nil {
-				return err
-			}
+	if !f.admits(e) {
+		if *f, err = r.newForm(*e); err != nil {
+			return err
 		}
-		r.store(e, function, arguments, entered, vertex, r.position-start)
 	}
-	if e.Request != NoRequest {
-		r.track(e, &function.Value, origin)
+	if e.Comm == World {
+		e.Comm = ""
 	}
-	if e.Kind == Collective && stored {
-		r.sized = r.sized || e.Bytes > 0
+	var origin *started
+	if f.completes && e.Request != NoRequest {
+		origin = r.requests.oldest(e.Request)
+	}
+	if f.provisional {
+		if f, err = r.finalForm(e, &f.function.Value, origin); err != nil {
+			return err
+		}
+	}
+	e.Kind = f.kind
+	if f.peer < 0 {
+		e.Peer = int(f.peer)
+	}
+	if origin != nil && f.kind == Recv && origin.kind != Post {
+		origin = nil
+	}
+	r.highestPeer = max(r.highestPeer, e.Peer)
+	if err := r.store(e, f, origin); err != nil {
+		return err
+	}
+	switch {
+	case origin != nil:
+		if e.Status != Blocked {
+			r.requests.close(e.Request)
+		}
+	case f.starts == startsNothing || e.Request == NoRequest:
+	case f.starts == startsOperation:
+		r.requests.open(e.Request).set(r.position, e)
+	case f.starts == preparesSend:
+		r.prepare(e, Send)
+	default:
+		r.prepare(e, Post)
 	}
 	r.position++
 	return nil
 }
 
-// numberOf returns the number under which some arguments are stored.
-func (r *RankBuilder) numberOf(arguments string) (int, error) {
-	if arguments == "" {
-		return 0, nil
+// finalForm completes an event from the live requests, and returns the form that it then has.
+func (r *RankBuilder) finalForm(e *Event, function *Function, origin *started) (f *Form, err error) {
+	if err := r.infer(e, function, origin); err != nil {
+		return nil, err
 	}
-	entry := r.builder.arguments.Get(arguments)
-	return entry.ID, entry.Value.err
+	if f = r.forms.of(e); !f.admits(e) {
+		*f, err = r.newForm(*e)
+	}
+	return f, err
 }
 
 // makeRoom prepares a long rank for one more event. Batches end between calls.
@@ -162,7 +173,8 @@ func (r *RankBuilder) Close() {
 		r.adoptRows()
 	}
 	r.timed = r.timed || r.rank.hasTimes()
-	r.requests, r.prepared, r.window, r.entries, r.unusable = requestTable{}, nil, nil, entries{}, errClosed
+	r.requests, r.prepared, r.window, r.unusable = requestTable{}, nil, nil, errClosed
+	r.forms, r.entries = forms{}, entries{}
 }
 
 // adoptRows counts the rows that a graph file's reader has stored itself. Each is a vertex.
@@ -180,6 +192,8 @@ var errClosed = errors.New("the rank is closed")
 
 const maxTime = time.Duration(math.MaxInt64 / 2)
 
+func inTime(t time.Duration) bool { return uint64(t+maxTime) <= uint64(2*maxTime) }
+
 func (e *Event) validate() error {
 	switch {
 	case e.Function == "":
@@ -196,7 +210,7 @@ func (e *Event) validate() error {
 		return fmt.Errorf("bytes (%d), thread (%d) and repeat (%d) must not be negative", e.Bytes, e.Thread, e.Repeat)
 	case e.Capacity < 0 || e.Offset < 0:
 		return fmt.Errorf("capacity (%d) and offset (%d) must not be negative", e.Capacity, e.Offset)
-	case max(e.Start, e.End) > maxTime || min(e.Start, e.End) < -maxTime:
+	case !inTime(e.Start) || !inTime(e.End):
 		return errors.New("a time is past the limit of 146 years; times are in seconds")
 	}
 	return nil
@@ -215,44 +229,61 @@ func isVertex(e *Event, f *Function) bool {
 	}
 }
 
-func (r *RankBuilder) store(e *Event, function *intern.Entry[Function], arguments int, entered string, vertex bool, origin int) {
-	flags := int64(e.Kind) | int64(e.Wildcard)<<store.WildcardShift | int64(e.Status)<<store.StatusShift
-	if e.Continues && r.storedEnd > 0 {
-		flags |= store.ContinuesFlag
+// store adds an event's row, unless the selection leaves it out.
+func (r *RankBuilder) store(e *Event, f *Form, origin *started) error {
+	flags, start, entered := f.flags, r.position, e.Entered
+	if origin != nil {
+		start = origin.position
 	}
-	if vertex {
-		flags |= store.VertexFlag
-		r.rank.vertices++
+	if len(r.entries.pending) > 0 {
+		entered = r.takeEntries(entered)
+	}
+	if r.window != nil {
+		r.window.enter(entered)
+		var stored bool
+		if stored, start = r.window.admit(r, e, &f.function.Value, f.vertices > 0, origin); !stored {
+			return nil
+		}
+	}
+	if r.rank.Len() >= r.room {
+		if err := r.makeRoom(e); err != nil {
+			return err
+		}
+	}
+	if !f.numbered {
+		f.number(r.builder, e)
 	}
 	if entered != "" {
 		flags |= int64(r.builder.entered.Get(entered).ID) << store.EnteredShift
 	}
-	r.rank.statuses |= 1 << e.Status
-	r.rank.flags |= flags
 	if r.storedEnd == 0 {
+		flags &^= store.ContinuesFlag
 		r.begins = e.Start
 	}
 	r.storedEnd, r.ends = r.position+1, e.End
-	row := r.rank.data.Events.Add()
+	if f.kind == Collective && e.Bytes > 0 {
+		r.sized = true
+	}
+	rank := r.rank
+	rank.vertices += int(f.vertices)
+	rank.statuses |= f.statuses
+	rank.flags |= flags
+	row := rank.data.Events.Add()
 	row[store.FieldFlags] = flags
-	row[store.FieldFunction] = int64(function.ID)
+	row[store.FieldFunction] = int64(f.functionID)
 	row[store.FieldPeer] = int64(e.Peer - NoPeer)
 	row[store.FieldTag] = int64(e.Tag)
+	row[store.FieldComm] = int64(f.commID)
 	row[store.FieldBytes] = e.Bytes
 	row[store.FieldRequest] = int64(e.Request)
-	row[store.FieldOrigin] = int64(origin)
+	row[store.FieldOrigin] = int64(r.position - start)
 	row[store.FieldStart] = int64(e.Start)
 	row[store.FieldDuration] = int64(e.End - e.Start)
+	row[store.FieldSite] = int64(f.siteID)
 	row[store.FieldThread] = int64(e.Thread)
 	row[store.FieldRepeat] = int64(max(e.Repeat, 1) - 1)
-	row[store.FieldArguments] = int64(arguments)
+	row[store.FieldArguments] = int64(f.argumentsID)
 	row[store.FieldCapacity] = e.Capacity
 	row[store.FieldOffset] = e.Offset
-	row[store.FieldComm], row[store.FieldSite] = 0, 0
-	if e.Comm != "" {
-		row[store.FieldComm] = int64(r.builder.commNames.Get(e.Comm).ID)
-	}
-	if e.Site != "" {
-		row[store.FieldSite] = int64(r.builder.sites.Get(e.Site).ID)
-	}
+	return nil
 }

@@ -2,31 +2,30 @@ package trace
 
 import "fmt"
 
-// resolve settles the event's kind and envelope. It returns the operation
-// that the event completes, frees or is blocked on, if there is one.
-func (r *RankBuilder) resolve(e *Event, f *Function) (*started, error) {
-	if e.Comm == World {
-		e.Comm = ""
+// resolve settles the kind and the peer of an event that depends on no live request. It narrows the form's ranges to suit them.
+func (r *RankBuilder) resolve(e *Event, f *Function, form *Form) error {
+	if err := r.infer(e, f, nil); err != nil {
+		return err
 	}
-	var origin *started
-	if e.Request != NoRequest && mayComplete(e, f) {
-		origin = r.requests.oldest(e.Request)
+	if e.Status != Failed && e.Kind != Local {
+		form.mostRepeat = 1
 	}
-	if origin != nil && f.Class == ClassFree && e.Status == Returned {
-		e.Status = Freed
+	if e.Repeat > form.mostRepeat {
+		return fmt.Errorf("repeat %d is for failed polls, and this is a %s", e.Repeat, e.Kind)
 	}
-	if e.Kind == Auto {
-		if err := r.inferKind(e, f, origin); err != nil {
-			return nil, err
-		}
+	if r.builder.trace.IsGraph() {
+		return nil // in a graph file, a send with no edge has no known destination
 	}
-	if origin != nil && e.Kind == Recv && origin.kind != Post {
-		origin = nil
+	if err := e.settlePeer(f); err != nil {
+		return err
 	}
-	if e.Repeat > 1 && e.Status != Failed && e.Kind != Local {
-		return nil, fmt.Errorf("repeat %d is for failed polls, and this is a %s", e.Repeat, e.Kind)
+	if e.Kind == Send && e.Peer != NullPeer {
+		form.leastTag = 0
 	}
-	return origin, r.settlePeer(e, f)
+	if e.Tag < form.leastTag {
+		return fmt.Errorf("%s has the tag any, which only a receive can have", f.Name)
+	}
+	return nil
 }
 
 func mayComplete(e *Event, f *Function) bool {
@@ -38,7 +37,14 @@ func mayComplete(e *Event, f *Function) bool {
 		f.Peeks && (e.Kind == Recv || e.Status == Blocked)
 }
 
-func (r *RankBuilder) inferKind(e *Event, f *Function, origin *started) error {
+// infer fills in what follows from an event's function, and from the operation that it completes, frees or is blocked on.
+func (r *RankBuilder) infer(e *Event, f *Function, origin *started) error {
+	if origin != nil && f.Class == ClassFree && e.Status == Returned {
+		e.Status = Freed
+	}
+	if e.Kind != Auto {
+		return nil
+	}
 	e.Kind = Local
 	switch {
 	case e.Status == Failed || e.Status == Freed:
@@ -85,17 +91,11 @@ func (e *Event) inherit(from *started) {
 	}
 }
 
-func (r *RankBuilder) settlePeer(e *Event, f *Function) error {
-	if r.builder.trace.IsGraph() {
-		return nil // in a graph file, a send with no edge has no known destination
-	}
+func (e *Event) settlePeer(f *Function) error {
 	switch e.Kind {
 	case Send:
 		if e.Peer == AnyPeer || e.Peer == NoPeer {
 			return fmt.Errorf("%s has no destination: its peer must be a rank or null", f.Name)
-		}
-		if e.Tag == AnyTag && e.Peer != NullPeer {
-			return fmt.Errorf("%s has the tag any, which only a receive can have", f.Name)
 		}
 	case Recv:
 		if e.Peer == NoPeer {
@@ -116,27 +116,37 @@ func (r *RankBuilder) settlePeer(e *Event, f *Function) error {
 	return nil
 }
 
-// track opens or closes the event's request.
-func (r *RankBuilder) track(e *Event, f *Function, origin *started) {
-	if e.Status == Blocked || e.Status == Failed {
-		return
-	}
+// starting is what an event does with a request that it does not complete.
+type starting uint8
+
+const (
+	startsNothing starting = iota
+	startsOperation
+	preparesSend
+	preparesPost
+)
+
+func startingOf(e *Event, f *Function) starting {
 	switch {
-	case origin != nil:
-		r.requests.close(e.Request)
-	case f.Class == ClassPrepareSend || f.Class == ClassPrepareRecv:
-		var s started
-		s.set(r.position, e)
-		s.kind = Send
-		if f.Class == ClassPrepareRecv {
-			s.kind = Post
-		}
-		if r.prepared == nil {
-			r.prepared = map[Request]started{}
-		}
-		r.prepared[e.Request] = s
+	case e.Status == Blocked || e.Status == Failed:
+	case f.Class == ClassPrepareSend:
+		return preparesSend
+	case f.Class == ClassPrepareRecv:
+		return preparesPost
 	case e.Status != Returned:
 	case e.Kind == Post, (e.Kind == Send || e.Kind == Collective) && (f.NonBlocking || f.Class == ClassUnknown):
-		r.requests.open(e.Request).set(r.position, e)
+		return startsOperation
 	}
+	return startsNothing
+}
+
+// prepare notes a persistent request, whose starts are of some kind.
+func (r *RankBuilder) prepare(e *Event, kind Kind) {
+	var s started
+	s.set(r.position, e)
+	s.kind = kind
+	if r.prepared == nil {
+		r.prepared = map[Request]started{}
+	}
+	r.prepared[e.Request] = s
 }
