@@ -1,8 +1,8 @@
 package archive
 
 import (
-	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -12,31 +12,57 @@ const maxNesting = 32
 
 // unfolder turns a block's structure back into events. One goroutine keeps it from block to block.
 type unfolder struct {
-	shapes []shape
-	events []trace.Event // one for each shape
-	rows   []rowState
-	seen   int     // the rows that the loops have named so far
-	order  []int32 // each event's row
-	values []int64 // all columns
+	shapes    []shapeState
+	rows      []rowState
+	seen      int     // the rows that the loops have named so far
+	order     []int32 // each event's row
+	structure []byte
 
 	requests recentRequests
 	times    timeReader
-	batch    [32]trace.Event
+	batch    [batchEvents]unfolded
+}
+
+// batchEvents are unfolded together. Decoding their times in one go keeps the tables in the cache.
+const batchEvents = 256
+
+// unfolded is an event's shape, numbers and times.
+type unfolded struct {
+	numbers
+	start, end int64
+	shape      int32
+	key        timeKey
+}
+
+// shapeState is a shape with the one value that stands for all its events.
+type shapeState struct {
+	event trace.Event
+	form  trace.Form
+	flags int
 }
 
 type rowState struct {
 	row
-	passes int32
-	next   [len(numbers{})]int32 // the place in values of each column
+	passes  int32 // how many events it stands for
+	columns []columnState
+}
+
+// columnState is how far a column has been read. Its values stay in the structure until their events are due.
+type columnState struct {
+	number        int
+	at, end       int32
+	stored, value int64
+	keep          int64 // a mask for the last value: all ones if the column holds differences
 }
 
 // decode reads the structure of a block with a number of events, and reports whether it makes sense.
 func (u *unfolder) decode(x *index, data []byte, rank, events int) bool {
 	c := &cursor{data: data}
-	u.shapes, u.events, u.rows, u.seen, u.order, u.values = u.shapes[:0], u.events[:0], u.rows[:0], 0, u.order[:0], u.values[:0]
+	u.shapes, u.rows, u.seen, u.order = u.shapes[:0], u.rows[:0], 0, slices.Grow(u.order[:0], events)
+	u.structure = data
 	for n := c.atMost(events); n > 0 && !c.damaged; n-- {
 		s := x.decodeShape(c, rank)
-		u.shapes, u.events = append(u.shapes, s), append(u.events, s.event())
+		u.shapes = append(u.shapes, shapeState{event: s.event(), flags: s.flags})
 	}
 	for n := c.atMost(events); n > 0 && !c.damaged; n-- {
 		r := row{shape: int32(c.atMost(len(u.shapes) - 1)), varying: uint8(c.atMost(1<<x.numberCount() - 1))}
@@ -50,7 +76,7 @@ func (u *unfolder) decode(x *index, data []byte, rank, events int) bool {
 	if u.decodeLoops(c, events, 0); c.damaged || len(u.order) != events {
 		return false
 	}
-	u.decodeColumns(c)
+	u.findColumns(c)
 	return c.done()
 }
 
@@ -79,7 +105,7 @@ func (u *unfolder) decodeLoops(c *cursor, events, depth int) {
 	}
 }
 
-func (u *unfolder) decodeColumns(c *cursor) {
+func (u *unfolder) findColumns(c *cursor) {
 	for _, number := range u.order {
 		u.rows[number].passes++
 	}
@@ -89,57 +115,63 @@ func (u *unfolder) decodeColumns(c *cursor) {
 			if r.varying>>n&1 == 0 {
 				continue
 			}
-			r.next[n] = int32(len(u.values))
-			var stored, value int64
-			last := c.atMost(int(r.passes) - 1)
-			for pass := range int(r.passes) {
-				if pass <= last {
-					stored = c.signed()
-				}
-				value = value*int64(bit(isDifference(n))) + stored
-				u.values = append(u.values, value)
-			}
+			length := c.atMost(int(r.passes)-1) + 1
+			at := len(u.structure) - len(c.data)
+			c.skip(length)
+			end := len(u.structure) - len(c.data)
+			r.columns = append(r.columns, columnState{number: n, at: int32(at), end: int32(end), keep: -int64(bit(isDifference(n)))})
 		}
 	}
 }
 
-// unfold visits the events of the decoded block. Without a clock, their times are zero.
-func (u *unfolder) unfold(clock *clock, times []byte, visit func(*trace.Event) error) error {
-	if clock != nil {
-		u.times.reset(clock, times)
-	}
+// unfold visits the events of the decoded block, a batch at a time. Without a clock, their times are zero.
+func (u *unfolder) unfold(clock *clock, times []byte, visit func(*unfolder, []unfolded) error) error {
+	u.times.reset(clock, times)
 	u.requests = recentRequests{}
-	// Copying an event just after it was written would stall the processor, so a batch is written first.
-	for rows := range slices.Chunk(u.order, len(u.batch)) {
-		for i, number := range rows {
-			u.fill(&u.batch[i], &u.rows[number], clock != nil)
+	clear(u.batch[:])
+	for rows := range slices.Chunk(u.order, batchEvents) {
+		batch := u.batch[:len(rows)]
+		u.readNumbers(rows, batch)
+		if clock != nil {
+			u.times.read(batch)
 		}
-		for i := range rows {
-			if err := visit(&u.batch[i]); err != nil {
-				return err
-			}
+		if err := visit(u, batch); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (u *unfolder) fill(e *trace.Event, r *rowState, timed bool) {
-	for varying := r.varying; varying != 0; varying &= varying - 1 {
-		n := bits.TrailingZeros8(varying)
-		r.constant[n] = u.values[r.next[n]]
-		r.next[n]++
+func (u *unfolder) readNumbers(rows []int32, batch []unfolded) {
+	for i, number := range rows {
+		r, e := &u.rows[number], &batch[i]
+		e.numbers = r.constant
+		for j := range r.columns {
+			c := &r.columns[j]
+			if c.at < c.end {
+				var size int
+				c.stored, size = varint(u.structure[c.at:])
+				c.at += int32(size)
+			}
+			c.value = c.value&c.keep + c.stored
+			e.numbers[c.number] = c.value
+		}
+		e.shape, e.key = r.shape, keyOf(r.shape, u.shapes[r.shape].flags, e.numbers[numberBytes])
 	}
-	*e = u.events[r.shape]
-	e.Tag, e.Bytes, e.Repeat = int(r.constant[numberTag]), r.constant[numberBytes], int(r.constant[numberRepeat])+1
-	e.Capacity, e.Offset = r.constant[numberCapacity], r.constant[numberOffset]
+}
+
+// event returns an unfolded event, which is valid until the next. It must be called for each in turn.
+func (u *unfolder) event(from *unfolded) (*trace.Form, *trace.Event) {
+	s, n := &u.shapes[from.shape], &from.numbers
+	e := &s.event
+	e.Tag, e.Bytes, e.Repeat = int(n[numberTag]), n[numberBytes], int(n[numberRepeat])+1
+	e.Capacity, e.Offset = n[numberCapacity], n[numberOffset]
 	if e.Capacity == fullCapacity {
 		e.Capacity = e.Bytes
 	}
-	flags := u.shapes[r.shape].flags
-	if flags&flagRequest != 0 {
-		e.Request = u.requests.decode(r.constant[numberPlace], r.constant[numberDistance])
+	if s.flags&flagRequest != 0 {
+		e.Request = u.requests.decode(n[numberPlace], n[numberDistance])
 	}
-	if timed {
-		e.Start, e.End = u.times.next(keyOf(r.shape, flags, e.Bytes))
-	}
+	e.Start, e.End = time.Duration(from.start), time.Duration(from.end)
+	return &s.form, e
 }

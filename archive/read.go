@@ -35,7 +35,7 @@ func read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, p
 	}
 	selection := b.Selection()
 	r.ranks = partition.Of(part, r.ranks, func(rank rankEntry) int64 { return int64(rank.events) })
-	var unfolded []rankEntry
+	var whole []rankEntry
 	events := 0
 	for _, rank := range r.ranks {
 		if selection.HasRank(rank.number) {
@@ -55,7 +55,7 @@ func read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, p
 			}
 		}
 		if !summarised {
-			unfolded = append(unfolded, rank)
+			whole = append(whole, rank)
 		}
 	}
 	if selection.Ranks.Len() == 0 && part.IsWhole() {
@@ -65,10 +65,17 @@ func read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, p
 	}
 	// A window in time also decides which sizes of another rank's sends are kept.
 	needsTimes := func(number int) bool { return selection.HasRank(number) || selection.From != 0 || selection.Until != 0 }
-	return r.eachRank(ctx, unfolded, needsTimes, func(number int, unfold unfolding) error {
+	return r.eachRank(ctx, whole, needsTimes, func(number int, unfold unfolding) error {
 		out := b.Rank(number)
 		defer out.Close()
-		return unfold(out.Add)
+		return unfold(func(u *unfolder, batch []unfolded) error {
+			for i := range batch {
+				if err := out.AddAs(u.event(&batch[i])); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	})
 }
 
@@ -115,7 +122,7 @@ func (r *reader) checkSummaries() error {
 }
 
 // unfolding visits a rank's events in order. Each is valid until the next.
-type unfolding func(visit func(*trace.Event) error) error
+type unfolding func(visit func(*unfolder, []unfolded) error) error
 
 // eachRank runs a task for each of some ranks, in parallel.
 func (r *reader) eachRank(ctx context.Context, ranks []rankEntry, needsTimes func(number int) bool, task func(number int, unfold unfolding) error) error {
@@ -136,7 +143,7 @@ func (r *reader) eachRank(ctx context.Context, ranks []rankEntry, needsTimes fun
 	}
 	progress.From(ctx).Expect(events, progress.Events)
 	return pool.EachWith(ctx, len(ranks), func(u *unfolder, i int) error {
-		return task(ranks[i].number, func(visit func(*trace.Event) error) error {
+		return task(ranks[i].number, func(visit func(*unfolder, []unfolded) error) error {
 			for block := range ranks[i].blocks() {
 				if err := r.unfoldBlock(u, ranks[i], block, clockOf(ranks[i]), visit); err != nil || ctx.Err() != nil {
 					return err
@@ -148,7 +155,7 @@ func (r *reader) eachRank(ctx context.Context, ranks []rankEntry, needsTimes fun
 	})
 }
 
-func (r *reader) unfoldBlock(u *unfolder, rank rankEntry, block int, clock *clock, visit func(*trace.Event) error) error {
+func (r *reader) unfoldBlock(u *unfolder, rank rankEntry, block int, clock *clock, visit func(*unfolder, []unfolded) error) error {
 	piece := rank.firstBlock + block
 	placeOn := func(shelf int) int64 { return r.shelves[shelf].pageOf(piece).offset }
 	structure, err := r.shelves[shelfStructures].take(r.file, piece)
@@ -167,7 +174,7 @@ func (r *reader) unfoldBlock(u *unfolder, rank rankEntry, block int, clock *cloc
 	if err := u.unfold(clock, times, visit); err != nil {
 		return inputerr.AtByte(placeOn(shelfStructures), "rank %d: %w", rank.number, err)
 	}
-	if clock != nil && !u.times.Done() {
+	if clock != nil && !u.times.done() {
 		return damaged(placeOn(shelfTimes), "the times of rank %d make no sense", rank.number)
 	}
 	return nil

@@ -135,28 +135,41 @@ func (c *clock) eachNumber(b *block, file *spool.File, visit func(distribution i
 type timeReader struct {
 	*clock
 	predictor
-	rans.Decoder
-	start, end time.Duration
+	decoder    rans.Decoder
+	state      rans.State
+	start, end int64
 }
 
 func (r *timeReader) reset(c *clock, stream []byte) {
-	*r = timeReader{clock: c, Decoder: rans.NewDecoder(stream)}
+	*r = timeReader{clock: c}
+	r.decoder, r.state = rans.NewDecoder(stream)
 }
 
-func (r *timeReader) next(key timeKey) (start, end time.Duration) {
-	if key != sameTimes {
-		slot, alone := r.advance(key)
-		r.start = r.end + r.read(gap, slot)
-		r.end = r.start + r.read(duration, slot)
-		*alone = *slot
-	}
-	return r.start, r.end
-}
+func (r *timeReader) done() bool { return r.decoder.Done(r.state) }
 
-func (r *timeReader) read(part int, slot *[2]uint8) time.Duration {
-	ticks := r.Get(r.tables[part*magnitudes+int(slot[part])])
-	if slot[part] = magnitude(ticks); r.tick == nanosecond {
-		return time.Duration(ticks)
+// read fills in the times of some events, whose keys are known.
+func (r *timeReader) read(events []unfolded) {
+	state := r.state
+	for i := range events {
+		e := &events[i]
+		if e.key != sameTimes {
+			slot, alone := r.advance(e.key)
+			var t, remainder int64
+			t, state = r.decoder.Get(r.tables[gap*magnitudes+int(slot[gap]%magnitudes)], state)
+			if slot[gap] = magnitude(t); r.tick != nanosecond {
+				remainder, state = r.decoder.Get(r.tables[firstRemainders+int(slot[gap]%magnitudes>>remainderShift)], state)
+				t = r.span(t) + remainder
+			}
+			r.start = r.end + t
+			t, state = r.decoder.Get(r.tables[duration*magnitudes+int(slot[duration]%magnitudes)], state)
+			if slot[duration] = magnitude(t); r.tick != nanosecond {
+				remainder, state = r.decoder.Get(r.tables[firstRemainders+int(slot[duration]%magnitudes>>remainderShift)], state)
+				t = r.span(t) + remainder
+			}
+			r.end = r.start + t
+			*alone = *slot
+		}
+		e.start, e.end = r.start, r.end
 	}
-	return time.Duration(r.span(ticks) + r.Get(r.tables[firstRemainders+int(slot[part]>>remainderShift)]))
+	r.state = state
 }

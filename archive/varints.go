@@ -39,9 +39,31 @@ func (c *cursor) unsigned() uint64 {
 	return n
 }
 
-func (c *cursor) signed() int64 {
-	n := c.unsigned()
-	return int64(n>>1) ^ -int64(n&1)
+func (c *cursor) signed() int64 { return unzigzag(c.unsigned()) }
+
+func unzigzag(n uint64) int64 { return int64(n>>1) ^ -int64(n&1) }
+
+// skip passes over some integers.
+func (c *cursor) skip(count int) {
+	data := c.data
+	for range count {
+		_, size := binary.Uvarint(data)
+		if size <= 0 {
+			c.fail()
+			return
+		}
+		data = data[size:]
+	}
+	c.data = data
+}
+
+// varint reads a signed integer that skip has passed over, and so checks nothing.
+func varint(data []byte) (value int64, size int) {
+	var n uint64
+	for ; data[size] >= 0x80; size++ {
+		n |= uint64(data[size]&0x7F) << (7 * size & 63)
+	}
+	return unzigzag(n | uint64(data[size])<<(7*size&63)), size + 1
 }
 
 func (c *cursor) atMost(limit int) int {

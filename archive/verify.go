@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 // verify compares the archive with the trace that it was made from, and stores neither again.
@@ -25,13 +23,16 @@ func (e *encoder) verify(ctx context.Context, file io.ReaderAt, size int64) erro
 	}
 	return r.eachRank(ctx, e.ranks, func(int) bool { return true }, func(number int, unfold unfolding) error {
 		original, i := e.trace.Rank(number), 0
-		return unfold(func(got *trace.Event) (err error) {
-			want := original.Event(i)
-			if !e.timed {
-				want.Start, want.End = 0, 0
-			}
-			if i++; *got != want {
-				return fmt.Errorf("event %d differs", i-1)
+		return unfold(func(u *unfolder, batch []unfolded) error {
+			for j := range batch {
+				_, got := u.event(&batch[j])
+				want := original.Event(i)
+				if !e.timed {
+					want.Start, want.End = 0, 0
+				}
+				if i++; *got != want {
+					return fmt.Errorf("event %d differs", i-1)
+				}
 			}
 			return nil
 		})

@@ -2,6 +2,7 @@ package rans
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
@@ -51,51 +52,55 @@ func (e *Encoder) Finish() []byte {
 }
 
 // Decoder reads a stream. A damaged one gives meaningless integers, and is then not Done.
+// Its state is not part of it, but passed along, so that it stays in a register.
 type Decoder struct {
-	state   uint64
 	stream  []byte
 	at      int
 	damaged bool
 }
 
+// State is what a Decoder has taken from its stream and not yet decoded.
+type State uint64
+
 // NewDecoder starts on a stream.
-func NewDecoder(stream []byte) Decoder {
+func NewDecoder(stream []byte) (Decoder, State) {
 	if len(stream) < 8 {
-		return Decoder{damaged: true}
+		return Decoder{damaged: true}, 0
 	}
-	return Decoder{state: binary.LittleEndian.Uint64(stream), stream: stream, at: 8}
+	return Decoder{stream: stream, at: 8}, State(binary.LittleEndian.Uint64(stream))
 }
 
 // Get returns the next integer. The table may be nil, which damages the stream.
-func (d *Decoder) Get(t *Table) int64 {
+func (d *Decoder) Get(t *Table, state State) (int64, State) {
 	if t == nil {
 		d.damaged = true
-		return 0
+		return 0, state
 	}
-	slot := d.state % slots
-	s := t.spanOf(uint16(slot))
-	token := uint64(s.token)
-	size := max(token%negative/octave, 1) - 1
-	piece, rest := min(size, pieceBits)%64, d.state>>precision
-	magnitude := (token%negative-size*octave)<<piece | rest&(1<<piece-1)
-	d.set(uint64(s.width)*(rest>>piece) + slot - uint64(s.start))
-	for size -= piece; size > 0; size -= piece {
-		piece = min(size, pieceBits)
-		magnitude = magnitude<<piece | d.state&(1<<piece-1)
-		d.set(d.state >> piece)
+	slot, above := state%slots, state>>precision
+	s := &t.spans[int(t.last[slot/64])-bits.OnesCount64(t.ends[slot/64]>>(slot%64))]
+	left := above >> (s.first % 64)
+	rest := above - left<<(s.first%64)
+	state = d.refill(State(s.width)*left + (slot - State(s.start)))
+	for size := s.further; size > 0; {
+		piece := min(size, pieceBits) % 64
+		rest, size = rest<<piece|state&(1<<piece-1), size-piece
+		state = d.refill(state >> piece)
 	}
-	return int64(magnitude ^ -(token / negative))
+	return s.least ^ int64(rest), state
 }
 
-// set takes a word from the stream if the state is too low. That is unpredictable, so it takes no branch.
-func (d *Decoder) set(state uint64) {
-	var word uint64
-	if d.at+4 <= len(d.stream) {
-		word = uint64(binary.LittleEndian.Uint32(d.stream[d.at:]))
+// refill takes a word from the stream if the state is too low.
+func (d *Decoder) refill(state State) State {
+	if state < lowest {
+		state <<= wordBits
+		if d.at += 4; d.at <= len(d.stream) {
+			state |= State(binary.LittleEndian.Uint32(d.stream[d.at-4:]))
+		}
 	}
-	low := (state - lowest) >> 63
-	d.state, d.at = state<<(low*wordBits%64)|word&-low, d.at+4*int(low)
+	return state
 }
 
 // Done reports whether the stream has been read exactly to its end.
-func (d *Decoder) Done() bool { return !d.damaged && d.at == len(d.stream) && d.state == lowest }
+func (d *Decoder) Done(state State) bool {
+	return !d.damaged && d.at == len(d.stream) && state == lowest
+}

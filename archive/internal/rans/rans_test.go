@@ -20,13 +20,14 @@ func roundTrip(t *testing.T, values []int64) (size int) {
 		e.Put(table, v)
 	}
 	stream := e.Finish()
-	d := NewDecoder(stream)
+	d, state := NewDecoder(stream)
 	for i, want := range values {
-		if got := d.Get(table); got != want {
+		var got int64
+		if got, state = d.Get(table, state); got != want {
 			t.Fatalf("value %d is %d, want %d", i, got, want)
 		}
 	}
-	if !d.Done() {
+	if !d.Done(state) {
 		t.Fatal("the stream is not used up")
 	}
 	return len(stream)

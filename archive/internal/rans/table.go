@@ -68,17 +68,23 @@ func (c Counts) Weights() []byte {
 	return weights
 }
 
-// span is a token's share of the slots.
-type span struct{ start, width, token uint16 }
-
-// stride is how many slots share an entry of a table's index. One for each would not stay in the cache.
-const stride = 8
+// span is a token's share of the slots, with all that decoding it takes.
+type span struct {
+	start, width uint16
+	// first is how many bits of the rest share the token's step, and further is how many follow.
+	first, further uint8
+	// least is the integer whose rest is zero. A rest is XORed into it, which suits a complement too.
+	least int64
+}
 
 // Table is a distribution, ready for coding.
 type Table struct {
 	spans []span // of the tokens that occur, in order
-	// bySlot has the span of each stride's first slot, and byToken that of each token.
-	bySlot  [slots / stride]uint16
+	// Each word of ends has a bit for 64 slots. last has the span of a word's last slot, and a bit marks where an earlier
+	// span ends. Counting those bits finds a slot's span, and takes far less of the cache than a list would.
+	ends [slots / 64]uint64
+	last [slots / 64]uint16
+	// byToken has the span of each token.
 	byToken []uint16
 }
 
@@ -100,18 +106,20 @@ func NewTable(weights []byte) *Table {
 		sum += int(w) * int(w)
 		end := len(t.spans) + 1 + sum*(slots-used)/total
 		t.byToken[token] = uint16(len(t.spans))
-		for i := (start + stride - 1) / stride; i*stride < end; i++ {
-			t.bySlot[i] = t.byToken[token]
+		if end%64 != 0 {
+			t.ends[end/64] |= 1 << ((end - 1) % 64)
 		}
-		t.spans, start = append(t.spans, span{uint16(start), uint16(end - start), uint16(token)}), end
+		for word := start / 64; word < end/64; word++ {
+			t.last[word] = t.byToken[token]
+		}
+		t.spans, start = append(t.spans, newSpan(token, start, end)), end
 	}
 	return t
 }
 
-func (t *Table) spanOf(slot uint16) *span {
-	i := t.bySlot[slot/stride]
-	for slot-t.spans[i].start >= t.spans[i].width {
-		i++
-	}
-	return &t.spans[i]
+func newSpan(token, start, end int) span {
+	size := max(token%negative/octave, 1) - 1
+	first := min(size, pieceBits)
+	least := int64(token%negative-size*octave)<<size ^ -int64(token/negative)
+	return span{uint16(start), uint16(end - start), uint8(first), uint8(size - first), least}
 }
