@@ -62,7 +62,7 @@ func (t *Table) Cache() *spool.Cache { return t.cache }
 
 // These save each of many short tables from growing its own.
 var (
-	spareRows  = sync.Pool{New: func() any { return new([]Row) }}
+	spareRows  = sync.Pool{New: func() any { return new(make([]Row, 1)) }}
 	spareBytes = sync.Pool{New: func() any { return new([]byte) }}
 )
 
@@ -74,20 +74,24 @@ func (t *Table) Used(field int) bool { return t.used&(1<<field) != 0 }
 
 // Add appends a row and returns it. The caller must set every field.
 func (t *Table) Add() *Row {
-	if len(t.staged) == blockRows {
-		t.pack()
-	}
-	if t.staged == nil {
-		t.staged = (*spareRows.Get().(*[]Row))[:0]
-	}
-	n := len(t.staged)
-	if n < cap(t.staged) {
-		t.staged = t.staged[:n+1]
-	} else {
-		t.staged = append(t.staged, Row{})
+	if len(t.staged) == cap(t.staged) {
+		t.makeStagingRoom()
 	}
 	t.rows++
-	return &t.staged[n]
+	t.staged = t.staged[:len(t.staged)+1]
+	return &t.staged[len(t.staged)-1]
+}
+
+// makeStagingRoom packs the staged rows, or lets them grow up to a block.
+func (t *Table) makeStagingRoom() {
+	switch n := len(t.staged); {
+	case n == blockRows:
+		t.pack()
+	case n == 0:
+		t.staged = (*spareRows.Get().(*[]Row))[:0]
+	default:
+		t.staged = append(make([]Row, 0, 2*n), t.staged...)
+	}
 }
 
 // AddColumns appends the first rows of some columns. A field without a column is zero.
@@ -164,11 +168,13 @@ type Run [blockRows]int64
 func (t *Table) pack() {
 	rows := t.staged
 	lows, highs := rows[0], rows[0]
-	widen(rows, t.used, &lows, &highs)
+	widen(rows[widenFast(rows, &lows, &highs):], &lows, &highs)
 	b, data := t.makeRoom(len(rows), &lows, &highs)
 	for f, packed := range b {
 		if packed.width > 0 {
-			store(data[packed.offset:], rows, f, packed.base, int(packed.width))
+			to, width := data[packed.offset:], int(packed.width)
+			done := storeFast(to, rows, f, packed.base, width)
+			store(to[done*width:], rows[done:], f, packed.base, width)
 		}
 	}
 	t.staged = rows[:0]
@@ -205,40 +211,21 @@ func (t *Table) addBlock(b *block) {
 }
 
 func store(data []byte, rows []Row, field int, base int64, width int) {
-	_ = rows[0][field]
-	if width == 1 {
-		data = data[:len(rows)]
-		for i := range rows {
-			data[i] = byte(rows[i][field] - base)
-		}
-		return
-	}
 	for i := range rows {
 		// The next store overwrites the bytes beyond this value's width.
 		binary.LittleEndian.PutUint64(data[i*width:i*width+loadBytes], uint64(rows[i][field]-base))
 	}
 }
 
-// widen lowers lows and raises highs until they hold all the rows. used has a bit for each field that is seldom all zero.
-func widen(rows []Row, used uint16, lows, highs *Row) {
+// widen lowers lows and raises highs until they hold all the rows.
+func widen(rows []Row, lows, highs *Row) {
 	for f := range Fields {
-		if used&(1<<f) == 0 && isZero(rows, f) {
-			continue
-		}
 		low, high := lows[f], highs[f]
 		for i := range rows {
 			low, high = min(low, rows[i][f]), max(high, rows[i][f])
 		}
 		lows[f], highs[f] = low, high
 	}
-}
-
-func isZero(rows []Row, field int) bool {
-	var all int64
-	for i := range rows {
-		all |= rows[i][field&(Fields-1)]
-	}
-	return all == 0
 }
 
 // group makes a page of the loose blocks.

@@ -81,3 +81,20 @@ func TestSpooledRowsComeBackInAnyOrder(t *testing.T) {
 		t.Error("no page had left memory")
 	}
 }
+
+func TestFastBoundsAreThePlainOnes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	rows := make([]Row, 9)
+	for range 200 {
+		for i := range rows {
+			for f := range Fields {
+				rows[i][f] = int64(random.Uint64()) >> random.IntN(64)
+			}
+		}
+		lows, highs, wantLows, wantHighs := rows[0], rows[0], rows[0], rows[0]
+		widen(rows[widenFast(rows, &lows, &highs):], &lows, &highs)
+		if widen(rows, &wantLows, &wantHighs); lows != wantLows || highs != wantHighs {
+			t.Fatalf("got %v to %v, want %v to %v", lows, highs, wantLows, wantHighs)
+		}
+	}
+}
