@@ -2,6 +2,7 @@ package otf2
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math"
@@ -94,16 +95,21 @@ func (r *records) fail(format string, arguments ...any) bool {
 // next moves to the next record, and reports whether there is one. It passes over timestamps, and notes the last.
 func (r *records) next() bool {
 	if r.damaged {
-		return r.fail("the record of kind %d that ends here is damaged", r.id)
+		return r.failDamaged()
 	}
 	for r.window() >= longestHead || r.refill() {
 		// The bytes beyond a short window are stale, and then give a record that does not fit it.
-		id, head, size := r.data[r.end], 2, int(r.data[r.end+1])
+		at := r.end
+		head := (*[longestHead]byte)(r.data[at : at+longestHead])
+		id, body, size := head[0], at+2, int(head[1])
 		switch framing := r.framing[id]; {
+		case framing == timestamp && at+1+wordSize <= r.filled:
+			r.ticks, r.end = r.ordered(binary.LittleEndian.Uint64(head[1:]), wordSize), at+1+wordSize
+			continue
 		case framing == timestamp:
-			head, size = 1, wordSize
+			body, size = at+1, wordSize
 		case framing == oneInteger:
-			head, size = 1, size+1
+			body, size = at+1, size+1
 			if size > 1+wordSize {
 				size = 1
 			}
@@ -113,19 +119,20 @@ func (r *records) next() bool {
 			}
 			continue
 		case size == longLength:
-			head, size = longestHead, int(min(r.integerAt(r.end+2, wordSize), math.MaxInt32/2))
+			body, size = at+longestHead, int(min(r.integerAt(at+2, wordSize), math.MaxInt32/2))
 		}
-		if head+size > r.window() && !r.load(head+size) {
-			return r.runOut()
-		}
-		r.id, r.at, r.end = id, r.end+head, r.end+head+size
-		if r.framing[id] != timestamp {
+		if body+size <= r.filled {
+			r.id, r.at, r.end = id, body, body+size
 			return true
 		}
-		r.ticks = r.integerAt(r.at, wordSize)
+		if !r.load(body + size - at) {
+			return r.runOut()
+		}
 	}
 	return false
 }
+
+func (r *records) failDamaged() bool { return r.fail("the record of kind %d that ends here is damaged", r.id) }
 
 // refill loads the head of a record or as much of it as there is, and starts a chunk if it must.
 func (r *records) refill() bool {

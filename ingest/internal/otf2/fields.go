@@ -29,12 +29,20 @@ func (f *fields) more() bool { return f.at < f.end }
 
 // integerAt returns an integer of up to eight bytes.
 func (f *fields) integerAt(at, size int) uint64 {
-	word, unused := binary.LittleEndian.Uint64(f.data[at:at+wordSize]), uint(64-8*size)
-	if f.bigEndian {
-		return bits.ReverseBytes64(word) >> unused
-	}
-	return word & (math.MaxUint64 >> unused)
+	return f.ordered(binary.LittleEndian.Uint64(f.data[at:at+wordSize]), size)
 }
+
+// ordered returns the integer in the first bytes of a word.
+func (f *fields) ordered(word uint64, size int) uint64 {
+	word &= lowBytes[size&15]
+	if f.bigEndian {
+		return bits.RotateLeft64(bits.ReverseBytes64(word), 8*size)
+	}
+	return word
+}
+
+// lowBytes has the masks of so many bytes.
+var lowBytes = [16]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1, 1<<64 - 1}
 
 // fixed reads an integer of up to eight bytes.
 func (f *fields) fixed(size int) uint64 {
@@ -51,11 +59,12 @@ func (f *fields) byte() byte { return byte(f.fixed(1)) }
 // c64 reads a compressed integer: its size, and then that many bytes.
 func (f *fields) c64() uint64 {
 	at := f.at + 1
-	size := int(f.data[at-1])
+	bytes := (*[1 + wordSize]byte)(f.data[at-1 : at+wordSize])
+	size := int(bytes[0])
 	switch {
 	case size <= wordSize && at+size <= f.end:
 		f.at = at + size
-		return f.integerAt(at, size)
+		return f.ordered(binary.LittleEndian.Uint64(bytes[1:]), size)
 	case size == allOnes && at <= f.end:
 		f.at = at
 		return math.MaxUint64
@@ -66,7 +75,9 @@ func (f *fields) c64() uint64 {
 
 func (f *fields) c32() uint32 {
 	value := f.c64()
-	f.damaged = f.damaged || value > undefined && value != math.MaxUint64
+	if value+1 > undefined+1 { // all ones is undefined too
+		f.damaged = true
+	}
 	return uint32(value)
 }
 
