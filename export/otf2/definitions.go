@@ -5,29 +5,14 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// The kinds of global definition.
 const (
-	defClock         = 5
-	defParadigm      = 6
-	defString        = 10
-	defSystemNode    = 12
-	defLocationGroup = 13
-	defLocation      = 14
-	defRegion        = 15
-	defGroup         = 18
-	defComm          = 22
-	defInterComm     = 43
-)
-
-const (
-	paradigmUser, paradigmMPI = 1, 4
-	classProcess              = 0
-	groupOfProcess            = 1
-	locationOfThread          = 1
+	classProcess   = 0
+	groupOfProcess = 1
 
 	leastChunk, greatestChunk = 256 << 10, 16 << 20
 	// longestString fits the least chunk, even if each byte must be replaced.
@@ -38,9 +23,9 @@ const (
 type groupKind struct{ old, current byte }
 
 var (
-	groupOfLocations = groupKind{6, 4}
-	groupOfRanks     = groupKind{4, 5}
-	groupOfSelf      = groupKind{5, 6}
+	groupOfLocations = groupKind{6, otf2spec.GroupLocations}
+	groupOfRanks     = groupKind{4, otf2spec.GroupRanks}
+	groupOfSelf      = groupKind{5, otf2spec.GroupSelf}
 )
 
 // definitions writes the global ones, each before the first that refers to it.
@@ -61,7 +46,7 @@ func (d *definitions) string(text string) uint32 {
 	if !known {
 		id = uint32(len(d.strings))
 		d.strings[text] = id
-		d.add(defString, fields{}.c32(id).text(text[:min(len(text), longestString)]))
+		d.add(otf2spec.DefString, fields{}.c32(id).text(text[:min(len(text), longestString)]))
 	}
 	return id
 }
@@ -72,12 +57,12 @@ func (d *definitions) group(kind groupKind, members []int) uint32 {
 	for _, member := range members {
 		body = body.c64(uint64(member))
 	}
-	body = body.byte(kind.current).byte(paradigmMPI).c32(0)
+	body = body.byte(kind.current).byte(otf2spec.ParadigmMPI).c32(0)
 	id, known := d.groups[string(body)]
 	if !known {
 		id = uint32(len(d.groups))
 		d.groups[string(body)] = id
-		d.add(defGroup, append(fields{}.c32(id), body...))
+		d.add(otf2spec.DefGroup, append(fields{}.c32(id), body...))
 	}
 	return id
 }
@@ -94,9 +79,9 @@ func (a *archive) writeDefinitions() error {
 	d := &definitions{strings: map[string]uint32{}, groups: map[string]uint32{}}
 	d.create(filepath.Join(a.folder, archiveName+".def"), chunkSize)
 	const nanoseconds, noDate = 1e9, 1<<64 - 1
-	d.add(defClock, fields{}.c64(nanoseconds).c64(0).c64(a.last).c64(noDate))
+	d.add(otf2spec.DefClock, fields{}.c64(nanoseconds).c64(0).c64(a.last).c64(noDate))
 	d.string("")
-	d.add(defParadigm, fields{paradigmMPI}.c32(d.string("MPI")).byte(classProcess))
+	d.add(otf2spec.DefParadigm, fields{otf2spec.ParadigmMPI}.c32(d.string("MPI")).byte(classProcess))
 	locations := a.defineLocations(d)
 	a.defineRegions(d)
 	a.defineComms(d)
@@ -108,11 +93,11 @@ func (a *archive) writeDefinitions() error {
 
 func (a *archive) defineLocations(d *definitions) (count uint64) {
 	const machine, node = 0, 1
-	d.add(defSystemNode, fields{}.c32(machine, d.string("unknown"), d.string("machine"), undefined))
-	d.add(defSystemNode, fields{}.c32(node, d.string("unknown"), d.string("node"), machine))
+	d.add(otf2spec.DefSystemNode, fields{}.c32(machine, d.string("unknown"), d.string("machine"), otf2spec.Undefined))
+	d.add(otf2spec.DefSystemNode, fields{}.c32(node, d.string("unknown"), d.string("node"), machine))
 	for rank := range a.locations {
 		name := d.string(fmt.Sprint("MPI Rank ", rank))
-		d.add(defLocationGroup, fields{}.c32(uint32(rank), name).byte(groupOfProcess).c32(node, undefined))
+		d.add(otf2spec.DefLocationGroup, fields{}.c32(uint32(rank), name).byte(groupOfProcess).c32(node, otf2spec.Undefined))
 	}
 	for rank, threads := range a.locations {
 		for i, l := range threads {
@@ -120,7 +105,7 @@ func (a *archive) defineLocations(d *definitions) (count uint64) {
 			if i > 0 {
 				name = fmt.Sprint("Thread ", l.thread)
 			}
-			d.add(defLocation, fields{}.c64(l.id).c32(d.string(name)).byte(locationOfThread).c64(l.events).c32(uint32(rank)))
+			d.add(otf2spec.DefLocation, fields{}.c64(l.id).c32(d.string(name)).byte(otf2spec.LocationThread).c64(l.events).c32(uint32(rank)))
 			count++
 		}
 	}
@@ -131,13 +116,13 @@ func (a *archive) defineRegions(d *definitions) {
 	region := func(id uint32, name, description string, at trace.Frame, role, paradigm byte) {
 		const oldType, flags = 0, 0
 		body := fields{}.c32(id, d.string(name), d.string(description)).byte(oldType).c32(d.string(at.File), uint32(at.Line), uint32(at.Line))
-		d.add(defRegion, body.c32(d.string(name)).byte(role).byte(paradigm).c32(flags))
+		d.add(otf2spec.DefRegion, body.c32(d.string(name)).byte(role).byte(paradigm).c32(flags))
 	}
 	for id, f := range a.functions {
 		if isMPI(f) {
-			region(uint32(id), f.Name, "", trace.Frame{File: "MPI"}, roleOf(f), paradigmMPI)
+			region(uint32(id), f.Name, "", trace.Frame{File: "MPI"}, roleOf(f), otf2spec.ParadigmMPI)
 		} else {
-			region(uint32(id), f.Name, "", trace.Frame{}, roleFunction, paradigmUser)
+			region(uint32(id), f.Name, "", trace.Frame{}, roleFunction, otf2spec.ParadigmUser)
 		}
 	}
 	for _, site := range a.sites {
@@ -145,7 +130,7 @@ func (a *archive) defineRegions(d *definitions) {
 		if frames := a.run.Frames(site); frames != nil {
 			at = frames[0]
 		}
-		region(a.siteRegion(site), site, a.run.SiteText(site), at, roleFunction, paradigmUser)
+		region(a.siteRegion(site), site, a.run.SiteText(site), at, roleFunction, otf2spec.ParadigmUser)
 	}
 }
 
@@ -192,13 +177,13 @@ func (a *archive) defineComms(d *definitions) {
 		switch name := a.run.Comms()[i].Name; {
 		case c == nil:
 		case i == world:
-			d.add(defComm, fields{}.c32(c.id, d.string("MPI_COMM_WORLD"), d.group(groupOfRanks, c.groups[0]), undefined, flags))
+			d.add(otf2spec.DefComm, fields{}.c32(c.id, d.string("MPI_COMM_WORLD"), d.group(groupOfRanks, c.groups[0]), otf2spec.Undefined, flags))
 		case c.self:
-			d.add(defComm, fields{}.c32(c.id, d.string("MPI_COMM_SELF"), d.group(groupOfSelf, nil), undefined, flags))
+			d.add(otf2spec.DefComm, fields{}.c32(c.id, d.string("MPI_COMM_SELF"), d.group(groupOfSelf, nil), otf2spec.Undefined, flags))
 		case len(c.groups) > 1:
-			d.add(defInterComm, fields{}.c32(c.id, d.string(name), d.group(groupOfRanks, c.groups[0]), d.group(groupOfRanks, c.groups[1]), world, flags))
+			d.add(otf2spec.DefInterComm, fields{}.c32(c.id, d.string(name), d.group(groupOfRanks, c.groups[0]), d.group(groupOfRanks, c.groups[1]), world, flags))
 		default:
-			d.add(defComm, fields{}.c32(c.id, d.string(name), d.group(groupOfRanks, c.groups[0]), world, flags))
+			d.add(otf2spec.DefComm, fields{}.c32(c.id, d.string(name), d.group(groupOfRanks, c.groups[0]), world, flags))
 		}
 	}
 }
@@ -206,12 +191,12 @@ func (a *archive) defineComms(d *definitions) {
 // anchor returns the file that names an archive.
 func anchor(definitionChunk int, locations, definitions uint64) []byte {
 	const layout, format, plainFiles, uncompressed = 3, 2, 1, 1
-	f := fields{chunkMark, littleEndian}.text("OTF2").byte(layout).byte(format)
+	f := fields{otf2spec.Chunk, otf2spec.LittleEndian}.text("OTF2").byte(layout).byte(format)
 	f = append(f, 3, 0, 2) // the version whose records these are
 	f = f.fixed(eventChunk).fixed(uint64(definitionChunk)).byte(plainFiles).byte(uncompressed).fixed(locations).fixed(definitions)
 	// These are the machine, the creator, and a description by which package ingest knows the sizes for totals.
 	f = f.text("").text("tracecomp").text("collectives count total bytes")
 	f = append(f, 1, 0, 0, 0).text("OTF2::MPI_COMMUNICATION_COMPLETE").text("true")
 	f = f.fixed(1).fixed(0) // the trace's id; no snapshots and no thumbnails
-	return append(f, endOfFile, 1, 0)
+	return append(f, otf2spec.EndOfFile, 1, 0)
 }

@@ -8,35 +8,9 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/export/internal/calls"
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 	"github.com/tracecomp/tracecomp/trace"
 )
-
-// The kinds of event record.
-const (
-	evEnter              = 12
-	evLeave              = 13
-	evSend               = 14
-	evIsend              = 15
-	evIsendComplete      = 16
-	evIrecvRequest       = 17
-	evRecv               = 18
-	evIrecv              = 19
-	evRequestTest        = 20
-	evRequestCancelled   = 21
-	evCollectiveBegin    = 22
-	evCollectiveEnd      = 23
-	evCollectiveRequest  = 85
-	evCollectiveComplete = 86
-)
-
-// hasLength is false for the oldest records that have one field.
-func hasLength(id byte) bool {
-	switch id {
-	case evEnter, evLeave, evIsendComplete, evIrecvRequest, evRequestTest, evRequestCancelled:
-		return false
-	}
-	return true
-}
 
 // rankWriter writes the threads of one rank. A request's id is the index of the event that starts it.
 type rankWriter struct {
@@ -94,12 +68,12 @@ func (w *rankWriter) timestamp(t time.Duration) uint64 { return uint64(t - w.zer
 
 func (w *rankWriter) enter(region uint32, at uint64) {
 	w.regions = append(w.regions, region)
-	w.event(evEnter, at, w.body[:0].c32(region))
+	w.event(otf2spec.Enter, at, w.body[:0].c32(region))
 }
 
 func (w *rankWriter) leave() {
 	for _, region := range slices.Backward(w.regions) {
-		w.event(evLeave, w.end, w.body[:0].c32(region))
+		w.event(otf2spec.Leave, w.end, w.body[:0].c32(region))
 	}
 	w.regions = w.regions[:0]
 }
@@ -152,15 +126,15 @@ func (w *rankWriter) writeStart(i int, e *trace.Event) {
 	}
 	switch {
 	case e.Kind == trace.Send && w.isRequest(i):
-		w.event(evIsend, w.start, w.envelope(i).c64(uint64(i)))
+		w.event(otf2spec.Isend, w.start, w.envelope(i).c64(uint64(i)))
 	case e.Kind == trace.Send:
-		w.event(evSend, w.start, w.envelope(i))
+		w.event(otf2spec.Send, w.start, w.envelope(i))
 	case e.Kind == trace.Post:
-		w.event(evIrecvRequest, w.start, w.body[:0].c64(uint64(i)))
+		w.event(otf2spec.IrecvRequest, w.start, w.body[:0].c64(uint64(i)))
 	case e.Kind == trace.Collective && w.isRequest(i):
-		w.event(evCollectiveRequest, w.start, w.body[:0].c64(uint64(i)))
+		w.event(otf2spec.CollectiveRequest, w.start, w.body[:0].c64(uint64(i)))
 	case w.isCollective(i):
-		w.event(evCollectiveBegin, w.start, nil)
+		w.event(otf2spec.CollectiveBegin, w.start, nil)
 	}
 }
 
@@ -173,18 +147,18 @@ func (w *rankWriter) writeEnd(i int) {
 	case status == trace.Failed:
 		w.writeFailedTest(i)
 	case completes && status == trace.Cancelled:
-		w.event(evRequestCancelled, w.end, request)
+		w.event(otf2spec.RequestCancelled, w.end, request)
 	case completes && r.Kind(origin) == trace.Send:
-		w.event(evIsendComplete, w.end, request)
+		w.event(otf2spec.IsendComplete, w.end, request)
 	case completes && r.Kind(origin) == trace.Collective:
-		w.event(evCollectiveComplete, w.end, w.collective(origin).c64(uint64(origin)))
+		w.event(otf2spec.CollectiveComplete, w.end, w.collective(origin).c64(uint64(origin)))
 	case !w.hasRecords(i):
 	case kind == trace.Recv && completes:
-		w.event(evIrecv, w.end, w.envelope(i).c64(uint64(origin)))
+		w.event(otf2spec.Irecv, w.end, w.envelope(i).c64(uint64(origin)))
 	case kind == trace.Recv:
-		w.event(evRecv, w.end, w.envelope(i))
+		w.event(otf2spec.Recv, w.end, w.envelope(i))
 	case w.isCollective(i) && !w.isRequest(i):
-		w.event(evCollectiveEnd, w.end, w.collective(i))
+		w.event(otf2spec.CollectiveEnd, w.end, w.collective(i))
 	}
 }
 
@@ -196,7 +170,7 @@ func (w *rankWriter) writeFailedTest(i int) {
 	for ; len(w.started) > 0; w.started = w.started[:len(w.started)-1] {
 		request := w.started[len(w.started)-1]
 		if w.isOpenAt(request, i) {
-			w.event(evRequestTest, w.end, w.body[:0].c64(uint64(request)))
+			w.event(otf2spec.RequestTest, w.end, w.body[:0].c64(uint64(request)))
 			return
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -123,22 +124,16 @@ func (c *comm) rankOf(member int) (rank uint32, known bool) {
 	return s.rank, known
 }
 
-// The roots on an intercommunicator that are not in its other group.
-const (
-	rootIsMe      = undefined - 1
-	rootOnOurSide = undefined - 2
-)
-
 // rootFor returns the number by which a member names a collective's root.
 func (c *comm) rootFor(member, root int) uint32 {
 	rank, known := c.rankOf(root)
 	switch inter := len(c.groups) > 1; {
 	case inter && root == member:
-		return rootIsMe
+		return otf2spec.RootIsMe
 	case inter && (root == trace.NullPeer || known && c.seats[root].group == c.seats[member].group):
-		return rootOnOurSide
+		return otf2spec.RootOnOurSide
 	case !known:
-		return undefined
+		return otf2spec.Undefined
 	}
 	return rank
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/graph/joint"
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -121,10 +122,6 @@ func (w *rankWriter) bytes(i int) uint64 {
 	return uint64(bytes)
 }
 
-// operationNames are OTF2's collective operations, in the order of their numbers.
-var operationNames = strings.Fields(`barrier bcast gather gatherv scatter scatterv allgather allgatherv alltoall
-	alltoallv alltoallw allreduce reduce reduce_scatter scan exscan reduce_scatter_block`)
-
 const (
 	// opSparse stands for what OTF2 has no number for. As in an alltoallw, no tool assumes who talks to whom.
 	opSparse        = 10
@@ -143,7 +140,7 @@ func operationOf(f *trace.Function) (op byte, exact bool) {
 	if f.NonBlocking {
 		name = strings.TrimPrefix(name, "i")
 	}
-	if i := slices.Index(operationNames, name); i >= 0 {
+	if i := slices.Index(otf2spec.Collectives, name); i >= 0 {
 		return byte(i), true
 	}
 	return opSparse, false
@@ -155,7 +152,7 @@ func (w *rankWriter) collective(i int) fields {
 	if !exact {
 		w.lost |= lostNeighbours
 	}
-	root := uint32(undefined)
+	root := uint32(otf2spec.Undefined)
 	if f.Rooted() {
 		root = c.rootFor(me, w.rank.Peer(i))
 	}

@@ -7,21 +7,11 @@ import (
 	"math/bits"
 	"os"
 	"strings"
+
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 )
 
-// What frames the records of every file.
-const (
-	chunkMark    = 3
-	littleEndian = 0x42
-	endOfFile    = 2
-	timestampID  = 5
-	longRecord   = 0xff
-
-	chunkHeaderSize = 18
-	timestampSize   = 9
-	// undefined stands for no definition, and for no root.
-	undefined = math.MaxUint32
-)
+const timestampSize = 9
 
 // fields is the body of a record.
 type fields []byte
@@ -33,7 +23,7 @@ func (f fields) fixed(n uint64) fields { return binary.LittleEndian.AppendUint64
 // c64 adds a compressed integer: the number of its bytes, and then those.
 func (f fields) c64(n uint64) fields {
 	if n == math.MaxUint64 {
-		return append(f, 0xff)
+		return append(f, otf2spec.AllOnes)
 	}
 	size := (bits.Len64(n) + 7) / 8
 	return f.byte(byte(size)).fixed(n)[:len(f)+1+size]
@@ -41,8 +31,8 @@ func (f fields) c64(n uint64) fields {
 
 func (f fields) c32(values ...uint32) fields {
 	for _, n := range values {
-		if n == undefined {
-			f = append(f, 0xff)
+		if n == otf2spec.Undefined {
+			f = append(f, otf2spec.AllOnes)
 		} else {
 			f = f.c64(uint64(n))
 		}
@@ -76,7 +66,7 @@ func (f *chunkedFile) create(path string, chunkSize int) {
 
 // makeRoom begins a new chunk unless this one has room for so many bytes, and then for the end of the file.
 func (f *chunkedFile) makeRoom(size int) {
-	if left := f.chunkSize - chunkHeaderSize - len(f.pending); size+2 > left {
+	if left := f.chunkSize - otf2spec.ChunkHeaderSize - len(f.pending); size+2 > left {
 		f.pending = append(f.pending, make([]byte, left)...)
 		f.flush()
 		f.written, f.stated = f.events, false
@@ -85,7 +75,7 @@ func (f *chunkedFile) makeRoom(size int) {
 
 // flush writes the chunk at hand.
 func (f *chunkedFile) flush() {
-	for _, part := range [][]byte{fields(nil).byte(chunkMark).byte(littleEndian).fixed(f.written + 1).fixed(f.events), f.pending} {
+	for _, part := range [][]byte{fields(nil).byte(otf2spec.Chunk).byte(otf2spec.LittleEndian).fixed(f.written + 1).fixed(f.events), f.pending} {
 		if f.err == nil {
 			_, f.err = f.file.Write(part)
 		}
@@ -94,12 +84,12 @@ func (f *chunkedFile) flush() {
 }
 
 func (f *chunkedFile) definition(id byte, body fields) {
-	if len(body) < longRecord {
+	if len(body) < otf2spec.LongLength {
 		f.makeRoom(2 + len(body))
 		f.pending = append(f.pending, id, byte(len(body)))
 	} else {
 		f.makeRoom(10 + len(body))
-		f.pending = fields(f.pending).byte(id).byte(longRecord).fixed(uint64(len(body)))
+		f.pending = fields(f.pending).byte(id).byte(otf2spec.LongLength).fixed(uint64(len(body)))
 	}
 	f.pending = append(f.pending, body...)
 }
@@ -107,11 +97,11 @@ func (f *chunkedFile) definition(id byte, body fields) {
 func (f *chunkedFile) event(id byte, at uint64, body fields) {
 	f.makeRoom(timestampSize + 2 + len(body))
 	if !f.stated || at != f.now {
-		f.pending = fields(f.pending).byte(timestampID).fixed(at)
+		f.pending = fields(f.pending).byte(otf2spec.Timestamp).fixed(at)
 		f.now, f.stated = at, true
 	}
 	f.pending = append(f.pending, id)
-	if hasLength(id) {
+	if !otf2spec.LacksLength[id] {
 		f.pending = append(f.pending, byte(len(body)))
 	}
 	f.pending = append(f.pending, body...)
@@ -119,7 +109,7 @@ func (f *chunkedFile) event(id byte, at uint64, body fields) {
 }
 
 func (f *chunkedFile) close() error {
-	f.pending = append(f.pending, endOfFile, 1)
+	f.pending = append(f.pending, otf2spec.EndOfFile, 1)
 	f.flush()
 	if f.file != nil {
 		f.err = errors.Join(f.err, f.file.Close())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 )
 
 const (
@@ -33,7 +34,7 @@ type anchor struct {
 }
 
 func isAnchor(head []byte) bool {
-	return len(head) >= 2+len(signature) && head[0] == idChunk && string(head[2:2+len(signature)]) == signature
+	return len(head) >= 2+len(signature) && head[0] == otf2spec.Chunk && string(head[2:2+len(signature)]) == signature
 }
 
 func recognise(in *source.Input) bool {
@@ -49,7 +50,7 @@ func isPart(path string) bool {
 		return false
 	}
 	head := readHead(path)
-	return len(head) >= chunkHeaderSize && head[0] == idChunk && (head[1] == littleEndian || head[1] == bigEndian)
+	return len(head) >= otf2spec.ChunkHeaderSize && head[0] == otf2spec.Chunk && (head[1] == otf2spec.LittleEndian || head[1] == otf2spec.BigEndian)
 }
 
 func readHead(path string) []byte {
@@ -95,13 +96,13 @@ func readAnchor(path string) (*anchor, error) {
 	if !isAnchor(head) || len(head) < anchorSize {
 		return nil, inputerr.InFile(path, inputerr.AtByte(len(head), "the OTF2 anchor is cut off or compressed"))
 	}
-	f := fields{data: head[:cap(head)], at: 12, end: len(head), bigEndian: head[1] == bigEndian}
+	f := fields{data: head[:cap(head)], at: 12, end: len(head), bigEndian: head[1] == otf2spec.BigEndian}
 	a := &anchor{eventChunk: int64(f.fixed(wordSize)), definitionChunk: int64(f.fixed(wordSize))}
 	a.byScoreP = bytes.Contains(head, []byte("\x00Score-P"))
 	a.byTracecomp = bytes.Contains(head, []byte("\x00tracecomp"))
 	a.exactTotals = bytes.Contains(head, []byte("\x00tracecomp\x00collectives count total bytes"))
 	switch substrate, compression := f.byte(), f.byte(); {
-	case head[1] != littleEndian && head[1] != bigEndian:
+	case head[1] != otf2spec.LittleEndian && head[1] != otf2spec.BigEndian:
 		return nil, inputerr.InFile(path, inputerr.AtByte(1, "%#x is no byte order mark", head[1]))
 	case min(a.eventChunk, a.definitionChunk) < minChunk || max(a.eventChunk, a.definitionChunk) > maxChunk:
 		return nil, inputerr.InFile(path, inputerr.AtByte(12, "chunks of %d and %d bytes are outside what OTF2 allows", a.eventChunk, a.definitionChunk))

@@ -11,32 +11,14 @@ import (
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-)
-
-// The bytes that frame records.
-const (
-	idPadding    = 0
-	idEndOfFile  = 2
-	idChunk      = 3
-	littleEndian = 0x42
-	bigEndian    = 0x23
-	longLength   = 0xFF
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 )
 
 const (
-	chunkHeaderSize = 18
 	// longestHead is an id, the mark of a long length, and that length.
 	longestHead = 2 + wordSize
+	stampSize   = 1 + wordSize
 	windowSize  = 64 << 10
-)
-
-// framing says how the end of a record is found.
-type framing uint8
-
-const (
-	byLength framing = iota
-	oneInteger
-	timestamp
 )
 
 // records reads a chunked file through a window, which is far smaller than a chunk.
@@ -56,7 +38,8 @@ type records struct {
 	file      *os.File
 	size      int64
 	chunkSize int64
-	framing   *[256]framing
+	// isEvents tells a file of events from one of definitions, in which every record has a length.
+	isEvents bool
 
 	// The window is what is unread, data[end:filled]. It never crosses the end of a chunk.
 	filled   int
@@ -65,7 +48,7 @@ type records struct {
 }
 
 // openRecords opens a file, which the caller must close.
-func openRecords(ctx context.Context, path string, chunkSize int64, framing *[256]framing) (*records, error) {
+func openRecords(ctx context.Context, path string, chunkSize int64, isEvents bool) (*records, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, source.Describe(path, err)
@@ -75,7 +58,7 @@ func openRecords(ctx context.Context, path string, chunkSize int64, framing *[25
 		_ = file.Close()
 		return nil, source.Describe(path, err)
 	}
-	return &records{ctx: ctx, path: path, file: file, size: info.Size(), chunkSize: chunkSize, framing: framing}, nil
+	return &records{ctx: ctx, path: path, file: file, size: info.Size(), chunkSize: chunkSize, isEvents: isEvents}, nil
 }
 
 func (r *records) close() { _ = r.file.Close() }
@@ -101,24 +84,29 @@ func (r *records) next() bool {
 		// The bytes beyond a short window are stale, and then give a record that does not fit it.
 		at := r.end
 		head := (*[longestHead]byte)(r.data[at : at+longestHead])
+		if head[0] == otf2spec.Timestamp && r.isEvents && at+stampSize+longestHead <= r.filled {
+			// Most records follow a timestamp, and taking both in one turn is much faster.
+			r.ticks, at = r.ordered(binary.LittleEndian.Uint64(head[1:]), wordSize), at+stampSize
+			r.end, head = at, (*[longestHead]byte)(r.data[at:at+longestHead])
+		}
 		id, body, size := head[0], at+2, int(head[1])
-		switch framing := r.framing[id]; {
-		case framing == timestamp && at+1+wordSize <= r.filled:
-			r.ticks, r.end = r.ordered(binary.LittleEndian.Uint64(head[1:]), wordSize), at+1+wordSize
-			continue
-		case framing == timestamp:
-			body, size = at+1, wordSize
-		case framing == oneInteger:
+		switch {
+		case otf2spec.LacksLength[id] && r.isEvents:
 			body, size = at+1, size+1
 			if size > 1+wordSize {
 				size = 1
 			}
-		case id == idPadding || id == idEndOfFile:
-			if !r.endChunk(id == idEndOfFile) {
+		case id == otf2spec.Timestamp && r.isEvents:
+			if body, size = at+1, wordSize; body+size <= r.filled {
+				r.ticks, r.end = r.integerAt(body, size), body+size
+				continue
+			}
+		case id == otf2spec.Padding || id == otf2spec.EndOfFile:
+			if !r.endChunk(id == otf2spec.EndOfFile) {
 				return false
 			}
 			continue
-		case size == longLength:
+		case size == otf2spec.LongLength:
 			body, size = at+longestHead, int(min(r.integerAt(at+2, wordSize), math.MaxInt32/2))
 		}
 		if body+size <= r.filled {
@@ -132,7 +120,9 @@ func (r *records) next() bool {
 	return false
 }
 
-func (r *records) failDamaged() bool { return r.fail("the record of kind %d that ends here is damaged", r.id) }
+func (r *records) failDamaged() bool {
+	return r.fail("the record of kind %d that ends here is damaged", r.id)
+}
 
 // refill loads the head of a record or as much of it as there is, and starts a chunk if it must.
 func (r *records) refill() bool {
@@ -193,7 +183,7 @@ func (r *records) endChunk(last bool) bool {
 
 func (r *records) startChunk() bool {
 	r.chunkEnd += r.chunkSize
-	if !r.load(chunkHeaderSize) {
+	if !r.load(otf2spec.ChunkHeaderSize) {
 		r.cut = true
 		return false
 	}
@@ -202,11 +192,11 @@ func (r *records) startChunk() bool {
 		r.cut = true // space was reserved and never written
 		return false
 	}
-	if header[0] != idChunk || header[1] != littleEndian && header[1] != bigEndian {
+	if header[0] != otf2spec.Chunk || header[1] != otf2spec.LittleEndian && header[1] != otf2spec.BigEndian {
 		return r.fail("no OTF2 chunk starts here")
 	}
-	r.bigEndian = header[1] == bigEndian
-	r.end += chunkHeaderSize
+	r.bigEndian = header[1] == otf2spec.BigEndian
+	r.end += otf2spec.ChunkHeaderSize
 	r.declared = r.integerAt(r.end-wordSize, wordSize)
 	return true
 }

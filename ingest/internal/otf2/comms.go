@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync/atomic"
 
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -61,7 +62,7 @@ func (d *definitions) namePredefined(comms map[uint32]*comm, official, name stri
 	bestScore := 0
 	for _, id := range slices.Sorted(maps.Keys(comms)) {
 		score := 0
-		if d.comms[id].parent == undefined {
+		if d.comms[id].parent == otf2spec.Undefined {
 			score += 2
 		}
 		if d.strings[d.comms[id].name] == official {

@@ -5,38 +5,11 @@ import (
 	"fmt"
 
 	"github.com/tracecomp/tracecomp/internal/inputerr"
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// The kinds of global definition that matter to MPI.
-const (
-	defClock     = 5
-	defString    = 10
-	defLocation  = 14
-	defRegion    = 15
-	defGroup     = 18
-	defComm      = 22
-	defWindow    = 24
-	defContext   = 34
-	defFile      = 38
-	defHandle    = 40
-	defInterComm = 43
-)
-
-const (
-	paradigmMPI = 4
-
-	groupLocations = 4
-	groupRanks     = 5
-	groupSelf      = 6
-
-	flagGlobalMembers = 1
-
-	locationThread = 1
-)
-
-// definitionFraming gives every record a length.
-var definitionFraming [256]framing
+const flagGlobalMembers = 1
 
 type locationDef struct {
 	kind    byte
@@ -78,7 +51,7 @@ type definitions struct {
 }
 
 func readDefinitions(ctx context.Context, a *anchor) (*definitions, error) {
-	r, err := openRecords(ctx, a.stem+".def", a.definitionChunk, &definitionFraming)
+	r, err := openRecords(ctx, a.stem+".def", a.definitionChunk, false)
 	if err != nil {
 		return nil, fmt.Errorf("%w; the archive cannot be read without these definitions", err)
 	}
@@ -106,41 +79,41 @@ func readDefinitions(ctx context.Context, a *anchor) (*definitions, error) {
 
 func (d *definitions) add(kind byte, f *fields) {
 	switch kind {
-	case defClock:
+	case otf2spec.DefClock:
 		d.ticksPerSecond, d.zero = f.c64(), f.c64()
-	case defString:
+	case otf2spec.DefString:
 		id := f.c32()
 		d.strings[id] = f.text()
-	case defLocation:
+	case otf2spec.DefLocation:
 		id, _ := f.c64(), f.c32()
 		d.locations[id] = locationDef{kind: f.byte(), events: f.c64(), process: f.c32()}
-	case defRegion:
+	case otf2spec.DefRegion:
 		id, region := f.c32(), regionDef{name: f.c32()}
 		_, _, _, _, _ = f.c32(), f.byte(), f.c32(), f.c32(), f.c32() // description, old type, file and lines
 		if f.more() {
 			_, _ = f.c32(), f.byte() // canonical name and role
-			region.isMPI = f.byte() == paradigmMPI
+			region.isMPI = f.byte() == otf2spec.ParadigmMPI
 		}
 		d.regions[id] = region
-	case defGroup:
+	case otf2spec.DefGroup:
 		d.addGroup(f)
-	case defComm:
+	case otf2spec.DefComm:
 		id, name, group := f.c32(), f.c32(), f.c32()
 		d.comms[id] = commDef{name: name, groups: []uint32{group}, parent: f.c32()}
-	case defInterComm:
+	case otf2spec.DefInterComm:
 		id := f.c32()
 		d.comms[id] = commDef{name: f.c32(), groups: []uint32{f.c32(), f.c32()}}
-	case defWindow:
+	case otf2spec.DefWindow:
 		id, _ := f.c32(), f.c32()
 		d.windows[id] = &objectDef{sort: trace.ObjectWindow, comm: f.c32()}
-	case defFile:
+	case otf2spec.DefFile:
 		id := f.c32()
 		d.fileNames[id] = f.c32()
-	case defHandle:
+	case otf2spec.DefHandle:
 		id, _, file := f.c32(), f.c32(), f.c32()
 		_, _ = f.byte(), f.c32() // the paradigm and the flags
 		d.handles[id] = &objectDef{sort: trace.ObjectFile, file: file, comm: f.c32()}
-	case defContext:
+	case otf2spec.DefContext:
 		// OTF2 1.5 had a trial record of this number, which no event that is read refers to.
 		lenient := *f
 		id, region, _ := lenient.c32(), lenient.c32(), lenient.c32()
@@ -154,16 +127,16 @@ func (d *definitions) addGroup(f *fields) {
 	for i := range g.members {
 		g.members[i] = f.c64()
 	}
-	kind, paradigm := map[byte]byte{4: groupRanks, 5: groupSelf, 6: groupLocations}[oldKind], byte(paradigmMPI)
+	kind, paradigm := map[byte]byte{4: otf2spec.GroupRanks, 5: otf2spec.GroupSelf, 6: otf2spec.GroupLocations}[oldKind], byte(otf2spec.ParadigmMPI)
 	if f.more() {
 		kind, paradigm, g.global = f.byte(), f.byte(), f.c32()&flagGlobalMembers != 0
 	}
 	switch {
-	case paradigm != paradigmMPI:
-	case kind == groupLocations:
+	case paradigm != otf2spec.ParadigmMPI:
+	case kind == otf2spec.GroupLocations:
 		d.mainLocations = g.members
-	case kind == groupRanks || kind == groupSelf:
-		g.self = kind == groupSelf
+	case kind == otf2spec.GroupRanks || kind == otf2spec.GroupSelf:
+		g.self = kind == otf2spec.GroupSelf
 		d.groups[id] = g
 	}
 }

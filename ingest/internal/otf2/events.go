@@ -5,14 +5,8 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/remarks"
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 	"github.com/tracecomp/tracecomp/trace"
-)
-
-// The roots of a collective that are not a rank.
-const (
-	rootNone      = undefined
-	rootIsMe      = undefined - 1
-	rootOnOurSide = undefined - 2
 )
 
 // translator turns one rank's calls into events.
@@ -46,7 +40,7 @@ func (t *translator) translate(l *location) error {
 	}
 	failed := false
 	for i := range c.operations {
-		failed = failed || c.operations[i].kind == evRequestTest
+		failed = failed || c.operations[i].kind == otf2spec.RequestTest
 		t.addOperation(c, &c.operations[i])
 	}
 	if c.blocked && (!t.event.Continues || c.Class != trace.ClassSend) {
@@ -124,50 +118,50 @@ func (t *translator) block(c *call) {
 func (t *translator) addOperation(c *call, o *operation) {
 	e := t.blank(c)
 	switch o.kind {
-	case evSend, evIsend:
+	case otf2spec.Send, otf2spec.Isend:
 		t.message(e, o, trace.Send)
-		if o.kind == evIsend {
+		if o.kind == otf2spec.Isend {
 			t.begin(c, e, o)
 		} else if c.blocked && c.Class == trace.ClassSend {
 			e.Status = trace.Blocked
 		}
-	case evRecv:
+	case otf2spec.Recv:
 		t.message(e, o, trace.Recv)
-	case evIrecvRequest:
+	case otf2spec.IrecvRequest:
 		e.Kind = trace.Post
 		t.begin(c, e, o)
 		if e.Request == trace.NoRequest {
 			e.Kind = trace.Local
 			t.totals.LostReceives++
 		}
-	case evIrecv:
+	case otf2spec.Irecv:
 		if t.eztrace.garbled(c) {
 			t.totals.Garbled++
 			return
 		}
 		t.message(e, o, trace.Recv)
 		e.Request = t.live.end(o.request)
-	case evIsendComplete, evRequestCancelled, evCollectiveComplete:
+	case otf2spec.IsendComplete, otf2spec.RequestCancelled, otf2spec.CollectiveComplete:
 		e.Request = t.live.end(o.request)
 		if e.Request == trace.NoRequest {
 			return
 		}
-		if o.kind == evRequestCancelled {
+		if o.kind == otf2spec.RequestCancelled {
 			e.Status = trace.Cancelled
 			if origin, _ := t.out.Started(e.Request); origin.Kind == trace.Post {
 				e.Kind, e.Tag = trace.Recv, trace.AnyTag
 			}
 		}
-	case evCollectiveEnd:
+	case otf2spec.CollectiveEnd:
 		if c.Class == trace.ClassCommunicator && c.Joint && o.comm != nil {
 			e.Comm = o.comm.name // so that the profile knows who waits for whom
 			break
 		}
-		if int(o.collective) >= len(collectiveNames) || c.Class != trace.ClassCollective && c.Class != trace.ClassUnknown {
+		if int(o.collective) >= len(otf2spec.Collectives) || c.Class != trace.ClassCollective && c.Class != trace.ClassUnknown {
 			return // the making of a handle, which the graph does not show
 		}
 		t.collective(c, e, o)
-	case evCollectiveRequest:
+	case otf2spec.CollectiveRequest:
 		t.beginCollective(c, e, o)
 	default:
 		return
@@ -211,16 +205,16 @@ func (t *translator) collective(c *call, e *trace.Event, o *operation) {
 	e.Kind, e.Comm = trace.Collective, o.comm.name
 	f := &c.Function
 	if f.Class != trace.ClassCollective {
-		named := trace.Lookup(collectiveNames[o.collective])
+		named := trace.Lookup(otf2spec.Collectives[o.collective])
 		f = &named
 	}
 	e.Bytes = t.shareOf(f, o)
 	switch {
-	case o.peer == rootIsMe:
+	case o.peer == otf2spec.RootIsMe:
 		e.Peer = t.rank
-	case o.peer == rootOnOurSide:
+	case o.peer == otf2spec.RootOnOurSide:
 		e.Peer = trace.NullPeer
-	case o.peer != rootNone && int64(o.peer) < int64(len(o.comm.peers)):
+	case o.peer != otf2spec.Undefined && int64(o.peer) < int64(len(o.comm.peers)):
 		e.Peer = o.comm.peers[o.peer]
 	}
 }
@@ -237,9 +231,9 @@ func (t *translator) beginCollective(c *call, e *trace.Event, o *operation) {
 	switch {
 	case completion == nil:
 		t.noteUncertain("a non-blocking collective never completes, and only that would name its communicator; it is kept as a local call")
-	case int(completion.collective) < len(collectiveNames):
+	case int(completion.collective) < len(otf2spec.Collectives):
 		if c.implied {
-			e.Function = "MPI_I" + collectiveNames[completion.collective]
+			e.Function = "MPI_I" + otf2spec.Collectives[completion.collective]
 		}
 		t.collective(c, e, completion)
 		if e.Kind == trace.Collective {
@@ -251,7 +245,7 @@ func (t *translator) beginCollective(c *call, e *trace.Event, o *operation) {
 // begin gives a send or post its request, unless the completion is lost: by EZTrace, or by a filter that took the send's region too.
 func (t *translator) begin(c *call, e *trace.Event, o *operation) {
 	t.starts++
-	if t.eztrace != nil || c.implied && o.kind == evIsend {
+	if t.eztrace != nil || c.implied && o.kind == otf2spec.Isend {
 		ahead, err := t.readAhead()
 		if err != nil {
 			t.err = err

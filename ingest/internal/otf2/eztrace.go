@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 )
 
 // eztrace is what must be allowed for in an archive of EZTrace. Its faults
@@ -31,7 +32,7 @@ func (a *archive) surveyEZTrace(ctx context.Context) error {
 	namesOthers := false
 	err := pool.Each(ctx, len(a.threads), func(rank int) error {
 		return a.eachOperation(ctx, rank, func(c *call, o *operation) {
-			if o.kind != evIrecv {
+			if o.kind != otf2spec.Irecv {
 				return
 			}
 			a.mu.Lock()

@@ -5,10 +5,9 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-)
 
-// undefined is the value of a 32-bit reference that refers to nothing.
-const undefined = math.MaxUint32
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
+)
 
 // fields reads the values of a record's body, which is data[at:end]. Past its end they are zero, and it is damaged.
 type fields struct {
@@ -19,11 +18,7 @@ type fields struct {
 	damaged   bool
 }
 
-const (
-	wordSize = 8
-	// allOnes stands in place of the size of a compressed integer with every bit set.
-	allOnes = 0xFF
-)
+const wordSize = 8
 
 func (f *fields) more() bool { return f.at < f.end }
 
@@ -65,7 +60,7 @@ func (f *fields) c64() uint64 {
 	case size <= wordSize && at+size <= f.end:
 		f.at = at + size
 		return f.ordered(binary.LittleEndian.Uint64(bytes[1:]), size)
-	case size == allOnes && at <= f.end:
+	case size == otf2spec.AllOnes && at <= f.end:
 		f.at = at
 		return math.MaxUint64
 	}
@@ -75,7 +70,7 @@ func (f *fields) c64() uint64 {
 
 func (f *fields) c32() uint32 {
 	value := f.c64()
-	if value+1 > undefined+1 { // all ones is undefined too
+	if value+1 > otf2spec.Undefined+1 { // all ones is undefined too
 		f.damaged = true
 	}
 	return uint32(value)

@@ -56,7 +56,7 @@ type localDefinitions struct {
 }
 
 func readLocal(ctx context.Context, a *anchor, location uint64) (*localDefinitions, error) {
-	r, err := openRecords(ctx, a.file(location, ".def"), a.definitionChunk, &definitionFraming)
+	r, err := openRecords(ctx, a.file(location, ".def"), a.definitionChunk, false)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &localDefinitions{missing: true}, nil
 	} else if err != nil {

@@ -5,39 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 	"github.com/tracecomp/tracecomp/trace"
 )
-
-// The kinds of record in an event file.
-const (
-	evTimestamp          = 5
-	evAttributes         = 6
-	evMeasurement        = 11
-	evEnter              = 12
-	evLeave              = 13
-	evSend               = 14
-	evIsend              = 15
-	evIsendComplete      = 16
-	evIrecvRequest       = 17
-	evRecv               = 18
-	evIrecv              = 19
-	evRequestTest        = 20
-	evRequestCancelled   = 21
-	evCollectiveBegin    = 22
-	evCollectiveEnd      = 23
-	evContextEnter       = 66
-	evContextLeave       = 67
-	evCollectiveRequest  = 85
-	evCollectiveComplete = 86
-	evCommCreate         = 87
-	evCommDestroy        = 88
-)
-
-var eventFraming = [256]framing{
-	evTimestamp: timestamp, evEnter: oneInteger, evLeave: oneInteger, evIsendComplete: oneInteger, evIrecvRequest: oneInteger,
-	evRequestTest: oneInteger, evRequestCancelled: oneInteger,
-	24: oneInteger, 28: oneInteger, 29: oneInteger, 30: oneInteger, // OpenMP, before version 1.2
-}
 
 const (
 	measurementOff = 2
@@ -114,7 +84,7 @@ func openLocation(ctx context.Context, a *archive, id uint64, rank, thread int) 
 	if err != nil {
 		return nil, err
 	}
-	r, err := openRecords(ctx, a.file(id, ".evt"), a.eventChunk, &eventFraming)
+	r, err := openRecords(ctx, a.file(id, ".evt"), a.eventChunk, true)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +126,7 @@ func (l *location) advance() bool {
 		l.operations, l.release = l.operations[:l.release], -1
 	}
 	for !l.ended && l.next() {
-		if l.id != evAttributes && l.take() && !l.damaged {
+		if l.id != otf2spec.Attributes && l.take() && !l.damaged {
 			return l.err == nil
 		}
 	}
@@ -168,34 +138,34 @@ func (l *location) advance() bool {
 func (l *location) take() bool {
 	l.events++
 	switch l.id {
-	case evEnter:
+	case otf2spec.Enter:
 		return l.enter(l.regions.get(l.c32()))
-	case evLeave:
+	case otf2spec.Leave:
 		return l.leave(l.regions.get(l.c32()))
-	case evContextEnter:
+	case otf2spec.ContextEnter:
 		return l.enter(l.contexts.get(l.c32()))
-	case evContextLeave:
+	case otf2spec.ContextLeave:
 		return l.leave(l.contexts.get(l.c32()))
-	case evSend, evIsend, evRecv, evIrecv:
+	case otf2spec.Send, otf2spec.Isend, otf2spec.Recv, otf2spec.Irecv:
 		o := l.addOperation()
 		o.peer, o.comm, o.tag, o.bytes = l.c32(), l.comms.get(l.c32()), l.c32(), l.c64()
-		if l.id == evIsend || l.id == evIrecv {
+		if l.id == otf2spec.Isend || l.id == otf2spec.Irecv {
 			o.request = l.c64()
 		}
-	case evIsendComplete, evIrecvRequest, evRequestTest, evRequestCancelled, evCollectiveRequest:
+	case otf2spec.IsendComplete, otf2spec.IrecvRequest, otf2spec.RequestTest, otf2spec.RequestCancelled, otf2spec.CollectiveRequest:
 		l.addOperation().request = l.c64()
-	case evCollectiveEnd, evCollectiveComplete:
+	case otf2spec.CollectiveEnd, otf2spec.CollectiveComplete:
 		o := l.addOperation()
 		o.collective, o.comm, o.peer, o.bytes = l.byte(), l.comms.get(l.c32()), l.c32(), l.c64()
 		o.received = l.c64()
-		if l.id == evCollectiveComplete {
+		if l.id == otf2spec.CollectiveComplete {
 			o.request = l.c64()
 		}
-	case evMeasurement:
+	case otf2spec.Measurement:
 		l.isOff = l.byte() == measurementOff
 		l.paused = l.paused || l.isOff
 		return false
-	case evCollectiveBegin, evCommCreate, evCommDestroy:
+	case otf2spec.CollectiveBegin, otf2spec.CommCreate, otf2spec.CommDestroy:
 		return false
 	default:
 		if l.open == 0 || !isObjectRecord(l.id) || !l.takeObjectRecord() {

@@ -1,6 +1,10 @@
 package otf2
 
-import "context"
+import (
+	"context"
+
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
+)
 
 // lookahead says how each of a rank's non-blocking operations will end, in the order in which they start.
 type lookahead struct {
@@ -35,16 +39,16 @@ func (a *archive) buildLookahead(ctx context.Context, rank int) (*lookahead, err
 	)
 	return &ahead, a.eachOperation(ctx, rank, func(c *call, o *operation) {
 		switch s := live[o.request]; {
-		case o.kind == evIsend || o.kind == evIrecvRequest:
+		case o.kind == otf2spec.Isend || o.kind == otf2spec.IrecvRequest:
 			live[o.request] = (start{o.kind, starts})
 			if starts%64 == 0 {
 				ahead.completed = append(ahead.completed, 0)
 			}
 			starts++
-		case o.kind == evCollectiveRequest:
+		case o.kind == otf2spec.CollectiveRequest:
 			live[o.request] = start{o.kind, len(ahead.collectives)}
 			ahead.collectives = append(ahead.collectives, 0)
-		case o.kind == evCollectiveComplete && s.kind == evCollectiveRequest:
+		case o.kind == otf2spec.CollectiveComplete && s.kind == otf2spec.CollectiveRequest:
 			delete(live, o.request)
 			alike := *o
 			alike.request = 0
@@ -53,9 +57,9 @@ func (a *archive) buildLookahead(ctx context.Context, rank int) (*lookahead, err
 				distinct[alike] = uint32(len(ahead.completions))
 			}
 			ahead.collectives[s.index] = distinct[alike]
-		case o.kind == evIrecv && s.kind == evIrecvRequest && !a.eztrace.garbled(c),
-			o.kind == evIsendComplete && s.kind == evIsend,
-			o.kind == evRequestCancelled && (s.kind == evIsend || s.kind == evIrecvRequest):
+		case o.kind == otf2spec.Irecv && s.kind == otf2spec.IrecvRequest && !a.eztrace.garbled(c),
+			o.kind == otf2spec.IsendComplete && s.kind == otf2spec.Isend,
+			o.kind == otf2spec.RequestCancelled && (s.kind == otf2spec.Isend || s.kind == otf2spec.IrecvRequest):
 			delete(live, o.request)
 			ahead.completed[s.index/64] |= 1 << (s.index % 64)
 		}

@@ -1,6 +1,9 @@
 package otf2
 
-import "github.com/tracecomp/tracecomp/trace"
+import (
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
+	"github.com/tracecomp/tracecomp/trace"
+)
 
 // The records of one-sided and file calls.
 const (
@@ -44,7 +47,7 @@ func isObjectRecord(kind byte) bool {
 
 // takeObjectRecord reports whether the record is one of an MPI call's window or file.
 func (l *location) takeObjectRecord() bool {
-	o := operation{kind: l.id, peer: undefined}
+	o := operation{kind: l.id, peer: otf2spec.Undefined}
 	f := l.fields // a record that is not MPI's may be as odd as it likes
 	switch {
 	case l.id == evWindowCollective:

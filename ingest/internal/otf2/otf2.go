@@ -15,6 +15,7 @@ import (
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/engine/progress"
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -105,7 +106,7 @@ func (a *archive) assignThreads() error {
 		if _, isMainLocation := ofMainLocation[id]; isMainLocation {
 			continue
 		}
-		if rank, ok := ofProcess[a.locations[id].process]; ok && a.locations[id].kind <= locationThread {
+		if rank, ok := ofProcess[a.locations[id].process]; ok && a.locations[id].kind <= otf2spec.LocationThread {
 			a.threads[rank] = append(a.threads[rank], id)
 		} else {
 			a.totals.foreign += int(min(a.locations[id].events, 1<<40))

@@ -3,6 +3,7 @@ package otf2
 import (
 	"strings"
 
+	"github.com/tracecomp/tracecomp/internal/otf2spec"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -41,32 +42,27 @@ func (d *definitions) resolveRegions() (regions, contexts map[uint32]*region) {
 	return regions, contexts
 }
 
-// collectiveNames are the functions of the operations that a collective record names.
-// Later operations make and free handles.
-var collectiveNames = strings.Fields(`barrier bcast gather gatherv scatter scatterv allgather allgatherv alltoall
-	alltoallv alltoallw allreduce reduce reduce_scatter scan exscan reduce_scatter_block`)
-
 // impliedRegion returns the call that a record outside any MPI region must have come from, or nil.
 func impliedRegion(o *operation) *region {
 	name := "wait"
 	switch o.kind {
-	case evSend:
+	case otf2spec.Send:
 		name = "send"
-	case evIsend:
+	case otf2spec.Isend:
 		name = "isend"
-	case evRecv:
+	case otf2spec.Recv:
 		name = "recv"
-	case evIrecvRequest:
+	case otf2spec.IrecvRequest:
 		name = "irecv"
-	case evRequestTest:
+	case otf2spec.RequestTest:
 		name = "test"
-	case evCollectiveRequest:
+	case otf2spec.CollectiveRequest:
 		name = "iallreduce" // until its completion says otherwise
-	case evCollectiveEnd:
-		if int(o.collective) >= len(collectiveNames) {
+	case otf2spec.CollectiveEnd:
+		if int(o.collective) >= len(otf2spec.Collectives) {
 			return nil
 		}
-		name = collectiveNames[o.collective]
+		name = otf2spec.Collectives[o.collective]
 	}
 	return &region{Function: trace.Lookup(name), isMPI: true}
 }
