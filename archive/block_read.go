@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -24,7 +25,7 @@ type unfolder struct {
 }
 
 // batchEvents are unfolded together. Decoding their times in one go keeps the tables in the cache.
-const batchEvents = 256
+const batchEvents = len(column.Run{})
 
 // unfolded is an event's shape, numbers and times.
 type unfolded struct {
@@ -39,6 +40,8 @@ type shapeState struct {
 	event trace.Event
 	form  trace.Form
 	flags int
+	// verified is the key of an event of the trace that has been found to have this shape.
+	verified shapeKey
 }
 
 type rowState struct {
@@ -128,7 +131,7 @@ func (u *unfolder) findColumns(c *cursor) {
 func (u *unfolder) unfold(clock *clock, times []byte, visit func(*unfolder, []unfolded) error) error {
 	u.times.reset(clock, times)
 	u.requests = recentRequests{}
-	clear(u.batch[:])
+	clear(u.batch[:min(len(u.order), batchEvents)])
 	for rows := range slices.Chunk(u.order, batchEvents) {
 		batch := u.batch[:len(rows)]
 		u.readNumbers(rows, batch)

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"time"
 
@@ -29,23 +30,11 @@ type block struct {
 	keys spool.Blob
 }
 
-// eventRange is some consecutive events of a rank, which it numbers from 0.
-type eventRange struct {
-	rank          *trace.Rank
-	first, length int
-}
-
-func (r eventRange) Len() int                               { return r.length }
-func (r eventRange) Event(i int) trace.Event                { return r.rank.Event(r.first + i) }
-func (r eventRange) Times(i int) (start, end time.Duration) { return r.rank.Times(r.first + i) }
-
-// events returns up to so many of a block's first events.
-func (b *block) events(most int) eventRange {
-	return eventRange{b.rank, b.from, min(most, b.rank.Len()-b.from)}
-}
+func (b *block) end() int { return min(b.from+blockEvents, b.rank.Len()) }
 
 // analyser is the memory that one goroutine keeps from block to block.
 type analyser struct {
+	events  eventReader
 	finder  loops.Finder[int32]
 	symbols []int32
 	numbers []numbers
@@ -59,17 +48,18 @@ type analyser struct {
 }
 
 func (a *analyser) analyse(b *block, timed bool, file *spool.File) error {
-	events := b.events(blockEvents)
 	var keys []byte
-	b.shapes, keys = a.classify(events, timed)
+	b.shapes, keys = a.classify(b, timed)
 	b.keys = file.Put(keys)
 	nodes := a.finder.Find(a.symbols)
 	a.varying = append(a.varying[:0], make([]uint8, len(a.symbols))...)
 	a.rowAt = append(a.rowAt[:0], make([]int32, len(a.symbols))...)
 	i := 0
 	for leaf := range loops.Expand(nodes) {
-		for n, value := range a.numbers[i] {
-			a.varying[leaf.At] |= uint8(bit(value != a.numbers[leaf.At][n]) << n)
+		if first := &a.numbers[leaf.At]; a.numbers[i] != *first {
+			for n, value := range &a.numbers[i] {
+				a.varying[leaf.At] |= uint8(bit(value != first[n]) << n)
+			}
 		}
 		i++
 	}
@@ -92,54 +82,42 @@ func (a *analyser) analyse(b *block, timed bool, file *spool.File) error {
 }
 
 // classify splits the events into their shapes and their numbers.
-func (a *analyser) classify(events eventRange, timed bool) (list []shape, keys []byte) {
-	a.symbols, a.numbers = slices.Grow(a.symbols[:0], events.Len()), slices.Grow(a.numbers[:0], events.Len())
-	keys = make([]byte, 0, 2*events.Len()*bit(timed))
-	shapes := shapeTable{known: map[shape]int32{}}
-	var last trace.Event
+func (a *analyser) classify(b *block, timed bool) (shapes []shape, keys []byte) {
+	events := b.end() - b.from
+	a.symbols, a.numbers = slices.Grow(a.symbols[:0], events)[:events], slices.Grow(a.numbers[:0], events)[:events]
+	keys = make([]byte, 0, 2*events*bit(timed))
+	symbols, i := map[shape]int32{}, 0
+	var start, end time.Duration
 	var requests recentRequests
-	for i := range events.Len() {
-		e := events.Event(i)
-		s := shapeOf(&e, timed && e.Continues && e.Start == last.Start && e.End == last.End)
-		symbol := shapes.symbolOf(&s)
-		n := numbers{numberTag: int64(e.Tag), numberBytes: e.Bytes, numberRepeat: int64(e.Repeat - 1), numberCapacity: e.Capacity, numberOffset: e.Offset}
+	_ = a.events.each(b.rank, b.from, b.end(), func(s *eventSort) error { // only this function could fail
+		e, n := &s.event, &a.numbers[i]
+		same := timed && e.Continues && e.Start == start && e.End == end
+		known := &s.symbols[bit(e.Request != trace.NoRequest)][bit(same)]
+		if *known == 0 {
+			shape := shapeOf(e, same)
+			if symbols[shape] == 0 {
+				shapes = append(shapes, shape)
+				symbols[shape] = int32(len(shapes))
+			}
+			*known = symbols[shape]
+		}
+		symbol := *known - 1
+		n[numberTag], n[numberBytes], n[numberRepeat] = int64(e.Tag), e.Bytes, int64(e.Repeat-1)
+		n[numberCapacity], n[numberOffset], n[numberPlace], n[numberDistance] = e.Capacity, e.Offset, 0, 0
 		if e.Capacity == e.Bytes && e.Bytes > 0 {
 			n[numberCapacity] = fullCapacity
 		}
 		if e.Request != trace.NoRequest {
 			n[numberPlace], n[numberDistance] = requests.encode(e.Request)
 		}
-		last.Start, last.End = e.Start, e.End
-		a.symbols, a.numbers = append(a.symbols, symbol), append(a.numbers, n)
 		if timed {
-			keys = binary.LittleEndian.AppendUint16(keys, uint16(keyOf(symbol, s.flags, e.Bytes)))
+			keys = binary.LittleEndian.AppendUint16(keys, uint16(keyOf(symbol, shapes[symbol].flags, e.Bytes)))
 		}
-	}
-	return shapes.list, keys
-}
-
-// shapeTable numbers shapes in the order in which they first occur.
-type shapeTable struct {
-	list  []shape
-	known map[shape]int32
-	// next has the symbol that last followed each. In a loop it follows again, which saves hashing its strings.
-	next     []int32
-	previous int32
-}
-
-func (t *shapeTable) symbolOf(s *shape) int32 {
-	if len(t.list) > 0 && t.list[t.next[t.previous]] == *s {
-		t.previous = t.next[t.previous]
-		return t.previous
-	}
-	symbol, ok := t.known[*s]
-	if !ok {
-		symbol = int32(len(t.list))
-		t.known[*s] = symbol
-		t.list, t.next = append(t.list, *s), append(t.next, symbol)
-	}
-	t.next[t.previous], t.previous = symbol, symbol
-	return symbol
+		a.symbols[i], start, end = symbol, e.Start, e.End
+		i++
+		return nil
+	})
+	return shapes, keys
 }
 
 // The codes of a node. A larger one is a row that has occurred before, plus nodeOldRow.
@@ -175,48 +153,49 @@ func (a *analyser) encodeLoops(nodes []loops.Node) {
 
 // encodeColumns puts each row's varying numbers together, where their patterns show.
 func (a *analyser) encodeColumns(w *writer, nodes []loops.Node) {
-	type columns struct {
-		of   [len(numbers{})][]int64
-		last numbers
+	all, i := make([][]columnWriter, len(a.rows)), -1
+	for row, r := range a.rows {
+		all[row] = make([]columnWriter, bits.OnesCount8(r.varying))
 	}
-	all, i := make([]*columns, len(a.rows)), -1
 	for leaf := range loops.Expand(nodes) {
-		if i++; a.varying[leaf.At] == 0 {
-			continue
+		i++
+		for j, varying := 0, a.varying[leaf.At]; varying != 0; j, varying = j+1, varying&(varying-1) {
+			n := bits.TrailingZeros8(varying)
+			all[a.rowAt[leaf.At]][j].add(a.numbers[i][n], isDifference(n))
 		}
-		if all[a.rowAt[leaf.At]] == nil {
-			all[a.rowAt[leaf.At]] = new(columns)
-		}
-		c, values := all[a.rowAt[leaf.At]], a.numbers[i]
-		for n, value := range values {
-			if isDifference(n) {
-				value -= c.last[n]
-			}
-			if a.varying[leaf.At]>>n&1 != 0 {
-				c.of[n] = append(c.of[n], value)
-			}
-		}
-		c.last = values
 	}
 	for n := range len(numbers{}) {
-		for _, c := range all {
-			if c != nil && c.of[n] != nil {
-				encodeColumn(w, c.of[n])
+		for row, r := range a.rows {
+			if r.varying>>n&1 != 0 {
+				c := &all[row][0]
+				w.counts(c.length - 1)
+				*w, all[row] = append(*w, c.data...), all[row][1:]
 			}
 		}
 	}
 }
 
-// encodeColumn stops where the values do not change any more, as often only the first pass differs.
-func encodeColumn(w *writer, values []int64) {
-	last := len(values) - 1
-	for last > 0 && values[last-1] == values[last] {
-		last--
+// columnWriter holds a column up to where its values last changed, as often only the first pass differs.
+type columnWriter struct {
+	data            writer
+	length, repeats int
+	value, stored   int64
+}
+
+func (c *columnWriter) add(value int64, asDifference bool) {
+	stored := value
+	if asDifference {
+		stored -= c.value
 	}
-	w.counts(last)
-	for _, value := range values[:last+1] {
-		w.signed(value)
+	if c.value = value; c.length > 0 && stored == c.stored {
+		c.repeats++
+		return
 	}
+	for range c.repeats {
+		c.data.signed(c.stored)
+	}
+	c.data.signed(stored)
+	c.length, c.repeats, c.stored = c.length+c.repeats+1, 0, stored
 }
 
 // structure returns the piece that holds all of the block but its times.

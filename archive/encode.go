@@ -86,11 +86,7 @@ func (e *encoder) namesIn(blocks []*block) []string {
 
 // encodeTimes measures the distributions over all blocks, and then codes each block's times with them.
 func (e *encoder) encodeTimes(ctx context.Context, blocks []*block) ([]spool.Blob, error) {
-	sample, err := e.sampleTimes(blocks)
-	if err != nil {
-		return nil, err
-	}
-	c := &clock{tick: findTick(sample)}
+	c := &clock{tick: findTick(sampleTimes(blocks))}
 	e.clock = c
 	counts, err := e.countTimes(ctx, blocks)
 	if err != nil {
@@ -102,7 +98,11 @@ func (e *encoder) encodeTimes(ctx context.Context, blocks []*block) ([]spool.Blo
 	}
 	streams := make([]spool.Blob, len(blocks))
 	return streams, pool.EachWith(ctx, len(blocks), func(coder *rans.Encoder, i int) error {
-		err := c.eachNumber(blocks[i], e.file, func(distribution int, value int64) { coder.Put(c.tables[distribution], value) })
+		err := c.eachNumber(blocks[i], e.file, func(numbers []timeNumber) {
+			for _, n := range numbers {
+				coder.Put(c.tables[n.distribution], n.value)
+			}
+		})
 		streams[i] = e.file.Put(coder.Finish())
 		return err
 	})
@@ -129,7 +129,11 @@ func (e *encoder) countTimes(ctx context.Context, blocks []*block) (*timeCounts,
 			mu.Unlock()
 		}
 		counts := *own
-		return e.clock.eachNumber(blocks[i], e.file, func(distribution int, value int64) { counts[distribution].Add(value) })
+		return e.clock.eachNumber(blocks[i], e.file, func(numbers []timeNumber) {
+			for _, n := range numbers {
+				counts[n.distribution].Add(n.value)
+			}
+		})
 	})
 	if err != nil {
 		return nil, err

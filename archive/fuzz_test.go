@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -110,6 +111,48 @@ func TestVerifyFindsADifference(t *testing.T) {
 		err := cmp.Or(e.describeRun(), e.verify(t.Context(), bytes.NewReader(data.Bytes()), int64(data.Len())))
 		if (err == nil) != (want == "") || err != nil && !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// The third event of each pair of runs differs in one field, so the comparison has seen its shape before.
+func TestVerifyComparesEveryField(t *testing.T) {
+	runWith := func(change func(*trace.Event)) *trace.Trace {
+		b := trace.NewBuilder()
+		for i := range 3 {
+			e := trace.Event{Function: "MPI_Iprobe", Kind: trace.Local, Start: 1, End: 2}
+			if i == 2 {
+				change(&e)
+			}
+			if err := cmp.Or(b.Rank(0).Append(e), b.SetWorldSize(2), b.DefineComm(trace.Comm{Name: "row", Members: []int{0}})); err != nil {
+				t.Fatal(err)
+			}
+		}
+		run, err := b.Finish()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return run
+	}
+	var data bytes.Buffer
+	if err := Write(t.Context(), &data, runWith(func(*trace.Event) {})); err != nil {
+		t.Fatal(err)
+	}
+	values := map[string]any{
+		"Function": "MPI_Probe", "Kind": trace.Post, "Status": trace.Failed, "Wildcard": trace.WildTag, "Continues": true, "Comm": "row",
+		"Site": "f", "Arguments": "op=sum", "Entered": "f=1",
+	}
+	for field := range reflect.TypeFor[trace.Event]().Fields() {
+		e := newEncoder(runWith(func(e *trace.Event) {
+			if value := reflect.ValueOf(e).Elem().FieldByIndex(field.Index); values[field.Name] != nil {
+				value.Set(reflect.ValueOf(values[field.Name]))
+			} else {
+				value.Set(reflect.ValueOf(7).Convert(field.Type))
+			}
+		}), nil)
+		err := cmp.Or(e.describeRun(), e.verify(t.Context(), bytes.NewReader(data.Bytes()), int64(data.Len())))
+		if err == nil || !strings.HasSuffix(err.Error(), "event 2 differs") {
+			t.Errorf("with another %s: got %v", field.Name, err)
 		}
 	}
 }

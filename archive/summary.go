@@ -23,10 +23,11 @@ func (e *encoder) summarise(ctx context.Context) ([]spool.Blob, error) {
 		return summaries, nil
 	}
 	neverOpens := trace.Selection{From: math.MaxInt64}.NewBuilder()
-	return summaries, pool.Each(ctx, len(e.ranks), func(i int) error {
+	return summaries, pool.EachWith(ctx, len(e.ranks), func(events *eventReader, i int) error {
 		r, counter := e.trace.Rank(e.ranks[i].number), neverOpens.Rank(e.ranks[i].number)
-		for _, event := range r.Events() {
-			if err := counter.Add(&event); err != nil {
+		for first := 0; first < r.Len(); first += blockEvents {
+			err := events.each(r, first, min(first+blockEvents, r.Len()), func(s *eventSort) error { return counter.AddAs(&s.form, &s.event) })
+			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}
 		}

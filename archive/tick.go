@@ -60,22 +60,21 @@ func bestNear(guess float64, values []float64) (best float64) {
 }
 
 // sampleTimes returns some positive gaps and durations, in ascending order.
-func (e *encoder) sampleTimes(blocks []*block) ([]float64, error) {
+func sampleTimes(blocks []*block) []float64 {
 	var sample []float64
 	for i, b := range blocks {
-		if i%(1+e.allBlocks/tickSamples) != 0 {
+		if i%(1+len(blocks)/tickSamples) != 0 {
 			continue
 		}
-		events := b.events(2 + tickSamples/e.allBlocks)
-		for at := 1; at < events.Len(); at++ {
-			_, lastEnd := events.Times(at - 1)
-			start, end := events.Times(at)
+		for at := b.from + 1; at < min(b.from+2+tickSamples/len(blocks), b.end()); at++ {
+			_, lastEnd := b.rank.Times(at - 1)
+			start, end := b.rank.Times(at)
 			sample = append(sample, float64(start-lastEnd), float64(end-start))
 		}
 	}
 	slices.Sort(sample)
 	first, _ := slices.BinarySearch(sample, 1)
-	return sample[first:], nil
+	return sample[first:]
 }
 
 // usualSpacing returns the mean distance between neighbouring clusters of sorted values.

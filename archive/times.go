@@ -4,10 +4,11 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"time"
 
 	"github.com/tracecomp/tracecomp/archive/internal/rans"
+	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
 // An event's times are the gap since the last event's end, and its duration. Each is a
@@ -103,32 +104,47 @@ func (p *predictor) advance(key timeKey) (slot, alone *[2]uint8) {
 	return slot, alone
 }
 
-// eachNumber visits the integers that stand for a block's times, each with its distribution.
-func (c *clock) eachNumber(b *block, file *spool.File, visit func(distribution int, value int64)) error {
-	events := b.events(blockEvents)
+// timeNumber is one of the integers that stand for times.
+type timeNumber struct {
+	distribution int
+	value        int64
+}
+
+// eachNumber visits the integers that stand for a block's times, those of a batch of events at a time.
+func (c *clock) eachNumber(b *block, file *spool.File, visit func([]timeNumber)) error {
 	keys, err := file.Get(b.keys)
-	var p predictor
-	var lastEnd time.Duration
-	for i := range len(keys) / 2 {
-		key := timeKey(binary.LittleEndian.Uint16(keys[2*i:]))
-		if key == sameTimes {
-			continue
-		}
-		start, end := events.Times(i)
-		slot, alone := p.advance(key)
-		for part, t := range [...]int64{gap: int64(start - lastEnd), duration: int64(end - start)} {
-			ticks := t
-			if c.tick != nanosecond {
-				ticks = int64(math.Round(float64(t) * nanosecond / float64(c.tick)))
-			}
-			visit(part*magnitudes+int(slot[part]), ticks)
-			if slot[part] = magnitude(ticks); c.tick != nanosecond {
-				visit(firstRemainders+int(slot[part]>>remainderShift), t-c.span(ticks))
-			}
-		}
-		*alone, lastEnd = *slot, end
+	if err != nil {
+		return err
 	}
-	return err
+	var (
+		p                 predictor
+		lastEnd           int64
+		starts, durations column.Run
+	)
+	table, numbers := &store.Of(b.rank).Events, make([]timeNumber, 0, 4*min(batchEvents, len(keys)/2))
+	for first := b.from; first < b.end(); first, numbers = first+batchEvents, numbers[:0] {
+		table.Read(store.FieldDuration, first, b.end(), &durations)
+		for i, start := range table.Read(store.FieldStart, first, b.end(), &starts) {
+			key := timeKey(binary.LittleEndian.Uint16(keys[2*(first-b.from+i):]))
+			if key == sameTimes {
+				continue
+			}
+			slot, alone := p.advance(key)
+			for part, t := range [...]int64{gap: start - lastEnd, duration: durations[i]} {
+				ticks := t
+				if c.tick != nanosecond {
+					ticks = int64(math.Round(float64(t) * nanosecond / float64(c.tick)))
+				}
+				numbers = append(numbers, timeNumber{part*magnitudes + int(slot[part]), ticks})
+				if slot[part] = magnitude(ticks); c.tick != nanosecond {
+					numbers = append(numbers, timeNumber{firstRemainders + int(slot[part]>>remainderShift), t - c.span(ticks)})
+				}
+			}
+			*alone, lastEnd = *slot, start+durations[i]
+		}
+		visit(numbers)
+	}
+	return nil
 }
 
 // timeReader is the inverse of eachNumber.

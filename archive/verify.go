@@ -7,6 +7,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // verify compares the archive with the trace that it was made from, and stores neither again.
@@ -22,19 +26,33 @@ func (e *encoder) verify(ctx context.Context, file io.ReaderAt, size int64) erro
 		return err
 	}
 	return r.eachRank(ctx, e.ranks, func(int) bool { return true }, func(number int, unfold unfolding) error {
-		original, i := e.trace.Rank(number), 0
+		original, c, first := e.trace.Rank(number), new(columns), 0
 		return unfold(func(u *unfolder, batch []unfolded) error {
-			for j := range batch {
-				_, got := u.event(&batch[j])
-				want := original.Event(i)
-				if !e.timed {
-					want.Start, want.End = 0, 0
-				}
-				if i++; *got != want {
-					return fmt.Errorf("event %d differs", i-1)
+			c.load(original, first, first+len(batch))
+			for i := range batch {
+				_, got := u.event(&batch[i])
+				if !e.isSame(got, &u.shapes[batch[i].shape].verified, c, i) {
+					return fmt.Errorf("event %d differs", first+i)
 				}
 			}
+			first += len(batch)
 			return nil
 		})
 	})
+}
+
+// isSame compares an event with one of the trace. If that has the key of an earlier one, which got's shape matched, the numbers suffice.
+func (e *encoder) isSame(got *trace.Event, verified *shapeKey, c *columns, i int) bool {
+	var start, end time.Duration
+	if e.timed {
+		start, end = c.times(i)
+	}
+	if !c.hasKey(i, verified) {
+		want := c.rank.Event(c.first + i)
+		want.Start, want.End, *verified = start, end, c.keyOf(i)
+		return *got == want
+	}
+	return got.Start == start && got.End == end && int64(got.Tag) == c.at(store.FieldTag, i) && got.Bytes == c.at(store.FieldBytes, i) &&
+		int64(got.Request) == c.at(store.FieldRequest, i) && int64(got.Repeat-1) == c.at(store.FieldRepeat, i) &&
+		got.Capacity == c.at(store.FieldCapacity, i) && got.Offset == c.at(store.FieldOffset, i)
 }
