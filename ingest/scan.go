@@ -8,6 +8,8 @@ import (
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -27,6 +29,7 @@ type Summary struct {
 // Calls for different ranks may run at the same time, and in any order. A call may return before
 // it has seen every event. The first error that one returns ends the scan, and Scan returns it.
 // The events' sites and regions are as the input spells them, since paths are shortened only when all are known.
+// Rows whose threads must first be merged are held, within the [Memory] that is given.
 // A graph file is held all the same, because only its edges give the order of its events.
 func Scan(ctx context.Context, path string, visit func(rank int, events iter.Seq2[int, trace.Event]) error, opts ...Option) (*Summary, error) {
 	in, err := source.Open(path)
@@ -59,6 +62,9 @@ func scan(ctx context.Context, in *source.Input, opts []Option, consume func(*st
 	defer in.Close()
 	b := o.selection.NewBuilder()
 	b.SetFormat(format.Name)
+	if o.memory != nil {
+		store.Of(b).Cache = spool.NewCache(*o.memory)
+	}
 	var t *trace.Trace
 	err = stream.Feed(b, func() error {
 		if err := format.Read(ctx, in, b); err != nil {

@@ -160,33 +160,39 @@ func (f *file) scan(ctx context.Context, text *source.Text, meter *progress.Mete
 		f.line++
 		var err error
 		length := f.rowCache.expectedRow(f.lines.unread(), &r)
-		r.line = f.line
+		r.Place = int64(f.line)
 		if length == 0 {
-			r = row{Event: trace.Event{Peer: trace.NoPeer}, rank: f.rank, line: f.line}
+			f.blank(&r)
 			length = f.plainRow(f.lines.unread(), &r)
 		}
 		f.lines.start += length
 		if length == 0 {
-			r = row{Event: trace.Event{Peer: trace.NoPeer}, rank: f.rank, line: f.line}
+			f.blank(&r)
 			more, err = f.generalRow(&r)
 		}
 		// In a running job, a row that cannot be read may be one that was being written.
-		if isPastHorizon != nil && (err != nil || r.function != nil && isPastHorizon(&r.Event, r.function)) {
+		if isPastHorizon != nil && (err != nil || r.Called != nil && isPastHorizon(&r.Event, r.Called)) {
 			return ctx.Err()
 		}
-		if err == nil && r.function != nil {
+		if err == nil && r.Called != nil {
 			f.rank = r.rank
 			err = use(&r)
 		}
 		if err != nil {
-			return f.errorAt(r.line, err)
+			return f.errorAt(int(r.Place), err)
 		}
 	}
 	f.cut = f.cut || f.lines.cutOff
 	return nil
 }
 
-// generalRow reads one record, in any spelling. It leaves the function nil if the record holds no event.
+// blank makes a row that of an empty line.
+func (f *file) blank(r *row) {
+	*r = row{rank: f.rank}
+	r.Peer, r.Place = trace.NoPeer, int64(f.line)
+}
+
+// generalRow reads one record, in any spelling. It leaves Called nil if the record holds no event.
 func (f *file) generalRow(r *row) (more bool, err error) {
 	record, terminated, err := f.lines.extend(0)
 	if err != nil {
@@ -211,34 +217,34 @@ func (f *file) generalRow(r *row) (more bool, err error) {
 			cells, closed = f.cells.split(record, f.separator)
 		}
 	}
-	if !closed && f.line > r.line {
+	if !closed && f.line > int(r.Place) {
 		return false, errors.New("a quote opens here and is never closed")
 	}
 	err = f.parse(cells, r)
 	if terminated {
 		f.lines.start += len(record) + 1
-		f.shortRows = f.shortRows || r.function != nil && len(cells) < len(f.columns)
+		f.shortRows = f.shortRows || r.Called != nil && len(cells) < len(f.columns)
 		return true, err
 	}
 	// Text with no newline at its end is whole only if it looks like the rows before it.
-	if !closed || err != nil || r.function != nil && (f.lines.cutOff || f.looksCut(cells, r)) {
+	if !closed || err != nil || r.Called != nil && (f.lines.cutOff || f.looksCut(cells, r)) {
 		if closed && err != nil && len(cells) >= len(f.columns) && !f.lastCellMayBeCut(cells, r) {
 			return false, err
 		}
-		f.cut, r.function = true, nil
+		f.cut, r.Called = true, nil
 	}
 	return false, nil
 }
 
 func (f *file) looksCut(cells [][]byte, r *row) bool {
-	if len(cells) < len(f.columns) && !f.shortRows && r.function.Class != trace.ClassFinalize {
+	if len(cells) < len(f.columns) && !f.shortRows && r.Called.Class != trace.ClassFinalize {
 		return true
 	}
-	if r.function.Class != trace.ClassUnknown || len(cells) > len(f.columns) || f.columns[len(cells)-1] != colFunction {
+	if r.Called.Class != trace.ClassUnknown || len(cells) > len(f.columns) || f.columns[len(cells)-1] != colFunction {
 		return false
 	}
 	for known := range trace.Functions() {
-		if strings.HasPrefix(known.Name, r.function.Name) {
+		if strings.HasPrefix(known.Name, r.Called.Name) {
 			return true
 		}
 	}

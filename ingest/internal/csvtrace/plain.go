@@ -67,7 +67,7 @@ func (f *file) plainRow(text []byte, r *row) int {
 		at++
 	}
 	r.filled &^= 1 << ignored
-	if r.function == nil || f.present.has(colRank) && !r.filled.has(colRank) {
+	if r.Called == nil || f.present.has(colRank) && !r.filled.has(colRank) {
 		return 0
 	}
 	f.rowCache.remember(text[:at], r)
@@ -85,7 +85,7 @@ func (f *file) plainName(c column, text string, r *row) bool {
 		return true
 	case colFunction:
 		f.setName(c, text, r)
-		return r.function.Class != trace.ClassUnknown
+		return r.Called.Class != trace.ClassUnknown
 	case colComm, colSite, colArguments, colEntered:
 		f.setName(c, text, r)
 		return !isPlaceholder(c, text)

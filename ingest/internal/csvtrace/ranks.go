@@ -3,7 +3,6 @@ package csvtrace
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/trace"
@@ -20,7 +19,7 @@ type ranks struct {
 type rank struct {
 	number  int
 	builder *trace.RankBuilder
-	held    []row
+	held    *source.Merger
 	// The last call of the last row's thread, and of the others.
 	thread    int
 	call      call
@@ -42,11 +41,14 @@ func (rs *ranks) add(r *row) error {
 				return err
 			}
 			rs.current = &rank{number: r.rank, builder: rs.file.builder.Rank(r.rank)}
+			if rs.merging {
+				rs.current.held = source.NewMerger(rs.file.builder)
+			}
 			rs.byNumber[r.rank] = rs.current
 		}
 	}
 	if rs.merging {
-		rs.current.held = append(rs.current.held, *r)
+		rs.current.held.Hold(&r.Row, source.Marks{uint64(r.filled), r.call}, r.mergeTime())
 		return nil
 	}
 	return rs.current.append(r)
@@ -55,11 +57,15 @@ func (rs *ranks) add(r *row) error {
 func (rs *ranks) finish() error {
 	for _, number := range slices.Sorted(maps.Keys(rs.byNumber)) {
 		k := rs.byNumber[number]
-		rows := source.MergeThreads(k.held, func(r *row) (int, time.Duration) { return r.Thread, r.mergeTime() })
-		k.held = nil
-		for i := range rows {
-			if err := k.append(&rows[i]); err != nil {
-				return rs.file.errorAt(rows[i].line, err)
+		if rs.merging {
+			err := k.held.Release(func(held *source.Row, marks source.Marks) error {
+				if err := k.append(&row{Row: *held, filled: columnSet(marks[0]), call: marks[1]}); err != nil {
+					return rs.file.errorAt(int(held.Place), err)
+				}
+				return nil
+			})
+			if k.held = nil; err != nil {
+				return err
 			}
 		}
 		k.builder.Close()
@@ -86,7 +92,7 @@ func (k *rank) append(r *row) error {
 		r.Continues = this == k.call
 	}
 	k.call = this
-	if class := r.function.Class; class == trace.ClassComplete || class == trace.ClassStart || r.Kind == trace.Recv && class == trace.ClassUnknown {
+	if class := r.Called.Class; class == trace.ClassComplete || class == trace.ClassStart || r.Kind == trace.Recv && class == trace.ClassUnknown {
 		k.complete(r)
 	}
 	return k.builder.Add(&r.Event)
@@ -99,7 +105,7 @@ func (k *rank) complete(r *row) {
 	if r.Request != trace.NoRequest {
 		start, found = k.builder.Started(r.Request)
 	}
-	starts := r.function.Class == trace.ClassStart
+	starts := r.Called.Class == trace.ClassStart
 	if !found || starts && start.Kind != trace.Local || !starts && start.Kind != trace.Post {
 		// A completion that names a source is a receive, even if its post is not in the trace.
 		if !found && !starts && r.Kind == trace.Auto && r.filled.has(colPeer) && r.Status != trace.Failed {

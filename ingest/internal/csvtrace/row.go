@@ -19,18 +19,17 @@ import (
 
 // row is an event as its line gives it, before it is related to other rows.
 type row struct {
-	trace.Event
-	function   *trace.Function
-	filled     columnSet
-	rank, line int
-	call       uint64
+	source.Row
+	filled columnSet
+	rank   int
+	call   uint64
 }
 
 func (r *row) mergeTime() time.Duration {
 	if !r.filled.has(colStart) {
 		return r.End
 	}
-	return source.MergeTime(&r.Event, r.function)
+	return source.MergeTime(&r.Event, r.Called)
 }
 
 // view returns a cell as a string without copying it. The caller must not keep the string.
@@ -46,7 +45,7 @@ func (f *file) parse(cells [][]byte, r *row) error {
 	switch {
 	case r.filled == 0:
 		return nil
-	case r.function == nil:
+	case r.Called == nil:
 		return errors.New("the row has no function")
 	case f.present.has(colRank) && !r.filled.has(colRank):
 		return errors.New("the row has no rank")
@@ -169,7 +168,7 @@ func (f *file) checkNegativePeer(r *row) error {
 	if r.Peer != negativePeer {
 		return nil
 	}
-	if r.function.PointToPoint() || r.function.Rooted() || r.function.Class == trace.ClassUnknown && r.Kind != trace.Auto {
+	if r.Called.PointToPoint() || r.Called.Rooted() || r.Called.Class == trace.ClassUnknown && r.Kind != trace.Auto {
 		return errors.New("a negative peer means different things in different MPI libraries; write any or null")
 	}
 	r.Peer = trace.NoPeer
@@ -179,8 +178,8 @@ func (f *file) checkNegativePeer(r *row) error {
 func (f *file) setName(c column, text string, r *row) {
 	switch c {
 	case colFunction:
-		r.function = &f.functions.Get(text).Value
-		r.Function = r.function.Name
+		r.Called = &f.functions.Get(text).Value
+		r.Function = r.Called.Name
 	case colComm:
 		r.Comm = f.comms.Get(text).Value
 	case colArguments:

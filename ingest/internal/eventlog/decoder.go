@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -78,7 +79,7 @@ type decoder struct {
 	used   int
 	err    error
 
-	call      row // what the rows of the current call share
+	call      source.Row // what the rows of the current call share
 	withdrawn bool
 }
 
@@ -165,7 +166,7 @@ func (d *decoder) head() (head, error) {
 }
 
 // next reads the next row that was not withdrawn. At the log's zero byte or the horizon it returns io.EOF.
-func (d *decoder) next(r *row) error {
+func (d *decoder) next(r *source.Row) error {
 	for d.err == nil {
 		d.advance()
 		first := d.bytes(1)[0]
@@ -185,7 +186,7 @@ func (d *decoder) next(r *row) error {
 			if d.err != nil || d.withdrawn {
 				continue
 			}
-			if d.isPastHorizon != nil && d.isPastHorizon(&r.Event, r.function) {
+			if d.isPastHorizon != nil && d.isPastHorizon(&r.Event, r.Called) {
 				return io.EOF
 			}
 			return nil
@@ -202,8 +203,8 @@ func (d *decoder) readText() {
 	}
 }
 
-func (d *decoder) readRow(first byte, r *row) {
-	*r = row{at: d.in.at}
+func (d *decoder) readRow(first byte, r *source.Row) {
+	*r = source.Row{Place: d.in.at}
 	r.Kind, r.Status, r.Peer = kinds[first&typeMask], statuses[first>>endingShift&0b11], trace.NoPeer
 	for mask := d.atMost(1<<fieldCount - 1); mask != 0; mask &= mask - 1 {
 		d.readField(bits.TrailingZeros64(mask), &r.Event)
@@ -212,10 +213,10 @@ func (d *decoder) readRow(first byte, r *row) {
 	if !r.Continues {
 		d.withdrawn = first&withdrawnFlag != 0
 		d.readCall(first&tallyFlag != 0)
-	} else if d.call.function == nil {
+	} else if d.call.Called == nil {
 		d.fail("the first row continues a call")
 	}
-	r.function, r.Function, r.Site = d.call.function, d.call.Function, d.call.Site
+	r.Called, r.Function, r.Site = d.call.Called, d.call.Function, d.call.Site
 	r.Start, r.End, r.Repeat = d.call.Start, d.call.End, d.call.Repeat
 }
 
@@ -256,7 +257,7 @@ func (d *decoder) readCall(tally bool) {
 		site.isSite = true
 		d.newSite(site.chars)
 	}
-	c.function, c.Function, c.Site, c.Repeat = name.function, name.chars, site.chars, 1
+	c.Called, c.Function, c.Site, c.Repeat = name.function, name.chars, site.chars, 1
 	step := d.atMost(math.MaxUint64)
 	c.Start += time.Duration(step>>1) ^ -time.Duration(step&1)
 	if tally {

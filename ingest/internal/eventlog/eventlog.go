@@ -3,6 +3,7 @@
 package eventlog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
@@ -93,7 +93,7 @@ func (r *run) readLog(ctx context.Context, path string, file *source.Text, rank 
 		if r.horizon != nil {
 			d.isPastHorizon = r.horizon.Watch()
 		}
-		err = readEvents(ctx, d, h.threads, out)
+		err = r.readEvents(ctx, d, h.threads, out)
 		events = out.Position()
 	}
 	if ctx.Err() != nil {
@@ -125,14 +125,14 @@ func (r *run) readLog(ctx context.Context, path string, file *source.Text, rank 
 }
 
 // readEvents gives a rank its events, up to io.EOF or another error. Those of several threads are held back until they can be merged.
-func readEvents(ctx context.Context, d *decoder, threads bool, out *trace.RankBuilder) error {
-	var held []row
-	var next row
+func (r *run) readEvents(ctx context.Context, d *decoder, threads bool, out *trace.RankBuilder) error {
+	held := source.NewMerger(r.builder)
+	var next source.Row
 	err := d.next(&next)
 	for count := 1; err == nil; count++ {
 		if threads {
-			held = append(held, next)
-		} else if err := next.addTo(out); err != nil {
+			held.Hold(&next, source.Marks{}, source.MergeTime(&next.Event, next.Called))
+		} else if err := add(&next, out); err != nil {
 			return err
 		}
 		if count%(1<<16) == 0 && ctx.Err() != nil {
@@ -140,22 +140,10 @@ func readEvents(ctx context.Context, d *decoder, threads bool, out *trace.RankBu
 		}
 		err = d.next(&next)
 	}
-	for _, r := range source.MergeThreads(held, func(r *row) (int, time.Duration) { return r.Thread, source.MergeTime(&r.Event, r.function) }) {
-		if err := r.addTo(out); err != nil {
-			return err
-		}
-	}
-	return err
+	return cmp.Or(held.Release(func(r *source.Row, _ source.Marks) error { return add(r, out) }), err)
 }
 
-// row is an event, with the place of its record.
-type row struct {
-	trace.Event
-	function *trace.Function
-	at       int64
-}
-
-func (r *row) addTo(out *trace.RankBuilder) error {
+func add(r *source.Row, out *trace.RankBuilder) error {
 	// A wait that is blocked names only its requests. The builder takes a post's envelope, but for an open tag.
 	if r.Kind == trace.Auto && r.Status == trace.Blocked {
 		if post, found := out.Started(r.Request); found && post.Kind == trace.Post {
@@ -163,7 +151,7 @@ func (r *row) addTo(out *trace.RankBuilder) error {
 		}
 	}
 	if err := out.Add(&r.Event); err != nil {
-		return inputerr.AtByte(r.at, "%w", err)
+		return inputerr.AtByte(r.Place, "%w", err)
 	}
 	return nil
 }

@@ -27,6 +27,9 @@ var (
 	errAttended      = errors.New("the record that started the job still runs, and will finish it")
 )
 
+// traceMemory is how many bytes of a trace Finish holds. It visits the ranks one by one, and so needs little.
+const traceMemory = 8 << 20
+
 // Summary says what a job left.
 type Summary struct {
 	// Job counts from 1, and Path is where its trace now is.
@@ -117,7 +120,7 @@ func (j *job) scan(ctx context.Context, path string) (Summary, []byte, error) {
 			finalized.Add(1)
 		}
 		return nil
-	})
+	}, ingest.Memory(traceMemory))
 	if err != nil {
 		return Summary{}, nil, err
 	}

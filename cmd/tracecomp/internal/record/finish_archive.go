@@ -85,7 +85,7 @@ func finishArchives(ctx context.Context, output string, jobs []*job) (summaries 
 }
 
 func (j *job) writeArchive(ctx context.Context, output string) (Summary, error) {
-	t, err := ingest.Open(ctx, j.folder)
+	t, err := ingest.Open(ctx, j.folder, ingest.Memory(traceMemory))
 	if err == nil {
 		err = j.checkReadWhole(t.Notes())
 	}
