@@ -5,7 +5,6 @@ package compress
 import (
 	"context"
 	"iter"
-	"sync"
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
@@ -26,7 +25,6 @@ func Collapse(ctx context.Context, execution *graph.Graph) (*Graph, error) {
 	g := graphdata.Of(execution)
 	ranks := g.Trace().Ranks()
 	c := &Graph{source: execution, data: g, firstNode: make([]int, len(ranks)+1)}
-	c.outEdges = sync.OnceValue(c.indexOutEdges)
 	// A rank's nodes are numbered once those of the lower ranks are counted.
 	err := pool.Each(ctx, len(ranks), func(rank int) error {
 		for range nodesOf(g, rank) {
@@ -53,7 +51,7 @@ func Collapse(ctx context.Context, execution *graph.Graph) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c, nil
+	return c.finish(), nil
 }
 
 func (c *Graph) fill(rank int) {

@@ -27,7 +27,7 @@ func WithCosts(ctx context.Context, c *Graph) (*Graph, error) {
 	}
 	costed := *c
 	costed.costs = make([]Cost, c.Len())
-	return &costed, pool.Each(ctx, len(g.Trace().Ranks()), func(rank int) error {
+	return costed.finish(), pool.Each(ctx, len(g.Trace().Ranks()), func(rank int) error {
 		costed.addCosts(run, rank)
 		return nil
 	})

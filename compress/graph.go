@@ -14,6 +14,7 @@ import (
 // Graph is a condensed graph. Nodes have IDs from 0 to Len()-1, by rank and
 // then in program order. It is immutable and safe for concurrent use.
 type Graph struct {
+	portable
 	source *graph.Graph
 	data   *graphdata.Graph
 	nodes  *spool.Column[node]

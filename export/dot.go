@@ -12,12 +12,11 @@ import (
 
 // DOT writes a graph for Graphviz, with a cluster for each lane and each loop.
 func DOT[G Graph](ctx context.Context, w io.Writer, g G) error {
-	t := table.Of(g)
-	t.Order = nil // a cluster's nodes must stand together
-	return newDOT(t).write(ctx, w, t)
+	return write(ctx, w, "dot", g)
 }
 
 func newDOT(t *table.Table) *format {
+	t.Order = nil // a cluster's nodes must stand together
 	// Graphviz reads no exponent in a bare number.
 	quote := func(a table.Attribute) string {
 		if a.Type() == table.Double {
@@ -75,8 +74,7 @@ func newClusters(boxes []table.Box) *clusters {
 	return k
 }
 
-// open starts the clusters whose first node is id. A cluster is named after that node and
-// not numbered, so that the processes of a distributed job need no common counter.
+// open starts the clusters whose first node is id. A cluster is named after that node.
 func (k *clusters) open(p *printer, id, name int) {
 	for i := sort.Search(len(k.boxes), func(i int) bool { return k.boxes[i].First >= id }); i < len(k.boxes) && k.boxes[i].First == id; i++ {
 		p.literal("subgraph cluster_")

@@ -3,11 +3,12 @@ package export
 import (
 	"context"
 	"io"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/internal/table"
-	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/engine/progress"
 )
 
@@ -24,17 +25,47 @@ type format struct {
 	separator int
 }
 
-func (f *format) write(ctx context.Context, w io.Writer, t *table.Table) error {
-	progress.From(ctx).Expect(2*int64(t.Len), progress.Steps)
-	head := &printer{syntax: f.syntax}
-	f.head(head, t)
-	if err := f.writeList(ctx, w, t, string(head.text), f.node); err != nil {
+// formats has each by its name, by which other processes are told what to write.
+var formats = map[string]func(*table.Table) *format{
+	"graphml": func(*table.Table) *format { return &graphML },
+	"json":    func(*table.Table) *format { return &nodeLink },
+	"dot":     newDOT,
+}
+
+// document is a graph in a format. Another process gets the graph's parts, and makes the rest from those.
+type document struct {
+	Format string
+	Parts  engine.Parts
+
+	prepared sync.Once
+	table    *table.Table
+	format   *format
+}
+
+func (d *document) prepare(graph func() any) {
+	d.prepared.Do(func() {
+		d.table = table.Of(graph())
+		d.format = formats[d.Format](d.table)
+	})
+}
+
+func write(ctx context.Context, w io.Writer, format string, g any) error {
+	d := &document{Format: format}
+	d.prepare(func() any { return g })
+	s := engine.Subject[document]{Args: d}
+	if s.Graph, d.Parts = engine.Split(ctx, g); s.Graph != nil {
+		s.Run = s.Graph.Trace()
+	}
+	progress.From(ctx).Expect(2*int64(d.table.Len), progress.Steps)
+	head := &printer{syntax: d.format.syntax}
+	d.format.head(head, d.table)
+	if err := writeList(ctx, w, s, string(head.text), false); err != nil {
 		return err
 	}
-	if err := f.writeList(ctx, w, t, f.middle, f.edgesInto); err != nil {
+	if err := writeList(ctx, w, s, d.format.middle, true); err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, f.tail)
+	_, err := io.WriteString(w, d.format.tail)
 	return err
 }
 
@@ -61,46 +92,55 @@ func (f *format) edgesInto(p *printer, t *table.Table, id int) {
 // chunkSize bytes stay in a core's cache between formatting and writing.
 const chunkSize = 256 << 10
 
-// chunk is the text of the nodes from first to end-1, or of the edges into them.
+// chunk is the nodes from First up to but without End, or the edges into them.
 type chunk struct {
-	printer
-	first, end int
+	First, End int
+	Edges      bool
 }
 
-// writeList writes the opening, and then what printRow appends for each node.
-func (f *format) writeList(ctx context.Context, w io.Writer, t *table.Table, opening string, printRow func(*printer, *table.Table, int)) error {
+var printChunk = engine.NewTask("print", func(_ context.Context, s engine.Subject[document], p *printer, k chunk) ([]byte, error) {
+	d := s.Args
+	d.prepare(func() any { return d.Parts.Join(s.Graph) })
+	if p.table != d.table { // it remembers the text of earlier rows
+		*p = printer{syntax: d.format.syntax, table: d.table}
+	}
+	p.text = p.text[:0]
+	printRow := d.format.node
+	if k.Edges {
+		printRow = d.format.edgesInto
+	}
+	for id := k.First; id < k.End; id++ {
+		if d.table.Order != nil {
+			printRow(p, d.table, int(d.table.Order[id]))
+		} else {
+			printRow(p, d.table, id)
+		}
+	}
+	return p.text, nil
+})
+
+// writeList writes the opening, and then the nodes or the edges.
+func writeList(ctx context.Context, w io.Writer, s engine.Subject[document], opening string, edges bool) error {
 	if _, err := io.WriteString(w, opening); err != nil {
 		return err
 	}
 	// A clique or a long run makes a row huge, so the number of rows in a chunk adapts to their size.
 	var rowsInChunk atomic.Int64
 	rowsInChunk.Store(16)
-	next, skip := 0, f.separator
-	fetch := func(k *chunk) (bool, error) {
-		k.first, k.end = next, min(next+int(rowsInChunk.Load()), t.Len)
-		next = k.end
-		return k.first < k.end, nil
+	k, length, skip := chunk{Edges: edges}, s.Args.table.Len, s.Args.format.separator
+	next := func() (chunk, bool) {
+		k.First, k.End = k.End, min(k.End+int(rowsInChunk.Load()), length)
+		return k, k.First < k.End
 	}
-	work := func(k *chunk) {
-		k.syntax, k.text = f.syntax, k.text[:0]
-		for id := k.first; id < k.end; id++ {
-			if t.Order != nil {
-				printRow(&k.printer, t, int(t.Order[id]))
-			} else {
-				printRow(&k.printer, t, id)
-			}
-		}
-		rows := k.end - k.first
-		rowsInChunk.Store(int64(min(2*rows, 1+rows*chunkSize/(len(k.text)+1))))
-	}
-	deliver := func(k *chunk) error {
-		progress.From(ctx).Add(int64(k.end - k.first))
-		if len(k.text) == 0 {
+	return printChunk.InOrder(ctx, s, next, func(k chunk, text []byte) error {
+		rows := k.End - k.First
+		rowsInChunk.Store(int64(min(2*rows, 1+rows*chunkSize/(len(text)+1))))
+		progress.From(ctx).Add(int64(rows))
+		if len(text) == 0 {
 			return nil
 		}
-		_, err := w.Write(k.text[skip:])
+		_, err := w.Write(text[skip:])
 		skip = 0
 		return err
-	}
-	return pool.Ordered(ctx, fetch, work, deliver)
+	})
 }

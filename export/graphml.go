@@ -14,7 +14,7 @@ import (
 // GraphML writes a graph as flat GraphML, which igraph, networkx and Gephi open.
 // A character that XML cannot hold becomes U+FFFD.
 func GraphML[G Graph](ctx context.Context, w io.Writer, g G) error {
-	return graphML.write(ctx, w, table.Of(g))
+	return write(ctx, w, "graphml", g)
 }
 
 var graphML = format{

@@ -11,7 +11,7 @@ import (
 
 // JSON writes a graph in the node-link form of networkx and D3, with the lists "nodes" and "edges".
 func JSON[G Graph](ctx context.Context, w io.Writer, g G) error {
-	return nodeLink.write(ctx, w, table.Of(g))
+	return write(ctx, w, "json", g)
 }
 
 var nodeLink = format{

@@ -28,8 +28,9 @@ func newSyntax(around func(table.Attribute) (before, after string), escape func(
 // printer turns a table's rows into the text of one format. Each goroutine has its own.
 type printer struct {
 	*syntax
-	text []byte
-	row  table.Row
+	table *table.Table
+	text  []byte
+	row   table.Row
 
 	calls     callCache
 	lastEdges [graph.CollectiveEdge + 1]struct { // by kind

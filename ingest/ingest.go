@@ -6,14 +6,19 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/run/partition"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
@@ -22,14 +27,39 @@ import (
 // Option changes how an input is read.
 type Option func(*options)
 
+// options is plain data, since all processes of a team must have it.
 type options struct {
-	selection trace.Selection
+	Path string
+	// The selection, with its ranks as text.
+	Ranks       string
+	From, Until time.Duration
+	Between     trace.Between
+	// Memory is the option's bytes plus one, or 0.
+	Memory int
+	// Needed is set for a second reading. See store.ChannelFilter.
+	Needed []store.Channel
+	Again  bool
+
 	partition partition.Partition
-	memory    *int
+}
+
+func optionsOf(path string, opts []Option) options {
+	o := options{Path: path}
+	for _, apply := range opts {
+		apply(&o)
+	}
+	return o
+}
+
+func (o *options) selection() trace.Selection {
+	ranks, _ := trace.ParseRankSet(o.Ranks) // the text of the empty set gives the empty set
+	return trace.Selection{Ranks: ranks, From: o.From, Until: o.Until, Between: o.Between}
 }
 
 // Select keeps only a part of the run. The rest is counted and not stored.
-func Select(s trace.Selection) Option { return func(o *options) { o.selection = s } }
+func Select(s trace.Selection) Option {
+	return func(o *options) { o.Ranks, o.From, o.Until, o.Between = s.Ranks.String(), s.From, s.Until, s.Between }
+}
 
 // Partition reads only one of count stretches of the ranks, which have about the same size, so that several
 // processes can share a run. The index counts from 0. The other ranks are absent, as if they had left
@@ -44,30 +74,32 @@ func Partition(index, count int) Option {
 //
 // The results are the same. But it is slow to visit them in a random order, and if a temporary file
 // cannot be read back, a method that returns no error panics. A graph file stays in memory.
-func Memory(bytes int) Option { return func(o *options) { o.memory = &bytes } }
+func Memory(bytes int) Option { return func(o *options) { o.Memory = max(bytes, 0) + 1 } }
 
 // Open reads the file or folder at path, in any supported format.
 func Open(ctx context.Context, path string, opts ...Option) (*trace.Trace, error) {
-	first := &store.ChannelFilter{}
-	t, err := open(ctx, path, opts, first)
-	if err != nil || !first.Overflowed.Load() {
+	o := optionsOf(path, opts)
+	t, err := reader.Read(ctx, o)
+	if err != nil || !store.Of(t).Filter.HasOverflowed() {
 		return t, publicError(err)
 	}
 	needed, err := channelsOf(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	t, err = open(ctx, path, opts, &store.ChannelFilter{Needed: needed})
+	o.Needed, o.Again = slices.Collect(maps.Keys(needed)), true
+	t, err = reader.Read(ctx, o)
 	return t, publicError(err)
 }
 
-func open(ctx context.Context, path string, opts []Option, filter *store.ChannelFilter) (*trace.Trace, error) {
-	in, err := source.Open(path)
+var reader = engine.NewReader("read", func(ctx context.Context, o options, own partition.Partition) (*trace.Trace, error) {
+	in, err := source.Open(o.Path)
 	if err != nil {
 		return nil, err
 	}
-	return read(ctx, in, opts, filter)
-}
+	o.partition = cmp.Or(own, o.partition)
+	return read(ctx, in, o)
+})
 
 // Read reads a format that fits in one file from a stream, which name stands for in errors.
 func Read(ctx context.Context, r io.Reader, name string, opts ...Option) (*trace.Trace, error) {
@@ -75,21 +107,17 @@ func Read(ctx context.Context, r io.Reader, name string, opts ...Option) (*trace
 	if err != nil {
 		return nil, publicError(err)
 	}
-	t, err := read(ctx, in, opts, nil)
+	t, err := read(ctx, in, optionsOf(name, opts))
 	return t, publicError(err)
 }
 
-func read(ctx context.Context, in *source.Input, opts []Option, filter *store.ChannelFilter) (*trace.Trace, error) {
+func read(ctx context.Context, in *source.Input, o options) (*trace.Trace, error) {
 	defer in.Close()
-	o, format, err := prepare(in, opts)
+	format, err := prepare(in, o)
 	if err != nil {
 		return nil, err
 	}
-	// A stream cannot be read again, and a partition does not see the channels that the others use.
-	if in.Stream || !o.partition.IsWhole() {
-		filter = nil
-	}
-	b, err := readEvents(ctx, format, in, o, filter)
+	b, err := readEvents(ctx, format, in, o)
 	if err != nil {
 		return nil, err
 	}
@@ -97,18 +125,14 @@ func read(ctx context.Context, in *source.Input, opts []Option, filter *store.Ch
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", in.Path, err)
 	}
-	if t.Len() == 0 && o.partition.IsWhole() {
+	if t.Len() == 0 && o.partition.SeesAll() {
 		return nil, inputerr.Errorf(in.Path, "this %s input holds no event", format.Name)
 	}
 	return t, nil
 }
 
 // prepare applies the options to an input, and finds its format.
-func prepare(in *source.Input, opts []Option) (options, source.Format, error) {
-	var o options
-	for _, apply := range opts {
-		apply(&o)
-	}
+func prepare(in *source.Input, o options) (source.Format, error) {
 	in.Partition = o.partition
 	format, err := recognise(in)
 	switch part := o.partition; {
@@ -118,19 +142,29 @@ func prepare(in *source.Input, opts []Option) (options, source.Format, error) {
 	case !format.Divides || in.Stream:
 		err = fmt.Errorf("%s: this %s input cannot be divided among processes; a CSV folder, OTF2, DUMPI and archives can", in.Path, format.Name)
 	}
-	return o, format, err
+	return format, err
 }
 
-func readEvents(ctx context.Context, format source.Format, in *source.Input, o options, filter *store.ChannelFilter) (*trace.Builder, error) {
+func readEvents(ctx context.Context, format source.Format, in *source.Input, o options) (*trace.Builder, error) {
 	if format.ReadGraph != nil {
-		return format.ReadGraph(ctx, in, o.selection)
+		return format.ReadGraph(ctx, in, o.selection())
 	}
-	b := o.selection.NewBuilder()
+	b := o.selection().NewBuilder()
 	b.SetFormat(format.Name)
 	data := store.Of(b)
-	data.Filter, data.Team = filter, o.partition.Team
-	if o.memory != nil {
-		data.Cache = spool.NewCache(*o.memory)
+	data.Team = o.partition.Team
+	if o.Memory > 0 {
+		data.Cache = spool.NewCache(o.Memory - 1)
+	}
+	// A stream cannot be read again, and a lone partition does not see the channels that the others use.
+	if !in.Stream && o.partition.SeesAll() {
+		data.Filter = new(store.ChannelFilter)
+	}
+	if o.Again {
+		data.Filter.Needed = map[store.Channel]bool{}
+		for _, c := range o.Needed {
+			data.Filter.Needed[c] = true
+		}
 	}
 	return b, format.Read(ctx, in, b)
 }

@@ -37,7 +37,7 @@ func Scan(ctx context.Context, path string, visit func(rank int, events iter.Seq
 		return nil, publicError(err)
 	}
 	var visitErr atomic.Pointer[error]
-	t, err := scan(ctx, in, opts, func(c *stream.Cursor) error {
+	t, err := scan(ctx, in, optionsOf(path, opts), func(c *stream.Cursor) error {
 		err := visit(c.Rank, c.Events)
 		if err != nil {
 			visitErr.CompareAndSwap(nil, &err)
@@ -54,13 +54,13 @@ func Scan(ctx context.Context, path string, visit func(rank int, events iter.Seq
 	return &Summary{Format: t.Format(), WorldSize: t.WorldSize(), Comms: t.Comms(), Notes: t.Notes(), Manifest: manifest}, err
 }
 
-func scan(ctx context.Context, in *source.Input, opts []Option, consume func(*stream.Cursor) error) (*trace.Trace, error) {
-	o, format, err := prepare(in, opts)
+func scan(ctx context.Context, in *source.Input, o options, consume func(*stream.Cursor) error) (*trace.Trace, error) {
+	format, err := prepare(in, o)
 	if err != nil || format.ReadGraph != nil {
-		return scanInMemory(ctx, in, opts, consume)
+		return scanInMemory(ctx, in, o, consume)
 	}
 	defer in.Close()
-	b := o.selection.NewBuilder()
+	b := o.selection().NewBuilder()
 	b.SetFormat(format.Name)
 	if o.memory != nil {
 		store.Of(b).Cache = spool.NewCache(*o.memory)
@@ -81,8 +81,8 @@ func scan(ctx context.Context, in *source.Input, opts []Option, consume func(*st
 	return t, err
 }
 
-func scanInMemory(ctx context.Context, in *source.Input, opts []Option, consume func(*stream.Cursor) error) (*trace.Trace, error) {
-	t, err := read(ctx, in, opts, nil)
+func scanInMemory(ctx context.Context, in *source.Input, o options, consume func(*stream.Cursor) error) (*trace.Trace, error) {
+	t, err := read(ctx, in, o)
 	if err != nil {
 		return nil, err
 	}

@@ -159,6 +159,11 @@ func (b *Builder) Rank(number int) *RankBuilder {
 // Finish returns the trace, with a short name in the place of each absolute path.
 // Neither the Builder nor its ranks may be used afterwards.
 func (b *Builder) Finish() (*Trace, error) {
+	if team := b.trace.data.Team; team != nil {
+		if err := b.joinPartitions(team); err != nil {
+			return nil, err
+		}
+	}
 	for number := range b.omitted {
 		b.Rank(number)
 	}

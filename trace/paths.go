@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/run/intern"
 	"github.com/tracecomp/tracecomp/internal/text/paths"
 )
@@ -15,7 +14,7 @@ import (
 // systemFolder stands for /usr in the name of a system's source file.
 const systemFolder = "<system>/"
 
-// pathSet is the paths that a trace names. All partitions of a run must shorten them alike.
+// pathSet is the paths that a trace names.
 type pathSet struct {
 	// Sources are by module, since a program and its libraries are built in different places.
 	Sources map[string]map[string]bool
@@ -71,13 +70,6 @@ func (t *Trace) gatherPaths() pathSet {
 		}
 		return text
 	})
-	for _, part := range partition.Gather(t.data.Team, all) {
-		for module, files := range part.Sources {
-			maps.Copy(sourcesOf(module), files)
-		}
-		maps.Copy(all.Data, part.Data)
-		maps.Copy(all.InText, part.InText)
-	}
 	return all
 }
 

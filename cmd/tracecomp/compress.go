@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 )
@@ -44,6 +45,9 @@ make the same calls are merged into one lane.`,
 				return err
 			}
 			sizes, err := condense(cmd, &out, g, folding, costs)
+			if in.distributed {
+				sizes += ", on " + words.Count(engine.Processes(cmd.Context()), "process")
+			}
 			if err == nil {
 				say(cmd, "%s: %s → %s", describeInput(args[0], g.Trace()), words.Count(g.Len(), "vertex"), sizes)
 			}

@@ -1,6 +1,13 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracecomp/tracecomp/internal/engine"
+	"github.com/tracecomp/tracecomp/internal/engine/wire"
+)
 
 // allowDistributed adds the flag --distributed to a command whose RunE is set.
 func (in *input) allowDistributed(cmd *cobra.Command) {
@@ -10,14 +17,17 @@ func (in *input) allowDistributed(cmd *cobra.Command) {
 		if !in.distributed {
 			return run(cmd, args)
 		}
-		cluster, err := joinJob()
+		job, err := wire.Join()
 		if err != nil {
 			return err
 		}
-		defer cluster.Close()
-		if cluster.Process() > 0 {
-			return nil
+		if _, processes := job.Place(); processes == 1 && launchedProcesses() > 0 {
+			job.Leave()
+			return errLaunchedApart()
 		}
-		return run(cmd, args)
+		return engine.OnMPI(cmd.Context(), job, func(ctx context.Context) error {
+			cmd.SetContext(ctx)
+			return run(cmd, args)
+		})
 	}
 }

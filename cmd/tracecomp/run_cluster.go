@@ -25,20 +25,20 @@ func launchedProcesses() int {
 
 // joinJob refuses the launcher of another MPI, under which every process would be a job of its own.
 func joinJob() (*mpi.Cluster, error) {
-	launched := launchedProcesses()
 	job, err := mpi.Join()
-	if err == nil && launched > 0 && job.Processes() == 1 {
+	if err == nil && launchedProcesses() > 0 && job.Processes() == 1 {
 		job.Close()
-		return nil, fmt.Errorf("%d processes were started, and they do not see each other; %s", launched, launcherAdvice())
+		return nil, errLaunchedApart()
 	}
 	return job, err
 }
 
-func launcherAdvice() string {
+func errLaunchedApart() error {
+	advice := "use the mpirun of the MPI that this build links"
 	if os.Getenv("SLURM_STEP_NUM_TASKS") == strconv.Itoa(launchedProcesses()) {
-		return "srun needs --mpi=pmix for Open MPI, and --mpi=pmi2 for MPICH"
+		advice = "srun needs --mpi=pmix for Open MPI, and --mpi=pmi2 for MPICH"
 	}
-	return "use the mpirun of the MPI that this build links"
+	return fmt.Errorf("%d processes were started, and they do not see each other; %s", launchedProcesses(), advice)
 }
 
 // onCluster runs the program on the real MPI. Only process 0 prints and writes.

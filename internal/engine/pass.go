@@ -6,14 +6,12 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
-// Pass adds up a run, piece by piece, into a total T. Its arguments A name the columns that it reads beside the
-// events and the graph, as fields of type *spool.Column, and hold whatever else it must be told.
-//
-// A and T are plain data, of which only the exported fields reach another process.
+// Pass adds up a run, piece by piece, into a total T. Its arguments A are those of a Subject, and T is plain data.
 type Pass[A, T any] struct {
-	visit func(total *T, args *A, p Piece)
+	task  Task[A, struct{}, Ranks, T]
 	merge func(total, later *T)
 }
 
@@ -22,13 +20,31 @@ type Pass[A, T any] struct {
 // Each range of ranks has a total of its own, which begins as zero. Visit adds a piece to that, and gets
 // the pieces of a rank in order. Merge adds the total of later ranks to that of earlier ones, or to zero.
 func NewPass[A, T any](name string, visit func(total *T, args *A, p Piece), merge func(total, later *T)) Pass[A, T] {
-	_ = name
-	return Pass[A, T]{visit, merge}
+	return Pass[A, T]{merge: merge, task: NewTask(name, func(ctx context.Context, s Subject[A], _ *struct{}, ranks Ranks) (total T, err error) {
+		parts, err := walk(ctx, s.Graph, ranks, func(part *T, p Piece) { visit(part, s.Args, p) }, nil)
+		for i := range parts {
+			merge(&total, &parts[i])
+		}
+		return total, err
+	})}
 }
 
 // Run returns the total of a run. It fails only if ctx ends, or a page is lost.
 func (p Pass[A, T]) Run(ctx context.Context, g *graphdata.Graph, args A) (total T, err error) {
-	parts, err := walk(ctx, g, Ranks{End: len(g.Trace().Ranks())}, func(part *T, piece Piece) { p.visit(part, &args, piece) }, nil)
+	var ranges []Ranks
+	ranks := g.Trace().Ranks()
+	for i, r := range ranks {
+		if i == 0 || store.Of(r).Process != store.Of(ranks[i-1]).Process {
+			ranges = append(ranges, Ranks{First: i})
+		}
+		ranges[len(ranges)-1].End = i + 1
+	}
+	deal := p.task.dealer(ctx, teamFor(ctx, g.Trace()), Subject[A]{g.Trace(), g, &args})
+	parts := make([]T, len(ranges))
+	err = everywhere(len(ranges), func(i int) (err error) {
+		parts[i], err = deal(store.Of(ranks[ranges[i].First]).Process, nil, ranges[i])
+		return err
+	})
 	for i := range parts {
 		p.merge(&total, &parts[i])
 	}

@@ -84,9 +84,13 @@ func Walk[S any](ctx context.Context, g *graphdata.Graph, visit func(scratch *S,
 
 // walk returns the scratch values in the order of their ranks.
 func walk[S any](ctx context.Context, g *graphdata.Graph, ranks Ranks, visit func(*S, Piece), written []spool.Trimmer) ([]S, error) {
-	// With more ranges than jobs, a slow one holds up no other job. A lone job needs only one.
-	ranges, meter := divide(g.Trace(), ranks, 2*pool.Jobs(ctx)-1+min(1, pool.Jobs(ctx)-1)), progress.From(ctx)
-	meter.Expect(int64(g.Trace().Len()), progress.Events)
+	// With more ranges than jobs, a slow one holds up no other job.
+	ranges, meter := divide(g.Trace(), ranks, 2*pool.Jobs(ctx)), progress.From(ctx)
+	events := 0
+	for _, r := range g.Trace().Ranks()[ranks.First:ranks.End] {
+		events += r.Len()
+	}
+	meter.Expect(int64(events), progress.Events)
 	scratch := make([]S, len(ranges))
 	for cut := range len(g.Cuts()) + 1 {
 		err := pool.Each(ctx, len(ranges), func(i int) error {

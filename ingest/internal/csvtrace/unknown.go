@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/run/partition"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )

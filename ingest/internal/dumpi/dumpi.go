@@ -20,7 +20,7 @@ import (
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/engine/progress"
-	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/run/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

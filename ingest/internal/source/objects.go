@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/run/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/inputerr"
-	"github.com/tracecomp/tracecomp/internal/partition"
+	"github.com/tracecomp/tracecomp/internal/run/partition"
 	"github.com/tracecomp/tracecomp/trace"
 )
 

@@ -248,7 +248,7 @@ func (g *Graph) WallTime(v int) float64 {
 	}
 	r := g.rankOf(v)
 	start, end := r.events.Times(int(g.At(v).Event))
-	return math.Round(float64(start-r.timeOrigin)+float64(end-start)/2) / 1e9
+	return math.Round(float64(start-r.timeOrigin())+float64(end-start)/2) / 1e9
 }
 
 // StatedType returns a vertex's event type, if the input names one.

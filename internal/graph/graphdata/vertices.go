@@ -21,10 +21,10 @@ import (
 type rankVertices struct {
 	events        *trace.Rank
 	first, end    int
-	before, after int           // how many a selection left out on each side
-	firstNumber   int           // the number of the first in the whole run
-	timeOrigin    time.Duration // the middle of MPI_Init
-	unread        bool          // its events were not read, so any message with it is taken to match
+	before, after int                  // how many a selection left out on each side
+	firstNumber   int                  // the number of the first in the whole run
+	timeOrigin    func() time.Duration // the middle of MPI_Init
+	unread        bool                 // its events were not read, so any message with it is taken to match
 
 	firstMarks int // its first index in the column of marks
 }
@@ -45,10 +45,12 @@ func (g *Graph) VertexFrom(rank, event int) (int, bool) {
 // builder is a graph while its columns are filled.
 type builder struct {
 	*Graph
-	mu sync.Mutex // guards hugeSizes and findings
-	// filled has, by rank, the events whose vertices are filled in, and the vertex after those.
-	filled []struct{ events, next int }
+	mu     sync.Mutex // guards hugeSizes and findings
+	filled []filled   // by rank
 }
+
+// filled is the events of a rank whose vertices are filled in, and the vertex after those.
+type filled struct{ events, next int }
 
 func runOf(t *trace.Trace) Run {
 	run := Run{WorldSize: t.WorldSize(), Times: t.HasTimes(), Sites: t.HasSites(), Tags: true, Bytes: true, Collectives: true, Posts: true}
@@ -64,42 +66,55 @@ func placeVertices(ctx context.Context, t *trace.Trace, options Options, run Run
 		trace: t, options: options, run: run, renumbered: t.Partial(),
 		ranks: make([]rankVertices, len(t.Ranks())), hugeSizes: map[int]int64{}, collectives: newGroups(nil, nil, 0),
 	}}}
-	b.filled = slices.Grow(b.filled, len(b.ranks))[:len(b.ranks)]
 	err := pool.Each(ctx, len(b.ranks), func(i int) error {
-		b.ranks[i] = countVertices(t.Ranks()[i], options.AllEvents)
+		r := t.Ranks()[i]
+		b.ranks[i] = newRankVertices(r, countVertices(r, options.AllEvents), options.AllEvents)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	total, number, words := 0, 0, 0
-	for i := range b.ranks {
-		r := &b.ranks[i]
-		count := r.end
-		r.first, r.end, r.firstNumber, r.firstMarks = total, total+count, number+r.before, words
-		b.filled[i].next = total
-		total += count
-		number += r.before + count + r.after
-		words += r.events.Len()/64 + 1
-		for len(b.rankAt)*rankStep < total {
-			b.rankAt = append(b.rankAt, int32(i))
-		}
+	vertices, words := b.numberVertices()
+	for _, r := range b.ranks {
+		b.filled = append(b.filled, filled{next: r.first})
 	}
-	b.rankAt = append(b.rankAt, int32(len(b.ranks)-1))
 	b.groups = func() *groups { return b.collectives }
-	b.Cache().Widen(len(b.ranks))
-	b.vertices, b.marks = spool.NewColumn[Vertex](b.Cache(), total), spool.NewColumn[marks](b.Cache(), words)
+	b.vertices, b.marks = spool.NewColumn[Vertex](b.Cache(), vertices), spool.NewColumn[marks](b.Cache(), words)
 	return b, nil
 }
 
-// countVertices returns a rank whose vertices are numbered from 0.
-func countVertices(events *trace.Rank, allEvents bool) rankVertices {
-	r := rankVertices{events: events, end: events.Vertices(), timeOrigin: timeOrigin(events)}
-	for i := 0; allEvents && i < events.Len(); i++ {
-		if !events.IsVertex(i) && opensBareCall(events, i) {
-			r.end++
+// numberVertices takes ranks whose vertices each count from 0. It returns the lengths of the columns of vertices and of marks.
+func (c *columns) numberVertices() (vertices, words int) {
+	number := 0
+	for i := range c.ranks {
+		r := &c.ranks[i]
+		count := r.end
+		r.first, r.end, r.firstNumber, r.firstMarks = vertices, vertices+count, number+r.before, words
+		vertices += count
+		number += r.before + count + r.after
+		words += r.events.Len()/64 + 1
+		for len(c.rankAt)*rankStep < vertices {
+			c.rankAt = append(c.rankAt, int32(i))
 		}
 	}
+	c.rankAt = append(c.rankAt, int32(len(c.ranks)-1))
+	store.Of(c.trace).Cache.Widen(len(c.ranks))
+	return vertices, words
+}
+
+func countVertices(events *trace.Rank, allEvents bool) int {
+	count := events.Vertices()
+	for i := 0; allEvents && i < events.Len(); i++ {
+		if !events.IsVertex(i) && opensBareCall(events, i) {
+			count++
+		}
+	}
+	return count
+}
+
+// newRankVertices returns a rank with so many vertices, which are numbered from 0.
+func newRankVertices(events *trace.Rank, count int, allEvents bool) rankVertices {
+	r := rankVertices{events: events, end: count, timeOrigin: sync.OnceValue(func() time.Duration { return timeOrigin(events) })}
 	if omitted := store.Of(events).Omitted; omitted != nil {
 		r.before, r.after, r.unread = omitted.Before.Vertices, omitted.After.Vertices, omitted.Unread
 		if allEvents {

@@ -20,6 +20,7 @@ type Column[T any] struct {
 	pages  []Page
 	length int
 	origin origin
+	number int // by which other processes know it
 }
 
 // Trimmer is a Column of any type.
@@ -27,8 +28,14 @@ type Trimmer interface{ Trim() }
 
 // NewColumn returns a column of some length. The cache may be nil.
 func NewColumn[T any](cache *Cache, length int) *Column[T] {
+	c := new(Column[T])
+	c.begin(cache, length)
+	return c
+}
+
+func (c *Column[T]) begin(cache *Cache, length int) {
 	size := int(unsafe.Sizeof(*new(T)))
-	c := &Column[T]{pages: make([]Page, (length+PageLength-1)/PageLength), length: length}
+	c.pages, c.length = make([]Page, (length+PageLength-1)/PageLength), length
 	c.origin = origin{cache: cache, file: New(0), stride: size}
 	// A file of its own frees the disk with the column. But a process may open only so many.
 	const fewestPagesInFile = 256
@@ -38,7 +45,6 @@ func NewColumn[T any](cache *Cache, length int) *Column[T] {
 	for i := range c.pages {
 		c.pages[i].origin, c.pages[i].size = &c.origin, int32(size*PageLength)
 	}
-	return c
 }
 
 // Len returns the number of elements.

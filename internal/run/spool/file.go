@@ -80,16 +80,20 @@ func (f *File) write(data []byte) (extent, error) {
 	buffer, _ := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	*buffer = s2.Encode((*buffer)[:cap(*buffer)], data)
-	offset, err := f.reserve(len(*buffer))
+	return f.writePacked(*buffer)
+}
+
+func (f *File) writePacked(packed []byte) (extent, error) {
+	offset, err := f.reserve(len(packed))
 	if err == nil {
-		_, err = f.file.WriteAt(*buffer, offset)
+		_, err = f.file.WriteAt(packed, offset)
 	}
 	if err != nil {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.err = err
 	}
-	return extent{offset, len(*buffer)}, err
+	return extent{offset, len(packed)}, err
 }
 
 func (f *File) reserve(size int) (offset int64, err error) {

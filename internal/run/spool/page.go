@@ -14,7 +14,7 @@ type Page struct {
 
 	mu     sync.Mutex
 	origin *origin
-	// offset and stored are its extent in the file. The offset of another process's page is its index.
+	// offset and stored are its extent in the file. Until another process's page is stored here, its offset is its index.
 	offset       int64
 	stored, size int32
 	changed      bool // the file does not have what memory has
@@ -27,15 +27,12 @@ type origin struct {
 	file  *File
 	// stride is the size of an element, if each is stored as its difference from the one before.
 	stride int
-	// fetch is set if another process has the pages.
-	fetch Fetch
+	// remote is set if another process has the pages.
+	remote *remote
 
 	mu     sync.Mutex
 	opened []*Page
 }
-
-// Fetch returns the page with an index from another process.
-type Fetch func(index int) ([]byte, error)
 
 // Lost is the value of the panic if a page cannot be read back. Package pool turns that into an error.
 type Lost struct{ Err error }
@@ -51,15 +48,6 @@ func (c *Cache) Keep(data []byte) *Page {
 		c.admit(p)
 	}
 	return p
-}
-
-// Remote returns pages of some sizes that another process has.
-func (c *Cache) Remote(sizes []int32, fetch Fetch) []*Page {
-	from, pages := &origin{cache: c, fetch: fetch}, make([]*Page, len(sizes))
-	for i, size := range sizes {
-		pages[i] = &Page{origin: from, offset: int64(i), size: size}
-	}
-	return pages
 }
 
 // Size returns the number of bytes.
@@ -113,18 +101,17 @@ func (p *Page) bringIn(toWrite bool) unsafe.Pointer {
 }
 
 // read returns zeros for a page that was never stored.
-func (p *Page) read() ([]byte, error) {
-	from := p.origin
-	if from.fetch != nil {
-		from.cache.loads.Add(1)
-		return from.fetch(int(p.offset))
-	}
-	data := make([]byte, p.size)
-	if p.stored == 0 {
+func (p *Page) read() (data []byte, err error) {
+	from, data := p.origin, make([]byte, p.size)
+	switch {
+	case p.stored > 0:
+		err = from.file.read(data, extent{p.offset, int(p.stored)})
+	case from.remote != nil:
+		err = from.remote.read(p, data)
+	default:
 		return data, nil
 	}
 	from.cache.loads.Add(1)
-	err := from.file.read(data, extent{p.offset, int(p.stored)})
 	addUp(data, from.stride)
 	return data, err
 }

@@ -83,3 +83,6 @@ type ChannelFilter struct {
 	// Overflowed means that the first reading gave up, so that its trace would match wrongly.
 	Overflowed atomic.Bool
 }
+
+// HasOverflowed is false for the nil filter.
+func (f *ChannelFilter) HasOverflowed() bool { return f != nil && f.Overflowed.Load() }

@@ -6,8 +6,8 @@
 package store
 
 import (
-	"github.com/tracecomp/tracecomp/internal/partition"
 	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/partition"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 )
 
@@ -37,6 +37,8 @@ type Rank struct {
 	Offset int
 	// Before counts the stored events of the lower ranks. A column by event has this rank's from there on.
 	Before int
+	// Process is the one of a team that has read the rank.
+	Process int
 	// Omitted is nil if every event of the rank is stored.
 	Omitted *Omitted
 }

@@ -11,6 +11,9 @@ type Partition struct {
 // IsWhole reports whether the run is not divided.
 func (p Partition) IsWhole() bool { return p.Count == 0 }
 
+// SeesAll reports whether reading gives the whole run: it is not divided, or a team puts its partitions together.
+func (p Partition) SeesAll() bool { return p.IsWhole() || p.Team != nil }
+
 // Of returns the partition's stretch of some items, which are in the order of
 // their ranks. The stretches of all partitions have about the same weight.
 func Of[T any](p Partition, items []T, weight func(T) int64) []T {
