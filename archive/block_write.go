@@ -2,11 +2,12 @@ package archive
 
 import (
 	"encoding/binary"
-	"math/bits"
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/outline/loops"
+	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -37,8 +38,10 @@ type analyser struct {
 	events  eventReader
 	finder  loops.Finder[int32]
 	symbols []int32
-	numbers []numbers
-	// These are by the position at which a leaf first occurs.
+	numbers column.Table
+	// leafAt has, for each event, the position at which its leaf first occurs. The three after it are by that position.
+	leafAt  []int32
+	first   []int64
 	varying []uint8
 	rowAt   []int32
 
@@ -52,17 +55,7 @@ func (a *analyser) analyse(b *block, timed bool, file *spool.File) error {
 	b.shapes, keys = a.classify(b, timed)
 	b.keys = file.Put(keys)
 	nodes := a.finder.Find(a.symbols)
-	a.varying = append(a.varying[:0], make([]uint8, len(a.symbols))...)
-	a.rowAt = append(a.rowAt[:0], make([]int32, len(a.symbols))...)
-	i := 0
-	for leaf := range loops.Expand(nodes) {
-		if first := &a.numbers[leaf.At]; a.numbers[i] != *first {
-			for n, value := range &a.numbers[i] {
-				a.varying[leaf.At] |= uint8(bit(value != first[n]) << n)
-			}
-		}
-		i++
-	}
+	a.findVarying(nodes)
 	a.rows, a.known, a.tree = a.rows[:0], map[row]int32{}, a.tree[:0]
 	a.encodeLoops(nodes)
 	var body writer
@@ -76,21 +69,56 @@ func (a *analyser) analyse(b *block, timed bool, file *spool.File) error {
 		}
 	}
 	body = append(body, a.tree...)
-	a.encodeColumns(&body, nodes)
+	a.encodeColumns(&body)
 	b.body = file.Put(body)
 	return nil
+}
+
+// zeros returns a list of some length, in the memory of an old one.
+func zeros[T any](old []T, length int) []T { return append(old[:0], make([]T, length)...) }
+
+// numbersOf yields one of the numbers of each event, with the event's position.
+func (a *analyser) numbersOf(number int) iter.Seq2[int, int64] {
+	return func(yield func(int, int64) bool) {
+		var room column.Run
+		for first := 0; first < a.numbers.Len() && a.numbers.Used(number); first += len(room) {
+			for i, value := range a.numbers.Read(number, first, a.numbers.Len(), &room) {
+				if !yield(first+i, value) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// findVarying finds the numbers of each leaf that are not the same in all its passes.
+func (a *analyser) findVarying(nodes []loops.Node) {
+	events := len(a.symbols)
+	a.leafAt, a.first, a.varying, a.rowAt = slices.Grow(a.leafAt[:0], events), zeros(a.first, events), zeros(a.varying, events), zeros(a.rowAt, events)
+	for leaf := range loops.Expand(nodes) {
+		a.leafAt = append(a.leafAt, int32(leaf.At))
+	}
+	for n := range len(numbers{}) {
+		for i, value := range a.numbersOf(n) {
+			if at := a.leafAt[i]; int(at) == i {
+				a.first[at] = value
+			} else if value != a.first[at] {
+				a.varying[at] |= 1 << n
+			}
+		}
+	}
 }
 
 // classify splits the events into their shapes and their numbers.
 func (a *analyser) classify(b *block, timed bool) (shapes []shape, keys []byte) {
 	events := b.end() - b.from
-	a.symbols, a.numbers = slices.Grow(a.symbols[:0], events)[:events], slices.Grow(a.numbers[:0], events)[:events]
+	a.symbols, a.numbers = zeros(a.symbols, events), column.Table{}
 	keys = make([]byte, 0, 2*events*bit(timed))
 	symbols, i := map[shape]int32{}, 0
 	var start, end time.Duration
 	var requests recentRequests
 	_ = a.events.each(b.rank, b.from, b.end(), func(s *eventSort) error { // only this function could fail
-		e, n := &s.event, &a.numbers[i]
+		e, n := &s.event, a.numbers.Add()
 		same := timed && e.Continues && e.Start == start && e.End == end
 		known := &s.symbols[bit(e.Request != trace.NoRequest)][bit(same)]
 		if *known == 0 {
@@ -102,8 +130,9 @@ func (a *analyser) classify(b *block, timed bool) (shapes []shape, keys []byte) 
 			*known = symbols[shape]
 		}
 		symbol := *known - 1
+		*n = column.Row{}
 		n[numberTag], n[numberBytes], n[numberRepeat] = int64(e.Tag), e.Bytes, int64(e.Repeat-1)
-		n[numberCapacity], n[numberOffset], n[numberPlace], n[numberDistance] = e.Capacity, e.Offset, 0, 0
+		n[numberCapacity], n[numberOffset] = e.Capacity, e.Offset
 		if e.Capacity == e.Bytes && e.Bytes > 0 {
 			n[numberCapacity] = fullCapacity
 		}
@@ -117,6 +146,7 @@ func (a *analyser) classify(b *block, timed bool) (shapes []shape, keys []byte) 
 		i++
 		return nil
 	})
+	a.numbers.Seal()
 	return shapes, keys
 }
 
@@ -135,9 +165,11 @@ func (a *analyser) encodeLoops(nodes []loops.Node) {
 			a.encodeLoops(node.Body)
 			continue
 		}
-		r := row{a.symbols[node.At], a.varying[node.At], a.numbers[node.At]}
+		r := row{shape: a.symbols[node.At], varying: a.varying[node.At]}
 		for n := range r.constant {
-			r.constant[n] *= int64(^r.varying >> n & 1)
+			if r.varying>>n&1 == 0 && a.numbers.Used(n) {
+				r.constant[n] = a.numbers.At(node.At, n)
+			}
 		}
 		number, old := a.known[r]
 		if old {
@@ -152,24 +184,22 @@ func (a *analyser) encodeLoops(nodes []loops.Node) {
 }
 
 // encodeColumns puts each row's varying numbers together, where their patterns show.
-func (a *analyser) encodeColumns(w *writer, nodes []loops.Node) {
-	all, i := make([][]columnWriter, len(a.rows)), -1
-	for row, r := range a.rows {
-		all[row] = make([]columnWriter, bits.OnesCount8(r.varying))
-	}
-	for leaf := range loops.Expand(nodes) {
-		i++
-		for j, varying := 0, a.varying[leaf.At]; varying != 0; j, varying = j+1, varying&(varying-1) {
-			n := bits.TrailingZeros8(varying)
-			all[a.rowAt[leaf.At]][j].add(a.numbers[i][n], isDifference(n))
-		}
-	}
+func (a *analyser) encodeColumns(w *writer) {
+	var byRow []columnWriter
 	for n := range len(numbers{}) {
-		for row, r := range a.rows {
-			if r.varying>>n&1 != 0 {
-				c := &all[row][0]
+		if !slices.ContainsFunc(a.rows, func(r row) bool { return r.varying>>n&1 != 0 }) {
+			continue
+		}
+		byRow = zeros(byRow, len(a.rows))
+		for i, value := range a.numbersOf(n) {
+			if at := a.leafAt[i]; a.varying[at]>>n&1 != 0 {
+				byRow[a.rowAt[at]].add(value, isDifference(n))
+			}
+		}
+		for _, c := range byRow {
+			if c.length > 0 {
 				w.counts(c.length - 1)
-				*w, all[row] = append(*w, c.data...), all[row][1:]
+				*w = append(*w, c.data...)
 			}
 		}
 	}

@@ -98,6 +98,7 @@ func (e *encoder) encodeTimes(ctx context.Context, blocks []*block) ([]spool.Blo
 	}
 	streams := make([]spool.Blob, len(blocks))
 	return streams, pool.EachWith(ctx, len(blocks), func(coder *rans.Encoder, i int) error {
+		coder.Expect(numbersPerEvent * (blocks[i].end() - blocks[i].from))
 		err := c.eachNumber(blocks[i], e.file, func(numbers []timeNumber) {
 			for _, n := range numbers {
 				coder.Put(c.tables[n.distribution], n.value)

@@ -61,19 +61,20 @@ func FuzzRead(f *testing.F) {
 			rest[i] = pieces[i][1]
 		}
 	}
+	z := newSqueezer(f.Context(), 0)
 	f.Fuzz(func(t *testing.T, start, summary, structure, times []byte) {
 		ctx := trace.WithJobs(t.Context(), 1)
 		plain, body := writer(slices.Clone(start)), []byte(nil)
 		for i, piece := range [][]byte{summary, structure, times} {
 			pages := paginate([]int{len(piece), rest[i].Len()})
-			contents, _ := pages.fill(ctx, file, []spool.Blob{file.Put(piece), rest[i]}, false)
+			contents, _ := pages.fill(ctx, file, []spool.Blob{file.Put(piece), rest[i]}, nil)
 			pages.encode(&plain)
 			for _, content := range contents {
 				body = append(body, bytesOf(content)...)
 			}
 		}
 		for version := byte(1); version <= lastVersion; version++ {
-			head, _ := seal(plain, version)
+			head, _ := seal(plain, version, z)
 			for _, ranks := range []trace.RankSet{{}, trace.NewRankSet(1)} {
 				checkAnyArchive(ctx, t, slices.Concat(head, body), ranks)
 			}
@@ -160,7 +161,7 @@ func TestVerifyComparesEveryField(t *testing.T) {
 func TestTooManyEventsAreRefusedBeforeAnyIsRead(t *testing.T) {
 	x := &index{manifest: []byte("{}"), worldSize: 1, ranks: []rankEntry{{events: 1 << 32}}}
 	x.shelves = [shelves]shelf{{{pieces: 1, size: 1}}, {{pieces: x.ranks[0].blocks(), size: 1}}}
-	head, _ := seal(x.encode(), 1)
+	head, _ := seal(x.encode(), 1, newSqueezer(t.Context(), 0))
 	err := Read(t.Context(), bytes.NewReader(append(head, 0, 0)), int64(len(head)+2), trace.NewBuilder())
 	if err == nil || !strings.Contains(err.Error(), "the limit") {
 		t.Errorf("got %v", err)

@@ -69,11 +69,11 @@ func bit(set bool) int {
 }
 
 // seal returns the start of a file: its head and its index.
-func seal(plain []byte, version byte) ([]byte, error) {
+func seal(plain []byte, version byte, z squeezer) ([]byte, error) {
 	if len(plain) > maxPage {
 		return nil, fmt.Errorf("the names and communicators take %d bytes, and an archive's limit is %d", len(plain), maxPage)
 	}
-	packed := squeeze(plain)
+	packed := z.squeeze(plain)
 	head := binary.LittleEndian.AppendUint32(append([]byte(Signature), version), uint32(len(packed)))
 	return append(binary.LittleEndian.AppendUint32(head, crc32.ChecksumIEEE(packed)^versionMark(version)), packed...), nil
 }

@@ -54,10 +54,30 @@ var encoders = sync.Pool{New: func() any {
 	return encoder
 }}
 
-func squeeze(data []byte) []byte {
-	encoder, _ := encoders.Get().(*zstd.Encoder)
-	defer encoders.Put(encoder)
+// squeezer compresses with as many encoders at a time as it holds.
+type squeezer chan *zstd.Encoder
+
+// newSqueezer returns one for about so many bytes, which must be released.
+func newSqueezer(ctx context.Context, size int) squeezer {
+	// An encoder's tables take more memory than this, so fewer bytes do not pay for another.
+	const bytesForEncoder = 32 << 20
+	s := make(squeezer, min(pool.Jobs(ctx), 1+size/bytesForEncoder))
+	for range cap(s) {
+		s <- encoders.Get().(*zstd.Encoder)
+	}
+	return s
+}
+
+func (s squeezer) squeeze(data []byte) []byte {
+	encoder := <-s
+	defer func() { s <- encoder }()
 	return encoder.EncodeAll(data, nil)
+}
+
+func (s squeezer) release() {
+	for range cap(s) {
+		encoders.Put(<-s)
+	}
 }
 
 // paginate returns the pages for pieces of some lengths.
@@ -76,8 +96,8 @@ func paginate(lengths []int) (pages shelf) {
 	return pages
 }
 
-// fill returns the bytes of some consecutive pages, given their pieces.
-func (s shelf) fill(ctx context.Context, file *spool.File, pieces []spool.Blob, compress bool) ([]spool.Blob, error) {
+// fill returns the bytes of some consecutive pages, given their pieces. Without a squeezer they stay plain.
+func (s shelf) fill(ctx context.Context, file *spool.File, pieces []spool.Blob, z squeezer) ([]spool.Blob, error) {
 	contents := make([]spool.Blob, len(s))
 	return contents, pool.Each(ctx, len(s), func(i int) error {
 		p := s[i]
@@ -89,8 +109,8 @@ func (s shelf) fill(ctx context.Context, file *spool.File, pieces []spool.Blob, 
 			}
 			content.bytes(data)
 		}
-		if compress {
-			if smaller := squeeze(content); len(smaller) < len(content) {
+		if z != nil {
+			if smaller := z.squeeze(content); len(smaller) < len(content) {
 				content, p.compressed = smaller, true
 			}
 		}

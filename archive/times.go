@@ -16,6 +16,7 @@ import (
 const (
 	gap = iota
 	duration
+	numbersPerEvent = 4
 
 	// magnitudes is the number of classes of a time, two to an octave. Zero stands for none.
 	magnitudes      = 128
@@ -121,7 +122,7 @@ func (c *clock) eachNumber(b *block, file *spool.File, visit func([]timeNumber))
 		lastEnd           int64
 		starts, durations column.Run
 	)
-	table, numbers := &store.Of(b.rank).Events, make([]timeNumber, 0, 4*min(batchEvents, len(keys)/2))
+	table, numbers := &store.Of(b.rank).Events, make([]timeNumber, 0, numbersPerEvent*min(batchEvents, len(keys)/2))
 	for first := b.from; first < b.end(); first, numbers = first+batchEvents, numbers[:0] {
 		table.Read(store.FieldDuration, first, b.end(), &durations)
 		for i, start := range table.Read(store.FieldStart, first, b.end(), &starts) {

@@ -58,11 +58,17 @@ func (e *encoder) writeTo(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	contents, err := e.shelve(ctx, pieces)
+	size := 0
+	for _, structure := range pieces[shelfStructures] {
+		size += structure.Len()
+	}
+	z := newSqueezer(ctx, size)
+	defer z.release()
+	contents, err := e.shelve(ctx, pieces, z)
 	if err != nil {
 		return err
 	}
-	start, err := seal(e.encode(), e.version)
+	start, err := seal(e.encode(), e.version, z)
 	if err != nil {
 		return err
 	}
@@ -84,14 +90,14 @@ func (e *encoder) writeTo(ctx context.Context, w io.Writer) error {
 }
 
 // shelve completes the index, and returns the bytes of the pages.
-func (e *encoder) shelve(ctx context.Context, pieces [shelves][]spool.Blob) (contents []spool.Blob, err error) {
+func (e *encoder) shelve(ctx context.Context, pieces [shelves][]spool.Blob, z squeezer) (contents []spool.Blob, err error) {
 	for i := range pieces {
 		lengths := make([]int, len(pieces[i]))
 		for j, piece := range pieces[i] {
 			lengths[j] = piece.Len()
 		}
 		e.shelves[i] = paginate(lengths)
-		filled, err := e.shelves[i].fill(ctx, e.file, pieces[i], i != shelfTimes)
+		filled, err := e.shelves[i].fill(ctx, e.file, pieces[i], [shelves]squeezer{shelfSummaries: z, shelfStructures: z}[i])
 		if err != nil {
 			return nil, err
 		}

@@ -24,6 +24,9 @@ type step struct {
 // Encoder collects integers. The zero value is empty.
 type Encoder struct{ steps []step }
 
+// Expect makes room for so many integers.
+func (e *Encoder) Expect(count int) { e.steps = slices.Grow(e.steps, count+count/16) }
+
 // Put adds an integer that the table's counts included.
 func (e *Encoder) Put(t *Table, value int64) {
 	token, rest, size := split(value)
