@@ -158,6 +158,16 @@ func TestVerifyComparesEveryField(t *testing.T) {
 	}
 }
 
+func TestRoundIsThatOfMath(t *testing.T) {
+	for _, near := range []float64{0, 0.5, 1.5, 2.5, 1<<51 + 0.5, 1<<52 - 0.5, 1<<52 + 1, 1 << 60} {
+		for _, x := range []float64{math.Nextafter(near, -1), near, math.Nextafter(near, math.Inf(1))} {
+			if want := int64(math.Round(x)); round(x) != want || round(-x) != -want {
+				t.Errorf("±%v gives %d and %d, want ±%d", x, round(x), round(-x), want)
+			}
+		}
+	}
+}
+
 func TestTooManyEventsAreRefusedBeforeAnyIsRead(t *testing.T) {
 	x := &index{manifest: []byte("{}"), worldSize: 1, ranks: []rankEntry{{events: 1 << 32}}}
 	x.shelves = [shelves]shelf{{{pieces: 1, size: 1}}, {{pieces: x.ranks[0].blocks(), size: 1}}}

@@ -63,6 +63,9 @@ func decodeClock(in *cursor) *clock {
 // span returns the nanoseconds of some ticks. If that overflows, the remainder makes up for it.
 func (c *clock) span(ticks int64) int64 { return (ticks*c.tick + nanosecond/2) >> tickShift }
 
+// round is math.Round, but several times faster. Adding a whole half would round up the number just below a half.
+func round(x float64) int64 { return int64(x + math.Copysign(0.5-0x1p-54, x)) }
+
 func magnitude(ticks int64) uint8 {
 	size := uint64(ticks^ticks>>63) + 2
 	length := bits.Len64(size)
@@ -134,7 +137,7 @@ func (c *clock) eachNumber(b *block, file *spool.File, visit func([]timeNumber))
 			for part, t := range [...]int64{gap: start - lastEnd, duration: durations[i]} {
 				ticks := t
 				if c.tick != nanosecond {
-					ticks = int64(math.Round(float64(t) * nanosecond / float64(c.tick)))
+					ticks = round(float64(t) * nanosecond / float64(c.tick))
 				}
 				numbers = append(numbers, timeNumber{part*magnitudes + int(slot[part]), ticks})
 				if slot[part] = magnitude(ticks); c.tick != nanosecond {

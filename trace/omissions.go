@@ -22,7 +22,7 @@ type omissions struct {
 	omitted store.Omitted
 
 	counted     []countedOp // the sends and collectives
-	countedAt   map[channelSide]int
+	countedAt   channelPlaces
 	laterStored []store.OmittedOp // those that a stored part omitted after its own events
 
 	receives []store.OmittedOp
@@ -48,12 +48,38 @@ func channelOf(op *store.OmittedOp, side int) channelSide {
 	return channelSide{op.Role, op.Peer, op.Tag, op.Comm, side}
 }
 
+// channelPlaces has the places of some channels in a list. The zero value has none.
+type channelPlaces struct {
+	all map[channelSide]int
+	// recent saves the hashing for the few channels that a loop uses.
+	recent [32]struct {
+		key   channelSide
+		place int // plus one
+	}
+}
+
+// placeOf returns a channel's place. One that has none yet gets the next.
+func (p *channelPlaces) placeOf(key channelSide, next int) int {
+	recent := &p.recent[uint32(key.peer+key.tag<<10+len(key.comm)<<20+int(key.role)<<24)*0x9E3779B1>>27]
+	if recent.place > 0 && recent.key == key {
+		return recent.place - 1
+	}
+	place, known := p.all[key]
+	if !known {
+		if p.all == nil {
+			p.all = map[channelSide]int{}
+		}
+		p.all[key], place = next, next
+	}
+	recent.key, recent.place = key, place+1
+	return place
+}
+
 const fewestToMerge = 4096
 
 // resume starts from what a stored part of a run omitted, which may be nil.
 func (o *omissions) resume(earlier *store.Omitted) {
 	o.mergeAt = fewestToMerge
-	o.countedAt = map[channelSide]int{}
 	if earlier == nil {
 		return
 	}
@@ -64,7 +90,7 @@ func (o *omissions) resume(earlier *store.Omitted) {
 		case op.Role == store.Receives:
 			o.receives = append(o.receives, op)
 		case op.Position < earlier.Before.Events:
-			o.countedAt[channelOf(&op, 0)] = len(o.counted)
+			o.countedAt.placeOf(channelOf(&op, 0), len(o.counted))
 			o.counted = append(o.counted, countedOp{OmittedOp: op})
 		default:
 			o.laterStored = append(o.laterStored, op)
@@ -147,10 +173,8 @@ func (w *window) countedLike(op *store.OmittedOp) *countedOp {
 	if w.isLater(op.Position) {
 		key.side = 1
 	}
-	at, known := w.countedAt[key]
-	if !known {
-		at = len(w.counted)
-		w.countedAt[key] = at
+	at := w.countedAt.placeOf(key, len(w.counted))
+	if at == len(w.counted) {
 		w.counted = append(w.counted, countedOp{OmittedOp: *op})
 		w.counted[at].Count = 0
 	}
@@ -199,7 +223,7 @@ func (w *window) mergeBarriers(r *RankBuilder) []int {
 // mergeReceives adds up the alike receives that have no barrier between them.
 func (w *window) mergeReceives(r *RankBuilder) {
 	barriers := w.mergeBarriers(r)
-	places := map[channelSide]int{}
+	var places channelPlaces
 	merged := w.receives[:0]
 	for _, op := range w.receives {
 		key := channelOf(&op, op.Position)
@@ -208,11 +232,10 @@ func (w *window) mergeReceives(r *RankBuilder) {
 			stretch, _ := slices.BinarySearch(barriers, op.Position+1)
 			key.side = -1 - stretch
 		}
-		if at, known := places[key]; known {
+		if at := places.placeOf(key, len(merged)); at < len(merged) {
 			merged[at].Count += op.Count
 			continue
 		}
-		places[key] = len(merged)
 		merged = append(merged, op)
 	}
 	w.receives, w.mergedReceives = merged, len(merged)

@@ -29,11 +29,13 @@ func (e *Encoder) Expect(count int) { e.steps = slices.Grow(e.steps, count+count
 
 // Put adds an integer that the table's counts included.
 func (e *Encoder) Put(t *Table, value int64) {
-	token, rest, size := split(value)
-	for s, low := t.spans[t.byToken[token]], precision; size > 0 || low > 0; s, low = (span{width: 1}), 0 {
+	s := &t.spans[t.byToken[tokenOf(value)]]
+	rest, size := uint64(value^s.least), s.further%64
+	e.steps = append(e.steps, step{uint32(rest>>size)<<precision | uint32(s.start), s.width, precision + s.first})
+	for size > 0 {
 		piece := min(size, pieceBits)
 		size -= piece
-		e.steps = append(e.steps, step{uint32(rest>>size)&(1<<piece-1)<<low | uint32(s.start), s.width, uint8(low + piece)})
+		e.steps = append(e.steps, step{uint32(rest>>size) & (1<<piece - 1), 1, piece})
 	}
 }
 
@@ -43,11 +45,11 @@ func (e *Encoder) Finish() []byte {
 	state := uint64(lowest)
 	for _, s := range slices.Backward(e.steps) {
 		width := uint64(s.width)
-		if state >= width<<(63-s.bits) {
+		if state >= width<<((63-s.bits)%64) {
 			stream = binary.BigEndian.AppendUint32(stream, uint32(state))
 			state >>= wordBits
 		}
-		state = state/width<<s.bits + state%width + uint64(s.start)
+		state = state/width<<(s.bits%64) + state%width + uint64(s.start)
 	}
 	stream, e.steps = binary.BigEndian.AppendUint64(stream, state), e.steps[:0]
 	slices.Reverse(stream)

@@ -22,13 +22,10 @@ const (
 	slots     = 1 << precision
 )
 
-// split returns an integer's token, and the bits that this leaves out.
-func split(value int64) (token int, rest uint64, size int) {
-	if value < 0 {
-		value, token = ^value, negative
-	}
-	size = max(bits.Len64(uint64(value))-leadingBits, 0)
-	return token + size*octave + int(value>>size), uint64(value) & (1<<size - 1), size
+func tokenOf(value int64) int {
+	sign := value >> 63
+	size := bits.Len64(uint64(value^sign)>>(leadingBits-1)|1) - 1 // of the rest
+	return int(sign)&negative + size*octave + int((value^sign)>>(size%64))
 }
 
 // Counts says how often each token occurs. The zero value is empty.
@@ -36,7 +33,7 @@ type Counts []int
 
 // Add counts an integer.
 func (c *Counts) Add(value int64) {
-	token, _, _ := split(value)
+	token := tokenOf(value)
 	c.grow(token + 1)
 	(*c)[token]++
 }
