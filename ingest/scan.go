@@ -62,8 +62,8 @@ func scan(ctx context.Context, in *source.Input, o options, consume func(*stream
 	defer in.Close()
 	b := o.selection().NewBuilder()
 	b.SetFormat(format.Name)
-	if o.memory != nil {
-		store.Of(b).Cache = spool.NewCache(*o.memory)
+	if o.Memory > 0 {
+		store.Of(b).Cache = spool.NewCache(o.Memory - 1)
 	}
 	var t *trace.Trace
 	err = stream.Feed(b, func() error {
