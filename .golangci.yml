@@ -48,7 +48,6 @@ linters:
           allow:
             - github.com/tracecomp/tracecomp/internal/
             - github.com/tracecomp/tracecomp/trace
-            - github.com/tracecomp/tracecomp/archive/
         mpi:
           files: ["${base-path}/mpi/**", "!$test"]
           list-mode: lax
@@ -65,7 +64,6 @@ linters:
             - github.com/tracecomp/tracecomp/internal/
             - github.com/tracecomp/tracecomp/trace
             - github.com/tracecomp/tracecomp/ingest/
-            - github.com/tracecomp/tracecomp/archive
         graph:
           files: ["${base-path}/graph/**", "!$test"]
           list-mode: lax

@@ -20,6 +20,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/ingest"
+	"github.com/tracecomp/tracecomp/internal/tcz"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -311,7 +312,7 @@ func TestAnyDamageIsRefusedByName(t *testing.T) {
 		refused(fmt.Sprint("a cut at ", at), data[:at], archive.ErrDamaged)
 		for bit := range 8 {
 			changed, want := slices.Clone(data), archive.ErrDamaged
-			if changed[at] ^= 1 << bit; at == len(archive.Signature) && changed[at] > data[at] {
+			if changed[at] ^= 1 << bit; at == len(tcz.Signature) && changed[at] > data[at] {
 				want = archive.ErrVersion
 			}
 			refused(fmt.Sprint("a change at ", at), changed, want)
@@ -440,7 +441,7 @@ func TestDropTimesLeavesNoDateOrClock(t *testing.T) {
 
 func TestOnlyTheNewestVersionIsWritten(t *testing.T) {
 	plain := run{0: {{Function: "Recv"}}}.whole()
-	if got := pack(t, plain)[len(archive.Signature)]; got != 3 {
+	if got := pack(t, plain)[len(tcz.Signature)]; got != 3 {
 		t.Errorf("the archive has version %d, want 3", got)
 	}
 	if got := csvOf(t, plain)["trace.json"]; !strings.HasPrefix(got, `{"version":3,`) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/ingest"
+	"github.com/tracecomp/tracecomp/internal/tcz"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -35,7 +36,7 @@ func TestEveryReaderReturnsAParseError(t *testing.T) {
 			ingest.ParseError{File: "r-0001.bin", Offset: 0}, ": byte 0: this is not a DUMPI rank file"},
 		{"OTF2", files{"t.otf2": []byte("\x03\x00OTF2\x00" + strings.Repeat("\x00", 30))}, "",
 			ingest.ParseError{File: "t.otf2", Offset: 1}, ": byte 1: 0x0 is no byte order mark"},
-		{"archive", files{"r.tcz": []byte(archive.Signature + strings.Repeat("\x63", 30))}, "r.tcz",
+		{"archive", files{"r.tcz": []byte(tcz.Signature + strings.Repeat("\x63", 30))}, "r.tcz",
 			ingest.ParseError{File: "r.tcz", Offset: 8}, ": byte 8: " + archive.ErrVersion.Error()},
 		{"no format", files{"notes.md": []byte("hello")}, "",
 			ingest.ParseError{Offset: -1}, ": the folder holds no trace"},

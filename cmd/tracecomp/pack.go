@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracecomp/tracecomp/archive"
+	"github.com/tracecomp/tracecomp/internal/tcz"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -92,6 +93,6 @@ func isArchive(path string) bool {
 		return false
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, int64(len(archive.Signature)))) // what cannot be read is no archive
-	return string(head) == archive.Signature
+	head, _ := io.ReadAll(io.LimitReader(file, int64(len(tcz.Signature)))) // what cannot be read is no archive
+	return string(head) == tcz.Signature
 }

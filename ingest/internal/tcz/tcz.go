@@ -6,8 +6,8 @@ import (
 	"context"
 	"io"
 
-	"github.com/tracecomp/tracecomp/archive"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
+	"github.com/tracecomp/tracecomp/internal/tcz"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -16,7 +16,7 @@ var Format = source.Format{Name: "archive", Recognise: recognise, Read: read, Di
 
 // recognise goes by the half of the signature that survives a transfer in text mode, so that the error can name that.
 func recognise(in *source.Input) bool {
-	return !in.IsFolder() && bytes.HasPrefix(in.Text.Head, []byte(archive.Signature[:4]))
+	return !in.IsFolder() && bytes.HasPrefix(in.Text.Head, []byte(tcz.Signature[:4]))
 }
 
 func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
@@ -28,7 +28,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		}
 		file, size = bytes.NewReader(data), int64(len(data))
 	}
-	if err := archive.ReadPartition(ctx, file, size, b, in.Partition.Index, in.Partition.Count); err != nil {
+	if err := tcz.Read(ctx, file, size, b, in.Partition); err != nil {
 		return source.Describe(in.Path, err)
 	}
 	return nil

@@ -1,4 +1,4 @@
-package archive
+package tcz
 
 import (
 	"bytes"
@@ -14,18 +14,16 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// Write stores a trace as an archive. The parts of a large one wait in a temporary file.
-// For a graph file it returns [trace.ErrNotATrace].
-func Write(ctx context.Context, w io.Writer, t *trace.Trace, opts ...Option) error {
-	e := newEncoder(t, opts)
+// Write stores a trace as an archive.
+func Write(ctx context.Context, w io.Writer, t *trace.Trace, dropTimes bool) error {
+	e := newEncoder(t, dropTimes)
 	defer e.file.Close()
 	return e.writeTo(ctx, w)
 }
 
-// WriteFile is Write to a file, which it then reads back and compares with the trace,
-// event by event. The file appears, or replaces an earlier one, only if they are equal.
-func WriteFile(ctx context.Context, path string, t *trace.Trace, opts ...Option) error {
-	e := newEncoder(t, opts)
+// WriteFile is Write to a file, which appears only if it reads back as the trace.
+func WriteFile(ctx context.Context, path string, t *trace.Trace, dropTimes bool) error {
+	e := newEncoder(t, dropTimes)
 	defer e.file.Close()
 	return atomicfile.WriteDurable(ctx, path, func(file *os.File) error {
 		written, err := e.writeReadable(ctx, file)

@@ -1,4 +1,4 @@
-package archive
+package tcz
 
 import (
 	"encoding/binary"

@@ -1,4 +1,4 @@
-package archive
+package tcz
 
 import (
 	"context"
@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tracecomp/tracecomp/archive/internal/rans"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/engine/progress"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/tcz/rans"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -19,9 +19,8 @@ const roomInMemory = 4 << 20
 // encoder makes the archive of a run.
 type encoder struct {
 	index
-	trace *trace.Trace
-	timed bool
-	options
+	trace            *trace.Trace
+	timed, dropTimes bool
 	// file holds the parts until they are written.
 	file *spool.File
 
@@ -29,13 +28,9 @@ type encoder struct {
 	size      int64
 }
 
-func newEncoder(t *trace.Trace, opts []Option) *encoder {
-	var o options
-	for _, apply := range opts {
-		apply(&o)
-	}
-	timed := t.HasTimes() && !o.dropTimes
-	return &encoder{index: index{version: lastVersion}, trace: t, timed: timed, options: o, file: spool.New(roomInMemory)}
+func newEncoder(t *trace.Trace, dropTimes bool) *encoder {
+	timed := t.HasTimes() && !dropTimes
+	return &encoder{index: index{version: lastVersion}, trace: t, timed: timed, dropTimes: dropTimes, file: spool.New(roomInMemory)}
 }
 
 // encodePieces returns the pieces of each shelf, and fills in the index but for its pages.

@@ -1,14 +1,14 @@
-package archive
+package tcz
 
 import (
 	"encoding/binary"
 	"math"
 	"math/bits"
 
-	"github.com/tracecomp/tracecomp/archive/internal/rans"
 	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/tcz/rans"
 )
 
 // An event's times are the gap since the last event's end, and its duration. Each is a

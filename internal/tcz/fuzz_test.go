@@ -1,4 +1,4 @@
-package archive
+package tcz
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/run/partition"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -50,7 +51,7 @@ func FuzzRead(f *testing.F) {
 		return data
 	}
 	for step := range 2 {
-		x := newEncoder(sample(f, 12, step), nil)
+		x := newEncoder(sample(f, 12, step), false)
 		x.file = file
 		pieces, err := x.encodePieces(f.Context())
 		if err != nil {
@@ -85,7 +86,7 @@ func FuzzRead(f *testing.F) {
 func checkAnyArchive(ctx context.Context, t *testing.T, data []byte, ranks trace.RankSet) {
 	t.Helper()
 	b := trace.Selection{Ranks: ranks}.NewBuilder()
-	if err := Read(ctx, bytes.NewReader(data), int64(len(data)), b); err != nil {
+	if err := Read(ctx, bytes.NewReader(data), int64(len(data)), b, partition.Partition{}); err != nil {
 		if !strings.HasPrefix(err.Error(), "byte ") || strings.Contains(err.Error(), "\n") {
 			t.Errorf("the error is not one line with a place: %q", err)
 		}
@@ -104,11 +105,11 @@ func checkAnyArchive(ctx context.Context, t *testing.T, data []byte, ranks trace
 
 func TestVerifyFindsADifference(t *testing.T) {
 	var data bytes.Buffer
-	if err := Write(t.Context(), &data, sample(t, 5, 0)); err != nil {
+	if err := Write(t.Context(), &data, sample(t, 5, 0), false); err != nil {
 		t.Fatal(err)
 	}
 	for other, want := range map[*trace.Trace]string{sample(t, 5, 0): "", sample(t, 5, 1): "rank 0: event 4 differs", sample(t, 6, 0): "differs"} {
-		e := newEncoder(other, nil)
+		e := newEncoder(other, false)
 		err := cmp.Or(e.describeRun(), e.verify(t.Context(), bytes.NewReader(data.Bytes()), int64(data.Len())))
 		if (err == nil) != (want == "") || err != nil && !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -136,7 +137,7 @@ func TestVerifyComparesEveryField(t *testing.T) {
 		return run
 	}
 	var data bytes.Buffer
-	if err := Write(t.Context(), &data, runWith(func(*trace.Event) {})); err != nil {
+	if err := Write(t.Context(), &data, runWith(func(*trace.Event) {}), false); err != nil {
 		t.Fatal(err)
 	}
 	values := map[string]any{
@@ -150,7 +151,7 @@ func TestVerifyComparesEveryField(t *testing.T) {
 			} else {
 				value.Set(reflect.ValueOf(7).Convert(field.Type))
 			}
-		}), nil)
+		}), false)
 		err := cmp.Or(e.describeRun(), e.verify(t.Context(), bytes.NewReader(data.Bytes()), int64(data.Len())))
 		if err == nil || !strings.HasSuffix(err.Error(), "event 2 differs") {
 			t.Errorf("with another %s: got %v", field.Name, err)
@@ -172,7 +173,7 @@ func TestTooManyEventsAreRefusedBeforeAnyIsRead(t *testing.T) {
 	x := &index{manifest: []byte("{}"), worldSize: 1, ranks: []rankEntry{{events: 1 << 32}}}
 	x.shelves = [shelves]shelf{{{pieces: 1, size: 1}}, {{pieces: x.ranks[0].blocks(), size: 1}}}
 	head, _ := seal(x.encode(), 1, newSqueezer(t.Context(), 0))
-	err := Read(t.Context(), bytes.NewReader(append(head, 0, 0)), int64(len(head)+2), trace.NewBuilder())
+	err := Read(t.Context(), bytes.NewReader(append(head, 0, 0)), int64(len(head)+2), trace.NewBuilder(), partition.Partition{})
 	if err == nil || !strings.Contains(err.Error(), "the limit") {
 		t.Errorf("got %v", err)
 	}

@@ -1,4 +1,4 @@
-package archive
+package tcz
 
 import (
 	"context"
@@ -13,19 +13,8 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// Read gives an archive's content to a new Builder, whose Finish then returns the trace.
-// If the Builder's Selection names ranks, it reads no more of the others than matching needs.
-// An error names the place in the archive; most wrap [ErrDamaged] or [ErrVersion].
-func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder) error {
-	return read(ctx, file, size, b, partition.Partition{})
-}
-
-// ReadPartition is Read for one of count stretches of the ranks, which have about the same number of events.
-func ReadPartition(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, index, count int) error {
-	return read(ctx, file, size, b, partition.Partition{Index: index, Count: count})
-}
-
-func read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, part partition.Partition) error {
+// Read gives a new Builder the ranks of a partition. Of those that it does not select, it reads only what matching needs.
+func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, part partition.Partition) error {
 	r, err := open(file, size)
 	if err != nil {
 		return err
