@@ -46,7 +46,7 @@ make the same calls are merged into one lane.`,
 			}
 			sizes, err := condense(cmd, &out, g, folding, costs)
 			if in.distributed {
-				sizes += ", on " + words.Count(engine.Processes(cmd.Context()), "process")
+				sizes += ", on " + words.Count(engine.Processes(cmd.Context(), g.Trace()), "process")
 			}
 			if err == nil {
 				say(cmd, "%s: %s → %s", describeInput(args[0], g.Trace()), words.Count(g.Len(), "vertex"), sizes)

@@ -87,7 +87,7 @@ func (in *input) match(cmd *cobra.Command, path string) (*graph.Graph, error) {
 }
 
 // runMemory is how many bytes of a run a command holds, for up to 64 ranks. The rest waits on disk.
-const runMemory = 32 << 20
+var runMemory = 32 << 20
 
 // read gives up when ctx ends, even if a pipe keeps the reader waiting.
 func (in *input) read(ctx context.Context, cmd *cobra.Command, path string) (*trace.Trace, error) {

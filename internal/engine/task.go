@@ -71,11 +71,8 @@ func (k Task[A, S, In, Out]) dealer(ctx context.Context, t *Team, s Subject[A]) 
 // InOrder does the parts that next gives until that reports false, each on any process that has a job free.
 // It delivers their results in the same order. No two calls of next overlap, and neither do two of deliver.
 func (k Task[A, S, In, Out]) InOrder(ctx context.Context, s Subject[A], next func() (In, bool), deliver func(In, Out) error) error {
-	t, processes := teamFor(ctx, s.Run), 1
-	if t != nil {
-		processes = t.size
-	}
-	deal, free := k.dealer(ctx, t, s), make(chan int, processes*pool.Jobs(ctx))
+	processes := Processes(ctx, s.Run)
+	deal, free := k.dealer(ctx, teamFor(ctx, s.Run), s), make(chan int, processes*pool.Jobs(ctx))
 	for job := range cap(free) {
 		free <- job % processes
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/engine/wire"
 	"github.com/tracecomp/tracecomp/internal/run/partition"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // Link carries packets between the processes of a team. Its methods are safe for concurrent use.
@@ -49,9 +50,9 @@ func teamOf(ctx context.Context) *Team {
 	return t
 }
 
-// Processes returns how many share the work under a context.
-func Processes(ctx context.Context) int {
-	if t := teamOf(ctx); t != nil {
+// Processes returns how many share the work on a run.
+func Processes(ctx context.Context, run *trace.Trace) int {
+	if t := teamFor(ctx, run); t != nil {
 		return t.size
 	}
 	return 1
