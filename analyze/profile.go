@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"time"
 
+	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -161,31 +162,34 @@ func Profile(ctx context.Context, g *graph.Graph) (*Performance, error) {
 	if err != nil {
 		return nil, err
 	}
+	return profileOf(ctx, g, run)
+}
+
+// ProfileOf is Profile for a run that has been outlined. It saves measuring the waits again.
+func ProfileOf(ctx context.Context, o *compress.Outlined) (*Performance, error) {
+	if store.Of(o) == nil {
+		return nil, ErrNoTimes
+	}
+	return profileOf(ctx, o.Execution(), store.Of(o))
+}
+
+func profileOf(ctx context.Context, g *graph.Graph, run *waits.Run) (*Performance, error) {
 	start, end := run.Span()
 	p := &profiler{Performance: &Performance{Wall: end - start, Clocks: clocksOf(run.Clocks), trace: g.Trace()}, graph: g, run: run}
-	// Blame and the replay are each one long serial task.
-	var idealWall time.Duration
-	err = pool.Each(ctx, 2, func(task int) (err error) {
+	p.listSites()
+	// Blame is one long serial task.
+	err := pool.Each(ctx, 2, func(task int) (err error) {
 		if task == 0 {
-			p.blame, err = run.Blame(ctx)
-			return err
+			return p.addUpBlame(ctx)
 		}
 		p.followPath()
-		p.MessageSizes = countSizes(g)
-		p.replay, err = run.NewReplay(ctx)
-		if err != nil {
-			return err
-		}
-		idealWall, err = p.replay.WallWithFreeCalls(ctx, new(waits.Shifts), slices.Repeat([]bool{true}, len(run.Places)))
+		p.MessageSizes, err = countSizes(ctx, graphdata.Of(g))
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := p.addUp(ctx); err != nil {
-		return nil, err
-	}
-	p.Efficiency = efficiencyOf(p.PerRank, p.Wall, idealWall)
+	p.addUp()
 	if err := p.find(ctx); err != nil {
 		return nil, err
 	}
@@ -197,14 +201,11 @@ func Profile(ctx context.Context, g *graph.Graph) (*Performance, error) {
 // profiler is a Performance while it is worked out.
 type profiler struct {
 	*Performance
-	graph  *graph.Graph
-	run    *waits.Run
-	blame  *waits.Blame
-	replay *waits.Replay
-	// culprits has one for each phase.
-	culprits []waits.Culprit
-	// path has each rank's pieces of the critical path, added up by place.
-	path []map[int]waits.Piece
+	graph *graph.Graph
+	run   *waits.Run
+	blame *blameTotals
+	// path has the pieces of the critical path, added up by tally.
+	path []waits.Piece
 	// siteOf has each place's index in Sites, until those are sorted.
 	siteOf []int
 	carry  float64 // what rounding has dropped of the blame

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 )
 
@@ -49,7 +48,7 @@ const (
 	SlowCalls FindingKind = "slow_calls"
 )
 
-// Each suspect costs a replay, so only the likeliest are tried.
+// Each suspect slows the replay, so only the likeliest are tried.
 const (
 	workSuspects = 4
 	callSuspects = 3
@@ -57,61 +56,51 @@ const (
 	leastGain = 0.01
 )
 
-// suspect is a site, whose work or whose calls may be worth a finding.
-type suspect struct {
-	site   int
-	isWork bool
-}
-
-// find replays the run without each suspect.
+// find replays the run on an ideal network, and without each suspect.
 func (p *profiler) find(ctx context.Context) error {
-	p.culprits = p.run.Culprits(p.blame)
-	suspects := p.listSuspects()
-	findings := make([]Finding, len(suspects))
-	err := pool.EachWith(ctx, len(suspects), func(shifts *waits.Shifts, i int) (err error) {
-		if suspects[i].isWork {
-			findings[i], err = p.tryWork(ctx, shifts, suspects[i].site)
-		} else {
-			findings[i], err = p.tryCalls(ctx, shifts, suspects[i].site)
-		}
+	work, calls := p.listSuspects()
+	trials := waits.Trials{
+		FreeCalls: [][]bool{slices.Repeat([]bool{true}, len(p.siteOf))},
+		LeaderOf:  func(phase int) int { return slices.Index(work, int(*p.blame.leaders.At(phase))) },
+	}
+	for _, site := range calls {
+		trials.FreeCalls = append(trials.FreeCalls, p.placesAt(site))
+	}
+	for _, site := range work {
+		trials.Suspects = append(trials.Suspects, p.placesAt(site))
+	}
+	outcome, err := p.run.Replay(ctx, trials)
+	if err != nil {
 		return err
-	})
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Gain, a.Gain) })
-	p.Findings = []Finding{}
-	for _, f := range findings {
-		if p.isWorthwhile(f.Gain) {
-			p.Findings = append(p.Findings, f)
+	}
+	p.Efficiency, p.Findings = efficiencyOf(p.PerRank, p.Wall, outcome.WithFreeCalls[0]), []Finding{}
+	for i, site := range work {
+		if uneven := p.chooseWay(site, outcome.ByPass[i], outcome.ByPhase[i]); p.isWorthwhile(p.gainOf(uneven.Dropped)) {
+			p.Findings = append(p.Findings, p.workFinding(&uneven))
 		}
 	}
-	return err
+	for i, site := range calls {
+		if gain := p.gainOf(outcome.WithFreeCalls[1+i]); p.isWorthwhile(gain) {
+			p.Findings = append(p.Findings, p.callsFinding(site, gain))
+		}
+	}
+	slices.SortStableFunc(p.Findings, func(a, b Finding) int { return cmp.Compare(b.Gain, a.Gain) })
+	return nil
 }
 
-func (p *profiler) listSuspects() (suspects []suspect) {
-	// A site also answers for the other work of the phases in which it has the most blame.
-	beside := make([]time.Duration, len(p.Sites))
-	for _, c := range p.culprits {
-		if c.Place >= 0 {
-			beside[p.siteOf[c.Place]] += time.Duration(c.Rest)
-		}
-	}
+// listSuspects returns the sites whose work may be worth a finding, and those whose calls may.
+func (p *profiler) listSuspects() (work, calls []int) {
+	// A site also answers for the other work of the phases that it leads.
 	// Ranks that end early wait in no call, so the work that outlasts them has no blame.
-	idle := p.idleAtTheEnd()
-	cost := func(site int) time.Duration {
+	beside, idle := p.blame.beside, p.idleAtTheEnd()
+	work = p.leadingSites(workSuspects, func(site int) time.Duration {
 		return p.Sites[site].workBlame + beside[site] + min(idle, p.Sites[site].workCritical)
-	}
-	// No change gains more than it takes off the critical path, or than the waiting that it saves.
-	for _, site := range p.leadingSites(workSuspects, cost) {
-		if p.isWorthwhile(p.Sites[site].workCritical + beside[site]) {
-			suspects = append(suspects, suspect{site, true})
-		}
-	}
+	})
 	inCalls := func(site int) time.Duration { return p.Sites[site].Critical - p.Sites[site].workCritical }
-	for _, site := range p.leadingSites(callSuspects, inCalls) {
-		if p.isWorthwhile(inCalls(site)) {
-			suspects = append(suspects, suspect{site, false})
-		}
-	}
-	return suspects
+	calls = p.leadingSites(callSuspects, inCalls)
+	// No change gains more than it takes off the critical path, or than the waiting that it saves.
+	work = slices.DeleteFunc(work, func(site int) bool { return !p.isWorthwhile(p.Sites[site].workCritical + beside[site]) })
+	return work, slices.DeleteFunc(calls, func(site int) bool { return !p.isWorthwhile(inCalls(site)) })
 }
 
 // idleAtTheEnd returns how long before the last rank the first one ends.
@@ -151,31 +140,12 @@ func (p *profiler) placesAt(site int) []bool {
 
 func (p *profiler) gainOf(wall time.Duration) time.Duration { return max(0, p.Wall-wall) }
 
-func (p *profiler) tryCalls(ctx context.Context, shifts *waits.Shifts, site int) (f Finding, err error) {
+func (p *profiler) callsFinding(site int, gain time.Duration) Finding {
 	s := &p.Sites[site]
 	slow := s.leadingRanks(func(c *Costs) time.Duration { return c.Time - c.Wait })
-	f = Finding{Kind: SlowCalls, Site: s.Site, Function: s.Function, Ranks: slow.String(), Blame: s.Blame - s.workBlame}
-	places := p.placesAt(site)
-	wall, err := p.replay.WallWithFreeCalls(ctx, shifts, places)
-	f.Gain = p.gainOf(wall)
+	f := Finding{Kind: SlowCalls, Site: s.Site, Function: s.Function, Ranks: slow.String(), Blame: s.Blame - s.workBlame, Gain: gain}
+	worst, rank := p.worstAt(site, func(t *tallyBlame) worstCall { return t.slowest })
+	f.Example = Moment{rank, p.run.At(worst).Entry, p.run.At(worst).Exit}
 	f.Text = p.describeCalls(&f, s)
-	worst := p.worstCall(places, func(c waits.Call) float64 {
-		entry, exit := p.run.Times(c)
-		return float64(exit - entry - p.run.Waited(c))
-	})
-	f.Example.Rank = p.rankNumber(worst)
-	f.Example.Start, f.Example.End = p.run.Times(worst)
-	return f, err
-}
-
-func (p *profiler) rankNumber(c waits.Call) int { return p.trace.Ranks()[p.run.RankOf(c)].Number() }
-
-func (p *profiler) worstCall(places []bool, cost func(waits.Call) float64) (worst waits.Call) {
-	most := -1.0
-	for c := range waits.Call(p.run.Calls()) {
-		if places[p.run.PlaceOf(c)] && cost(c) > most {
-			worst, most = c, cost(c)
-		}
-	}
-	return worst
+	return f
 }

@@ -8,20 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
 )
-
-// rankTotals is what one rank adds to the profile.
-type rankTotals struct {
-	times RankTimes
-	waits [waits.Kinds]time.Duration
-	sites []siteTotals
-}
 
 // siteTotals is one rank's costs at one site, with its blame not yet rounded.
 type siteTotals struct {
@@ -31,40 +23,24 @@ type siteTotals struct {
 }
 
 func (p *profiler) followPath() {
-	p.path = make([]map[int]waits.Piece, len(p.trace.Ranks()))
+	p.path = make([]waits.Piece, len(p.run.Tallies))
 	for piece := range p.run.CriticalPath {
-		rank, place := p.run.RankOf(piece.Call), p.run.PlaceOf(piece.Call)
-		if p.path[rank] == nil {
-			p.path[rank] = map[int]waits.Piece{}
-		}
-		sum := p.path[rank][place]
-		p.path[rank][place] = waits.Piece{Work: sum.Work + piece.Work, InCall: sum.InCall + piece.InCall}
+		sum := &p.path[p.run.At(piece.Call).Tally]
+		sum.Work += piece.Work
+		sum.InCall += piece.InCall
 	}
 }
 
 // addUp fills in all that is by rank or by site.
-func (p *profiler) addUp(ctx context.Context) error {
-	p.listSites()
-	totals := make([]rankTotals, len(p.trace.Ranks()))
-	err := pool.EachWith(ctx, len(totals), func(rows *[]int32, rank int) error {
-		if *rows == nil {
-			*rows = make([]int32, len(p.Sites))
-		}
-		totals[rank] = p.addUpRank(rank, *rows)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
+func (p *profiler) addUp() {
 	p.listRanks()
 	for rank, r := range p.trace.Ranks() {
 		if r.Len() > 0 {
-			p.addRank(r.Number(), &totals[rank])
+			p.addRank(rank, r.Number())
 		}
 	}
 	p.CriticalPath.BySite = p.breakDown(func(c *Costs) (time.Duration, time.Duration) { return c.Critical, c.workCritical })
 	p.Blame.BySite = p.breakDown(func(c *Costs) (time.Duration, time.Duration) { return c.Blame, c.workBlame })
-	return nil
 }
 
 func (p *profiler) listSites() {
@@ -99,78 +75,51 @@ func (p *profiler) listRanks() {
 	p.CriticalPath.ByRank, p.Blame.ByRank = make([]time.Duration, len(p.Ranks)), make([]time.Duration, len(p.Ranks))
 }
 
-// addUpRank uses rows, which is all zeros, for each site's index in the result plus one.
-func (p *profiler) addUpRank(rank int, rows []int32) (t rankTotals) {
-	run, events := p.run, p.trace.Ranks()[rank]
-	at := func(place int) *siteTotals {
-		site := p.siteOf[place]
-		if rows[site] == 0 {
-			t.sites = append(t.sites, siteTotals{site: site})
-			rows[site] = int32(len(t.sites))
+// sitesOf returns the totals of the rank with an index.
+func (p *profiler) sitesOf(rank int) (sites []siteTotals) {
+	rows := map[int]int{} // by site
+	for _, id := range p.run.TalliesOf(rank) {
+		t, blame, path := &p.run.Tallies[id], &p.blame.byTally[id], &p.path[id]
+		site := p.siteOf[t.Place]
+		if _, known := rows[site]; !known {
+			rows[site], sites = len(sites), append(sites, siteTotals{site: site})
 		}
-		return &t.sites[rows[site]-1]
+		s := &sites[rows[site]]
+		s.add(&Costs{
+			Calls: t.Calls, Bytes: t.Bytes, Time: t.Time, Wait: blame.wait, Longest: t.Longest, Work: t.Work,
+			Critical: path.Work + path.InCall, workCritical: path.Work,
+		})
+		s.blameBefore += blame.before
+		s.blameIn += blame.inCall
 	}
-	var communicating time.Duration // threads
-	for _, thread := range run.ThreadsOf(rank) {
-		communicates := false
-		for c := thread.First; c < thread.End; c++ {
-			s := at(run.PlaceOf(c))
-			entry, exit := run.Times(c)
-			waited := run.Waited(c)
-			s.Calls++
-			s.Time += exit - entry
-			s.Wait += waited
-			s.Longest = max(s.Longest, exit-entry)
-			s.Work += run.Work(c)
-			s.blameBefore += p.blame.Before[c]
-			s.blameIn += p.blame.InCall[c]
-			run.AddWait(&t.waits, c)
-			t.times.InMPI += exit - entry
-			communicates = communicates || run.Places[run.PlaceOf(c)].Communicates()
-		}
-		if communicates {
-			communicating++
-		}
-	}
-	start, end := run.RankSpan(rank)
-	t.times.InMPI = min(t.times.InMPI/max(communicating, 1), end-start)
-	t.times.Work = end - start - t.times.InMPI
-	for place, piece := range p.path[rank] {
-		s := at(place)
-		s.Critical += piece.Work + piece.InCall
-		s.workCritical += piece.Work
-	}
-	first, last := p.graph.OnRank(events.Number())
-	for v := first; v < last; v++ {
-		if kind := p.graph.Kind(v); kind == trace.Send || kind == trace.Recv || kind == trace.Collective {
-			s := at(run.PlaceOf(run.CallOf(rank, p.graph.EventIndex(v))))
-			s.Bytes = saturate.Add(s.Bytes, p.graph.Bytes(v))
-		}
-	}
-	if events.HasStatus(trace.Failed) || events.HasArguments() {
-		for i := range events.Len() {
-			s := at(run.PlaceOf(run.CallOf(rank, i)))
-			s.Calls += events.Repeat(i) - 1
-			if f := events.Function(i); f.Reads || f.Writes {
-				s.Bytes = saturate.Add(s.Bytes, events.Bytes(i))
-			}
-		}
-	}
-	for _, s := range t.sites {
-		rows[s.site] = 0
-	}
-	return t
+	return sites
 }
 
-func (p *profiler) addRank(number int, t *rankTotals) {
-	position, _ := slices.BinarySearch(p.Ranks, number)
-	t.times.Rank = number
-	for kind := waits.NoWait + 1; kind < waits.Kinds; kind++ {
-		p.Waits[kind.String()][position] = t.waits[kind]
-		t.times.Wait += t.waits[kind]
+// timesOf returns the work and the time in MPI of the rank with an index.
+func (p *profiler) timesOf(rank int) (work, inMPI time.Duration) {
+	communicating := map[int32]bool{} // threads
+	for _, id := range p.run.TalliesOf(rank) {
+		t := &p.run.Tallies[id]
+		inMPI += t.Time
+		if p.run.Places[t.Place].Communicates() {
+			communicating[t.Thread] = true
+		}
 	}
-	p.PerRank = append(p.PerRank, t.times)
-	for _, s := range t.sites {
+	start, end := p.run.RankSpan(rank)
+	inMPI = min(inMPI/time.Duration(max(len(communicating), 1)), end-start)
+	return end - start - inMPI, inMPI
+}
+
+func (p *profiler) addRank(rank, number int) {
+	position, _ := slices.BinarySearch(p.Ranks, number)
+	times, byKind := RankTimes{Rank: number}, p.run.WaitsOf(rank)
+	times.Work, times.InMPI = p.timesOf(rank)
+	for kind := waits.NoWait + 1; kind < waits.Kinds; kind++ {
+		p.Waits[kind.String()][position] = byKind[kind]
+		times.Wait += byKind[kind]
+	}
+	p.PerRank = append(p.PerRank, times)
+	for _, s := range p.sitesOf(rank) {
 		s.workBlame = p.round(s.blameBefore)
 		s.Blame = s.workBlame + p.round(s.blameIn)
 		site := &p.Sites[s.site]
@@ -257,21 +206,34 @@ func (p *profiler) sortSites() {
 	slices.SortStableFunc(p.Sites, func(a, b Site) int { return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(b.Work, a.Work)) })
 }
 
-func countSizes(g *graph.Graph) []SizeClass {
-	var classes [65]SizeClass // the first is for empty messages
-	for v := range g.Len() {
-		if g.Kind(v) != trace.Send {
+// sizeClasses has one for each power of two. The first is for empty messages.
+type sizeClasses [65]SizeClass
+
+var sizesPass = engine.NewPass("message sizes", (*sizeClasses).visit, (*sizeClasses).merge)
+
+func (s *sizeClasses) visit(_ *struct{}, p engine.Piece) {
+	for v, x := range p.Vertices() {
+		if x.Kind != trace.Send {
 			continue
 		}
-		size, class := g.Bytes(v), 0
+		size, class := p.Graph.BytesOf(v, x), &s[0]
 		if size > 0 {
-			class = 1 + bits.Len64(uint64(size-1))
+			class = &s[1+bits.Len64(uint64(size-1))]
 		}
-		classes[class].Messages++
-		classes[class].Bytes = saturate.Add(classes[class].Bytes, size)
+		class.Messages, class.Bytes = class.Messages+1, saturate.Add(class.Bytes, size)
 	}
+}
+
+func (s *sizeClasses) merge(later *sizeClasses) {
+	for i, more := range later {
+		s[i].Messages, s[i].Bytes = s[i].Messages+more.Messages, saturate.Add(s[i].Bytes, more.Bytes)
+	}
+}
+
+func countSizes(ctx context.Context, g *graphdata.Graph) ([]SizeClass, error) {
+	classes, err := sizesPass.Run(ctx, g, struct{}{})
 	for class := 1; class < len(classes); class++ {
 		classes[class].UpTo = int64(min(uint64(1)<<(class-1), math.MaxInt64))
 	}
-	return slices.DeleteFunc(classes[:], func(c SizeClass) bool { return c.Messages == 0 })
+	return slices.DeleteFunc(classes[:], func(c SizeClass) bool { return c.Messages == 0 }), err
 }

@@ -1,19 +1,18 @@
 package analyze
 
 import (
-	"context"
-	"slices"
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// unevenWork is an imbalance, with what the ranks would gain by sharing it.
+// unevenWork is the imbalance of the work at a site.
 type unevenWork struct {
-	waits.Imbalance
-	suspect      waits.Suspect
-	balancedGain time.Duration
+	*waits.Imbalance
+	site int
+	// byPhase means that it takes in all work of the phases that the site leads.
+	byPhase bool
 	// late are the ranks that mainly cause it, and blame is the waiting that it causes.
 	late  trace.RankSet
 	blame time.Duration
@@ -21,55 +20,34 @@ type unevenWork struct {
 	isLast bool
 }
 
-func (p *profiler) tryWork(ctx context.Context, shifts *waits.Shifts, site int) (f Finding, err error) {
-	s, places := &p.Sites[site], p.placesAt(site)
-	work, err := p.findBalance(ctx, shifts, places)
-	if err != nil {
-		return f, err
+// chooseWay compares the work pass by pass, unless spreading whole phases gains clearly more.
+func (p *profiler) chooseWay(site int, byPass, byPhase *waits.Imbalance) unevenWork {
+	if byPhase != nil && p.isWorthwhile(min(p.gainOf(byPhase.Spread), p.mostBalancedGain())-p.gainOf(byPass.Spread)) {
+		return unevenWork{Imbalance: byPhase, site: site, byPhase: true}
 	}
-	dropped, err := p.replay.Balance(ctx, shifts, work.suspect, waits.Drop)
-	if err != nil {
-		return f, err
-	}
-	gain := p.gainOf(dropped.Wall)
-	p.findLate(&work, gain)
-	f = Finding{
+	return unevenWork{Imbalance: byPass, site: site}
+}
+
+func (p *profiler) workFinding(work *unevenWork) Finding {
+	s, gain := &p.Sites[work.site], p.gainOf(work.Dropped)
+	p.findLate(work, gain)
+	f := Finding{
 		Kind: UnevenWork, Site: s.Site, Function: s.Function, Ranks: work.late.String(), Blame: work.blame,
-		Gain: gain, BalancedGain: min(work.balancedGain, p.mostBalancedGain()),
+		Gain: gain, BalancedGain: min(p.gainOf(work.Spread), p.mostBalancedGain()),
 	}
 	if work.Exclusive && 2*work.late.Len() <= len(p.PerRank) {
 		f.Kind = ExclusiveWork
 	}
-	worst := p.worstCall(places, func(c waits.Call) float64 {
+	worst, rank := p.worstAt(work.site, func(t *tallyBlame) worstCall {
 		if work.isLast {
-			return float64(p.run.Work(c))
+			return t.mostWork
 		}
-		return p.blame.Before[c]
+		return t.mostBlamed
 	})
-	entry, _ := p.run.Times(worst)
-	f.Example = Moment{p.rankNumber(worst), entry - p.run.Work(worst), entry}
-	f.Text = p.describeWork(&f, &work, s, p.victimsOf(places))
-	return f, nil
-}
-
-// findBalance spreads the work before some places. If that gains clearly more, it spreads all work of the phases in which those have most blame.
-func (p *profiler) findBalance(ctx context.Context, shifts *waits.Shifts, places []bool) (unevenWork, error) {
-	spread := func(whole func(phase int) bool) (work unevenWork, err error) {
-		work.suspect = waits.Suspect{Places: places, IsWhole: whole}
-		work.Imbalance, err = p.replay.Balance(ctx, shifts, work.suspect, waits.Spread)
-		work.balancedGain = p.gainOf(work.Wall)
-		return work, err
-	}
-	isOwn := func(c waits.Culprit) bool { return c.Place >= 0 && places[c.Place] }
-	narrow, err := spread(func(int) bool { return false })
-	if err != nil || !slices.ContainsFunc(p.culprits, isOwn) || !p.isWorthwhile(p.mostBalancedGain()-narrow.balancedGain) {
-		return narrow, err
-	}
-	wide, err := spread(func(phase int) bool { return isOwn(p.culprits[phase]) })
-	if p.isWorthwhile(wide.balancedGain - narrow.balancedGain) {
-		return wide, err
-	}
-	return narrow, err
+	entry := p.run.At(worst).Entry
+	f.Example = Moment{rank, entry - p.run.Work(worst), entry}
+	f.Text = p.describeWork(&f, work, s, p.victimsOf(work.site))
+	return f
 }
 
 // mostBalancedGain is what the load balance and the serialisation lose. A replay that gains more has hidden messages behind the moved work.
@@ -79,13 +57,20 @@ func (p *profiler) mostBalancedGain() time.Duration {
 
 // findLate goes by blame, unless there is too little of that to explain the gain.
 func (p *profiler) findLate(work *unevenWork, gain time.Duration) {
-	for _, blame := range work.Blame {
-		work.blame += time.Duration(blame)
+	blames := make([]float64, len(p.trace.Ranks()))
+	for rank, id := range p.talliesAt(work.site) {
+		blames[rank] += p.blame.byTally[id].before
+	}
+	for rank := range blames {
+		if work.byPhase {
+			blames[rank] += p.blame.besideOnRank[siteAnd{int32(work.site), int32(rank)}]
+		}
+		work.blame += time.Duration(blames[rank])
 	}
 	work.isLast = work.blame < gain/4 && p.idleAtTheEnd() >= gain/2
 	byRank := map[int]time.Duration{}
 	for i, r := range p.trace.Ranks() {
-		byRank[r.Number()] = time.Duration(work.Blame[i])
+		byRank[r.Number()] = time.Duration(blames[i])
 		if work.isLast {
 			byRank[r.Number()] = work.Excess[i]
 		}
@@ -100,19 +85,15 @@ type victims struct {
 	wait     time.Duration
 }
 
-func (p *profiler) victimsOf(places []bool) (v victims) {
+func (p *profiler) victimsOf(site int) (v victims) {
 	byRank, byFunction := map[int]time.Duration{}, map[string]time.Duration{}
-	byPlace := make([]time.Duration, len(places))
-	for _, thread := range p.run.Threads {
-		var sum time.Duration
-		for c := thread.First; c < thread.End; c++ {
-			if place, isWork := p.blame.Chief[c].Place(); isWork && places[place] {
-				sum += p.run.Waited(c)
-				byPlace[p.run.PlaceOf(c)] += p.run.Waited(c)
-			}
+	byPlace := make([]time.Duration, len(p.run.Places))
+	for key, wait := range p.blame.direct {
+		if t := &p.run.Tallies[key.index]; int(key.site) == site {
+			byRank[p.trace.Ranks()[p.run.Threads[t.Thread].Rank].Number()] += wait
+			byPlace[t.Place] += wait
+			v.wait += wait
 		}
-		byRank[p.trace.Ranks()[thread.Rank].Number()] += sum
-		v.wait += sum
 	}
 	for place, wait := range byPlace {
 		name := p.run.Places[place].Function.Name

@@ -26,20 +26,16 @@ func (s *Stats) addTiming(ctx context.Context, g *graphdata.Graph) error {
 	if !waits.HasClocks(g.Trace()) {
 		return nil
 	}
-	run, err := waits.Measure(ctx, g)
+	found, err := waits.Survey(ctx, g)
 	if err != nil {
 		return err
 	}
-	var backward waits.BackwardMessages
-	err = backward.Add(ctx, g)
-	s.Timing = Timing{SkewedMessages: backward.Count, MaxSkew: backward.Furthest, Clocks: clocksOf(run.Clocks)}
-	for c := range waits.Call(run.Calls()) {
-		if _, kind := run.Cause(c); kind == waits.LateSender {
-			s.PerRank[run.RankOf(c)].LateSenders += run.Waited(c)
-			s.LateSenders += run.Waited(c)
-		}
+	s.Timing = Timing{SkewedMessages: found.Backward.Count, MaxSkew: found.Backward.Furthest, Clocks: clocksOf(found.Clocks)}
+	for rank, wait := range found.LateSenders {
+		s.PerRank[rank].LateSenders = wait
+		s.LateSenders += wait
 	}
-	return err
+	return nil
 }
 
 func describeSkew(b waits.BackwardMessages) string {

@@ -4,9 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 )
 
 // Cost is the time in some calls, and the part of it that they waited for other ranks.
@@ -26,33 +27,28 @@ func WithCosts(ctx context.Context, c *Graph) (*Graph, error) {
 		return nil, err
 	}
 	costed := *c
-	costed.costs = make([]Cost, c.Len())
-	return costed.finish(), pool.Each(ctx, len(g.Trace().Ranks()), func(rank int) error {
-		costed.addCosts(run, rank)
-		return nil
-	})
+	costed.costs = spool.NewColumn[Cost](g.Cache(), c.Len())
+	return costed.finish(), engine.Walk(ctx, g, func(_ *struct{}, p engine.Piece) { costed.addCosts(run, p) }, costed.costs)
 }
 
-func (c *Graph) addCosts(run *waits.Run, rank int) {
+func (c *Graph) addCosts(run *waits.Run, p engine.Piece) {
 	g := c.data
-	events := g.Trace().Ranks()[rank]
-	first, end := g.OnRank(events.Number())
-	counted := map[int]waits.Call{} // by thread, plus one
-	for event := 0; event < events.Len() && first < end; event++ {
-		call := run.CallOf(rank, event)
-		if counted[events.Thread(event)] == call+1 {
+	first, end := g.OnRank(p.Events.Number())
+	for event := p.First; event < p.End && first < end; event++ {
+		call := run.CallOf(p.Rank, event)
+		x := run.At(call)
+		if int(x.Event) != event {
 			continue
 		}
-		counted[events.Thread(event)] = call + 1
-		v, isVertex := g.VertexFrom(rank, event)
-		continuesInVertex := v < end && run.CallOf(rank, g.Event(v)) == call
-		if operation, ends := g.OperationEndedBy(causal.Call{Rank: rank, Event: event}); ends && !isVertex && !continuesInVertex {
-			v = operation
+		v, isVertex := g.VertexFrom(p.Rank, event)
+		if !isVertex && (v == end || run.CallOf(p.Rank, g.Event(v)) != call) {
+			if operation, ends := g.OperationEndedBy(causal.Call{Rank: p.Rank, Event: event}); ends {
+				v = operation
+			}
 		}
-		entry, exit := run.Times(call)
-		cost := &c.costs[c.NodeOf(min(v, end-1))]
-		cost.Time += exit - entry
-		cost.Wait += run.Waited(call)
+		cost := c.costs.Edit(c.NodeOf(min(v, end-1)))
+		cost.Time += x.Exit - x.Entry
+		cost.Wait += x.Wait
 	}
 }
 
@@ -61,7 +57,7 @@ func (c *Graph) Cost(id int) (Cost, bool) {
 	if c.costs == nil {
 		return Cost{}, false
 	}
-	return c.costs[id], true
+	return *c.costs.At(id), true
 }
 
 // Cost returns the total cost of a node's passes and ranks. It reports false unless the condensed graph is from WithCosts.
@@ -77,7 +73,7 @@ func (f *Folded) addCosts() {
 		return
 	}
 	f.costs = make([]Cost, f.Len())
-	for id, cost := range f.source.costs {
+	for id, cost := range f.source.costs.All(0, f.source.Len()) {
 		sum := &f.costs[f.NodeOf(id)]
 		sum.Time += cost.Time
 		sum.Wait += cost.Wait

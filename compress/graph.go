@@ -21,7 +21,7 @@ type Graph struct {
 	nodeOf naming
 	// firstNode is by the index of the rank, with one more at the end.
 	firstNode []int
-	costs     []Cost // nil unless WithCosts made it
+	costs     *spool.Column[Cost] // nil unless WithCosts made it
 	outEdges  func() *view.OutEdges[Edge]
 }
 

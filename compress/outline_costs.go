@@ -5,102 +5,105 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
-	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// costs is what the profile finds of each call. It is empty for a run without clocks.
-type costs struct {
-	run   *waits.Run
-	blame *waits.Blame
-}
+// measured leads to the waits of an outlined run, which a profile or a report then shares. A run without clocks has none.
+type measured = store.Handle[waits.Run]
 
-func costsOf(ctx context.Context, g *graphdata.Graph) (costs, error) {
-	if !waits.HasClocks(g.Trace()) {
-		return costs{}, nil
+// addCosts gives each step its waiting, blame and share of the critical path.
+func (o *Outlined) addCosts(ctx context.Context, run *waits.Run) error {
+	if o.Len() == 0 {
+		return nil
 	}
-	run, err := waits.Measure(ctx, g)
-	if err != nil {
-		return costs{}, err
+	return pool.Each(ctx, 2, func(task int) error {
+		if task == 0 {
+			return o.addBlame(ctx, run)
+		}
+		steps := o.newStepFinder(run)
+		for piece := range run.CriticalPath {
+			x := run.At(piece.Call)
+			o.steps[steps.stepOf(int(run.Tallies[x.Tally].Thread), piece.Call, x)].Critical += piece.Work + piece.InCall
+			o.pathLength += piece.Work + piece.InCall
+		}
+		return nil
+	})
+}
+
+func (o *Outlined) addBlame(ctx context.Context, run *waits.Run) error {
+	steps, sums := o.newStepFinder(run), make([]exactSum, o.Len())
+	err := run.Blame(ctx, waits.BlameVisitor{Call: func(thread int, c waits.Call, x *waits.Record, blame *waits.Blame) {
+		if x.Wait == 0 && blame.Before == 0 && blame.InCall == 0 {
+			return
+		}
+		step := steps.stepOf(thread, c, x)
+		o.steps[step].Wait += x.Wait
+		sums[step].add(blame.Before)
+		sums[step].add(blame.InCall)
+	}})
+	for id := range sums {
+		o.steps[id].Blame = sums[id].round()
 	}
-	blame, err := run.Blame(ctx)
-	return costs{run, blame}, err
+	return err
 }
 
-// stepCosts is what the profile finds of one step.
-type stepCosts struct {
-	Wait, Critical time.Duration
-	Blame          exactSum
-}
-
-// exactSum adds up nanoseconds with fractions. Unlike a sum of floats, it does not depend on their order.
-type exactSum struct{ Whole, Fractions int64 }
+// exactSum adds up nanoseconds with fractions. Unlike a sum of floats, it loses no digits in a long run.
+type exactSum struct{ whole, fractions int64 }
 
 const fractionsInOne = 1 << 24
 
 func (s *exactSum) add(nanoseconds float64) {
 	whole := int64(nanoseconds)
-	s.Whole += whole
-	s.Fractions += int64((nanoseconds - float64(whole)) * fractionsInOne)
+	s.whole += whole
+	s.fractions += int64((nanoseconds - float64(whole)) * fractionsInOne)
 }
 
 func (s *exactSum) round() time.Duration {
-	return time.Duration(s.Whole + (s.Fractions+fractionsInOne/2)/fractionsInOne)
+	return time.Duration(s.whole + (s.fractions+fractionsInOne/2)/fractionsInOne)
 }
 
-// addTo adds a run's waiting, blame and critical path to those of each step.
-func (c costs) addTo(ctx context.Context, steps []stepCosts, t *trace.Trace, labels *outline.Labels) error {
-	run, blame := c.run, c.blame
-	if run == nil || len(steps) == 0 {
-		return nil
-	}
-	stepOf := make([]int32, run.Calls())
-	err := pool.Each(ctx, len(t.Ranks()), func(rank int) error {
-		findStepsOfCalls(run, rank, t.Ranks()[rank], labels, stepOf)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for call, step := range stepOf {
-		sum := &steps[step]
-		sum.Wait += run.Waited(waits.Call(call))
-		sum.Blame.add(blame.Before[call])
-		sum.Blame.add(blame.InCall[call])
-	}
-	for piece := range run.CriticalPath {
-		steps[stepOf[piece.Call]].Critical += piece.Work + piece.InCall
-	}
-	return nil
+// stepFinder counts a call that is no step as work before the next step, or else after the last.
+// It must be asked for each thread's calls from last to first.
+type stepFinder struct {
+	run    *waits.Run
+	labels *outline.Labels
+	ranks  []*trace.Rank
+	// asked has, by thread, the call that it was last asked for.
+	asked []stepAt
 }
 
-func (o *Outlined) setCosts(steps []stepCosts) {
-	for id, c := range steps {
-		s := &o.steps[id]
-		s.Wait, s.Blame, s.Critical = c.Wait, c.Blame.round(), c.Critical
-		o.pathLength += c.Critical
-	}
+type stepAt struct {
+	call waits.Call
+	step int32
 }
 
-// findStepsOfCalls counts a call that is no step as work before the next step, or else after the last.
-func findStepsOfCalls(run *waits.Run, rank int, r *trace.Rank, labels *outline.Labels, stepOf []int32) {
-	for event := range r.Len() {
-		stepOf[run.CallOf(rank, event)] = outline.StepOf(labels, r, event)
-	}
-	for _, t := range run.ThreadsOf(rank) {
-		next := int32(0)
-		for _, step := range stepOf[t.First:t.End] {
-			if step != outline.NoStep {
-				next = step
-			}
+func (o *Outlined) newStepFinder(run *waits.Run) *stepFinder {
+	f := &stepFinder{run: run, labels: o.labels, ranks: o.execution.Trace().Ranks()}
+	for thread, t := range run.Threads {
+		last := int32(outline.NoStep)
+		for c := t.End - 1; c >= t.First && last == outline.NoStep; c-- {
+			last = f.labelOf(thread, run.At(c))
 		}
-		for call := t.End - 1; call >= t.First; call-- {
-			if stepOf[call] == outline.NoStep {
-				stepOf[call] = next
-			}
-			next = stepOf[call]
-		}
+		f.asked = append(f.asked, stepAt{t.End, max(last, 0)})
 	}
+	return f
+}
+
+func (f *stepFinder) labelOf(thread int, x *waits.Record) int32 {
+	return outline.StepOf(f.labels, f.ranks[f.run.Threads[thread].Rank], int(x.Event))
+}
+
+func (f *stepFinder) stepOf(thread int, c waits.Call, x *waits.Record) int32 {
+	asked, step := &f.asked[thread], f.labelOf(thread, x)
+	for next := c + 1; step == outline.NoStep && next < asked.call; next++ {
+		step = f.labelOf(thread, f.run.At(next))
+	}
+	if step != outline.NoStep {
+		asked.step = step
+	}
+	asked.call = c
+	return asked.step
 }

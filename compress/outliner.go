@@ -8,6 +8,8 @@ import (
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/outline/topology"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -19,23 +21,24 @@ import (
 // It takes near-linear time, and fails only if ctx ends.
 func Outline(ctx context.Context, g *graph.Graph) (*Outlined, error) {
 	o := &Outlined{execution: g}
-	var c costs
-	// Each of the two has a long serial part.
-	err := pool.Each(ctx, 2, func(task int) (err error) {
+	// The steps have a long serial part.
+	err := pool.Each(ctx, 2, func(task int) error {
 		if task == 0 {
-			c, err = costsOf(ctx, graphdata.Of(g))
-			return err
+			return o.findSteps(ctx)
 		}
-		return o.findSteps(ctx)
+		if !waits.HasClocks(g.Trace()) {
+			return nil
+		}
+		run, err := waits.Measure(ctx, graphdata.Of(g))
+		o.measured = store.NewHandle(run)
+		return err
 	})
+	if run := store.Of(o); err == nil && run != nil {
+		err = o.addCosts(ctx, run)
+	}
 	if err != nil {
 		return nil, err
 	}
-	steps := make([]stepCosts, o.Len())
-	if err := c.addTo(ctx, steps, g.Trace(), o.labels); err != nil {
-		return nil, err
-	}
-	o.setCosts(steps)
 	return o, nil
 }
 

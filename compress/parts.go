@@ -15,7 +15,7 @@ type parts struct {
 	Nodes     *spool.Column[node]
 	NodeOf    naming
 	FirstNode []int
-	Costs     []Cost
+	Costs     *spool.Column[Cost]
 	Clocks    graphdata.Clocks
 }
 

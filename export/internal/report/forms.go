@@ -33,24 +33,28 @@ type form struct {
 	siteTexts        map[string]string
 }
 
+func formOf(t *table.Table, nodeOf func(vertex int) int) form {
+	return form{Name: t.Form, Nodes: t.Len, table: t, nodeOf: nodeOf}
+}
+
 // formsOf returns the forms, the smallest first, and the index of the one that was asked for.
 func (r *run) formsOf() (forms []form, asked int) {
-	condensed := table.Of(r.condensed)
+	folded, condensed := form{Name: "folded", Nodes: r.Stats.FoldedNodes}, form{Name: "condensed", Nodes: r.Stats.CondensedNodes}
+	if r.folded != nil {
+		folded = formOf(table.Of(r.folded), func(v int) int { return r.folded.NodeOf(r.condensed.NodeOf(v)) })
+		condensed = formOf(table.Of(r.condensed), r.condensed.NodeOf)
+	}
 	if r.marked != nil {
-		condensed = table.Of(r.marked)
+		condensed = formOf(table.Of(r.marked), r.condensed.NodeOf)
 	}
-	forms = []form{
-		{table: table.Of(r.outlined)},
-		{table: table.Of(r.folded), nodeOf: func(v int) int { return r.folded.NodeOf(r.condensed.NodeOf(v)) }},
-		{table: condensed, nodeOf: r.condensed.NodeOf},
-	}
+	forms = []form{formOf(table.Of(r.outlined), nil), folded, condensed}
 	switch g := r.asked.(type) {
 	case *compress.Outlined:
 		return forms, 0
 	case *compress.Folded:
 		return forms, 1
 	case *graph.Graph:
-		forms = append(forms, form{table: table.Of(g), nodeOf: func(v int) int { return v }})
+		forms = append(forms, formOf(table.Of(g), func(v int) int { return v }))
 	}
 	return forms, len(forms) - 1
 }
@@ -80,7 +84,6 @@ func (r *run) packForms(ctx context.Context, room int) error {
 }
 
 func (r *run) draw(f *form) {
-	f.Name, f.Nodes = f.table.Form, f.table.Len
 	if f.Nodes == 0 || f.Nodes > mostNodes || f.table.HasMoreEdges(mostEdges) {
 		return
 	}

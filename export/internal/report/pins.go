@@ -1,8 +1,8 @@
 package report
 
 import (
-	"maps"
 	"slices"
+	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/trace"
@@ -17,43 +17,53 @@ func (r *run) pins() []graph.Call {
 	for _, n := range r.notes {
 		pins = append(pins, n.event)
 	}
-	for id := range min(r.folded.Len(), mostPinned) {
+	for id := 0; r.folded != nil && id < min(r.folded.Len(), mostPinned); id++ {
 		pins = append(pins, r.eventOf(r.condensed.Node(r.folded.Node(id).First).First))
 	}
 	return pins
 }
 
 // longestCalls returns the longest of each rank, of each step, and of each function and site that is no step.
-func (r *run) longestCalls() []graph.Call {
-	none := graph.Call{Rank: -1}
-	longer := func(a, b graph.Call) graph.Call {
-		if a.Rank < 0 || r.timeline.Duration(b) > r.timeline.Duration(a) {
-			return b
-		}
-		return a
-	}
-	byStep := slices.Repeat([]graph.Call{none}, min(r.outlined.Len(), mostPinned))
-	byPlace := map[place]graph.Call{}
-	var byRank []graph.Call
-	for _, rank := range r.Trace.Ranks() {
-		longest := none
+func (r *run) longestCalls() (calls []graph.Call) {
+	byStep, byRank := make([]longestCall, min(r.outlined.Len(), mostPinned)), make([]longestCall, len(r.Trace.Ranks()))
+	byPlace := map[place]*longestCall{}
+	for index, rank := range r.Trace.Ranks() {
 		for i := range rank.Len() {
-			event, step := graph.Call{Rank: rank.Number(), Event: i}, r.stepOf(rank.Number(), i)
-			longest = longer(longest, event)
-			if step < 0 {
+			event, took := graph.Call{Rank: rank.Number(), Event: i}, r.timeline.Duration(index, i)
+			byRank[index].take(event, took)
+			if step := r.stepOf(rank.Number(), i); step < 0 {
 				at := place{rank.Function(i).Name, rank.Site(i)}
-				if _, known := byPlace[at]; !known {
-					byPlace[at] = event
+				if byPlace[at] == nil {
+					byPlace[at] = new(longestCall)
 				}
-				byPlace[at] = longer(byPlace[at], event)
+				byPlace[at].take(event, took)
 			} else if step < len(byStep) {
-				byStep[step] = longer(byStep[step], event)
+				byStep[step].take(event, took)
 			}
 		}
-		byRank = append(byRank, longest)
 	}
-	all := slices.Concat(byRank, byStep, slices.Collect(maps.Values(byPlace)))
-	return slices.DeleteFunc(all, func(c graph.Call) bool { return c == none })
+	for _, l := range byPlace {
+		byStep = append(byStep, *l)
+	}
+	for _, l := range slices.Concat(byRank, byStep) {
+		if l.found {
+			calls = append(calls, l.event)
+		}
+	}
+	return calls
+}
+
+// longestCall is the first of the longest among some calls.
+type longestCall struct {
+	event graph.Call
+	took  time.Duration
+	found bool
+}
+
+func (l *longestCall) take(event graph.Call, took time.Duration) {
+	if !l.found || took > l.took {
+		*l = longestCall{event, took, true}
+	}
 }
 
 // heavyMessages returns the first send of each of the heaviest pairs.

@@ -11,6 +11,7 @@ import (
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/internal/timeline"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -35,6 +36,7 @@ type run struct {
 
 	asked     any
 	execution *graph.Graph
+	// The condensed and the folded graph may be nil, if they are too large to be drawn.
 	condensed *compress.Graph
 	folded    *compress.Folded
 	marked    *analyze.Marked
@@ -73,26 +75,24 @@ func (r *run) Title() string {
 
 // analyse works out all that the lists and tables say.
 func (r *run) analyse(ctx context.Context, g any) (err error) {
-	if err := r.completeForms(ctx, g); err != nil {
-		return err
-	}
+	r.take(g)
 	r.Trace = r.execution.Trace()
-	// The timeline comes first. It holds on to the waits, which the outline and the profile then share.
-	if r.timeline, err = timeline.Of(ctx, r.execution); err != nil {
-		return err
-	}
 	if r.outlined == nil {
 		if r.outlined, err = compress.Outline(ctx, r.execution); err != nil {
 			return err
 		}
 	}
-	if r.Stats, err = analyze.Summarize(ctx, r.condensed); err != nil {
+	r.timeline = timeline.Of(r.execution, store.Of(r.outlined))
+	if r.Stats, err = analyze.StatsOf(ctx, r.execution); err != nil {
+		return err
+	}
+	if err := r.completeForms(ctx); err != nil {
 		return err
 	}
 	if r.Check, err = analyze.Check(ctx, r.execution); err != nil {
 		return err
 	}
-	r.Profile, err = analyze.Profile(ctx, r.execution)
+	r.Profile, err = analyze.ProfileOf(ctx, r.outlined)
 	if err != nil && !errors.Is(err, analyze.ErrNoTimes) {
 		return err
 	}
@@ -102,32 +102,34 @@ func (r *run) analyse(ctx context.Context, g any) (err error) {
 	return nil
 }
 
-// completeForms works out the condensed and folded graphs, unless they were given.
-func (r *run) completeForms(ctx context.Context, g any) (err error) {
+// take keeps the forms of the graph that were given.
+func (r *run) take(g any) {
 	r.asked = g
 	switch g := g.(type) {
 	case *graph.Graph:
-		r.condensed, err = compress.Collapse(ctx, g)
+		r.execution = g
 	case *compress.Graph:
-		r.condensed = g
+		r.execution, r.condensed = g.Execution(), g
 	case *compress.Folded:
-		r.condensed, r.folded = g.Condensed(), g
+		r.execution, r.condensed, r.folded = g.Condensed().Execution(), g.Condensed(), g
 	case *compress.Outlined:
-		if g.Execution().Len() < g.Sum(0, g.Len()).Vertices {
-			return errors.New("a report shows the whole run, so it needs the result of Outline and not of OutlineTrace")
-		}
-		r.outlined = g
-		r.condensed, err = compress.Collapse(ctx, g.Execution())
+		r.execution, r.outlined = g.Execution(), g
 	case *analyze.Marked:
-		r.condensed, r.marked = g.Condensed(), g
+		r.execution, r.condensed, r.marked = g.Condensed().Execution(), g.Condensed(), g
 	}
-	if err != nil {
-		return err
+}
+
+// completeForms works out the condensed and folded graphs, unless even the smaller is too large to be drawn.
+func (r *run) completeForms(ctx context.Context) (err error) {
+	if r.folded != nil || r.Stats.FoldedNodes > mostNodes {
+		return nil
 	}
-	r.execution = r.condensed.Execution()
-	if r.folded == nil {
-		r.folded, err = compress.Fold(ctx, r.condensed)
+	if r.condensed == nil {
+		if r.condensed, err = compress.Collapse(ctx, r.execution); err != nil {
+			return err
+		}
 	}
+	r.folded, err = compress.Fold(ctx, r.condensed)
 	return err
 }
 

@@ -5,12 +5,12 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/tracecomp/tracecomp/export/internal/timeline"
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -66,13 +66,15 @@ func (r *run) packColumns(ctx context.Context, held *timeline.Held) (map[string]
 // addNodeColumns adds each event's node in each form that is drawn. An event
 // without a vertex has the node that it follows, or else its rank's first.
 func (r *run) addNodeColumns(columns map[string]timeline.Column, events []timeline.Event) {
-	g := r.execution
+	g, data := r.execution, graphdata.Of(r.execution)
 	vertices := column(events, func(e *timeline.Event) int {
 		first, end := g.OnRank(e.Rank.Number())
 		if first == end {
 			return -1
 		}
-		return first + sort.Search(end-first-1, func(i int) bool { return g.EventIndex(first+i+1) > e.Index })
+		rank, _ := data.RankIndex(e.Rank.Number())
+		next, _ := data.VertexFrom(rank, e.Index+1)
+		return max(first, next-1)
 	})
 	columns["isVertex"] = func(i int) int64 {
 		if vertices[i] >= 0 && g.EventIndex(vertices[i]) == events[i].Index {

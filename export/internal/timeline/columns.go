@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
@@ -15,7 +16,7 @@ type Column func(i int) int64
 func (h *Held) Columns() map[string]Column {
 	return map[string]Column{
 		"position": Differences(func(i int) int64 { return int64(h.Events[i].Rank.Offset() + h.Events[i].Index) }),
-		"call":     Differences(func(i int) int64 { return int64(h.Events[i].call) }),
+		"call":     Differences(func(i int) int64 { return int64(h.Events[i].call - h.Rows[h.rowOf(h.Events[i].call)].gap) }),
 		"kind":     func(i int) int64 { return int64(h.Events[i].Rank.Kind(h.Events[i].Index)) },
 		"status":   func(i int) int64 { return int64(h.Events[i].Rank.Status(h.Events[i].Index)) },
 		"repeat":   func(i int) int64 { return int64(h.Events[i].Rank.Repeat(h.Events[i].Index)) },
@@ -26,8 +27,8 @@ func (h *Held) Columns() map[string]Column {
 		"partner":  h.partner,
 		"gap":      h.ofCall(h.gap),
 		"duration": h.ofCall(func(i int) int64 { return int64(h.exit(h.Events[i].call) - h.entry(h.Events[i].call)) }),
-		"wait":     h.ofCall(func(i int) int64 { return int64(h.Waited(h.Events[i].call)) }),
-		"waitKind": h.ofCall(h.waitKind),
+		"wait":     h.ofCall(func(i int) int64 { return int64(h.At(h.Events[i].call).Wait) }),
+		"waitKind": h.ofCall(func(i int) int64 { return int64(h.At(h.Events[i].call).Kind()) }),
 		"cause":    h.ofCall(h.cause),
 		"ownClock": Differences(h.ownClock),
 	}
@@ -101,14 +102,9 @@ func (h *Held) partner(i int) int64 {
 	return int64(h.IndexOf(other) - i)
 }
 
-func (h *Held) waitKind(i int) int64 {
-	_, kind := h.Cause(h.Events[i].call)
-	return int64(kind)
-}
-
 // cause is the distance to the call that was waited for, or zero.
 func (h *Held) cause(i int) int64 {
-	cause, _ := h.Cause(h.Events[i].call)
+	cause := h.At(h.Events[i].call).Cause()
 	if cause == waits.None {
 		return 0
 	}
@@ -122,27 +118,23 @@ func (h *Held) cause(i int) int64 {
 // Path returns the critical path as triples of a row, a start and an end, in the order of time and counted from Start.
 // Outside the stretches it keeps only what lies on the edge of one of the summary's bins.
 func (h *Held) Path() []int64 {
-	type leg struct {
-		row         int
-		from, until time.Duration
-	}
-	var legs []leg // the last first
-	h.CriticalPath(func(p waits.Piece) bool {
-		row := h.rowOf(p.Call)
-		if last := len(legs) - 1; last >= 0 && legs[last].row == row {
-			legs[last].from = p.Start
-		} else {
-			legs = append(legs, leg{row, p.Start, p.Start + p.Work + p.InCall})
-		}
-		return true
-	})
-	path, bins := []int64{}, h.Bins()
-	for i := len(legs) - 1; i >= 0; i-- {
-		l := legs[i]
-		if h.overlaps(l.from, l.until) || int(h.binAt(l.from, bins)) != int(h.binAt(l.until, bins)) {
-			path = append(path, int64(l.row), int64(l.from-h.Start), int64(l.until-h.Start))
+	// The path is followed from its end, and so is written backwards.
+	path, bins, row := []int64{}, h.Bins(), -1
+	var from, until time.Duration
+	endLeg := func() {
+		if row >= 0 && (h.overlaps(from, until) || int(h.binAt(from, bins)) != int(h.binAt(until, bins))) {
+			path = append(path, int64(until-h.Start), int64(from-h.Start), int64(row))
 		}
 	}
+	for p := range h.CriticalPath {
+		if next := h.rowOf(p.Call); next != row {
+			endLeg()
+			row, until = next, p.Start+p.Work+p.InCall
+		}
+		from = p.Start
+	}
+	endLeg()
+	slices.Reverse(path)
 	return path
 }
 

@@ -35,67 +35,71 @@ type Row struct {
 	// From and Until bound all the thread's calls, counted from the run's Start.
 	From  time.Duration `json:"from"`
 	Until time.Duration `json:"until"`
+
+	gap int // how many numbers below its first call are no calls
 }
 
 // Hold keeps every call if the run has at most room events. Otherwise it keeps about that many in stretches around
 // the anchors. It also keeps the anchors and the pins, and whatever a kept call waited for or exchanged a message with.
 func (r *Run) Hold(room int, anchors, pins []graph.Call) *Held {
-	h := &Held{Run: r, Stretches: r.stretchesAround(anchors, room)}
-	chosen := make([]bool, r.Calls())
+	h := &Held{Run: r, Stretches: r.stretchesAround(anchors, room), Rows: []Row{}}
+	var chosen []waits.Call
 	for _, row := range r.rows {
 		for _, s := range h.Stretches {
-			for c, end := r.during(row, s); c < end; c++ {
-				chosen[c] = true
+			for calls := r.during(row, s); calls.First < calls.End; calls.First++ {
+				chosen = append(chosen, calls.First)
 			}
 		}
 	}
 	for _, pin := range slices.Concat(anchors, pins) {
-		chosen[r.callOf(pin)] = true
+		chosen = append(chosen, r.callOf(pin))
 	}
 	h.collect(r.withPartners(chosen))
 	return h
 }
 
-func (r *Run) withPartners(chosen []bool) []bool {
-	all := slices.Clone(chosen)
-	for index, rank := range r.ranks {
-		for event := range rank.Len() {
-			c := r.CallOf(index, event)
-			if !chosen[c] {
-				continue
-			}
-			if cause, _ := r.Cause(c); cause != waits.None {
-				all[cause] = true
-			}
-			if partner, found := r.partnerOf(rank, event); found {
-				all[r.callOf(partner)] = true
+// withPartners returns each call once, in order.
+func (r *Run) withPartners(chosen []waits.Call) []waits.Call {
+	slices.Sort(chosen)
+	chosen = slices.Compact(chosen)
+	var partners []waits.Call
+	add := func(c waits.Call) {
+		if _, known := slices.BinarySearch(chosen, c); !known && c != waits.None {
+			partners = append(partners, c)
+		}
+	}
+	if len(chosen) == callsIn(r.rows) {
+		return chosen
+	}
+	for _, c := range chosen {
+		add(r.At(c).Cause())
+		rank := r.rows[r.rowOf(c)].Rank
+		for event := range r.eventsOf(rank, c) {
+			if partner, found := r.partnerOf(r.ranks[rank], event); found {
+				add(r.callOf(partner))
 			}
 		}
 	}
-	return all
+	chosen = append(chosen, partners...)
+	slices.Sort(chosen)
+	return slices.Compact(chosen)
 }
 
-func (h *Held) collect(chosen []bool) {
-	h.Rows = make([]Row, len(h.rows))
-	for index, rank := range h.ranks {
-		first := len(h.Events)
-		for event := range rank.Len() {
-			if c := h.CallOf(index, event); chosen[c] {
-				h.Events = append(h.Events, Event{rank, event, c})
-			}
-			if rank.Threaded() {
-				h.Rows[h.rowOf(h.CallOf(index, event))].Thread = rank.Thread(event)
+func (h *Held) collect(chosen []waits.Call) {
+	h.Events = make([]Event, 0, len(chosen))
+	before := 0 // the calls of the earlier rows
+	for _, row := range h.rows {
+		rank, first := h.ranks[row.Rank], len(h.Events)
+		for ; len(chosen) > 0 && chosen[0] < row.End; chosen = chosen[1:] {
+			for event := range h.eventsOf(row.Rank, chosen[0]) {
+				h.Events = append(h.Events, Event{rank, event, chosen[0]})
 			}
 		}
-		if rank.Threaded() {
-			slices.SortFunc(h.Events[first:], compareEvents)
-		}
-	}
-	for i, row := range h.rows {
-		h.Rows[i].Rank = h.ranks[row.Rank].Number()
-		h.Rows[i].From, h.Rows[i].Until = h.entry(row.First)-h.Start, h.exit(row.End-1)-h.Start
-		h.Rows[i].First, _ = h.find(row.First, 0)
-		h.Rows[i].End, _ = h.find(row.End, 0)
+		h.Rows = append(h.Rows, Row{
+			Rank: rank.Number(), Thread: rank.Thread(int(h.At(row.First).Event)), First: first, End: len(h.Events),
+			From: h.entry(row.First) - h.Start, Until: h.exit(row.End-1) - h.Start, gap: row.First - before,
+		})
+		before += row.End - row.First
 	}
 }
 

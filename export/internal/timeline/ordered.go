@@ -1,43 +1,55 @@
 package timeline
 
 import (
-	"time"
-
 	"github.com/tracecomp/tracecomp/export/internal/calls"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // ordered is the clock of a run that cannot be profiled. It knows the order of the calls, and no waits.
 type ordered struct {
-	entries, exits []time.Duration
-	callOf         [][]waits.Call // by rank and event
+	ranks  []*trace.Rank
+	calls  *spool.Column[waits.Record]
+	callOf *spool.Column[waits.Call] // by event
 }
 
 func orderedClock(g *graph.Graph) (o *ordered, rows []waits.Thread) {
-	o = new(ordered)
-	for index, rank := range g.Trace().Ranks() {
-		callOf := make([]waits.Call, rank.Len())
+	cache, events := graphdata.Of(g).Cache(), g.Trace().Len()
+	o = &ordered{g.Trace().Ranks(), spool.NewColumn[waits.Record](cache, events), spool.NewColumn[waits.Call](cache, events)}
+	next := 0
+	for index, rank := range o.ranks {
 		for _, thread := range calls.Threads(rank) {
-			first := waits.Call(o.Calls())
+			first := next
 			for c := range thread.Calls(g) {
 				for _, event := range c.Events {
-					callOf[event] = waits.Call(o.Calls())
+					*o.callOf.Edit(store.Of(rank).Before + event) = next
 				}
-				o.entries, o.exits = append(o.entries, c.Start), append(o.exits, c.End)
+				*o.calls.Edit(next) = waits.Record{Entry: c.Start, Exit: c.End, Event: int32(c.Events[0])}
+				if next++; next%spool.PageLength == 0 {
+					o.trim()
+				}
 			}
-			if end := waits.Call(o.Calls()); end > first {
-				rows = append(rows, waits.Thread{Rank: index, First: first, End: end})
+			if next > first {
+				rows = append(rows, waits.Thread{Rank: index, First: first, End: next})
 			}
 		}
-		o.callOf = append(o.callOf, callOf)
 	}
+	o.trim()
 	return o, rows
 }
 
-func (o *ordered) Calls() int                                     { return len(o.entries) }
-func (o *ordered) CallOf(rank, event int) waits.Call              { return o.callOf[rank][event] }
-func (o *ordered) Times(c waits.Call) (entry, exit time.Duration) { return o.entries[c], o.exits[c] }
-func (*ordered) Waited(waits.Call) time.Duration                  { return 0 }
-func (*ordered) Cause(waits.Call) (waits.Call, waits.Kind)        { return waits.None, waits.NoWait }
-func (*ordered) CriticalPath(func(waits.Piece) bool)              {}
+func (o *ordered) trim() {
+	o.calls.Trim()
+	o.callOf.Trim()
+}
+
+func (o *ordered) CallOf(rank, event int) waits.Call {
+	return *o.callOf.At(store.Of(o.ranks[rank]).Before + event)
+}
+
+func (o *ordered) At(c waits.Call) *waits.Record     { return o.calls.At(c) }
+func (*ordered) CriticalPath(func(waits.Piece) bool) {}

@@ -2,24 +2,20 @@
 package timeline
 
 import (
-	"context"
+	"iter"
 	"slices"
 	"sort"
 	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // clock says when each call ran, and what it waited for. Its methods are those of waits.Run.
 type clock interface {
-	Calls() int
 	CallOf(rank, event int) waits.Call
-	Times(c waits.Call) (entry, exit time.Duration)
-	Waited(c waits.Call) time.Duration
-	Cause(c waits.Call) (waits.Call, waits.Kind)
+	At(c waits.Call) *waits.Record
 	CriticalPath(yield func(waits.Piece) bool)
 }
 
@@ -37,33 +33,29 @@ type Run struct {
 	rows      []waits.Thread
 }
 
-// Of uses the clock of the profile or, if the trace has no times, logical time. It fails only if ctx ends.
-func Of(ctx context.Context, g *graph.Graph) (*Run, error) {
+// Of uses the clock of a measured run or, if that is nil, the trace's own times or logical time.
+func Of(g *graph.Graph, measured *waits.Run) *Run {
 	r := &Run{graph: g, ranks: g.Trace().Ranks(), rankIndex: map[int]int{}}
 	for i, rank := range r.ranks {
 		r.rankIndex[rank.Number()] = i
 	}
-	if !waits.HasClocks(g.Trace()) {
+	if measured == nil {
 		r.clock, r.rows = orderedClock(g)
 		r.measureSpan()
-		return r, ctx.Err()
-	}
-	measured, err := waits.Measure(ctx, graphdata.Of(g))
-	if err != nil {
-		return nil, err
+		return r
 	}
 	r.clock, r.rows = measured, measured.Threads
 	r.measureSpan()
 	for _, c := range measured.Clocks.Corrections {
 		r.Skew = max(r.Skew, (c.Apply(r.Start) - r.Start).Abs(), (c.Apply(r.End) - r.End).Abs())
 	}
-	return r, nil
+	return r
 }
 
 func (r *Run) measureSpan() {
 	for i, row := range r.rows {
 		if i == 0 {
-			r.Start, r.End = r.Times(row.First)
+			r.Start, r.End = r.entry(row.First), r.exit(row.First)
 		}
 		r.Start, r.End = min(r.Start, r.entry(row.First)), max(r.End, r.exit(row.End-1))
 	}
@@ -74,14 +66,17 @@ func (r *Run) measureSpan() {
 	}
 }
 
-func (r *Run) entry(c waits.Call) time.Duration {
-	entry, _ := r.Times(c)
-	return entry
-}
+func (r *Run) entry(c waits.Call) time.Duration { return r.At(c).Entry }
+func (r *Run) exit(c waits.Call) time.Duration  { return r.At(c).Exit }
 
-func (r *Run) exit(c waits.Call) time.Duration {
-	_, exit := r.Times(c)
-	return exit
+// eventsOf yields those of a call of the rank with an index.
+func (r *Run) eventsOf(rank int, c waits.Call) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		event := int(r.At(c).Event)
+		for event < r.ranks[rank].Len() && r.CallOf(rank, event) == c && yield(event) {
+			event++
+		}
+	}
 }
 
 func (r *Run) callOf(event graph.Call) waits.Call {
@@ -93,28 +88,35 @@ func (r *Run) rowOf(c waits.Call) int {
 }
 
 // during returns the calls of a row that overlap a stretch.
-func (r *Run) during(row waits.Thread, s Stretch) (first, end waits.Call) {
+func (r *Run) during(row waits.Thread, s Stretch) waits.Thread {
 	search := func(reached func(waits.Call) bool) waits.Call {
-		return row.First + waits.Call(sort.Search(int(row.End-row.First), func(i int) bool { return reached(row.First + waits.Call(i)) }))
+		return row.First + sort.Search(row.End-row.First, func(i int) bool { return reached(row.First + i) })
 	}
-	return search(func(c waits.Call) bool { return r.exit(c) >= s.From }), search(func(c waits.Call) bool { return r.entry(c) > s.Until })
+	first, end := search(func(c waits.Call) bool { return r.exit(c) >= s.From }), search(func(c waits.Call) bool { return r.entry(c) > s.Until })
+	return waits.Thread{Rank: row.Rank, First: first, End: end}
 }
 
 // Entered returns the call of a function that a rank entered at a time.
 func (r *Run) Entered(rank int, function string, at time.Duration) (graph.Call, bool) {
-	index, known := r.rankIndex[rank]
-	for event := 0; known && event < r.ranks[index].Len(); event++ {
-		if r.entry(r.CallOf(index, event)) == at && r.ranks[index].Function(event).Name == function {
-			return graph.Call{Rank: rank, Event: event}, true
+	for _, row := range r.rows {
+		events := r.ranks[row.Rank]
+		if events.Number() != rank {
+			continue
+		}
+		calls := r.during(row, Stretch{at, at})
+		for c := calls.First; c < calls.End; c++ {
+			if x := r.At(c); x.Entry == at && events.Function(int(x.Event)).Name == function {
+				return graph.Call{Rank: rank, Event: int(x.Event)}, true
+			}
 		}
 	}
 	return graph.Call{}, false
 }
 
-// Duration returns how long an event's call took.
-func (r *Run) Duration(event graph.Call) time.Duration {
-	entry, exit := r.Times(r.callOf(event))
-	return exit - entry
+// Duration returns how long the call of an event took, on the rank with an index.
+func (r *Run) Duration(rank, event int) time.Duration {
+	x := r.At(r.CallOf(rank, event))
+	return x.Exit - x.Entry
 }
 
 // partnerOf returns the other end of an event's message.

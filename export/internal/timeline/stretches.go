@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
 )
 
 // Stretch is a time in which every call is held.
@@ -21,7 +22,7 @@ func (r *Run) stretchesAround(anchors []graph.Call, room int) []Stretch {
 	for _, anchor := range anchors {
 		centres = append(centres, r.entry(r.callOf(anchor)))
 	}
-	calls := int(float64(room) * float64(r.Calls()) / float64(r.graph.Trace().Len()))
+	calls := int(float64(room) * float64(callsIn(r.rows)) / float64(r.graph.Trace().Len()))
 	var stretches []Stretch
 	for _, centre := range centres {
 		if s, fits := r.widestAround(centre, calls/len(centres)); fits {
@@ -47,22 +48,25 @@ func (r *Run) widestAround(centre time.Duration, calls int) (Stretch, bool) {
 	around := func(reach time.Duration) Stretch {
 		return Stretch{centre - min(reach, centre-r.Start), centre + min(reach, r.End-centre)}
 	}
-	fitting, tooFar := time.Duration(0), r.End-r.Start
+	// No later search looks beyond a reach that was too far, which saves loading pages.
+	fitting, tooFar, rows := time.Duration(0), r.End-r.Start, r.rows
 	for tooFar-fitting > 1 {
-		reach := fitting + (tooFar-fitting)/2
-		if r.callsIn(around(reach)) <= calls {
+		reach, within := fitting+(tooFar-fitting)/2, make([]waits.Thread, len(rows))
+		for i, row := range rows {
+			within[i] = r.during(row, around(reach))
+		}
+		if callsIn(within) <= calls {
 			fitting = reach
 		} else {
-			tooFar = reach
+			tooFar, rows = reach, within
 		}
 	}
 	return around(fitting), fitting > 0
 }
 
-func (r *Run) callsIn(s Stretch) (calls int) {
-	for _, row := range r.rows {
-		first, end := r.during(row, s)
-		calls += int(end - first)
+func callsIn(rows []waits.Thread) (calls int) {
+	for _, row := range rows {
+		calls += row.End - row.First
 	}
 	return calls
 }

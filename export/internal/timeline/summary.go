@@ -20,8 +20,6 @@ const (
 	Collective
 	OtherCall
 	activities
-	// stuck counts as Waiting, up to the end of the run.
-	stuck
 )
 
 const (
@@ -52,32 +50,17 @@ func (r *Run) binAt(t time.Duration, bins int) float64 {
 
 // Summary returns each activity's share of each bin of each row, out of fullBin. It is ordered by row, activity and bin.
 func (r *Run) Summary(ctx context.Context) ([]byte, error) {
-	activityOf := make([]Activity, r.Calls())
-	err := pool.Each(ctx, len(r.ranks), func(index int) error {
-		for event := range r.ranks[index].Len() {
-			c := r.CallOf(index, event)
-			if r.ranks[index].Status(event) == trace.Blocked {
-				activityOf[c] = stuck
-			} else if activityOf[c] != stuck {
-				activityOf[c] = ActivityOf(r.ranks[index].Function(event))
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
 	size := int(activities) * r.Bins()
 	summary := make([]byte, len(r.rows)*size)
 	return summary, pool.Each(ctx, len(r.rows), func(i int) error {
-		for cell, share := range r.sharesOf(r.rows[i], activityOf) {
+		for cell, share := range r.sharesOf(r.rows[i]) {
 			summary[i*size+cell] = byte(math.Round(share * fullBin))
 		}
 		return nil
 	})
 }
 
-func (r *Run) sharesOf(row waits.Thread, activityOf []Activity) []float64 {
+func (r *Run) sharesOf(row waits.Thread) []float64 {
 	bins := r.Bins()
 	shares := make([]float64, int(activities)*bins)
 	add := func(a Activity, from, until time.Duration) {
@@ -86,15 +69,24 @@ func (r *Run) sharesOf(row waits.Thread, activityOf []Activity) []float64 {
 			shares[int(a)*bins+bin] += min(right, float64(bin+1)) - max(left, float64(bin))
 		}
 	}
+	rank := r.ranks[row.Rank]
 	for c := row.First; c < row.End; c++ {
-		entry, exit := r.Times(c)
-		if activityOf[c] == stuck {
-			add(Waiting, entry, r.End)
+		x := r.At(c)
+		if rank.HasStatus(trace.Blocked) && r.isStuck(row.Rank, c) {
+			add(Waiting, x.Entry, r.End)
 			break
 		}
-		waited := entry + r.Waited(c)
-		add(Waiting, entry, waited)
-		add(activityOf[c], waited, exit)
+		add(Waiting, x.Entry, x.Entry+x.Wait)
+		add(ActivityOf(rank.Function(int(x.Event))), x.Entry+x.Wait, x.Exit)
 	}
 	return shares
+}
+
+func (r *Run) isStuck(rank int, c waits.Call) bool {
+	for event := range r.eventsOf(rank, c) {
+		if r.ranks[rank].Status(event) == trace.Blocked {
+			return true
+		}
+	}
+	return false
 }

@@ -8,13 +8,15 @@ import (
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/export/internal/timeline"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
 func lammps(t *testing.T) (*graph.Graph, *timeline.Run) {
 	g := tracetest.Open(t, sharedtest.Path(t, "traces/recorded/lammps-melt-8.tcz"))
-	return g, tracetest.Must(timeline.Of(t.Context(), g))
+	return g, timeline.Of(g, tracetest.Must(waits.Measure(t.Context(), graphdata.Of(g))))
 }
 
 func TestAStretchHoldsEveryCallAndTheOtherEndsOfItsMessages(t *testing.T) {

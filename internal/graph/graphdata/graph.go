@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sort"
 	"sync"
-	"sync/atomic"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/graph/epoch"
@@ -34,12 +33,8 @@ type Graph struct {
 	outEdges     func() *view.OutEdges[Edge]
 
 	// sources has the results of sourcesOf, by arguments.
-	sources  sync.Map
-	measured atomic.Value
+	sources sync.Map
 }
-
-// Measured is where package waits keeps what it has worked out for the graph.
-func (g *Graph) Measured() *atomic.Value { return &g.measured }
 
 type columns struct {
 	trace   *trace.Trace

@@ -9,32 +9,44 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// joints is the calls that are collective without a vertex, where it is certain which belong together.
+// joints is the calls that are collective without a vertex.
 type joints struct {
 	groups [][]causal.Call
-	// groupOf leaves out the calls that return at once, with a request or an error.
-	groupOf map[causal.Call]int
+	seats  map[causal.Call]jointSeat
+}
+
+type jointSeat struct {
+	group int
+	// waits means that it is certain which calls belong together, and that this one does not return at once, with a request or an error.
+	waits bool
 }
 
 func (g *Graph) findJoints() *joints {
-	j := &joints{groupOf: map[causal.Call]int{}}
-	if diagnose.HasNote(g.trace, trace.NoteOmitted) {
-		return j
-	}
-	for _, group := range joint.Certain(g.trace) {
+	j, groups := &joints{seats: map[causal.Call]jointSeat{}}, joint.Match(g.trace)
+	isDoubtful, omitsCalls := joint.Doubts(g.trace, groups), diagnose.HasNote(g.trace, trace.NoteOmitted)
+	for _, group := range groups {
 		first := group.Calls[0].Rank.Function(group.Calls[0].Event)
 		if slices.ContainsFunc(group.Calls, func(c joint.Call) bool { return c.Rank.Function(c.Event) != first }) {
 			continue
 		}
-		calls := make([]causal.Call, len(group.Calls))
+		calls, isCertain := make([]causal.Call, len(group.Calls)), !omitsCalls && !isDoubtful(group)
 		for place, c := range group.Calls {
 			rank, _ := g.RankIndex(c.Rank.Number())
 			calls[place] = causal.Call{Rank: rank, Event: c.Event}
-			if c.Rank.Event(c.Event).Request == trace.NoRequest && c.Rank.Arguments(c.Event).Error == "" {
-				j.groupOf[calls[place]] = len(j.groups)
-			}
+			blocks := c.Rank.Event(c.Event).Request == trace.NoRequest && c.Rank.Arguments(c.Event).Error == ""
+			j.seats[calls[place]] = jointSeat{len(j.groups), isCertain && blocks}
 		}
 		j.groups = append(j.groups, calls)
 	}
 	return j
+}
+
+// JointOf returns the group of a call that is collective without a vertex, as Member names that, and its size. It may be only a guess.
+// For any other call the size is 0.
+func (g *Graph) JointOf(call causal.Call) (group, size int) {
+	seat, isMember := g.joints().seats[call]
+	if !isMember {
+		return 0, 0
+	}
+	return g.groups().list.Len() + seat.group, len(g.joints().groups[seat.group])
 }

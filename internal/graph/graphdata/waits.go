@@ -107,9 +107,9 @@ func (g *Graph) WaitOfLocal(call causal.Call, level causal.Level) causal.Wait {
 	}
 	switch causal.TargetOf(trace.Local, f, level) {
 	case causal.Members:
-		if i, isMember := g.joints().groupOf[call]; isMember {
-			size := len(g.joints().groups[i])
-			return causal.ForMembers(g.groups().list.Len()+i, size, size)
+		if g.joints().seats[call].waits {
+			group, size := g.JointOf(call)
+			return causal.ForMembers(group, size, size)
 		}
 	case causal.Posts, causal.Completes:
 		if own := g.epochs().Of(call); own != nil && len(own.Met) > 0 {

@@ -7,17 +7,21 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// Certain returns those of Match's groups that every member of a communicator must join. A
-// tracer that does not record what a call made may not record its communicator either, which then reads as the world.
+// Certain returns those of Match's groups that every member of a communicator must join.
 func Certain(t *trace.Trace) []Group {
-	groups := slices.DeleteFunc(Match(t), func(g Group) bool {
+	groups := Match(t)
+	return slices.DeleteFunc(groups, Doubts(t, groups))
+}
+
+// Doubts returns a test for those of Match's groups that are not Certain.
+// A tracer that does not record what a call made may not record its communicator either, which then reads as the world.
+func Doubts(t *trace.Trace, groups []Group) func(Group) bool {
+	isPartial := func(g Group) bool {
 		return !g.Calls[0].Rank.Function(g.Calls[0].Event).Joint || t.Comms()[g.Comm].Name == trace.Self
-	})
-	namesWhatItMade := func(c Call) bool { return c.Rank.Arguments(c.Event).Made != "" }
-	if slices.ContainsFunc(groups, func(g Group) bool { return slices.ContainsFunc(g.Calls, namesWhatItMade) }) {
-		return groups
 	}
-	return slices.DeleteFunc(groups, func(g Group) bool { return g.Comm == 0 })
+	namesWhatItMade := func(c Call) bool { return c.Rank.Arguments(c.Event).Made != "" }
+	namesComms := slices.ContainsFunc(groups, func(g Group) bool { return !isPartial(g) && slices.ContainsFunc(g.Calls, namesWhatItMade) })
+	return func(g Group) bool { return isPartial(g) || g.Comm == 0 && !namesComms }
 }
 
 // Unnamed matches the calls on windows or on files in a trace that names none. It returns nothing

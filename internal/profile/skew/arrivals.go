@@ -29,8 +29,9 @@ func (r *Rank) Add(a Arrival, sampled bool) {
 	r.hullOf(a.Source).extend(message{a.Sent, a.Returned})
 }
 
-// Append takes all arrivals of a later stretch of the run.
+// Append takes all arrivals of a later thread.
 func (r *Rank) Append(later *Rank) {
+	r.Start = min(r.Start, later.Start)
 	r.Sample = append(r.Sample, later.Sample...)
 	for source, messages := range later.Quickest {
 		for _, m := range *messages {
@@ -74,7 +75,7 @@ func (h *hull) extend(m message) {
 }
 
 // isLarger reports whether a·x > b·y, where x and y are not negative.
-// It does not round, so that a hull is the same whether or not it was put together from parts.
+// It does not round, since the times have more digits than a float.
 func isLarger(a, x, b, y time.Duration) bool {
 	product := func(signed, factor time.Duration) (high int64, low uint64) {
 		unsigned, low := bits.Mul64(uint64(signed), uint64(factor))

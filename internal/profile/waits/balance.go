@@ -2,8 +2,11 @@ package waits
 
 import (
 	"context"
+	"math/bits"
 	"slices"
 	"time"
+
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 )
 
 // Imbalance compares the work of all ranks around the calls at some places.
@@ -12,172 +15,198 @@ type Imbalance struct {
 	Exclusive bool
 	// Moves means that the ranks take turns at having the most.
 	Moves bool
-	// Wall is how long the run would take with the remedy.
-	Wall time.Duration
-	// These are by rank. Blame is that of the work which was compared, and Excess is the work beyond the mean.
-	Blame  []float64
+	// Spread is how long the run would take if each rank had the mean work, which keeps the sum.
+	// Dropped is how long it would take if each had at most the median or the mean, whichever is less.
+	Spread, Dropped time.Duration
+	// Excess is each rank's work beyond the mean.
 	Excess []time.Duration
 }
 
-// Remedy is what a replay does about uneven work.
-type Remedy uint8
-
-// The remedies.
-const (
-	Spread Remedy = iota // gives each rank the mean, and so keeps the sum
-	Drop                 // cuts each rank's work to the median or the mean, whichever is less
-)
-
-// Suspect is some work that may be uneven.
-type Suspect struct {
-	// Places marks those at which it ends.
-	Places []bool
-	// IsWhole reports whether a phase is compared by all its work, whatever its places. In the others, the suspect is compared pass by pass.
-	IsWhole func(phase int) bool
-}
-
-// load is one thread's work in one comparison.
-type load struct {
-	thread int
-	calls  []Call
-	// parts has, for each call, how much of the work before it counts. Their sum is work.
-	parts []time.Duration
-	work  time.Duration
-}
-
-func (l *load) add(c Call, part time.Duration) {
-	l.calls, l.parts = append(l.calls, c), append(l.parts, part)
-	l.work += part
-}
-
-func (l *load) reset() { l.calls, l.parts, l.work = l.calls[:0], l.parts[:0], 0 }
-
-// shrinkTo counts only some of the work, of each part in proportion.
-func (l *load) shrinkTo(work time.Duration) {
-	all := l.work
-	l.work = 0
-	for i := range l.parts {
-		l.parts[i] = scale(l.parts[i], work, all)
-		l.work += l.parts[i]
-	}
-}
-
-// comparison adds up an Imbalance.
-type comparison struct {
-	*Run
-	Imbalance
-	remedy Remedy
-	shifts *Shifts
-	blamed *Blame
-	// These are sums over the comparisons: of the most, the median and the mean work, and by thread of its own.
+// unevenness is sums over some comparisons: of the most, the median and the mean work, by thread of its own, and by rank of its excess.
+type unevenness struct {
 	most, median, mean time.Duration
-	totals             []time.Duration
+	totals, excess     []time.Duration
+}
 
-	// joins marks the calls in which a thread has to do with another rank.
-	joins  []bool
+func (u *unevenness) imbalance() *Imbalance {
+	const nextToNone = 0.1
+	moves := u.most-u.mean > 2*(slices.Max(u.totals)-u.mean)
+	return &Imbalance{Moves: moves, Exclusive: !moves && u.median.Seconds() < nextToNone*u.most.Seconds(), Excess: u.excess}
+}
+
+// change is what the two remedies add to the work before a call.
+type change struct{ spread, drop time.Duration }
+
+// changes has one for each call.
+type changes struct {
+	*spool.Column[change]
+	// pages has the one that each thread last wrote to. Turned counts how often that has changed since the last Trim.
+	pages  []int
+	turned int
+}
+
+// add changes the work before a call, of which it has some. None can become negative.
+func (s *changes) add(thread int, c Call, work time.Duration, by change) {
+	if page := c / spool.PageLength; page != s.pages[thread] {
+		s.pages[thread] = page
+		if s.turned++; s.turned > len(s.pages)/4 {
+			s.Trim()
+			s.turned = 0
+		}
+	}
+	sum := s.Edit(c)
+	sum.spread, sum.drop = max(sum.spread+by.spread, -work), max(sum.drop+by.drop, -work)
+}
+
+// suspect is some work that may be uneven.
+type suspect struct {
+	index int
+	// work and ends are its marks: of the calls that end the work, and of those that end a pass.
+	work, ends      uint32
+	changes         changes
+	byPass, byPhase unevenness
+	leads           bool
+}
+
+// balancer compares the ranks' work for all suspects, a phase at a time.
+type balancer struct {
+	*Run
+	suspects    []*suspect
+	marks       []uint32 // by tally
+	wholePhases changes
+
+	// These describe the phase at hand. Counts has, for each thread in turn, how many of its calls have each mark.
+	phase  []Thread
+	counts []int
 	loads  []load
 	sorted []time.Duration
 }
 
-// Balance compares the ranks' work in each phase that has some of a suspect, and replays the run with a remedy. It fails only if ctx ends.
-func (p *Replay) Balance(ctx context.Context, shifts *Shifts, s Suspect, remedy Remedy) (Imbalance, error) {
-	r := p.run
-	blame, err := r.Blame(ctx)
-	if err != nil {
-		return Imbalance{}, err
+func (r *Run) balance(ctx context.Context, trials Trials) (*balancer, error) {
+	newChanges := func() changes {
+		return changes{Column: spool.NewColumn[change](r.graph.Cache(), r.calls.Len()), pages: make([]int, len(r.Threads))}
 	}
-	shifts.reset(r)
-	c := &comparison{Run: r, remedy: remedy, shifts: shifts, blamed: blame, totals: make([]time.Duration, len(r.Threads)), joins: p.joins()}
-	c.Imbalance = Imbalance{Blame: make([]float64, len(r.ranks)), Excess: make([]time.Duration, len(r.ranks))}
-	ends := r.counterpartsOf(c.joinAfter(s.Places))
-	for phase, threads := range r.phases {
-		visits := r.findVisits(threads, s.Places, ends)
-		if !slices.ContainsFunc(visits, visit.works) {
-			continue
+	newSums := func() unevenness {
+		return unevenness{totals: make([]time.Duration, len(r.Threads)), excess: make([]time.Duration, len(r.ranks))}
+	}
+	b := &balancer{Run: r, marks: make([]uint32, len(r.Tallies)), wholePhases: newChanges(), phase: slices.Clone(r.Threads)}
+	if len(trials.Suspects) == 0 {
+		return b, nil
+	}
+	for i := range trials.Suspects {
+		b.suspects = append(b.suspects, &suspect{index: i, work: 1 << (2 * i), ends: 2 << (2 * i), changes: newChanges(), byPass: newSums(), byPhase: newSums()})
+	}
+	if err := b.markTallies(ctx, trials.Suspects); err != nil {
+		return nil, err
+	}
+	b.counts = make([]int, 2*len(b.suspects)*len(r.Threads))
+	for i := range b.phase {
+		b.phase[i].End = b.phase[i].First
+	}
+	for phase := 0; phase < r.Phases() && ctx.Err() == nil; phase++ {
+		b.nextPhase()
+		for _, s := range b.suspects {
+			b.compareSuspect(s, trials.LeaderOf(phase) == s.index)
 		}
-		c.makeLoads(visits)
-		if s.IsWhole(phase) {
-			c.compareWhole(threads)
-		} else {
-			c.comparePasses(threads, visits)
+	}
+	b.wholePhases.Trim()
+	for _, s := range b.suspects {
+		s.changes.Trim()
+	}
+	return b, ctx.Err()
+}
+
+func (b *balancer) free() {
+	b.wholePhases.Free()
+	for _, s := range b.suspects {
+		s.changes.Free()
+	}
+}
+
+// nextPhase takes each thread's calls up to and with its next meeting, and counts their marks.
+func (b *balancer) nextPhase() {
+	clear(b.counts)
+	for i := range b.phase {
+		t, counts := &b.phase[i], b.counts[2*len(b.suspects)*i:]
+		t.First = t.End
+		for _, x := range b.calls.All(t.First, b.Threads[i].End) {
+			t.End++
+			for marks := b.marks[x.Tally]; marks != 0; marks &= marks - 1 {
+				counts[bits.TrailingZeros32(marks)]++
+			}
+			if x.is(isMeeting) {
+				break
+			}
 		}
 	}
-	const nextToNone = 0.1
-	c.Moves = c.most-c.mean > 2*(slices.Max(c.totals)-c.mean)
-	c.Exclusive = !c.Moves && c.median.Seconds() < nextToNone*c.most.Seconds()
-	c.Wall, err = p.play(ctx, shifts, nil)
-	return c.Imbalance, err
 }
 
-func (c *comparison) addBlame(calls []Call) {
-	for _, call := range calls {
-		c.Imbalance.Blame[c.RankOf(call)] += c.blamed.Before[call]
+func (b *balancer) compareSuspect(s *suspect, leads bool) {
+	if !b.findLoads(s) {
+		return
 	}
-}
-
-// makeLoads reuses the memory of the phase before.
-func (c *comparison) makeLoads(threads []visit) {
-	c.loads = slices.Grow(c.loads[:0], len(threads))[:len(threads)]
-	for i := range threads {
-		c.loads[i].thread = threads[i].thread
+	if !leads {
+		b.comparePasses(s, &s.byPass, &s.byPhase)
+		return
 	}
-}
-
-func (c *comparison) compareWhole(threads []Thread) {
-	for i := range c.loads {
-		own := &c.loads[i]
-		own.reset()
-		for call := threads[own.thread].First; call < threads[own.thread].End; call++ {
-			own.add(call, c.Work(call))
-		}
-		c.addBlame(own.calls)
+	b.comparePasses(s, &s.byPass)
+	s.leads = true
+	for i := range b.loads {
+		l := &b.loads[i]
+		b.take(l, parts{rule: allWork, first: b.phase[l.thread].First, end: b.phase[l.thread].End})
 	}
-	c.compare()
+	b.compare(&b.wholePhases, &s.byPhase)
 }
 
-func (c *comparison) compare() {
-	loads := c.loads
+// compare adds the loads to some sums, and makes the changes that would even them out.
+func (b *balancer) compare(changes *changes, sums ...*unevenness) {
 	var total time.Duration
-	c.sorted = c.sorted[:0]
-	for _, own := range loads {
-		total += own.work
-		c.totals[own.thread] += own.work
-		c.sorted = append(c.sorted, own.work)
+	b.sorted = b.sorted[:0]
+	for i := range b.loads {
+		total += b.loads[i].work
+		b.sorted = append(b.sorted, b.loads[i].work)
 	}
-	slices.Sort(c.sorted)
-	median, mean := c.sorted[(len(loads)-1)/2], total/time.Duration(len(loads))
-	c.most += c.sorted[len(loads)-1]
-	c.median += median
-	c.mean += mean
-	for i, own := range loads {
-		c.Excess[c.Threads[own.thread].Rank] += max(0, own.work-mean)
-		if c.remedy == Spread {
-			c.adjust(&loads[i], mean-own.work)
-		} else {
-			c.adjust(&loads[i], min(own.work, median, mean)-own.work)
+	slices.Sort(b.sorted)
+	median, mean := b.sorted[(len(b.loads)-1)/2], total/time.Duration(len(b.loads))
+	for _, u := range sums {
+		u.most += b.sorted[len(b.loads)-1]
+		u.median += median
+		u.mean += mean
+	}
+	for i := range b.loads {
+		l := &b.loads[i]
+		for _, u := range sums {
+			u.totals[l.thread] += l.work
+			u.excess[b.Threads[l.thread].Rank] += max(0, l.work-mean)
 		}
+		b.adjust(changes, l, change{spread: mean - l.work, drop: min(l.work, median, mean) - l.work})
 	}
 }
 
 // adjust changes a load, each of its parts in proportion. A thread that hardly works gets its new work where it waited.
-func (c *comparison) adjust(own *load, by time.Duration) {
+func (b *balancer) adjust(changes *changes, l *load, by change) {
 	const mostGrowth = 10
-	if by == 0 {
-		return
-	}
-	weight, total := func(i int) time.Duration { return own.parts[i] }, own.work
-	if by/mostGrowth >= total {
-		weight, total = func(i int) time.Duration { return c.Waited(own.calls[i]) }, 0
-		for i := range own.calls {
-			total += weight(i)
+	add := func(c Call, work time.Duration, by change) {
+		if c != b.Threads[l.thread].First { // that has no work
+			changes.add(l.thread, c, work, by)
 		}
 	}
-	if total == 0 {
-		c.shifts.addWork(c.Run, own.calls[len(own.calls)-1], by)
-		return
-	}
-	for i, call := range own.calls {
-		c.shifts.addWork(c.Run, call, scale(by, weight(i), total))
+	switch {
+	case by == change{}:
+	case by.spread <= 0 || by.spread/mostGrowth < l.work:
+		b.each(&l.parts, func(c Call, work, part time.Duration) {
+			add(c, work, change{scale(by.spread, part, l.work), scale(by.drop, part, l.work)})
+		})
+	default:
+		var waited time.Duration
+		b.each(&l.parts, func(c Call, _, _ time.Duration) { waited += b.At(c).Wait })
+		b.each(&l.parts, func(c Call, work, part time.Duration) {
+			spread := scale(by.spread, b.At(c).Wait, waited)
+			if waited == 0 && c == l.end-1 {
+				spread = by.spread
+			}
+			add(c, work, change{spread, scale(by.drop, part, l.work)})
+		})
 	}
 }
 

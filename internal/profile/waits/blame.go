@@ -2,7 +2,7 @@ package waits
 
 import (
 	"context"
-	"slices"
+	"math/bits"
 	"time"
 )
 
@@ -15,35 +15,68 @@ func timeIn(place int32) Activity     { return Activity(2*place + 2) }
 // Place returns the activity's place, and whether it is the work before that.
 func (a Activity) Place() (place int, isWork bool) { return int(a-1) / 2, a%2 == 1 }
 
-// Blame is the waiting that each call and the work before it caused, in nanoseconds. It adds up to all the waits.
+// Blame is the waiting that a call and the work before it caused, in nanoseconds. That of all calls adds up to all the waits.
 type Blame struct {
-	// Before is for the work before each call, and InCall for the call itself.
-	Before, InCall []float64
-	// Chief has, for each call that waited, the activity that bears most of the blame.
-	// It is zero if most passes on to earlier waits.
-	Chief []Activity
+	Before, InCall float64
+	// Chief is the activity that bears most of the blame for the call's own wait. It is zero if most passes on to earlier waits.
+	Chief Activity
+
+	passed float64 // what later waits have passed on to the call's wait
+}
+
+// BlameVisitor is told the calls of the last phase first, and each thread's from last to first.
+type BlameVisitor struct {
+	// Call must not keep the blame.
+	Call func(thread int, c Call, x *Record, blame *Blame)
+	// EndPhase follows the calls of each phase. It may be nil.
+	EndPhase func(phase int)
 }
 
 // blamer follows Böhme and others, "Identifying the root causes of wait states in large-scale parallel applications".
 //
-// A wait arises between the time that two threads last met and the entry of its cause. It is shared out, by
+// A wait arises between the time that two threads were last level and the entry of its cause. It is shared out, by
 // their lengths, between the activities on which the late thread spent longer, and that thread's own waits.
 // Those carry their shares on to their own causes, so the waits are taken from last to first.
 type blamer struct {
 	*Run
-	result Blame
-	passed []float64 // by call: what later waits have passed on to its wait, or settled
+	visitor BlameVisitor
+	ledgers []ledger // by thread
 
 	// These describe the wait at hand. The activities are those of the late thread, and only their times are valid.
 	lateParts, waiterParts []part
 	activities             []Activity
 	times                  []activityTimes
 
-	// Threads that seldom meet have long stretches to compare. To keep the time linear, the waits of a phase share a budget of calls.
+	// Threads that are seldom level have long stretches to compare. To keep the time linear, the waits of a phase share a budget of calls.
 	budget, waits int
 	// charges counts the waits that have been charged.
-	charges  int
-	hasPolls bool
+	charges int
+}
+
+// ledger has the blame of those of a thread's calls that may still get more.
+type ledger struct {
+	// The waits from the call settled on have been charged, and the calls from visited on are done with.
+	settled, visited Call
+	// ring has each call's at its number modulo the length, which is a power of two.
+	ring []Blame
+	// The polls from firstPoll on have been charged, as one wait with this chief.
+	firstPoll Call
+	pollChief Activity
+}
+
+// of returns the blame of a call that has not been visited.
+func (l *ledger) of(c Call) *Blame { return &l.ring[c&(len(l.ring)-1)] }
+
+// reach makes room for the calls from one on.
+func (l *ledger) reach(first Call) {
+	if l.visited-first <= len(l.ring) {
+		return
+	}
+	old := *l
+	l.ring = make([]Blame, 1<<bits.Len(uint(l.visited-first)))
+	for c := l.visited - len(old.ring); c < l.visited; c++ {
+		*l.of(c) = *old.of(c)
+	}
 }
 
 // activityTimes is how long the late thread took for an activity, and how much longer than the waiter.
@@ -53,78 +86,110 @@ type activityTimes struct {
 	charge        int     // the value of charges for which all this holds
 }
 
-const settled = -1
-
-// Blame charges each wait to the work that caused it. Do not modify the result. It fails only if ctx ends.
-func (r *Run) Blame(ctx context.Context) (*Blame, error) { return r.blame(ctx) }
-
-func (r *Run) findBlame(ctx context.Context) (*Blame, error) {
-	order, err := r.order(ctx)
+// Blame charges each wait to the work that caused it. It fails only if ctx ends.
+func (r *Run) Blame(ctx context.Context, visitor BlameVisitor) error {
+	order, err := r.findOrder(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	b := &blamer{Run: r, passed: make([]float64, r.Calls()), times: make([]activityTimes, 2*len(r.Places)+1)}
-	b.result = Blame{make([]float64, r.Calls()), make([]float64, r.Calls()), make([]Activity, r.Calls())}
-	b.hasPolls = slices.ContainsFunc(r.Places, func(p Place) bool { return p.Failed })
-	starts := slices.Concat([]int{0}, order.phaseEnds)
-	for i, end := range slices.Backward(order.phaseEnds) {
-		if err := b.chargePhase(ctx, order.calls[starts[i]:end]); err != nil {
-			return nil, err
-		}
+	defer order.turns.Free()
+	b := &blamer{Run: r, visitor: visitor, times: make([]activityTimes, 2*len(r.Places)+1)}
+	for _, t := range r.Threads {
+		b.ledgers = append(b.ledgers, ledger{settled: t.End, visited: t.End, ring: make([]Blame, 2), firstPoll: t.End})
 	}
-	result := b.result // without the working memory
-	return &result, nil
-}
-
-func (b *blamer) chargePhase(ctx context.Context, calls []Call) error {
-	const callsEach, spareCalls = 3, 1 << 21
-	b.budget, b.waits = callsEach*len(calls)+spareCalls*len(calls)/max(b.basis.events, 1), 0
-	for _, c := range calls {
-		if b.cause[c] != None {
-			b.waits++
-		}
+	phases := r.Phases()
+	if len(r.Threads) > 0 && !b.anyCallFollowsMeetings() {
+		phases--
 	}
-	for i, c := range slices.Backward(calls) {
-		if i%callsPerCheck == 0 && ctx.Err() != nil {
-			return ctx.Err()
+	for end, phase := order.count, phases-1; end > 0; phase-- {
+		if end, err = b.chargePhase(ctx, order, end); err != nil {
+			return err
 		}
-		if b.hasPolls && b.Places[b.place[c]].Failed {
-			continue
-		}
-		if b.cause[c] != None {
-			b.result.Chief[c] = b.charge(c, b.settle(c))
-		}
-		if b.hasPolls && b.Places[b.place[c]].interruptsPolling() {
-			b.chargePollsBefore(c)
+		if visitor.EndPhase != nil {
+			visitor.EndPhase(phase)
 		}
 	}
 	return nil
 }
 
-// settle returns the cost of a wait, with all that was passed on to it.
-func (b *blamer) settle(c Call) float64 {
-	cost := float64(b.Waited(c)) + b.passed[c]
-	b.passed[c] = settled
-	b.waits--
-	return cost
-}
-
-// chargePollsBefore takes the failed polls of a loop as one wait.
-func (b *blamer) chargePollsBefore(end Call) {
-	first, cost := end, 0.0
-	for c := end - 1; c >= b.Threads[b.thread[end]].First && !b.Places[b.place[c]].interruptsPolling(); c-- {
-		if b.cause[c] != None && b.passed[c] != settled {
-			first = c
-			cost += b.settle(c)
+// anyCallFollowsMeetings reports whether the last phase has any calls.
+func (r *Run) anyCallFollowsMeetings() bool {
+	for _, t := range r.Threads {
+		if !r.At(t.End - 1).is(isMeeting) {
+			return true
 		}
 	}
-	if first == end {
-		return
+	return false
+}
+
+// chargePhase takes the last phase among the first turns of an order, and returns how many turns are left.
+func (b *blamer) chargePhase(ctx context.Context, order order, turns int) (int, error) {
+	const callsEach, spareCalls, turnsPerCheck = 3, 1 << 21, 1 << 10
+	first, calls, waits := order.lastPhase(turns)
+	b.budget, b.waits = callsEach*calls+spareCalls*calls/b.calls.Len(), waits
+	for i := turns - 1; i >= first; i-- {
+		if i%turnsPerCheck == 0 && ctx.Err() != nil {
+			return 0, ctx.Err()
+		}
+		t := order.turns.At(i)
+		for range t.calls {
+			b.settle(int(t.thread))
+		}
 	}
-	chief := b.charge(first, cost)
-	for c := first; c < end; c++ {
-		b.result.Chief[c] = chief
+	for thread := range b.ledgers {
+		b.visitSettled(thread)
 	}
+	return first, nil
+}
+
+// visitSettled is done with a thread's last call that was settled. Until the return before it, a wait could still be charged to its work.
+func (b *blamer) visitSettled(thread int) {
+	if l := &b.ledgers[thread]; l.visited > l.settled {
+		l.visited--
+		blame := l.of(l.visited)
+		b.visitor.Call(thread, l.visited, b.At(l.visited), blame)
+		*blame = Blame{}
+	}
+}
+
+// settle charges the wait of a thread's last call that has not been settled, with all that was passed on to it.
+func (b *blamer) settle(thread int) {
+	b.visitSettled(thread)
+	l := &b.ledgers[thread]
+	l.settled--
+	c := l.settled
+	switch x := b.At(c); {
+	case x.Wait == 0:
+	case !x.is(isFailed):
+		b.waits--
+		chief := b.charge(l, c, float64(x.Wait)+l.of(c).passed)
+		l.of(c).Chief = chief
+	case c < l.firstPoll:
+		b.chargePolls(l, c)
+		fallthrough
+	default:
+		l.of(c).Chief = l.pollChief
+	}
+}
+
+// chargePolls takes the failed polls of a loop as one wait, given the last of them that waited.
+func (b *blamer) chargePolls(l *ledger, last Call) {
+	cost := 0.0
+	for c := last; !b.At(c).is(isActive); c-- {
+		x := b.At(c)
+		if x.Wait > 0 {
+			l.firstPoll = c
+			b.waits--
+			cost += float64(x.Wait)
+			if l.visited-c <= len(l.ring) {
+				cost += l.of(c).passed
+			}
+		}
+		if x.is(isFirst) {
+			break
+		}
+	}
+	l.pollChief = b.charge(l, l.firstPoll, cost)
 }
 
 // part is what a thread did in a stretch of time at one call: the work before it, its waiting, and the rest of its time.
@@ -136,44 +201,69 @@ type part struct {
 // appendParts appends what a thread did from a time until the entry of a call, the last first.
 // It goes back no further than the end of the wait in the last meeting.
 func (r *Run) appendParts(parts []part, end Call, since time.Duration) []part {
-	first := r.Threads[r.thread[end]].First
-	for c := end; c >= first && r.exit[c] > since; c-- {
-		p, entry := part{place: r.place[c]}, max(r.entry[c], since)
-		if c < end && r.isMeeting[c] {
-			p.rest = r.exit[c] - max(r.waitEnd(c), since)
+	for c, x := end, r.At(end); x.Exit > since; c-- {
+		p, entry := part{place: r.Tallies[x.Tally].Place}, max(x.Entry, since)
+		if c < end {
+			waitEnd := max(x.waitEnd(), since)
+			p.wait, p.rest = waitEnd-entry, x.Exit-waitEnd
+			if x.is(isMeeting) {
+				p.wait = 0
+				return append(parts, p)
+			}
+		}
+		if x.is(isFirst) {
 			return append(parts, p)
 		}
-		if c > first {
-			p.work = entry - min(entry, max(r.exit[c-1], since))
-		}
-		if c < end {
-			waitEnd := max(r.waitEnd(c), since)
-			p.wait, p.rest = waitEnd-entry, r.exit[c]-waitEnd
-		}
+		x = r.At(c - 1)
+		p.work = entry - min(entry, max(x.Exit, since))
 		parts = append(parts, p)
 	}
 	return parts
 }
 
 // charge shares out the cost of a call's wait, and returns the activity that gets the most.
-func (b *blamer) charge(waiter Call, cost float64) Activity {
-	b.charges++
-	late := b.cause[waiter]
-	since := b.lastLevel(waiter, late)
+func (b *blamer) charge(own *ledger, waiter Call, cost float64) Activity {
+	// A wait may take many times its share of the budget, since most take little.
+	const overdraft = 256
+	late := b.At(waiter).Cause()
+	tally := &b.Tallies[b.At(late).Tally]
+	l := &b.ledgers[tally.Thread]
+	if late >= l.visited { // only in a damaged trace
+		own.of(own.settled).InCall += cost
+		return 0
+	}
+	since, calls := b.lastLevel(waiter, late, min(max(leastLookBack, overdraft*b.budget/(b.waits+1)), mostLookBack))
+	b.budget -= calls
 	b.lateParts, b.waiterParts = b.appendParts(b.lateParts[:0], late, since), b.appendParts(b.waiterParts[:0], waiter, since)
-	var ownWaits time.Duration
-	for i, p := range b.lateParts {
+	l.reach(late - len(b.lateParts))
+	chief, total := b.compareParts(l, late)
+	if total == 0 {
+		// The late thread began late, or the clocks are off.
+		l.of(late).Before += cost
+		return workBefore(tally.Place)
+	}
+	b.shareOut(l, late, cost/float64(total))
+	return chief
+}
+
+// compareParts returns the activity with the most excess, and the sum of all excess and of the late thread's own waits.
+func (b *blamer) compareParts(l *ledger, late Call) (chief Activity, total time.Duration) {
+	b.charges++
+	b.activities = b.activities[:0]
+	for i := range b.lateParts {
+		p := &b.lateParts[i]
 		b.spend(workBefore(p.place), p.work)
 		b.spend(timeIn(p.place), p.rest)
-		if p.wait > 0 && b.passed[late-Call(i)] != settled {
-			ownWaits += p.wait
+		if late-i >= min(l.settled, l.firstPoll) {
+			p.wait = 0 // it has been charged, which only a damaged trace brings about
 		}
+		total += p.wait
 	}
 	for _, p := range b.waiterParts {
 		b.times[workBefore(p.place)].excess -= p.work
 		b.times[timeIn(p.place)].excess -= p.rest
 	}
-	chief, most, total := Activity(0), ownWaits, ownWaits
+	most := total
 	for _, a := range b.activities {
 		excess := b.times[a].excess
 		total += max(0, excess)
@@ -181,15 +271,7 @@ func (b *blamer) charge(waiter Call, cost float64) Activity {
 			chief, most = a, excess
 		}
 	}
-	if total == 0 {
-		// The late thread began late, or the clocks are off.
-		chief = workBefore(b.place[late])
-		b.result.Before[late] += cost
-	} else {
-		b.shareOut(late, cost/float64(total))
-	}
-	b.activities = b.activities[:0]
-	return chief
+	return chief, total
 }
 
 // spend counts a time of the late thread.
@@ -207,21 +289,19 @@ func (b *blamer) spend(a Activity, spent time.Duration) {
 }
 
 // shareOut charges each nanosecond of excess and of waiting with a rate.
-func (b *blamer) shareOut(late Call, rate float64) {
+func (b *blamer) shareOut(l *ledger, late Call, rate float64) {
 	for _, a := range b.activities {
 		t := &b.times[a]
 		t.rate = rate * float64(max(0, t.excess)) / float64(t.spent)
 	}
 	for i, p := range b.lateParts {
-		c := late - Call(i)
+		blame := l.of(late - i)
 		if p.work > 0 {
-			b.result.Before[c] += float64(p.work) * b.times[workBefore(p.place)].rate
+			blame.Before += float64(p.work) * b.times[workBefore(p.place)].rate
 		}
 		if p.rest > 0 {
-			b.result.InCall[c] += float64(p.rest) * b.times[timeIn(p.place)].rate
+			blame.InCall += float64(p.rest) * b.times[timeIn(p.place)].rate
 		}
-		if p.wait > 0 && b.passed[c] != settled {
-			b.passed[c] += rate * float64(p.wait)
-		}
+		blame.passed += rate * float64(p.wait)
 	}
 }

@@ -1,197 +1,128 @@
 package waits
 
 import (
-	"context"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/engine/pool"
-	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// threadSize is how many calls and events a thread has.
-type threadSize struct{ calls, events int32 }
-
-// readCalls is step 1.
-func (r *Run) readCalls(ctx context.Context) error {
-	ranks := r.graph.Trace().Ranks()
-	r.ranks = make([]rank, len(ranks))
-	sizes := make([][]threadSize, len(ranks))
-	err := pool.EachWith(ctx, len(ranks), func(rows *rows, i int) error {
-		sizes[i] = r.ranks[i].numberCalls(ranks[i], rows)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	r.allocate(sizes)
-	places := make([][]Place, len(ranks))
-	err = pool.EachWith(ctx, len(ranks), func(reader *callReader, i int) error {
-		places[i] = reader.read(r, i)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return r.mergePlaces(ctx, places)
+// call is the one that is being read.
+type call struct {
+	rank   int
+	events *trace.Rank
+	// thread counts the rank's threads in the order of their first events.
+	thread int
+	// first is the index of the first of its rows.
+	first    int
+	rows     []row
+	function *trace.Function
+	failed   bool
+	// The entry and the exit are tidied and corrected. The shift is what tidying added to the entry.
+	entry, exit, shift time.Duration
+	// needs is filled by findNeeds.
+	needs []need
 }
 
-// rows is some fields of consecutive events.
-type rows struct {
-	flags, threads, functions, sites, starts, durations []int64
-	room                                                [6]column.Run
+// row is one event of a call, as the columns have it.
+type row struct {
+	flags, function, origin int64
+	start, end              time.Duration
 }
 
-// read takes as many events from first on as one block has.
-func (w *rows) read(events *trace.Rank, first int) {
-	table, end := &store.Of(events).Events, events.Len()
-	w.flags, w.threads = table.Read(store.FieldFlags, first, end, &w.room[0]), table.Read(store.FieldThread, first, end, &w.room[1])
-	w.functions, w.sites = table.Read(store.FieldFunction, first, end, &w.room[2]), table.Read(store.FieldSite, first, end, &w.room[3])
-	w.starts, w.durations = table.Read(store.FieldStart, first, end, &w.room[4]), table.Read(store.FieldDuration, first, end, &w.room[5])
-}
+func (w *row) kind() trace.Kind { return trace.Kind(w.flags & store.KindMask) }
 
-// numberCalls sets each event's call, counted from 0 within its thread. The threads are in the order of their first events.
-//
-// A file without the column "call" has a row for each request of an MPI_Waitall. Those rows fill the same time, so they are one call too.
-func (own *rank) numberCalls(events *trace.Rank, w *rows) (threads []threadSize) {
-	type span struct{ function, start, duration int64 }
-	var lastSpans []span // by thread
-	own.callOf, own.threadIndex = make([]Call, events.Len()), map[int64]int{}
-	thread, number := -1, int64(0)
-	for first := 0; first < events.Len(); first += len(w.flags) {
-		w.read(events, first)
-		for i, flags := range w.flags {
-			if thread < 0 || number != w.threads[i] {
-				number = w.threads[i]
-				if _, known := own.threadIndex[number]; !known {
-					own.threadIndex[number] = len(threads)
-					threads, lastSpans = append(threads, threadSize{}), append(lastSpans, span{})
-				}
-				thread = own.threadIndex[number]
-			}
-			t, s := &threads[thread], span{w.functions[i], w.starts[i], w.durations[i]}
-			if t.calls == 0 || flags&store.ContinuesFlag == 0 && (s != lastSpans[thread] || s.duration == 0) {
-				t.calls++
-			}
-			t.events++
-			own.callOf[first+i], lastSpans[thread] = t.calls-1, s
-		}
-	}
-	return threads
-}
-
-func (r *Run) allocate(sizes [][]threadSize) {
-	var calls, events int32
-	var firstNeeds []int32
-	for i, threads := range sizes {
-		r.ranks[i].firstThread = len(r.Threads)
-		for _, t := range threads {
-			r.Threads = append(r.Threads, Thread{Rank: i, First: calls, End: calls + t.calls})
-			firstNeeds = append(firstNeeds, events)
-			calls += t.calls
-			events += t.events
-		}
-		r.ranks[i].endThread = len(r.Threads)
-	}
-	r.entry, r.exit = make([]time.Duration, calls), make([]time.Duration, calls)
-	r.place, r.thread = make([]int32, calls), make([]int32, calls)
-	r.cause, r.kind = make([]Call, calls), make([]Kind, calls)
-	r.firstNeed, r.needs = make([]int32, calls+1), make([]need, events)
-	for i, t := range r.Threads {
-		r.firstNeed[t.First] = firstNeeds[i]
-	}
-	r.firstNeed[calls] = events
-}
-
-// callReader fills in the calls of one rank after another.
+// callReader is step 1 for one rank.
 type callReader struct {
-	rows
-	// places are those of the rank at hand, and placeOf their indexes.
-	places  []Place
-	placeOf map[placeKey]int32
-	// recent saves most lookups in placeOf. An entry holds its place plus one.
-	recent [256]struct {
-		key   placeKey
-		place int32
-	}
+	next        int // the first event that is in no call yet
+	threadIndex map[int64]int
+	// lastExits has that of each thread's last call, on the rank's own clock.
+	lastExits []time.Duration
 }
 
-// placeKey is a place as the columns have it.
-type placeKey struct{ functionAndFailure, site int64 }
-
-// read numbers a rank's calls within the run, and returns the rank's places. The calls refer to those until mergePlaces.
-func (c *callReader) read(r *Run, index int) []Place {
-	events, own, threads := r.graph.Trace().Ranks()[index], &r.ranks[index], r.ThreadsOf(index)
-	c.places, c.placeOf = nil, map[placeKey]int32{}
-	clear(c.recent[:])
-	type cursor struct{ call, need int32 }
-	cursors := make([]cursor, len(threads))
-	for i, t := range threads {
-		cursors[i] = cursor{t.First, r.firstNeed[t.First]}
-	}
-	thread, number := -1, int64(0)
-	for first := 0; first < events.Len(); first += len(c.flags) {
-		c.rows.read(events, first)
-		for i, flags := range c.flags {
-			if thread < 0 || number != c.threads[i] {
-				number, thread = c.threads[i], own.threadIndex[c.threads[i]]
+// read visits the calls that begin in a piece. It uses c for all of them.
+func (r *callReader) read(k *clock, p engine.Piece, c *call, visit func()) {
+	c.rank, c.events, c.rows = p.Rank, p.Events, c.rows[:0]
+	threaded, number := p.Events.Threaded(), int64(0)
+	for event, e := range stream.Rows(p.Events, r.next, p.Events.Len()) {
+		w := row{flags: e.Field(store.FieldFlags), function: e.Field(store.FieldFunction), origin: e.Field(store.FieldOrigin)}
+		w.start, w.end = e.Times()
+		if len(c.rows) > 0 {
+			if w.continues(&c.rows[len(c.rows)-1]) && (!threaded || e.Field(store.FieldThread) == number) {
+				c.rows = append(c.rows, w)
+				continue
 			}
-			next, call := &cursors[thread], threads[thread].First+own.callOf[first+i]
-			if call == next.call {
-				key := placeKey{c.functions[i] << 1, c.sites[i]}
-				if trace.Status(flags>>store.StatusShift) == trace.Failed {
-					key.functionAndFailure++
-				}
-				r.entry[call], r.exit[call] = time.Duration(c.starts[i]), time.Duration(c.starts[i]+c.durations[i])
-				r.place[call], r.thread[call] = c.find(key, events, first+i), int32(own.firstThread+thread)
-				if call > threads[thread].First {
-					r.firstNeed[call] = next.need
-				}
-				next.call++
-			}
-			own.callOf[first+i] = call
-			next.need++
+			r.finish(k, c, visit)
 		}
+		if event >= p.End {
+			return
+		}
+		if threaded {
+			number = e.Field(store.FieldThread)
+		}
+		if threaded || event == 0 || r.next <= p.First {
+			c.thread = r.threadOf(number)
+		}
+		c.first, c.function, c.failed = event, e.Function(), e.Status() == trace.Failed
+		c.rows = append(c.rows, w)
 	}
-	own.threadIndex = nil
-	r.tidyTimes(index, c.places)
-	return c.places
+	if len(c.rows) > 0 {
+		r.finish(k, c, visit)
+	}
 }
 
-func (c *callReader) find(key placeKey, events *trace.Rank, event int) int32 {
-	recent := &c.recent[uint8(key.functionAndFailure*29+key.site)]
-	if recent.key == key && recent.place > 0 {
-		return recent.place - 1
-	}
-	place, known := c.placeOf[key]
+// continues reports whether a row belongs to the call of the one before it.
+// A file without the column "call" has a row for each request of an MPI_Waitall. Those rows fill the same time, so they are one call too.
+func (w *row) continues(last *row) bool {
+	return w.flags&store.ContinuesFlag != 0 || w.start == last.start && w.end == last.end && w.function == last.function && w.end != w.start
+}
+
+func (r *callReader) threadOf(number int64) int {
+	thread, known := r.threadIndex[number]
 	if !known {
-		place = int32(len(c.places))
-		c.placeOf[key] = place
-		c.places = append(c.places, Place{events.Function(event), events.Site(event), events.Status(event) == trace.Failed})
+		if r.threadIndex == nil {
+			r.threadIndex = map[int64]int{}
+		}
+		thread, r.threadIndex[number] = len(r.lastExits), len(r.lastExits)
+		r.lastExits = append(r.lastExits, never)
 	}
-	recent.key, recent.place = key, place+1
-	return place
+	return thread
 }
 
-// mergePlaces gives the ranks one list of places.
-func (r *Run) mergePlaces(ctx context.Context, places [][]Place) error {
-	index, merged := map[Place]int32{}, make([][]int32, len(places))
-	for rank, own := range places {
-		merged[rank] = make([]int32, len(own))
-		for i, p := range own {
-			id, known := index[p]
-			if !known {
-				id = int32(len(r.Places))
-				index[p] = id
-				r.Places = append(r.Places, p)
-			}
-			merged[rank][i] = id
+// finish tidies a call's times and visits it. It cuts them to the rank's bounds, and keeps a thread's calls from overlapping.
+// A call of the program's own becomes an instant at its end, so that its time counts as work.
+func (r *callReader) finish(k *clock, c *call, visit func()) {
+	own, entry, exit := &k.Ranks[c.rank], c.rows[0].start, c.rows[0].end
+	r.next = c.first + len(c.rows)
+	if c.function.Class == trace.ClassUnknown && !isMPI(c.function) {
+		exit = min(exit, nextStart(c.events, r.next-1))
+		entry = exit
+	}
+	entry = own.bound(max(entry, r.lastExits[c.thread]))
+	exit = own.bound(max(exit, entry))
+	r.lastExits[c.thread] = exit
+	c.entry, c.exit, c.shift = entry, exit, entry-own.bound(c.rows[0].start)
+	if k.Corrections != nil {
+		c.entry, c.exit = k.correct(c.rank, entry), k.correct(c.rank, exit)
+	}
+	visit()
+	c.rows = c.rows[:0]
+}
+
+// nextStart returns the start of the event that follows one on its thread.
+func nextStart(events *trace.Rank, event int) time.Duration {
+	for next := event + 1; next < events.Len(); next++ {
+		if events.Thread(next) == events.Thread(event) {
+			return startOf(events, next)
 		}
 	}
-	return r.eachThread(ctx, func(t Thread) {
-		for i, place := range r.place[t.First:t.End] {
-			r.place[int(t.First)+i] = merged[t.Rank][place]
-		}
-	})
+	return forever
+}
+
+// shiftOf returns the value of one of the call's rows in the clock's Shifts.
+func (c *call) shiftOf(k *clock, i int) time.Duration {
+	own := &k.Ranks[c.rank]
+	return c.shift + own.bound(c.rows[0].start) - own.bound(c.rows[i].start)
 }

@@ -1,35 +1,51 @@
 package waits
 
 import (
-	"context"
-
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// findCauses is step 4. It goes backwards, because a failed poll waits for the same call as the one that ends its loop.
-func (r *Run) findCauses(ctx context.Context) error {
-	return r.eachThread(ctx, func(t Thread) {
-		var loopEnd *trace.Function // the function of the next call that is no failed poll
-		awaited := None             // the last call that it needs
-		for c := t.End - 1; c >= t.First; c-- {
-			p := &r.Places[r.place[c]]
-			cause, kind := None, NoWait
-			switch {
-			case p.Failed && awaited != None:
-				cause, kind = awaited, kindOfPoll(p.Function, loopEnd)
-			case !p.interruptsPolling():
-			default:
-				loopEnd = p.Function
-				cause, kind, awaited = r.chooseCause(c, p.Function)
-			}
-			if kind == NoWait || r.entry[cause] <= r.entry[c] || r.exit[c] == r.entry[c] {
-				cause, kind = None, NoWait
-			}
-			r.cause[c], r.kind[c] = cause, kind
+// chooseCause is step 4. It returns the need that counts as the cause of a call's wait, or nil if that did not wait.
+// As in Scalasca, a late receiver counts only in a call that has no late sender.
+func (c *call) chooseCause() *need {
+	if len(c.needs) == 0 || c.exit == c.entry || c.function.NonBlocking && c.function.Class == trace.ClassComplete || !c.isActive() {
+		return nil
+	}
+	var cause, receiver *need
+	receiversCount := c.function.Class != trace.ClassSendrecv
+	for i := range c.needs {
+		switch n := &c.needs[i]; {
+		case n.kind == NoWait || n.last.entry <= c.entry:
+		case n.kind == LateReceiver:
+			receiver = later(receiver, n)
+		default:
+			cause, receiversCount = later(cause, n), receiversCount && n.kind != LateSender
 		}
-	})
+	}
+	if receiversCount {
+		return later(cause, receiver)
+	}
+	return cause
 }
 
+// lastNeed returns the need whose entry is last, whether or not the call waited for it. It may be nil.
+func (c *call) lastNeed() (last *need) {
+	for i := range c.needs {
+		if c.needs[i].kind != NoWait {
+			last = later(last, &c.needs[i])
+		}
+	}
+	return last
+}
+
+// later returns the need whose entry is later, or else a. Either may be nil.
+func later(a, b *need) *need {
+	if a == nil || b != nil && b.last.entry > a.last.entry {
+		return b
+	}
+	return a
+}
+
+// kindOfPoll names the wait of a failed poll, given the function that ends its loop.
 func kindOfPoll(poll, loopEnd *trace.Function) Kind {
 	switch {
 	case poll.Class == trace.ClassProbe && (loopEnd.Class == trace.ClassProbe || loopEnd.Class == trace.ClassRecv):
@@ -38,26 +54,4 @@ func kindOfPoll(poll, loopEnd *trace.Function) Kind {
 		return Polling
 	}
 	return NoWait
-}
-
-// chooseCause returns the call that counts as the cause of a wait, and the last call that is needed at all.
-func (r *Run) chooseCause(c Call, f *trace.Function) (cause Call, kind Kind, last Call) {
-	cause, last = None, None
-	isTest := f.NonBlocking && f.Class == trace.ClassComplete
-	for _, n := range r.needsOf(c) {
-		if n.kind == NoWait {
-			continue
-		}
-		other := r.lastOf(n)
-		if last == None || r.entry[other] > r.entry[last] {
-			last = other
-		}
-		switch {
-		case isTest, r.entry[other] <= r.entry[c]:
-		case n.kind == LateReceiver && (kind == LateSender || f.Class == trace.ClassSendrecv):
-		case cause == None, r.entry[other] > r.entry[cause], n.kind == LateSender && kind == LateReceiver:
-			cause, kind = other, n.kind
-		}
-	}
-	return cause, kind, last
 }

@@ -3,134 +3,146 @@ package waits
 import (
 	"cmp"
 	"slices"
+	"sort"
+	"sync"
+	"time"
 
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
-	"github.com/tracecomp/tracecomp/internal/graph/joint"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// groups is the members of all collectives in one list. A member's index there is its seat.
-type groups struct {
-	firstSeat []int32 // by group, with one more at the end
+// group is the members of a collective.
+type group struct {
+	id       int // as a causal.Wait names it
+	function *trace.Function
+	members  []member // by place
+	// awaited counts the members that a need can be for.
+	awaited int
 
-	// These have a value for each seat.
-	members []Call
-	// inCallOrder has the members of each barrier and all-to-all collective in the order of their calls.
-	inCallOrder []Call
-	groupAt     []int32
-	latest      []Call // the member that is entered last, among its group's up to this seat
+	// These are worked out when they are first asked for.
+	sorting, timing, meeting sync.Once
+	sorted                   []member
+	shortest                 moment
+	isMeeting                bool
 }
 
-func (g *groups) membersOf(group int32) []Call {
-	return g.members[g.firstSeat[group]:g.firstSeat[group+1]]
+type member struct {
+	moment
+	// latest is the index of the member that is entered last, among those up to this one.
+	latest int
 }
 
-func (r *Run) seatMembers() {
-	g := &r.groups
-	for group := range r.graph.Collectives() {
-		g.firstSeat = append(g.firstSeat, int32(len(g.members)))
-		for _, v := range r.graph.AppendMembers(nil, group) {
-			call := r.graph.CallOf(v)
-			g.members = append(g.members, r.CallOf(call.Rank, call.Event))
-			g.groupAt = append(g.groupAt, int32(group))
+func findLatest(members []member) {
+	latest := 0
+	for i := range members {
+		if members[i].entry > members[latest].entry {
+			latest = i
 		}
+		members[i].latest = latest
 	}
-	r.seatJointCalls()
-	g.firstSeat = append(g.firstSeat, int32(len(g.members)))
-	g.latest = make([]Call, len(g.members))
-	r.findLatest()
 }
 
-// seatJointCalls adds the collectives that have no vertices, such as MPI_Comm_split, and gives them their needs.
-func (r *Run) seatJointCalls() {
-	g := &r.groups
-	for _, group := range joint.Match(r.graph.Trace()) {
-		f := group.Calls[0].Rank.Function(group.Calls[0].Event)
-		differs := func(c joint.Call) bool { return c.Rank.Function(c.Event) != f }
-		if causal.TargetOf(trace.Local, f, causal.May) != causal.Members || slices.ContainsFunc(group.Calls, differs) {
-			continue
+// lastOf returns the one of a group's first members that is entered last.
+func lastOf(members []member) moment { return members[members[len(members)-1].latest].moment }
+
+// groupCache has the groups that were asked for of late, so that each is read once and not by every member.
+type groupCache struct {
+	mu           sync.Mutex
+	newer, older map[int]*group
+	members      int // in newer
+}
+
+func (s *groupCache) get(f *finder, id int, read func() *group) *group {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if g := cmp.Or(s.newer[id], s.older[id]); g != nil {
+		return g
+	}
+	// With its fixed parts, a group takes as much memory as so many more members.
+	const overhead = 6
+	if room := f.graph.Cache().PieceEvents(); s.newer == nil || room > 0 && s.members > room {
+		s.newer, s.older, s.members = map[int]*group{}, s.newer, 0
+	}
+	g := read()
+	s.newer[id] = g
+	s.members += len(g.members) + overhead
+	return g
+}
+
+// groupOf returns the collective with an index.
+func (f *finder) groupOf(id int) *group {
+	return f.groups.get(f, id, func() *group {
+		m, _ := f.graph.MembershipOf(f.graph.MemberAt(id, 0))
+		g := f.newGroup(id, m.Size)
+		if g.function.Rooted() {
+			g.awaited = m.Sharers
 		}
-		first := int32(len(g.members))
-		for _, member := range group.Calls {
-			rank, _ := r.graph.RankIndex(member.Rank.Number())
-			c := r.CallOf(rank, member.Event)
-			g.members, g.groupAt = append(g.members, c), append(g.groupAt, int32(len(g.firstSeat)))
-			if member.Rank.Event(member.Event).Request == trace.NoRequest {
-				r.needsOf(c)[0] = need{on: first + int32(len(group.Calls)) - 1, kind: OtherCollective, shared: true}
+		return g
+	})
+}
+
+func (f *finder) newGroup(id, size int) *group {
+	g := &group{id: id, members: make([]member, size), awaited: size}
+	for place := range g.members {
+		g.members[place].moment = f.momentOf(f.graph.Member(id, place))
+	}
+	findLatest(g.members)
+	g.function = f.ranks[g.members[0].Rank].Function(g.members[0].Event)
+	return g
+}
+
+// inOrder returns the members so that those which one of them can have waited for come first.
+// That is by place in a scan, and otherwise by entry.
+func (g *group) inOrder() []member {
+	if g.function.Flow == trace.FlowPrefix {
+		return g.members
+	}
+	g.sorting.Do(func() {
+		g.sorted = slices.Clone(g.members)
+		slices.SortFunc(g.sorted[:g.awaited], func(a, b member) int { return compareMoments(a.moment, b.moment) })
+		findLatest(g.sorted)
+	})
+	return g.sorted
+}
+
+func compareMoments(a, b moment) int {
+	if a.entry != b.entry {
+		return cmp.Compare(a.entry, b.entry)
+	}
+	return cmp.Or(a.Rank-b.Rank, a.Event-b.Event)
+}
+
+// enteredBy returns the need for those of a group's first members that were all entered by some time.
+func (g *group) enteredBy(members int, t time.Duration, kind Kind) need {
+	all := g.inOrder()
+	early := sort.Search(members, func(i int) bool { return all[all[i].latest].entry > t })
+	if early == 0 {
+		return need{}
+	}
+	return need{last: lastOf(all[:early]), group: g, members: int32(early), kind: kind}
+}
+
+// shortestOf returns a group's shortest call. Whatever the clocks say, that is likely its last member.
+func (f *finder) shortestOf(g *group) moment {
+	g.timing.Do(func() {
+		least := forever
+		for _, m := range g.members {
+			if start, end := f.ranks[m.Rank].Times(m.Event); end-start < least {
+				g.shortest, least = m.moment, end-start
 			}
 		}
-		g.firstSeat = append(g.firstSeat, first)
-	}
+	})
+	return g.shortest
 }
 
-func (r *Run) findLatest() {
-	g := &r.groups
-	for seat, member := range g.members {
-		g.latest[seat] = member
-		if seat > 0 && g.groupAt[seat-1] == g.groupAt[seat] && r.entry[g.latest[seat-1]] >= r.entry[member] {
-			g.latest[seat] = g.latest[seat-1]
+// isMeeting is for a run in which each rank has one thread. Otherwise the other threads go on while one meets.
+func (f *finder) isMeeting(g *group) bool {
+	g.meeting.Do(func() {
+		staysOut := func(m member) bool {
+			events := f.ranks[m.Rank]
+			return !causal.IsMeeting(f.graph.Trace(), events, m.Event) || m.Event+1 < events.Len() && events.Continues(m.Event+1)
 		}
-	}
-}
-
-// findMeetings finds none in a run with threads, because the others go on while one meets.
-func (r *Run) findMeetings() {
-	r.isMeeting = make([]bool, r.Calls())
-	if len(r.Threads) != len(r.ranks) {
-		return
-	}
-	staysOut := func(v int) bool {
-		call, t := r.graph.CallOf(v), r.graph.Trace()
-		needs := r.needsOf(r.CallOf(call.Rank, call.Event))
-		return len(needs) != 1 || !needs[0].shared || !causal.IsMeeting(t, t.Ranks()[call.Rank], call.Event)
-	}
-	type meeting struct{ group, firstCall int32 }
-	var found []meeting
-	for group := range int32(r.graph.Collectives()) {
-		members := r.groups.membersOf(group)
-		if len(members) != len(r.Threads) || slices.ContainsFunc(r.graph.AppendMembers(nil, int(group)), staysOut) {
-			continue
-		}
-		found = append(found, meeting{group, slices.Min(members)})
-		for _, c := range members {
-			r.isMeeting[c] = true
-		}
-	}
-	slices.SortFunc(found, func(a, b meeting) int { return cmp.Compare(a.firstCall, b.firstCall) })
-	for _, m := range found {
-		r.meetings = append(r.meetings, m.group)
-	}
-}
-
-// lastIn returns the member of a group that is entered last.
-func (g *groups) lastIn(group int32) Call { return g.latest[g.firstSeat[group+1]-1] }
-
-// sortLooseGroups seats the members by their entries where all of them may be needed, and only the times can tell.
-// Those that a member can have waited for are then the first of its group.
-func (r *Run) sortLooseGroups() {
-	g := &r.groups
-	g.inCallOrder = g.members
-	isLoose := make([]bool, len(g.firstSeat)-1)
-	for _, n := range r.needs {
-		if n.shared && !n.certain {
-			flow := r.Places[r.place[g.members[n.on]]].Function.Flow
-			isLoose[g.groupAt[n.on]] = flow != trace.FlowPrefix
-		}
-	}
-	if !slices.Contains(isLoose, true) {
-		return
-	}
-	g.inCallOrder = slices.Clone(g.members)
-	for group, loose := range isLoose {
-		if loose {
-			first, end := g.firstSeat[group], g.firstSeat[group+1]
-			slices.Sort(g.inCallOrder[first:end])
-			r.sortByEntry(g.members[first:end])
-		}
-	}
-	r.findLatest()
-}
-
-func (r *Run) sortByEntry(calls []Call) {
-	slices.SortFunc(calls, func(a, b Call) int { return cmp.Or(cmp.Compare(r.entry[a], r.entry[b]), cmp.Compare(a, b)) })
+		g.isMeeting = f.graph.IsCollective(g.id) && len(g.members) == len(f.ranks) && !slices.ContainsFunc(g.members, staysOut)
+	})
+	return g.isMeeting
 }

@@ -1,65 +1,73 @@
 package waits
 
-import (
-	"slices"
-	"time"
-)
+import "time"
+
+// A look back takes at least leastLookBack calls, and at most mostLookBack.
+const leastLookBack, mostLookBack = 32, 1 << 14
+
+// lookBack is one thread's side of the search for a level.
+type lookBack struct {
+	// The thread's calls before the wait are those from first up to but without end.
+	first, end Call
+	// The search has come to the call at, whose record is nil once there is no further call.
+	at     Call
+	record *Record
+	// together is when the last member entered the latest barrier or all-to-all collective in which the search saw this thread wait.
+	// Arrived is the entry of the latest other call that joins it with others.
+	together, arrived time.Duration
+}
+
+func (r *Run) lookBackFrom(c Call) lookBack {
+	l := lookBack{first: r.Threads[r.Tallies[r.At(c).Tally].Thread].First, end: c, at: c - 1, together: never, arrived: never}
+	if l.at >= l.first {
+		l.record = r.At(l.at)
+	}
+	return l
+}
 
 // lastLevel returns the last time before two calls at which their threads were known to be level:
 // one had waited for the other, or both for the last member of a collective.
 // It walks back along both, always on the one that is later, and on neither past a meeting.
-func (b *blamer) lastLevel(waiter, late Call) time.Duration {
-	const leastCalls, overdraft = 32, 256
-	limit := max(leastCalls, overdraft*b.budget/(b.waits+1))
-	waiterFirst, lateFirst := b.Threads[b.thread[waiter]].First, b.Threads[b.thread[late]].First
-	since := unknown
-	i, j := waiter-1, late-1
-	for calls := 0; i >= waiterFirst || j >= lateFirst; calls++ {
-		c, otherFirst, otherEnd := j, waiterFirst, waiter
-		if j < lateFirst || i >= waiterFirst && b.exit[i] > b.exit[j] {
-			c, otherFirst, otherEnd = i, lateFirst, late
-			i = b.before(i)
-		} else {
-			j = b.before(j)
+// After a limit of calls it gives up, and returns the time that it has reached. It also returns how many it took.
+func (r *Run) lastLevel(waiter, late Call, limit int) (since time.Duration, calls int) {
+	a, b := r.lookBackFrom(waiter), r.lookBackFrom(late)
+	for since = never; a.record != nil || b.record != nil; calls++ {
+		own, other := &b, &a
+		if b.record == nil || a.record != nil && a.record.Exit > b.record.Exit {
+			own, other = &a, &b
 		}
-		if b.exit[c] <= since {
+		x := own.record
+		if x.Exit <= since {
 			break
 		}
 		if calls >= limit {
-			return b.exit[c]
+			return x.Exit, calls
 		}
-		b.budget--
-		since = max(since, b.levelIn(c, otherFirst, otherEnd))
-	}
-	return since
-}
-
-// before returns the call before one, or None at a meeting.
-func (r *Run) before(c Call) Call {
-	if r.isMeeting[c] {
-		return None
-	}
-	return c - 1
-}
-
-// levelIn returns when a call was level with one of those from first up to but without end, or else unknown.
-func (r *Run) levelIn(c, first, end Call) time.Duration {
-	cause := r.cause[c]
-	if cause == None {
-		return unknown
-	}
-	if first <= cause && cause < end {
-		return r.waitEnd(c)
-	}
-	if r.kind[c] != Barrier && r.kind[c] != AllToAll {
-		return unknown
-	}
-	if n := r.needsOf(c)[0]; n.shared {
-		group := r.groups.groupAt[n.on]
-		members := r.groups.inCallOrder[r.groups.firstSeat[group]:r.groups.firstSeat[group+1]]
-		if i, _ := slices.BinarySearch(members, first); i < len(members) && members[i] < end {
-			return r.waitEnd(c)
+		if x.is(isJoin) || x.Wait > 0 {
+			since = max(since, r.levelIn(x, own, other))
+		}
+		own.at, own.record = own.at-1, nil
+		if own.at >= own.first && !x.is(isMeeting) {
+			own.record = r.At(own.at)
 		}
 	}
-	return unknown
+	return since, calls
+}
+
+// levelIn returns when a call of one side was level with the other side, or else never.
+// Two calls are taken to be in one collective if they end their waits at the same moment. Its last members wait for no time.
+func (r *Run) levelIn(x *Record, own, other *lookBack) time.Duration {
+	switch cause, kind := x.Cause(), x.Kind(); {
+	case other.first <= cause && cause < other.end:
+		return x.waitEnd()
+	case kind == Barrier || kind == AllToAll:
+		if own.together = x.waitEnd(); own.together == other.together || own.together == other.arrived {
+			return own.together
+		}
+	case kind == NoWait && r.placeOf(x).isCollective():
+		if own.arrived = x.Entry; own.arrived == other.together {
+			return own.arrived
+		}
+	}
+	return never
 }

@@ -1,95 +1,139 @@
 package waits
 
 import (
-	"context"
+	"time"
 
-	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // need is the entries that a call's return waits for on account of one of its events.
 type need struct {
-	// on is a call. If shared is set, it is a seat, and the need is for the members of its group up to that seat.
-	on     int32
-	kind   Kind // NoWait if there is no need
-	shared bool
+	// last is the one of those calls that is entered last.
+	last moment
+	// If group is set, the need is for so many of its first members.
+	group   *group
+	members int32
+	row     int32 // within the call
+	kind    Kind  // NoWait if there is no need
 	// certain means that every MPI library waits. Otherwise only the times show whether this one did.
 	certain bool
 }
 
-func (r *Run) needsOf(c Call) []need { return r.needs[r.firstNeed[c]:r.firstNeed[c+1]] }
-
-// lastOf returns the call that is entered last among those that are needed.
-func (r *Run) lastOf(n need) Call {
-	if n.shared {
-		return r.groups.latest[n.on]
-	}
-	return n.on
+// moment is the entry of a call.
+type moment struct {
+	causal.Call
+	// start is as the trace has it, and entry as the clock does.
+	start, entry time.Duration
 }
 
-// findNeeds is step 2.
-func (r *Run) findNeeds(ctx context.Context) error {
-	r.seatMembers()
+// finder takes step 2, with the clocks set one way. It is safe for concurrent use.
+type finder struct {
+	*clock
+	graph  *graphdata.Graph
+	ranks  []*trace.Rank
+	groups groupCache
+	// sends is causal.May if the waits of standard sends are wanted, and otherwise causal.Must.
+	// Those have no data to wait for, but often wait all the same.
+	sends causal.Level
+}
+
+func newFinder(g *graphdata.Graph, k *clock, sends causal.Level) *finder {
+	return &finder{clock: k, graph: g, ranks: g.Trace().Ranks(), sends: sends}
+}
+
+func (f *finder) momentOf(c causal.Call) moment {
+	events := f.ranks[c.Rank]
+	start := startOf(events, c.Event)
+	return moment{c, start, f.entryOf(c.Rank, events, c.Event, start)}
+}
+
+// findNeeds gives a call the needs of the sends, receives and collectives that it ends.
+func (f *finder) findNeeds(c *call) {
+	c.needs = c.needs[:0]
 	// Most calls only start an operation, which saves looking at their events.
-	mayEnd := make([]bool, len(r.Places))
-	for i, p := range r.Places {
-		class := p.Function.Class
-		onlyStarts := p.Function.NonBlocking && (class == trace.ClassSend || class == trace.ClassRecv)
-		mayEnd[i] = !p.Failed && !onlyStarts
+	if class := c.function.Class; c.failed || c.function.NonBlocking && (class == trace.ClassSend || class == trace.ClassRecv) {
+		return
 	}
-	return pool.Each(ctx, len(r.ranks), func(rank int) error {
-		r.eachEvent(rank, func(event int, n *need) {
-			if n.kind == NoWait && mayEnd[r.place[r.CallOf(rank, event)]] {
-				*n = r.needOf(causal.Call{Rank: rank, Event: event})
-			}
-		})
-		r.findProbedSends(rank)
-		return nil
-	})
-}
-
-// eachEvent visits a rank's events in order, each with its need.
-func (r *Run) eachEvent(rank int, visit func(event int, n *need)) {
-	own := &r.ranks[rank]
-	next := make([]int32, own.endThread-own.firstThread)
-	for i, t := range r.ThreadsOf(rank) {
-		next[i] = r.firstNeed[t.First]
-	}
-	for event, c := range own.callOf {
-		at := &next[int(r.thread[c])-own.firstThread]
-		visit(event, &r.needs[*at])
-		*at++
+	for i := range c.rows {
+		switch w := &c.rows[i]; {
+		case w.kind() == trace.Recv:
+			f.addSend(c, i)
+		case w.origin != 0 || w.flags&store.VertexFlag != 0:
+			f.addOperation(c, i)
+		}
 	}
 }
 
-func (r *Run) needOf(call causal.Call) need {
-	v, ends := r.graph.OperationEndedBy(call)
+// add appends a need, to be filled in. That is much faster than copying a fresh one.
+func (c *call) add(row int, kind Kind, certain bool) *need {
+	c.needs = append(c.needs, need{})
+	n := &c.needs[len(c.needs)-1]
+	n.row, n.kind, n.certain = int32(row), kind, certain
+	return n
+}
+
+// addSend is for a receive, which needs its send at every level.
+func (f *finder) addSend(c *call, row int) {
+	v, isVertex := f.graph.VertexFrom(c.rank, c.first+row)
+	if !isVertex {
+		return
+	}
+	if send, matched := f.graph.Partner(v); matched {
+		c.add(row, LateSender, true).last = f.momentOf(f.graph.CallOf(send))
+	}
+}
+
+// addOperation is for an event that may end a send or a collective.
+func (f *finder) addOperation(c *call, row int) {
+	event, function := c.first+row, c.function
+	if start := event - int(c.rows[row].origin); start != event && start >= 0 {
+		function = c.events.Function(start)
+	}
+	if function.Class == trace.ClassSend && causal.TargetOf(trace.Send, function, f.sends) == causal.Nothing {
+		return
+	}
+	v, ends := f.graph.OperationEndedBy(causal.Call{Rank: c.rank, Event: event})
 	if !ends {
-		return need{}
+		return
 	}
-	// A standard send has no data to wait for, but often waits all the same.
-	// So does a collective that passes its data through members that have none of their own.
-	kind, f, level := r.graph.Kind(v), r.graph.Function(v), causal.Data
-	if kind == trace.Send || f.Flow == trace.FlowAllToAll {
+	kind, level := f.graph.Kind(v), causal.Data
+	if kind == trace.Send {
+		level = f.sends
+	} else if function.Flow == trace.FlowAllToAll {
+		// The data may pass through members that have none of their own.
 		level = causal.May
 	}
-	target := causal.TargetOf(kind, f, level)
-	wait := r.graph.WaitFor(v, target)
+	target, must := causal.TargetOf(kind, function, level), causal.TargetOf(kind, function, causal.Must)
+	wait := f.graph.WaitFor(v, target)
 	if wait.Calls == 0 {
-		return need{}
+		return
 	}
-	must := causal.TargetOf(kind, f, causal.Must)
-	n := need{kind: kindOf(f, target), shared: wait.Shared(), certain: must == target || r.graph.WaitFor(v, must) == wait}
+	n := c.add(row, kindOf(function, target), must == target || must != causal.Nothing && f.graph.WaitFor(v, must) == wait)
 	// In a trace without their sizes, any collective may be empty.
-	if kind == trace.Collective && f.Flow != trace.FlowBarrier && !store.Of(r.graph.Trace()).SizedCollectives {
+	if kind == trace.Collective && function.Flow != trace.FlowBarrier && !store.Of(f.graph.Trace()).SizedCollectives {
 		n.certain = false
 	}
-	if n.shared {
-		n.on = r.groups.firstSeat[wait.Group] + wait.Calls - 1
+	if wait.Shared() {
+		n.group, n.members = f.groupOf(wait.Group), wait.Calls
+		n.last = lastOf(n.group.members[:n.members])
 	} else {
-		n.on = r.CallOf(wait.Call.Rank, wait.Call.Event)
+		n.last = f.momentOf(wait.Call)
 	}
-	return n
+}
+
+// addJoint gives its need to a call that is collective without a vertex, such as MPI_Comm_split.
+// It returns the number of members, or 0 for any other call.
+func (f *finder) addJoint(c *call) int {
+	if !c.function.Joint && !c.function.Makes || causal.TargetOf(trace.Local, c.function, causal.May) != causal.Members {
+		return 0
+	}
+	id, size := f.graph.JointOf(causal.Call{Rank: c.rank, Event: c.first})
+	if size > 0 && c.events.Event(c.first).Request == trace.NoRequest {
+		g := f.groups.get(f, id, func() *group { return f.newGroup(id, size) })
+		c.needs = append(c.needs[:0], need{last: lastOf(g.members), group: g, members: int32(size), kind: OtherCollective})
+	}
+	return size
 }

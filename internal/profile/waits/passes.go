@@ -1,126 +1,131 @@
 package waits
 
 import (
+	"context"
+	"math/bits"
 	"slices"
 	"time"
+
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 )
 
-// visit is some of a thread's calls within one phase.
-type visit struct {
-	thread int
-	// work has the calls that end the suspect work, and ends those that end a pass.
-	work, ends []Call
-}
-
-func (v visit) works() bool { return len(v.work) > 0 }
-
-// findJoins marks the calls that need another rank, or that are in a collective with one.
-func (r *Run) findJoins() []bool {
-	joins := make([]bool, r.Calls())
-	for seat, c := range r.groups.members {
-		joins[c] = len(r.groups.membersOf(r.groups.groupAt[seat])) > 1
-	}
-	for c := range Call(r.Calls()) {
-		for _, n := range r.needsOf(c) {
-			joins[c] = joins[c] || n.kind != NoWait && r.RankOf(r.lastOf(n)) != r.RankOf(c)
-		}
-	}
-	return joins
-}
-
-// joinAfter returns the place of the join that follows most of the work before some places.
-func (c *comparison) joinAfter(places []bool) int {
-	work := make([]time.Duration, len(places))
-	for _, t := range c.Threads {
-		var open time.Duration
-		for call := t.First; call < t.End; call++ {
-			if places[c.place[call]] {
-				open += c.Work(call)
-			}
-			if c.joins[call] {
-				work[c.place[call]] += open
-				open = 0
+// markTallies marks those of each suspect's places, and those whose calls end its passes.
+func (b *balancer) markTallies(ctx context.Context, suspects [][]bool) error {
+	for i, places := range suspects {
+		for id, t := range b.Tallies {
+			if places[t.Place] {
+				b.marks[id] |= b.suspects[i].work
 			}
 		}
 	}
-	return slices.Index(work, slices.Max(work))
+	followed, err := b.workBeforeJoins(ctx)
+	for _, s := range b.suspects {
+		byPlace := make([]time.Duration, len(b.Places))
+		for id, t := range b.Tallies {
+			byPlace[t.Place] += followed[id*len(b.suspects)+s.index]
+		}
+		for _, id := range b.counterpartsOf(int32(slices.Index(byPlace, slices.Max(byPlace)))) {
+			if id >= 0 {
+				b.marks[id] |= s.ends
+			}
+		}
+	}
+	return err
 }
 
-// counterpartsOf returns a place for each thread. A thread that never comes by the given one
-// runs another branch of the program, and gets that of its places with the same function at which it spends most time.
-func (r *Run) counterpartsOf(place int) []int32 {
-	places := make([]int32, len(r.Threads))
-	for i, t := range r.Threads {
-		places[i] = int32(place)
-		if slices.Contains(r.place[t.First:t.End], int32(place)) {
-			continue
-		}
-		spent := map[int32]time.Duration{}
-		for c := t.First; c < t.End; c++ {
-			if own := r.place[c]; r.Places[own].Function == r.Places[place].Function {
-				spent[own] += r.exit[c] - r.entry[c]
-				if spent[own] >= spent[places[i]] {
-					places[i] = own
+// workBeforeJoins returns, for each tally and then each suspect, the work whose next join is one of the tally's calls.
+func (b *balancer) workBeforeJoins(ctx context.Context) ([]time.Duration, error) {
+	followed := make([]time.Duration, len(b.Tallies)*len(b.suspects))
+	return followed, pool.Each(ctx, len(b.Threads), func(thread int) error {
+		open := make([]time.Duration, len(b.suspects))
+		for c, x := range b.calls.All(b.Threads[thread].First, b.Threads[thread].End) {
+			for marks := b.marks[x.Tally]; marks != 0; marks &= marks - 1 {
+				open[bits.TrailingZeros32(marks)/2] += b.Work(c)
+			}
+			if x.is(isJoin) {
+				for i, work := range open {
+					followed[int(x.Tally)*len(open)+i] += work
+					open[i] = 0
 				}
 			}
 		}
-	}
-	return places
+		return nil
+	})
 }
 
-// findVisits returns those of the threads that have some of a suspect's work, and of the main threads of all other ranks.
-func (r *Run) findVisits(threads []Thread, work []bool, ends []int32) (visits []visit) {
-	visitOf := func(thread int) visit {
-		v := visit{thread: thread}
-		for c := threads[thread].First; c < threads[thread].End; c++ {
-			if work[r.place[c]] {
-				v.work = append(v.work, c)
+// counterpartsOf returns each thread's tally of a place, or -1. A thread that never comes by the place
+// runs another branch of the program, and gets that of its places with the same function at which it spends most time.
+func (r *Run) counterpartsOf(place int32) []int32 {
+	chosen := slices.Repeat([]int32{-1}, len(r.Threads))
+	for rank := range r.ranks {
+		for _, id := range r.TalliesOf(rank) {
+			t := &r.Tallies[id]
+			if r.Places[t.Place].Function != r.Places[place].Function {
+				continue
 			}
-			if r.place[c] == ends[thread] {
-				v.ends = append(v.ends, c)
+			if best := chosen[t.Thread]; best < 0 || t.Place == place || r.Tallies[best].Place != place && t.Time >= r.Tallies[best].Time {
+				chosen[t.Thread] = id
 			}
-		}
-		return v
-	}
-	for _, rank := range r.ranks {
-		var own []visit
-		for thread := rank.firstThread; thread < rank.endThread; thread++ {
-			if threads[thread].First < threads[thread].End {
-				own = append(own, visitOf(thread))
-			}
-		}
-		if slices.ContainsFunc(own, visit.works) {
-			visits = append(visits, slices.DeleteFunc(own, func(v visit) bool { return !v.works() })...)
-		} else {
-			visits = append(visits, own[:min(1, len(own))]...)
 		}
 	}
-	return visits
+	return chosen
 }
 
-// chooseEnds settles by which calls the passes are counted. The joins serve best, because the ranks
+// findLoads makes one for each thread that has some of a suspect's work in the phase, and for the main threads of all other ranks.
+// It reports whether any thread has.
+func (b *balancer) findLoads(s *suspect) (found bool) {
+	b.loads = b.loads[:0]
+	add := func(thread int) {
+		counts, first := b.counts[2*(len(b.suspects)*thread+s.index):], b.phase[thread].First
+		b.loads = append(b.loads, load{thread: thread, works: counts[0], ends: counts[1], next: first, meanwhile: first})
+	}
+	for i := range b.ranks {
+		before, main := len(b.loads), -1
+		for thread := b.ranks[i].endThread - 1; thread >= b.ranks[i].firstThread; thread-- {
+			if b.phase[thread].First < b.phase[thread].End {
+				main = thread
+			}
+			if b.counts[2*(len(b.suspects)*thread+s.index)] > 0 {
+				add(thread)
+				found = true
+			}
+		}
+		slices.Reverse(b.loads[before:])
+		if len(b.loads) == before && main >= 0 {
+			add(main)
+		}
+	}
+	return found
+}
+
+// chooseEnds returns the mark of the calls by which the passes are counted. The joins serve best, because the ranks
 // make them together and may well skip the work. But the head of a pipeline has none.
-func chooseEnds(visits []visit) {
-	if slices.ContainsFunc(visits, func(v visit) bool { return v.works() && len(v.ends) == 0 }) {
-		for i := range visits {
-			visits[i].ends = visits[i].work
+func chooseEnds(s *suspect, loads []load) uint32 {
+	for i := range loads {
+		if loads[i].works > 0 && loads[i].ends == 0 {
+			for j := range loads {
+				loads[j].ends = loads[j].works
+			}
+			return s.work
 		}
 	}
+	return s.ends
 }
 
 // countPasses guesses how often the program came by a place. A rank at the edge of
 // a grid has fewer calls in each pass, so their numbers are multiples of the passes.
-func countPasses(visits []visit) int {
+func countPasses(loads []load) int {
 	const mostCallsInPass = 16
 	divisor, fewest := 0, 0
-	for _, v := range visits {
-		if !v.works() {
+	for i := range loads {
+		l := &loads[i]
+		if l.works == 0 {
 			continue
 		}
-		if fewest == 0 || len(v.ends) < fewest {
-			fewest = len(v.ends)
+		if fewest == 0 || l.ends < fewest {
+			fewest = l.ends
 		}
-		for n := len(v.ends); n > 0; {
+		for n := l.ends; n > 0; {
 			divisor, n = n, divisor%n
 		}
 	}
@@ -130,91 +135,78 @@ func countPasses(visits []visit) int {
 	return divisor
 }
 
-// endsOf returns the calls that end a pass.
-func (v visit) endsOf(pass, passes int) []Call {
-	return v.ends[pass*len(v.ends)/passes : (pass+1)*len(v.ends)/passes]
-}
-
 // comparePasses compares a suspect's work pass by pass. A rank that has none in a pass counts with what it did instead.
-func (c *comparison) comparePasses(threads []Thread, visits []visit) {
+func (b *balancer) comparePasses(s *suspect, sums ...*unevenness) {
 	calls := 0
-	for _, t := range threads {
-		calls += int(t.End - t.First)
+	for _, t := range b.phase {
+		calls += t.End - t.First
 	}
-	for _, own := range visits {
-		c.addBlame(own.work)
-	}
-	chooseEnds(visits)
+	ends := chooseEnds(s, b.loads)
+	upToEnds := func(l *load) parts { return parts{rule: workUpTo, first: l.firstEnd, end: l.lastEnd + 1, mark: ends} }
 	// A master may have a pass for each call of a worker. Joining some keeps the time linear.
-	passes := min(countPasses(visits), max(1, calls/len(visits)))
-	rest, from := slices.Clone(threads), unknown
-	var beside load
+	passes, from := min(countPasses(b.loads), max(1, calls/len(b.loads))), never
 	for pass := range passes {
-		i := c.takePass(visits, pass, passes)
-		longest := &c.loads[i]
+		longest := &b.loads[0]
+		for i := range b.loads {
+			l := &b.loads[i]
+			if b.takePass(l, s.work, ends, pass, passes); l.work > longest.work {
+				longest = l
+			}
+		}
 		if longest.work == 0 {
 			continue
 		}
-		first, last := longest.calls[0], longest.calls[len(longest.calls)-1]
-		from = max(from, c.entry[first]-c.Work(first))
-		until := max(from, c.entry[last])
+		from = max(from, b.At(longest.first).Entry-b.Work(longest.first))
+		until := max(from, b.At(longest.end-1).Entry)
 		// The other ranks are taken to share what the longest does beside the suspect's work.
-		beside.reset()
-		c.takeUpTo(&beside, visits[i].endsOf(pass, passes), threads[longest.thread].First)
-		shared := max(0, beside.work-longest.work)
-		for i, v := range visits {
-			switch own := &c.loads[i]; {
-			case len(own.calls) > 0:
-			case len(v.ends) > 0 && len(v.ends)%passes == 0:
-				c.takeUpTo(own, v.endsOf(pass, passes), threads[v.thread].First)
-				own.shrinkTo(max(0, own.work-shared))
+		shared := max(0, b.sum(new(upToEnds(longest)))-longest.work)
+		for i := range b.loads {
+			switch l := &b.loads[i]; {
+			case l.first < l.end:
+			case l.ends > 0 && l.ends%passes == 0:
+				b.take(l, upToEnds(l))
+				b.shrink(l, max(0, l.work-shared))
 			default:
-				c.takeMeanwhile(own, &rest[v.thread], from, until)
+				b.takeMeanwhile(l, from, until)
 				// The longest may have done other things too in that time.
-				own.shrinkTo(scale(own.work, min(longest.work, until-from), until-from))
+				b.shrink(l, scale(l.work, min(longest.work, until-from), until-from))
 			}
 		}
-		c.compare()
+		b.compare(&s.changes, sums...)
 		from = until
 	}
 }
 
-// takePass moves the work of one pass from the visits into their loads, and returns the index of the largest.
-func (c *comparison) takePass(visits []visit, pass, passes int) (longest int) {
-	for i := range visits {
-		own, v := &c.loads[i], &visits[i]
-		own.reset()
-		for v.works() && (pass == passes-1 || v.work[0] <= v.ends[(pass+1)*len(v.ends)/passes-1]) {
-			own.add(v.work[0], c.Work(v.work[0]))
-			v.work = v.work[1:]
+// takePass gives a load the marked work of its next pass, and finds the calls which end that. The last pass takes all work that is left.
+func (b *balancer) takePass(l *load, work, ends uint32, pass, passes int) {
+	l.parts, l.work, l.firstEnd = parts{rule: markedWork, mark: work}, 0, None
+	left, isLast := (pass+1)*l.ends/passes-pass*l.ends/passes, pass == passes-1
+	for ; left > 0 || isLast && l.works > 0; l.next++ {
+		marks := b.marks[b.At(l.next).Tally]
+		if marks&work != 0 {
+			if l.end == 0 {
+				l.first = l.next
+			}
+			l.end, l.work, l.works = l.next+1, l.work+b.Work(l.next), l.works-1
 		}
-		if own.work > c.loads[longest].work {
-			longest = i
-		}
-	}
-	return longest
-}
-
-// takeUpTo gives a load the work before some calls of one place, back to where their thread last joined another rank.
-func (c *comparison) takeUpTo(own *load, ends []Call, first Call) {
-	for _, end := range ends {
-		call := end
-		for call > first && c.place[call-1] != c.place[end] && !c.joins[call-1] {
-			call--
-		}
-		for ; call <= end; call++ {
-			own.add(call, c.Work(call))
+		if marks&ends != 0 {
+			if l.firstEnd == None {
+				l.firstEnd = l.next
+			}
+			l.lastEnd, left = l.next, left-1
 		}
 	}
 }
 
 // takeMeanwhile gives a load its thread's work between two times, and at least the nearest call.
-// It drops from rest the calls that no later time needs.
-func (r *Run) takeMeanwhile(own *load, rest *Thread, from, until time.Duration) {
-	for rest.First+1 < rest.End && r.exit[rest.First] <= from {
-		rest.First++
+func (b *balancer) takeMeanwhile(l *load, from, until time.Duration) {
+	last := b.phase[l.thread].End - 1
+	for l.meanwhile < last && b.At(l.meanwhile).Exit <= from {
+		l.meanwhile++
 	}
-	for c := rest.First; c < rest.End && (c == rest.First || r.exit[c-1] < until); c++ {
-		own.add(c, max(0, min(r.entry[c], until)-max(r.entry[c]-r.Work(c), from)))
+	c := l.meanwhile
+	for c < last && b.At(c).Exit < until {
+		c++
 	}
+	b.take(l, parts{rule: workBetween, first: l.meanwhile, end: c + 1, from: from, until: until})
 }

@@ -1,7 +1,7 @@
 package waits
 
 import (
-	"slices"
+	"sort"
 	"time"
 )
 
@@ -18,24 +18,24 @@ type Piece struct {
 // that waited it moves to the cause. At the start of a further thread it moves to the main thread.
 // It passes through the last entry to each meeting, even where the clocks say otherwise.
 func (r *Run) CriticalPath(yield func(Piece) bool) {
-	p := &path{Run: r, yield: yield, ends: make([]Call, len(r.Threads))}
+	start, end := r.Span()
+	p := &path{Run: r, yield: yield, now: end, longWait: (end - start) / 20, ends: make([]Call, len(r.Threads))}
 	c := None
 	for i, t := range r.Threads {
 		p.ends[i] = t.End
-		if c == None || r.exit[t.End-1] > r.exit[c] {
+		if c == None || r.At(t.End-1).Exit > r.At(c).Exit {
 			c = t.End - 1
 		}
 	}
-	_, p.now = r.Span()
-	for _, meeting := range slices.Backward(r.meetings) {
-		last := r.groups.lastIn(meeting)
-		if !p.follow(c, r.entry[last]) {
+	for meeting := r.meetings - 1; meeting >= 0; meeting-- {
+		last := *r.lastToMeet.At(meeting)
+		if !p.follow(c, r.At(last).Entry) {
 			return
 		}
-		c, p.now = last, min(p.now, r.entry[last])
+		c, p.now = last, min(p.now, r.At(last).Entry)
 		p.atEntry = true
 	}
-	p.follow(c, unknown)
+	p.follow(c, never)
 }
 
 // path is the critical path, while it is followed back.
@@ -43,6 +43,8 @@ type path struct {
 	*Run
 	yield func(Piece) bool
 	now   time.Duration
+	// longWait is worth a move even where the cause is a guess.
+	longWait time.Duration
 	// atEntry means that the path starts from the entry of a meeting, which it has passed.
 	atEntry bool
 	// ends has, by thread, the first call that the path has left behind. It keeps a damaged trace from leading in circles.
@@ -52,10 +54,11 @@ type path struct {
 // follow goes back from a call until the last entry to a meeting, which is at a time. It reports false if yield does.
 func (p *path) follow(c Call, until time.Duration) bool {
 	for ; c != None && p.now > until; p.atEntry = false {
-		thread := p.thread[c]
+		x := p.At(c)
+		thread := int(p.Tallies[x.Tally].Thread)
 		p.ends[thread] = c
-		piece, next := p.pieceOf(c, p.now)
-		if p.isMeeting[c] && !p.atEntry && until != unknown {
+		piece, next := p.pieceOf(c, x)
+		if x.is(isMeeting) && !p.atEntry && until != never {
 			piece = Piece{Call: c, Start: until, InCall: p.now - until}
 		}
 		if piece.Start < until {
@@ -66,53 +69,58 @@ func (p *path) follow(c Call, until time.Duration) bool {
 		if piece.Work+piece.InCall > 0 && !p.yield(piece) {
 			return false
 		}
-		if next == None && c == p.Threads[thread].First {
+		if next == None && x.is(isFirst) {
 			next = p.mainCallAt(thread, p.now)
 		} else if next == None {
-			next = c - 1
+			c--
+			continue
 		}
-		if next == None || p.ends[p.thread[next]] == p.Threads[p.thread[next]].First {
+		if next == None {
 			break
 		}
-		c = min(next, p.ends[p.thread[next]]-1)
+		if thread = p.threadOf(next); p.ends[thread] == p.Threads[thread].First {
+			break
+		}
+		c = min(next, p.ends[thread]-1)
 	}
 	return true
 }
 
-// pieceOf returns what the path takes of a call before a time, and the cause that it moves to, if any.
-func (r *Run) pieceOf(c Call, now time.Duration) (Piece, Call) {
-	longWait := r.basis.length / 20
-	if cause := r.cause[c]; cause != None && now > r.entry[c] && (!r.isGuessed(c) || r.Waited(c) > longWait) {
+// pieceOf returns what the path takes of a call, and the cause that it moves to, if any.
+func (p *path) pieceOf(c Call, x *Record) (Piece, Call) {
+	if cause := x.Cause(); cause != None && p.now > x.Entry && (x.Wait > p.longWait || !p.isGuessed(x)) {
 		// A poll that failed before the cause began did not hold the thread up.
-		if r.entry[cause] <= r.exit[c] || !r.Places[r.place[c]].Failed {
-			start := min(r.waitEnd(c), now)
-			return Piece{Call: c, Start: start, InCall: now - start}, cause
+		if !x.is(isFailed) || p.At(cause).Entry <= x.Exit {
+			start := min(x.waitEnd(), p.now)
+			return Piece{Call: c, Start: start, InCall: p.now - start}, cause
 		}
 	}
-	entry := min(r.entry[c], now)
-	start := min(r.entry[c]-r.Work(c), now)
-	next := None
+	work := p.Work(c)
+	start, entry, next := min(x.Entry-work, p.now), min(x.Entry, p.now), None
 	// The cause of a polling loop may begin between two of its polls.
-	if r.Work(c) > 0 && r.cause[c-1] != None && r.Places[r.place[c-1]].Failed && r.Places[r.place[c-1]].Function == r.Places[r.place[c]].Function {
-		if began := r.entry[r.cause[c-1]]; start < began && began <= entry {
-			start, next = began, r.cause[c-1]
+	if work > 0 {
+		if poll := p.At(c - 1); poll.is(isFailed) && poll.Wait > 0 && p.placeOf(poll).Function == p.placeOf(x).Function {
+			if began := p.At(poll.Cause()).Entry; start < began && began <= entry {
+				start, next = began, poll.Cause()
+			}
 		}
 	}
-	return Piece{Call: c, Start: start, Work: entry - start, InCall: now - entry}, next
+	return Piece{Call: c, Start: start, Work: entry - start, InCall: p.now - entry}, next
 }
+
+func (r *Run) placeOf(x *Record) *Place { return &r.Places[r.Tallies[x.Tally].Place] }
 
 // isGuessed reports whether a call makes a communicator, window or file in a trace that does not say which.
 // Its members are then only a guess. A wrong move would give all earlier time to the wrong rank, so only a long wait is worth one.
-func (r *Run) isGuessed(c Call) bool {
-	return r.Places[r.place[c]].Function.Makes && !r.graph.Trace().Ranks()[r.RankOf(c)].HasArguments()
+func (r *Run) isGuessed(x *Record) bool {
+	return r.placeOf(x).Function.Makes && !r.graph.Trace().Ranks()[r.Threads[r.Tallies[x.Tally].Thread].Rank].HasArguments()
 }
 
 // mainCallAt returns the call of a thread's main thread that runs at a time or follows it.
-func (r *Run) mainCallAt(thread int32, now time.Duration) Call {
+func (r *Run) mainCallAt(thread int, now time.Duration) Call {
 	main := r.ThreadsOf(r.Threads[thread].Rank)[0]
 	if main == r.Threads[thread] {
 		return None
 	}
-	i, _ := slices.BinarySearch(r.exit[main.First:main.End-1], now)
-	return main.First + Call(i)
+	return main.First + sort.Search(main.End-1-main.First, func(i int) bool { return r.At(main.First+i).Exit >= now })
 }

@@ -13,18 +13,21 @@ type Place struct {
 	Failed   bool
 }
 
-// isMPI reports whether the place is a call of MPI. A trace may also have calls of the program's own functions.
-func (p *Place) isMPI() bool {
-	return p.Function.Class != trace.ClassUnknown || strings.HasPrefix(strings.TrimPrefix(strings.ToLower(p.Function.Name), "p"), "mpi")
+// isMPI reports whether a function is MPI's. A trace may also have calls of the program's own functions.
+func isMPI(f *trace.Function) bool {
+	return f.Class != trace.ClassUnknown || strings.HasPrefix(strings.TrimPrefix(strings.ToLower(f.Name), "p"), "mpi")
 }
 
 // Communicates reports whether the place's calls involve other ranks, apart from starting and ending the run.
 func (p *Place) Communicates() bool {
 	class := p.Function.Class
-	return p.isMPI() && class != trace.ClassInit && class != trace.ClassFinalize && (class != trace.ClassLocal || p.Function.On != trace.ObjectComm)
+	return isMPI(p.Function) && class != trace.ClassInit && class != trace.ClassFinalize && (class != trace.ClassLocal || p.Function.On != trace.ObjectComm)
 }
 
-// interruptsPolling reports whether a call shows that the thread was not just waiting for its polls to succeed.
-func (p *Place) interruptsPolling() bool {
-	return !p.Failed && (p.Function.Class != trace.ClassLocal || p.Function.Joint || p.Function.Peeks || p.Function.Epoch != trace.EpochNone)
+// isActive reports whether a call shows that the thread was not just waiting for its polls to succeed.
+func (c *call) isActive() bool {
+	f := c.function
+	return !c.failed && (f.Class != trace.ClassLocal || f.Joint || f.Peeks || f.Epoch != trace.EpochNone)
 }
+
+func (p *Place) isCollective() bool { return p.Function.Class == trace.ClassCollective }

@@ -2,157 +2,234 @@ package waits
 
 import (
 	"context"
-	"math"
 	"slices"
-	"sync"
 	"time"
+
+	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 )
 
-// Replay plays a run again with changes. It is immutable and safe for concurrent use.
+// replay plays a run again, in several ways at once. Each of those is a trial.
 //
 // Each call returns as long after the last entry that it needs as it did in the run.
 // Messages meet the same receives, so a program that adapts to delays would do better.
-//
-// A replay works with shifts: how much later than in the run something happens. A call is ready once it and
-// all that it needs are entered. Each of those entries has a slack, by which it preceded that moment in the run.
-// The return's shift is the largest of their shifts, each less its slack.
-type Replay struct {
-	run *Run
-	// steps has, for each call in the order of the returns, one for its own entry and then one for each need.
-	steps []step
-	joins func() []bool
+type replay struct {
+	*sweep
+	// freeIn has, by tally, the trials in which its calls take no time beyond their waiting.
+	freeIn   [][]int
+	remedies []remedy
+	leaderOf func(phase int) int
+
+	// width is the length of all times.
+	width   int
+	threads []replayedThread
+	// blocks has the entries of each block of calls that is still to be used, as an index into pool. Zero is none.
+	uses, blocks []int32
+	pool         []times
+	spare        []int32
+	groups       map[int]*replayedGroup // by first seat
+	// ends has the last return so far.
+	ends times
+	// released is the index of the need that was last given up.
+	released int
 }
 
-type step struct {
-	slack time.Duration
-	on    int32 // a call or a seat
-	kind  stepKind
-}
+// times has one moment as it was in the run, and then as it is in each trial.
+type times []time.Duration
 
-type stepKind uint8
-
-const (
-	ownEntry stepKind = iota
-	otherEntry
-	membersEntries
-)
-
-// NewReplay prepares replays. It fails only if ctx ends.
-func (r *Run) NewReplay(ctx context.Context) (*Replay, error) {
-	order, err := r.order(ctx)
-	if err != nil {
-		return nil, err
+// raise makes each time at least that of another moment, less some offset.
+func (t times) raise(other times, offset time.Duration) {
+	other = other[:len(t)]
+	for i := range t {
+		t[i] = max(t[i], other[i]-offset)
 	}
-	count := len(order.calls)
-	for _, n := range r.needs {
-		if n.kind != NoWait {
-			count++
+}
+
+// remedy is the changes in the work for two trials in a row: the one that spreads it, and the one that drops it.
+type remedy struct {
+	trial   int
+	changes *spool.Column[change]
+	// If wholePhases is set, it takes the place of changes in the phases that the suspect leads.
+	wholePhases *spool.Column[change]
+	suspect     int
+}
+
+type replayedThread struct {
+	// ready is when the thread's call was entered, and all of its needs that have been met.
+	ready times
+	// need is the index of its first need that is not met.
+	need, phase int
+	// changes has those of each remedy in the thread's phase.
+	changes []*spool.Column[change]
+}
+
+// replayedGroup is a group that some call waits for.
+type replayedGroup struct {
+	// latest has, for each of its first members, the last entry up to that one.
+	latest  times
+	waiters int32
+}
+
+// play returns the wall time of each trial. It drops a need from each cycle, which only a damaged trace has.
+func (p *replay) play(ctx context.Context) (times, error) {
+	start, _ := p.Span()
+	p.uses, p.blocks = slices.Clone(p.needs.uses), make([]int32, len(p.needs.uses))
+	p.pool, p.groups, p.ends, p.released = []times{nil}, map[int]*replayedGroup{}, slices.Repeat(times{start}, p.width), -1
+	p.threads = make([]replayedThread, len(p.Threads))
+	for i, t := range p.Threads {
+		own := &p.threads[i]
+		own.ready, own.need = slices.Repeat(times{p.At(t.First).Entry}, p.width), t.First
+		p.beginPhase(own)
+		p.keep(t.First, own.ready)
+	}
+	for {
+		if err := p.run(ctx, p.advance); err != nil {
+			return nil, err
+		}
+		stuck, waits := p.scheduler.LowestWaiting()
+		if !waits {
+			break
+		}
+		thread := p.scheduler.Cycle(stuck)[0]
+		p.released = p.threads[thread].need
+		p.scheduler.Resume(thread)
+	}
+	for i := range p.ends {
+		p.ends[i] -= start
+	}
+	return p.ends, nil
+}
+
+func (p *replay) beginPhase(t *replayedThread) {
+	t.changes = t.changes[:0]
+	for _, r := range p.remedies {
+		if r.wholePhases != nil && p.leaderOf(t.phase) == r.suspect {
+			t.changes = append(t.changes, r.wholePhases)
+		} else {
+			t.changes = append(t.changes, r.changes)
 		}
 	}
-	steps := make([]step, 0, count)
-	for _, c := range order.calls {
-		// The slacks hold the entries until it is known when the call was ready.
-		first, ready := len(steps), r.entry[c]
-		steps = append(steps, step{r.entry[c], c, ownEntry})
-		for _, n := range r.needsOf(c) {
-			if n.kind == NoWait {
-				continue
+}
+
+func (p *replay) advance(thread int) {
+	t, end := &p.threads[thread], p.Threads[thread].End
+	for c := p.next[thread]; c < end; c = p.next[thread] {
+		x := p.At(c)
+		if p.pausesAt(thread, x) || x.is(hasNeeds) && p.await(thread, x.Exit) {
+			return
+		}
+		if x.is(isMeeting) {
+			t.phase++
+			p.beginPhase(t)
+		}
+		if c+1 < end {
+			p.leave(t, x, p.At(c+1).Entry)
+			p.enter(t, c+1)
+		} else {
+			p.leave(t, x, x.Exit)
+			p.ends.raise(t.ready, 0)
+		}
+		p.next[thread]++
+		p.scheduler.Pass(thread, c+2)
+	}
+}
+
+// await takes in the entries that a thread's call needs, and reports whether it must wait for one.
+func (p *replay) await(thread int, exit time.Duration) bool {
+	t := &p.threads[thread]
+	for {
+		n := *p.needs.list.At(t.need)
+		if t.need != p.released {
+			var entry times
+			if n&isSeat != 0 {
+				entry = p.awaitMembers(thread, n.index())
+			} else if !p.scheduler.AwaitPosition(thread, p.threadOf(n.index()), n.index()) {
+				entry = p.take(n.index())
+			}
+			if entry == nil {
+				return true
 			}
 			// What is left of the clocks' errors can put an entry after the return.
-			s := step{min(r.entry[r.lastOf(n)], r.exit[c]), n.on, otherEntry}
-			if n.shared {
-				s.kind = membersEntries
-			}
-			steps, ready = append(steps, s), max(ready, s.slack)
+			t.ready.raise(entry, max(0, entry[0]-exit))
 		}
-		for i := first; i < len(steps); i++ {
-			steps[i].slack = ready - steps[i].slack
-		}
-	}
-	return &Replay{r, steps, sync.OnceValue(r.findJoins)}, ctx.Err()
-}
-
-// Shifts is the memory for one replay at a time. Its zero value is ready for use.
-type Shifts struct {
-	// entry has a value for each call. Until the previous call has returned, it is the change in the work between them.
-	entry []time.Duration
-	// last has, by seat, the time of the last entry among the group's members up to there.
-	last []time.Duration
-}
-
-const unknown = time.Duration(math.MinInt64)
-
-// WallWithFreeCalls returns how long the run would take if the calls at the marked places took no time beyond their waiting.
-func (p *Replay) WallWithFreeCalls(ctx context.Context, shifts *Shifts, free []bool) (time.Duration, error) {
-	shifts.reset(p.run)
-	return p.play(ctx, shifts, free)
-}
-
-// play takes shifts that hold the changes in the work. It returns the wall time.
-func (p *Replay) play(ctx context.Context, shifts *Shifts, free []bool) (time.Duration, error) {
-	r := p.run
-	start, _ := r.Span()
-	end := start
-	for i, calls := 0, 0; i < len(p.steps); calls++ {
-		if calls%callsPerCheck == 0 && ctx.Err() != nil {
-			return 0, ctx.Err()
-		}
-		own := p.steps[i]
-		c, shift := own.on, shifts.entry[own.on]-own.slack
-		for i++; i < len(p.steps) && p.steps[i].kind != ownEntry; i++ {
-			if s := p.steps[i]; s.kind == otherEntry {
-				shift = max(shift, shifts.entry[s.on]-s.slack)
-			} else {
-				shift = max(shift, shifts.ofMembers(r, s.on)-s.slack)
-			}
-		}
-		switch {
-		case free != nil && free[r.place[c]]:
-			shift -= r.exit[c] - r.entry[c] - own.slack
-		case r.kind[c] >= Polling && r.Places[r.place[c]].Failed:
-			shift -= r.Waited(c) // the call that ends the loop waits instead
-		}
-		if next := int(c) + 1; next < len(r.thread) && r.thread[next] == r.thread[c] {
-			shifts.entry[next] += shift
-		} else {
-			end = max(end, r.exit[c]+shift)
-		}
-	}
-	return end - start, nil
-}
-
-func (s *Shifts) reset(r *Run) {
-	if s.entry == nil {
-		s.entry, s.last = make([]time.Duration, r.Calls()), slices.Repeat([]time.Duration{unknown}, len(r.groups.members))
-	} else {
-		clear(s.entry)
-		for seat := range s.last {
-			s.last[seat] = unknown
+		t.need++
+		if n&endsCall != 0 {
+			return false
 		}
 	}
 }
 
-// addWork changes the work before a call. A thread's first call has none, and none can become negative.
-func (s *Shifts) addWork(r *Run, c Call, by time.Duration) {
-	if c != r.Threads[r.thread[c]].First {
-		s.entry[c] = max(s.entry[c]+by, -r.Work(c))
+// awaitMembers returns the last entry among a group's members up to a seat, or nil if the thread must wait.
+func (p *replay) awaitMembers(thread, seat int) times {
+	place := int(p.needs.seats.At(seat).place)
+	first := seat - place
+	waiters := p.needs.seats.At(first).waiters
+	if p.scheduler.Await(thread, causal.ForMembers(first, place+1, int(waiters))) {
+		return nil
+	}
+	g := p.groups[first]
+	if g == nil {
+		g = &replayedGroup{latest: make(times, 0, (place+1)*p.width), waiters: waiters}
+		p.groups[first] = g
+	}
+	for i := len(g.latest) / p.width; i <= place; i++ {
+		g.latest = append(g.latest, p.take(p.needs.seats.At(first+i).member)...)
+		if i > 0 {
+			g.latest[i*p.width:].raise(g.latest[(i-1)*p.width:], 0)
+		}
+	}
+	if g.waiters--; g.waiters == 0 {
+		delete(p.groups, first)
+	}
+	return g.latest[place*p.width:][:p.width]
+}
+
+// leave moves a thread that is ready in a call on to a later moment of the run.
+func (p *replay) leave(t *replayedThread, x *Record, until time.Duration) {
+	ready := t.ready
+	beyondWaiting, step := x.Exit-ready[0], until-ready[0]
+	if x.is(isFailed) {
+		step -= x.Wait // the call that ends the loop waits instead
+		beyondWaiting -= x.Wait
+	}
+	for i := range ready {
+		ready[i] += step
+	}
+	ready[0] = until
+	for _, trial := range p.freeIn[x.Tally] {
+		ready[trial] -= beyondWaiting
 	}
 }
 
-// ofMembers returns the shift of the last entry among a group's members up to a seat.
-func (s *Shifts) ofMembers(r *Run, end int32) time.Duration {
-	if s.last[end] == unknown {
-		first, seat := r.groups.firstSeat[r.groups.groupAt[end]], end
-		for seat > first && s.last[seat-1] == unknown {
-			seat--
-		}
-		for ; seat <= end; seat++ {
-			member := r.groups.members[seat]
-			s.last[seat] = r.entry[member] + s.entry[member]
-			if seat > first {
-				s.last[seat] = max(s.last[seat], s.last[seat-1])
-			}
-		}
+func (p *replay) enter(t *replayedThread, c Call) {
+	for i, changes := range t.changes {
+		by, trial := changes.At(c), p.remedies[i].trial
+		t.ready[trial] += by.spread
+		t.ready[trial+1] += by.drop
 	}
-	return s.last[end] - r.entry[r.groups.latest[end]]
+	p.keep(c, t.ready)
+}
+
+// keep stores a call's entry, unless no call of its block will be asked for.
+func (p *replay) keep(c Call, entry times) {
+	block := c / blockCalls
+	if p.uses[block] == 0 {
+		return
+	}
+	if p.blocks[block] == 0 {
+		if len(p.spare) == 0 {
+			p.spare, p.pool = append(p.spare, int32(len(p.pool))), append(p.pool, make(times, blockCalls*p.width))
+		}
+		p.blocks[block], p.spare = p.spare[len(p.spare)-1], p.spare[:len(p.spare)-1]
+	}
+	copy(p.pool[p.blocks[block]][c%blockCalls*p.width:], entry)
+}
+
+// take returns a call's entry, for one of its uses. That is valid until the next keep.
+func (p *replay) take(c Call) times {
+	block := c / blockCalls
+	if p.uses[block]--; p.uses[block] == 0 {
+		p.spare = append(p.spare, p.blocks[block])
+	}
+	return p.pool[p.blocks[block]][c%blockCalls*p.width:][:p.width]
 }

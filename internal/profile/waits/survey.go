@@ -2,120 +2,176 @@ package waits
 
 import (
 	"context"
-	"math"
+	"sync"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/profile/skew"
+	"github.com/tracecomp/tracecomp/internal/engine"
+	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 )
 
-// A Survey sees all segments of a run in order, and finds the Basis for measuring each of them.
-type Survey struct {
-	events   int
-	evidence evidence
-	backward BackwardMessages
-	// These are by rank.
-	arrivals []skew.Rank
-	spans    []span
-}
-
-// span is when a rank began and ended, on its own clock.
-type span struct {
-	Start, End time.Duration
-	Known      bool
-}
-
-func (s *span) extend(later span) {
-	if !s.Known {
-		*s = later
-	} else if later.Known {
-		s.End = later.End
-	}
-}
-
-// Basis is what no segment can tell by itself.
-type Basis struct {
-	Clocks Clocks
-	// Backward and LateSenders are totals of the whole run. The second is by rank, on the corrected clocks.
-	Backward    BackwardMessages
+// Timing is what comes of comparing the clocks of a run's ranks.
+type Timing struct {
+	Clocks   Clocks
+	Backward BackwardMessages
+	// LateSenders has each rank's waits of that kind, on the corrected clocks.
 	LateSenders []time.Duration
 
+	clock clock
+	// eagerLimit is the size of the largest send that ended before its receive was posted, or negative.
 	eagerLimit int64
-	// length is the time from the first rank's start to the last one's end.
-	length time.Duration
-	events int
 }
 
-// newSurvey returns the survey of a run that has clocks.
-// With a team, each process surveys one stretch of the run's time, and they are in the order of the processes.
-func newSurvey(ranks, events int) *Survey {
-	return &Survey{events: events, evidence: noEvidence, arrivals: make([]skew.Rank, ranks), spans: make([]span, ranks)}
+// BackwardMessages are those that seem to arrive before they leave, on the ranks' own clocks.
+type BackwardMessages struct {
+	Count int
+	// Furthest is the most that one seems to arrive early.
+	Furthest time.Duration
 }
 
-func (s *Survey) add(ctx context.Context, r *Run) error {
-	found, err := r.examineWith(ctx, nil)
+func (b *BackwardMessages) merge(other BackwardMessages) {
+	b.Count += other.Count
+	b.Furthest = max(b.Furthest, other.Furthest)
+}
+
+// Add counts those of a run. It fails only if ctx ends.
+func (b *BackwardMessages) Add(ctx context.Context, g *graphdata.Graph) error {
+	if !HasClocks(g.Trace()) {
+		return nil
+	}
+	k, err := newClock(ctx, g.Trace())
 	if err != nil {
 		return err
 	}
-	s.evidence.add(found)
-	for rank := range s.spans {
-		start, end := r.RankSpan(rank)
-		s.spans[rank].extend(span{start, end, len(r.ThreadsOf(rank)) > 0})
-	}
-	if isWhole := r.graph.Trace().Len() == s.events; isWhole && found.Backward == 0 {
-		return nil
-	}
-	return r.addArrivals(ctx, s.arrivals, skew.SampleOf(len(s.arrivals), s.events))
+	found, err := examine(ctx, g, k, causal.Must)
+	b.merge(found.sum().Messages)
+	return err
 }
 
-// settle decides on the clocks. It calls try at most once, for the evidence of the whole run under some corrections.
-func (s *Survey) settle(ctx context.Context, try func([]skew.Correction) (evidence, error)) (*Basis, error) {
-	before := s.evidence
-	b := &Basis{
-		Clocks: Clocks{Backward: before.Backward, Remaining: before.Backward}, Backward: s.backward,
-		LateSenders: before.LateSenders, eagerLimit: before.EagerLimit, events: s.events,
+// Survey gives the Timing of a run that has clocks. If those agree and no calls overlap, it reads the run once. It fails only if ctx ends.
+func Survey(ctx context.Context, g *graphdata.Graph) (*Timing, error) {
+	k, err := newClock(ctx, g.Trace())
+	if err != nil {
+		return nil, err
 	}
-	if before.Backward > 0 {
-		corrections, err := s.estimate(ctx)
-		if err != nil {
-			return nil, err
-		}
-		after, err := try(corrections)
-		if err != nil {
-			return nil, err
-		}
-		// Otherwise the clocks are not the reason. Perhaps some messages are wrongly paired.
-		if after.Seconds <= before.Seconds/2 {
-			b.Clocks.Remaining, b.Clocks.Corrections = after.Backward, corrections
-			b.LateSenders, b.eagerLimit = after.LateSenders, after.EagerLimit
-		}
+	first, err := examine(ctx, g, k, causal.Must)
+	if err != nil {
+		return nil, err
 	}
-	b.length = s.lengthWith(b.Clocks.Corrections)
-	return b, nil
+	return settleClocks(ctx, g, k, causal.Must, first)
 }
 
-func (s *Survey) estimate(ctx context.Context) (corrections []skew.Correction, err error) {
-	if true {
-		for rank := range s.arrivals {
-			s.arrivals[rank].Start = s.spans[rank].Start
-		}
-		if corrections, err = skew.Estimate(ctx, s.arrivals); err != nil {
-			return nil, err
-		}
-	}
-	s.arrivals = nil
-	return corrections, nil
+// evidence is what the times of some calls say, with the clocks set one way.
+type evidence struct {
+	// Backward counts the certain needs whose entry is after the return, and Seconds adds up by how much.
+	Backward int
+	Seconds  float64
+	Messages BackwardMessages
+	// EagerBelow is one more than the size of the largest send that ended before its receive was posted.
+	EagerBelow  uint64
+	LateSenders time.Duration
+	// Untidy means that tidying moves the entry of a call that others may need.
+	Untidy bool
+
+	reader callReader
 }
 
-func (s *Survey) lengthWith(corrections []skew.Correction) time.Duration {
-	start, end := time.Duration(math.MaxInt64), time.Duration(math.MinInt64)
-	for rank, own := range s.spans {
-		var clock skew.Correction
-		if corrections != nil {
-			clock = corrections[rank]
+// examination has the evidence of each rank.
+type examination struct {
+	Ranks engine.ByRank[evidence]
+	call  call
+}
+
+// examineArgs are those of newFinder. The ranges of ranks on one process share the finder.
+type examineArgs struct {
+	Clock  clock
+	Sends  causal.Level
+	finder *finder
+}
+
+var (
+	examinePass = engine.NewPass("timing", (*examination).visit, func(all, later *examination) { all.Ranks.Merge(&later.Ranks) })
+	// sharing guards the finder of any examineArgs.
+	sharing sync.Mutex
+)
+
+func examine(ctx context.Context, g *graphdata.Graph, k clock, sends causal.Level) (examination, error) {
+	return examinePass.Run(ctx, g, examineArgs{Clock: k, Sends: sends})
+}
+
+func (x *examination) visit(args *examineArgs, p engine.Piece) {
+	sharing.Lock()
+	if args.finder == nil {
+		args.finder = newFinder(p.Graph, &args.Clock, args.Sends)
+	}
+	sharing.Unlock()
+	own := x.Ranks.Of(p.Rank)
+	own.reader.read(&args.Clock, p, &x.call, func() { own.add(args.finder, &x.call) })
+}
+
+func (e *evidence) add(f *finder, c *call) {
+	if (c.shift != 0 || c.rows[len(c.rows)-1].start != c.rows[0].start) && c.isActive() && isMPI(c.function) {
+		e.Untidy = true
+	}
+	f.findNeeds(c)
+	hasLateSender := false
+	for i := range c.needs {
+		n := &c.needs[i]
+		switch late := n.last.entry - c.exit; {
+		case n.certain && late > 0 && n.last.Rank != c.rank:
+			e.Backward++
+			e.Seconds += late.Seconds()
+		case !n.certain && late >= 0 && n.kind == LateReceiver:
+			e.EagerBelow = max(e.EagerBelow, uint64(c.sentBytes(n))+1)
 		}
-		if own.Known {
-			start, end = min(start, clock.Apply(own.Start)), max(end, clock.Apply(own.End))
+		if n.kind != LateSender {
+			continue
+		}
+		hasLateSender = hasLateSender || n.last.entry > c.entry
+		// A row that was typed without times has zeros.
+		if received := c.rows[n.row].end; n.last.start > received && received != 0 {
+			e.Messages.merge(BackwardMessages{1, n.last.start - received})
 		}
 	}
-	return end - min(start, end)
+	if !hasLateSender {
+		return
+	}
+	f.settleNeeds(c, -1) // beside a late sender, no receiver counts
+	if cause := c.chooseCause(); cause != nil && cause.kind == LateSender {
+		e.LateSenders += min(cause.last.entry, c.exit) - c.entry
+	}
+}
+
+// sum returns the evidence of all ranks.
+func (x *examination) sum() (all evidence) {
+	for _, e := range x.Ranks.All {
+		all.Backward += e.Backward
+		all.Seconds += e.Seconds
+		all.Messages.merge(e.Messages)
+		all.EagerBelow = max(all.EagerBelow, e.EagerBelow)
+		all.Untidy = all.Untidy || e.Untidy
+	}
+	return all
+}
+
+// findShifts fills in the Shifts of the ranks that are untidy.
+func (k *clock) findShifts(ctx context.Context, g *graphdata.Graph, found *examination) error {
+	k.Shifts = spool.NewColumn[time.Duration](g.Cache(), g.Trace().Len())
+	for rank, e := range found.Ranks {
+		k.Ranks[rank].Shifted = e.Untidy
+	}
+	readers := make([]callReader, len(k.Ranks))
+	return engine.Walk(ctx, g, func(c *call, p engine.Piece) {
+		if !k.Ranks[p.Rank].Shifted {
+			return
+		}
+		readers[p.Rank].read(k, p, c, func() {
+			for i := range c.rows {
+				if shift := c.shiftOf(k, i); shift != 0 {
+					*k.Shifts.Edit(indexOf(c.events, c.first+i)) = shift
+				}
+			}
+		})
+	}, k.Shifts)
 }

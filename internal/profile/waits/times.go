@@ -1,53 +1,97 @@
 package waits
 
 import (
-	"math"
+	"context"
 	"slices"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/profile/skew"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// tidyTimes cuts a rank's calls to the time between MPI_Init and MPI_Finalize, and keeps a thread's calls from overlapping.
-// A call of the program's own becomes an instant at its end, so that its time counts as work.
-func (r *Run) tidyTimes(rank int, places []Place) {
-	threads := r.ThreadsOf(rank)
-	if len(threads) == 0 {
-		return
-	}
-	start, end := time.Duration(math.MinInt64), time.Duration(math.MaxInt64)
-	first, last := threads[0].First, threads[len(threads)-1].End
-	firstOf := func(class trace.Class) int {
-		place := slices.IndexFunc(places, func(p Place) bool { return p.Function.Class == class })
-		if place < 0 {
-			return -1
+// clock gives the entry of any event's call, without reading the calls before it.
+type clock struct {
+	Ranks []rankClock
+	// Shifts has, by event, what tidying adds to a start that is within its rank's bounds. Few are not zero.
+	Shifts *spool.Column[time.Duration]
+	// Corrections is nil, or has one for each rank.
+	Corrections []skew.Correction
+}
+
+type rankClock struct {
+	// Start is the return of MPI_Init, and End the entry of MPI_Finalize. The calls are cut to these bounds.
+	Start, End time.Duration
+	// Shifted means that the rank has Shifts, and that they are filled in.
+	Shifted bool
+}
+
+// newClock returns a clock without shifts or corrections.
+func newClock(ctx context.Context, t *trace.Trace) (clock, error) {
+	k := clock{Ranks: make([]rankClock, len(t.Ranks()))}
+	begins, ends := hasClass(t, trace.ClassInit), hasClass(t, trace.ClassFinalize)
+	return k, pool.Each(ctx, len(k.Ranks), func(rank int) error {
+		own, events := rankClock{Start: never, End: forever}, t.Ranks()[rank]
+		if begins {
+			own.Start = returnOfInit(events)
 		}
-		return slices.Index(r.place[first:last], int32(place))
-	}
-	if i := firstOf(trace.ClassInit); i >= 0 {
-		start = r.exit[int(first)+i]
-	}
-	// A row that was typed without times has zeros.
-	if i := firstOf(trace.ClassFinalize); i >= 0 && r.entry[int(first)+i] != 0 {
-		end = max(start, r.entry[int(first)+i])
-	}
-	isOwn := make([]bool, len(places))
-	for i := range places {
-		isOwn[i] = !places[i].isMPI()
-	}
-	for _, t := range threads {
-		now := start
-		for c := t.First; c < t.End; c++ {
-			entry, exit := r.entry[c], r.exit[c]
-			if isOwn[r.place[c]] && c+1 < t.End {
-				exit = min(exit, r.entry[c+1])
-			}
-			if isOwn[r.place[c]] {
-				entry = exit
-			}
-			r.entry[c] = min(max(entry, now), end)
-			now = min(max(exit, r.entry[c]), end)
-			r.exit[c] = now
+		if ends {
+			own.End = max(own.Start, entryOfFinalize(events))
+		}
+		k.Ranks[rank] = own
+		return nil
+	})
+}
+
+func hasClass(t *trace.Trace, class trace.Class) bool {
+	return slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Class == class })
+}
+
+func returnOfInit(events *trace.Rank) time.Duration {
+	for _, e := range stream.Rows(events, 0, events.Len()) {
+		if e.Function().Class == trace.ClassInit {
+			_, end := e.Times()
+			return end
 		}
 	}
+	return never
+}
+
+func entryOfFinalize(events *trace.Rank) time.Duration {
+	for event := events.Len() - 1; event >= 0; event-- {
+		if events.Function(event).Class != trace.ClassFinalize {
+			continue
+		}
+		// A row that was typed without times has zeros.
+		if start := startOf(events, event); start != 0 {
+			return start
+		}
+	}
+	return forever
+}
+
+// startOf returns an event's start as the trace has it.
+func startOf(events *trace.Rank, event int) time.Duration {
+	return time.Duration(store.Of(events).Events.At(event, store.FieldStart))
+}
+
+func (k *rankClock) bound(t time.Duration) time.Duration { return min(max(t, k.Start), k.End) }
+
+// entryOf returns the entry of the call of an event that has some start.
+func (k *clock) entryOf(rank int, events *trace.Rank, event int, start time.Duration) time.Duration {
+	entry := k.Ranks[rank].bound(start)
+	if k.Ranks[rank].Shifted {
+		entry += *k.Shifts.At(indexOf(events, event))
+	}
+	return k.correct(rank, entry)
+}
+
+func (k *clock) correct(rank int, t time.Duration) time.Duration {
+	if k.Corrections == nil {
+		return t
+	}
+	return k.Corrections[rank].Apply(t)
 }

@@ -1,88 +1,48 @@
 package waits
 
-import (
-	"context"
-	"slices"
-	"sort"
+import "sort"
 
-	"github.com/tracecomp/tracecomp/internal/engine/pool"
-)
-
-// settleUncertainNeeds lets the times decide which of the uncertain needs there were. A call did not wait
-// for an entry after its own return. Nor is a send held up if others of its size were delivered eagerly.
-func (r *Run) settleUncertainNeeds(ctx context.Context) error {
-	if slices.ContainsFunc(r.Places, func(p Place) bool { return p.Function.Neighbors }) {
-		if err := r.eachUncertainNeed(ctx, r.chooseNeighbour); err != nil {
-			return err
+// settleNeeds lets the times decide which of a call's uncertain needs there were. A call did not wait for an entry after its own return.
+// Nor is a send held up if it has at most eagerLimit bytes, since others of its size were delivered eagerly.
+func (f *finder) settleNeeds(c *call, eagerLimit int64) {
+	for i := range c.needs {
+		n := &c.needs[i]
+		if n.certain {
+			continue
 		}
-	}
-	r.sortLooseGroups()
-	err := r.eachUncertainNeed(ctx, func(rank, event int, n *need) {
-		c := r.CallOf(rank, event)
+		if n.group != nil && n.group.function.Neighbors {
+			f.chooseNeighbour(c, n)
+		}
 		switch {
-		case n.kind == LateReceiver && r.entry[n.on] >= r.exit[c]:
-			*n = need{}
-		case n.kind == LateReceiver && r.entry[n.on] <= r.entry[c] && r.sentBytes(rank, event) <= r.basis.eagerLimit:
-			*n = need{}
-		case r.entry[r.lastOf(*n)] > r.exit[c]:
-			*n = r.narrow(*n, c)
+		case n.kind == LateReceiver && n.last.entry >= c.exit:
+			n.kind = NoWait
+		case n.kind == LateReceiver && n.last.entry <= c.entry && c.sentBytes(n) <= eagerLimit:
+			n.kind = NoWait
+		case n.last.entry <= c.exit:
+		case n.group == nil:
+			n.kind = NoWait
+		default:
+			*n = n.group.enteredBy(int(n.members), c.exit, n.kind)
 		}
-	})
-	if err != nil {
-		return err
 	}
-	r.findRelays()
-	return r.findWindowNeeds(ctx)
 }
 
-func (r *Run) eachUncertainNeed(ctx context.Context, visit func(rank, event int, n *need)) error {
-	return pool.Each(ctx, len(r.ranks), func(rank int) error {
-		r.eachEvent(rank, func(event int, n *need) {
-			if n.kind != NoWait && !n.certain {
-				visit(rank, event, n)
-			}
-		})
-		return nil
-	})
-}
+// originOf returns the event that started the operation which has a need.
+func (c *call) originOf(n *need) int { return c.first + int(n.row) - int(c.rows[n.row].origin) }
 
-// sentBytes returns the size of the send that an event ends.
-func (r *Run) sentBytes(rank, event int) int64 {
-	events := r.graph.Trace().Ranks()[rank]
-	return events.Bytes(events.Origin(event))
-}
-
-// narrow returns the part of a need that was entered by the return of c.
-func (r *Run) narrow(n need, c Call) need {
-	if !n.shared {
-		return need{}
-	}
-	first := r.groups.firstSeat[r.groups.groupAt[n.on]]
-	latest := r.groups.latest[first:n.on]
-	early := sort.Search(len(latest), func(i int) bool { return r.entry[latest[i]] > r.exit[c] })
-	if early == 0 {
-		return need{}
-	}
-	n.on = first + int32(early) - 1
-	return n
-}
+func (c *call) sentBytes(n *need) int64 { return c.events.Bytes(c.originOf(n)) }
 
 // chooseNeighbour makes a neighbourhood collective whose sources the trace names need only the last of them.
 // An alltoallv is left as it is, because libraries exchange its empty blocks too.
-func (r *Run) chooseNeighbour(rank, event int, n *need) {
-	events := r.graph.Trace().Ranks()[rank]
-	if !n.shared || !events.Function(events.Origin(event)).Neighbors {
-		return
-	}
-	members, last := r.groups.membersOf(r.groups.groupAt[n.on]), None
-	for source := range events.Arguments(events.Origin(event)).From.All(r.graph.Run().WorldSize) {
-		index, _ := r.graph.RankIndex(source.Rank)
-		i, found := sort.Find(len(members), func(i int) int { return index - r.RankOf(members[i]) })
-		if found && (last == None || r.entry[members[i]] > r.entry[last]) {
-			last = members[i]
+func (f *finder) chooseNeighbour(c *call, n *need) {
+	members, last := n.group.members, moment{entry: never}
+	for source := range c.events.Arguments(c.originOf(n)).From.All(f.graph.Run().WorldSize) {
+		rank, _ := f.graph.RankIndex(source.Rank)
+		if i, found := sort.Find(len(members), func(i int) int { return rank - members[i].Rank }); found && members[i].entry > last.entry {
+			last = members[i].moment
 		}
 	}
-	if last != None {
-		*n = need{on: last, kind: n.kind}
+	if last.entry != never {
+		n.last, n.group = last, nil
 	}
 }

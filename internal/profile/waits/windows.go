@@ -1,84 +1,83 @@
 package waits
 
 import (
-	"context"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/internal/graph/epoch"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// findWindowNeeds gives their needs to the calls that wait for a lock, or for the other side of a post-start epoch.
-// A library may put such a wait off until an access or the epoch's end, so the times say which call waited.
-func (r *Run) findWindowNeeds(ctx context.Context) error {
-	if !slices.ContainsFunc(r.Places, func(p Place) bool { return p.Function.Epoch > trace.EpochFence }) {
-		return nil
-	}
-	releases := map[*epoch.Queue][]Call{}
-	for rank, events := range r.graph.Trace().Ranks() {
-		r.eachEvent(rank, func(event int, n *need) {
-			f := r.Places[r.place[r.CallOf(rank, event)]].Function
-			if n.kind != NoWait || f.On != trace.ObjectWindow || f.Joint || causal.TargetOf(trace.Local, f, causal.May) == causal.Nothing {
-				return
-			}
-			call := causal.Call{Rank: rank, Event: event}
-			if own := r.graph.Epochs().Of(call); own != nil {
-				*n = r.needOfPartners(call, own, events.Peer(event))
-			} else if r.graph.Epochs().HasLocks() {
-				*n = r.needOfLock(call, releases)
-			}
-		})
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-	return nil
+// releases has the calls that end each queue's locks, in the order of their entries.
+type releases struct {
+	mu      sync.Mutex
+	byQueue map[*epoch.Queue][]moment
 }
 
-// needOfPartners is for the last partner that came before the call returned. An access needs only its target.
-func (r *Run) needOfPartners(call causal.Call, own *epoch.Epoch, target int) need {
-	c, last := r.CallOf(call.Rank, call.Event), None
+// addWindowNeeds is for a call that may wait for a lock, or for the other side of a post-start epoch.
+// A library may put such a wait off until an access or the epoch's end, so the times say which call waited.
+func (f *finder) addWindowNeeds(c *call, known *releases) {
+	if c.function.Joint || causal.TargetOf(trace.Local, c.function, causal.May) == causal.Nothing {
+		return
+	}
+	for i := range c.rows {
+		event, last, kind := causal.Call{Rank: c.rank, Event: c.first + i}, moment{entry: never}, Lock
+		if own := f.graph.Epochs().Of(event); own != nil {
+			last, kind = f.lastPartner(c, own, c.events.Peer(event.Event)), LateEpoch
+		} else if f.graph.Epochs().HasLocks() {
+			last = f.lastRelease(c, f.graph.Epochs().Rivals(event), known)
+		}
+		if last.entry != never {
+			c.add(i, kind, false).last = last
+		}
+	}
+}
+
+// lastPartner returns the last that came before the call returned. An access needs only its target.
+func (f *finder) lastPartner(c *call, own *epoch.Epoch, target int) moment {
+	last := moment{entry: never}
 	for _, partner := range own.Met {
-		other := r.CallOf(partner.Rank, partner.Event)
-		isNeeded := target < 0 || r.graph.Trace().Ranks()[partner.Rank].Number() == target
-		if isNeeded && r.entry[other] <= r.exit[c] && (last == None || r.entry[other] > r.entry[last]) {
+		if target >= 0 && f.ranks[partner.Rank].Number() != target {
+			continue
+		}
+		if other := f.momentOf(partner); last.entry < other.entry && other.entry <= c.exit {
 			last = other
 		}
 	}
-	if last == None {
-		return need{}
-	}
-	return need{on: last, kind: LateEpoch}
+	return last
 }
 
-// needOfLock is for the last release of a rival lock during the call, if that returns soon after.
-func (r *Run) needOfLock(call causal.Call, releases map[*epoch.Queue][]Call) need {
-	c, last := r.CallOf(call.Rank, call.Event), None
-	for _, queue := range r.graph.Epochs().Rivals(call) {
-		if _, known := releases[queue]; !known {
-			releases[queue] = r.releasesIn(queue)
-		}
-		calls := releases[queue]
-		i := sort.Search(len(calls), func(i int) bool { return r.entry[calls[i]] > r.exit[c] }) - 1
-		if i >= 0 && r.RankOf(calls[i]) != call.Rank && (last == None || r.entry[calls[i]] > r.entry[last]) {
+// lastRelease returns the last release of a rival lock during the call, if that returns soon after.
+func (f *finder) lastRelease(c *call, rivals []*epoch.Queue, known *releases) moment {
+	last := moment{entry: never}
+	for _, queue := range rivals {
+		calls := known.of(f, queue)
+		i := sort.Search(len(calls), func(i int) bool { return calls[i].entry > c.exit }) - 1
+		if i >= 0 && calls[i].Rank != c.rank && calls[i].entry > last.entry {
 			last = calls[i]
 		}
 	}
-	if last == None || !r.returnsSoonAfter(c, last, r.entry[c]) {
-		return need{}
+	if last.entry == never || !returnsSoonAfter(c.entry, last.entry, c.exit) {
+		return moment{entry: never}
 	}
-	return need{on: last, kind: Lock}
+	return last
 }
 
-// releasesIn returns the calls that end some locks, in the order of their entries.
-func (r *Run) releasesIn(queue *epoch.Queue) (calls []Call) {
+func (r *releases) of(f *finder, queue *epoch.Queue) []moment {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	calls, known := r.byQueue[queue]
+	if known {
+		return calls
+	}
 	for _, lock := range queue.Locks {
 		if lock.Close != epoch.Never {
-			calls = append(calls, r.CallOf(lock.Rank, lock.Close))
+			calls = append(calls, f.momentOf(causal.Call{Rank: lock.Rank, Event: lock.Close}))
 		}
 	}
-	r.sortByEntry(calls)
+	slices.SortFunc(calls, compareMoments)
+	r.byQueue[queue] = calls
 	return calls
 }

@@ -1,0 +1,244 @@
+package waits
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/engine"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/graph/epoch"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// Measure finds every call's wait, in a run that has clocks. It fails only if ctx ends.
+func Measure(ctx context.Context, g *graphdata.Graph) (*Run, error) {
+	r := &Run{graph: g}
+	if err := r.listThreads(ctx); err != nil {
+		return nil, err
+	}
+	k, err := newClock(ctx, g.Trace())
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.numberCalls(ctx, &k)
+	if err != nil {
+		return nil, err
+	}
+	timing, err := settleClocks(ctx, g, k, causal.May, found)
+	if err != nil {
+		return nil, err
+	}
+	r.Clocks = timing.Clocks
+	return r, r.record(ctx, timing)
+}
+
+// listThreads gives each thread its room, and no calls yet.
+func (r *Run) listThreads(ctx context.Context) error {
+	ranks := r.graph.Trace().Ranks()
+	sizes := make([][]int, len(ranks))
+	err := pool.Each(ctx, len(ranks), func(rank int) error {
+		sizes[rank] = threadSizes(ranks[rank])
+		return nil
+	})
+	for i, events := range ranks {
+		first := indexOf(events, 0)
+		r.ranks = append(r.ranks, rank{firstThread: len(r.Threads), endThread: len(r.Threads) + len(sizes[i]), before: first})
+		for _, size := range sizes[i] {
+			r.Threads = append(r.Threads, Thread{i, first, first})
+			first += size
+		}
+	}
+	return err
+}
+
+// threadSizes counts the events of each of a rank's threads.
+func threadSizes(events *trace.Rank) (sizes []int) {
+	if !events.Threaded() && events.Len() > 0 {
+		return []int{events.Len()}
+	}
+	var numbering callReader
+	for _, e := range stream.Rows(events, 0, events.Len()) {
+		thread := numbering.threadOf(e.Field(store.FieldThread))
+		if thread == len(sizes) {
+			sizes = append(sizes, 0)
+		}
+		sizes[thread]++
+	}
+	return sizes
+}
+
+// numberCalls gives each event its call. It examines the times too, which saves reading the run once more.
+func (r *Run) numberCalls(ctx context.Context, k *clock) (found examination, err error) {
+	r.callOf = spool.NewColumn[int32](r.graph.Cache(), r.graph.Trace().Len())
+	for rank := range r.ranks {
+		found.Ranks.Of(rank)
+	}
+	f := newFinder(r.graph, k, causal.May)
+	return found, engine.Walk(ctx, r.graph, func(c *call, p engine.Piece) {
+		own, threads, before := found.Ranks[p.Rank], r.ThreadsOf(p.Rank), r.ranks[p.Rank].before
+		own.reader.read(k, p, c, func() {
+			for i := range c.rows {
+				*r.callOf.Edit(before + c.first + i) = int32(threads[c.thread].End - before)
+			}
+			threads[c.thread].End++
+			own.add(f, c)
+		})
+	}, r.callOf)
+}
+
+// recorder fills in the calls.
+type recorder struct {
+	*Run
+	finder     *finder
+	eagerLimit int64
+	probed     *spool.Column[int]
+	releases   releases
+	// hasEpochs means that the run has locks or post-start epochs, and mayMeet that each rank has one thread.
+	hasEpochs, mayMeet bool
+	recordings         []recording // by rank
+	tallies            atomic.Int32
+}
+
+// recording is how far a rank's calls are filled in.
+type recording struct {
+	reader  callReader
+	threads []threadRecording
+	tallies rankTallies
+}
+
+type threadRecording struct {
+	next     Call
+	nextNeed int
+	lastExit time.Duration
+	// firstPoll is the first of the failed polls since the last active call, or None.
+	firstPoll Call
+}
+
+func (r *Run) record(ctx context.Context, timing *Timing) (err error) {
+	g, events := r.graph, r.graph.Trace().Len()
+	w := &recorder{
+		Run: r, finder: newFinder(g, &timing.clock, causal.May), eagerLimit: timing.eagerLimit,
+		releases:   releases{byQueue: map[*epoch.Queue][]moment{}},
+		hasEpochs:  slices.ContainsFunc(g.Trace().Functions(), func(f trace.Function) bool { return f.Epoch > trace.EpochFence }),
+		mayMeet:    !slices.ContainsFunc(r.ranks, func(own rank) bool { return own.endThread != own.firstThread+1 }),
+		recordings: make([]recording, len(r.ranks)),
+	}
+	if w.probed, err = findProbedSends(ctx, g); err != nil {
+		return err
+	}
+	defer w.probed.Free()
+	for _, t := range r.Threads {
+		w.recordings[t.Rank].threads = append(w.recordings[t.Rank].threads, threadRecording{next: t.First, nextNeed: t.First, firstPoll: None})
+	}
+	r.calls, r.lastToMeet = spool.NewColumn[Record](g.Cache(), events), spool.NewColumn[Call](g.Cache(), g.Collectives())
+	seating := r.needs.begin(g)
+	defer seating.Free()
+	err = engine.Walk(ctx, g, func(s *recordScratch, p engine.Piece) {
+		own := &w.recordings[p.Rank]
+		own.tallies.begin(p, &s.recent)
+		own.reader.read(&timing.clock, p, &s.call, func() { w.add(own, &s.call) })
+	}, r.calls, r.lastToMeet, r.needs.list, r.needs.seats, seating)
+	w.listTallies()
+	return err
+}
+
+type recordScratch struct {
+	call   call
+	recent recentTallies
+}
+
+func (w *recorder) add(own *recording, c *call) {
+	t := &own.threads[c.thread]
+	x := w.calls.Edit(t.next)
+	x.Entry, x.Exit, x.Event = c.entry, c.exit, int32(c.first)
+	if t.next == w.Threads[w.ranks[c.rank].firstThread+c.thread].First {
+		x.bits, t.lastExit = isFirst, c.entry
+	}
+	x.Tally = w.count(&own.tallies, c, c.entry-t.lastExit)
+	afterRoot := w.findAllNeeds(c, x)
+	if cause := c.chooseCause(); cause != nil {
+		w.setWait(x, c.rank, cause.last, cause.kind)
+		if afterRoot > 0 {
+			w.ranks[c.rank].waits[LateBroadcast] -= afterRoot
+			w.ranks[c.rank].waits[OtherCollective] += afterRoot
+		}
+	}
+	if len(c.needs) > 0 {
+		w.storeNeeds(c, x, &t.nextNeed)
+	}
+	if c.isActive() {
+		x.bits |= isActive
+		if t.firstPoll != None {
+			w.endLoop(c, t)
+		}
+	} else if c.failed {
+		x.bits |= isFailed
+		if t.firstPoll == None {
+			t.firstPoll = t.next
+		}
+	}
+	t.next, t.lastExit = t.next+1, c.exit
+}
+
+// findAllNeeds also marks a call that is in a collective. It returns the result of addRelay.
+func (w *recorder) findAllNeeds(c *call, x *Record) (afterRoot time.Duration) {
+	f := w.finder
+	f.findNeeds(c)
+	if f.addJoint(c) > 1 {
+		x.bits |= isJoin
+	}
+	if c.function.Class == trace.ClassProbe {
+		f.addProbed(c, w.probed)
+	}
+	f.settleNeeds(c, w.eagerLimit)
+	if w.hasEpochs && c.function.On == trace.ObjectWindow {
+		f.addWindowNeeds(c, &w.releases)
+	}
+	for i := range c.rows {
+		if c.rows[i].kind() != trace.Collective {
+			continue
+		}
+		v, isVertex := w.graph.VertexFrom(c.rank, c.first+i)
+		if !isVertex {
+			continue
+		}
+		if m, isMember := w.graph.MembershipOf(v); isMember && m.Size > 1 {
+			x.bits |= isJoin
+			afterRoot = f.addRelay(c, m)
+		}
+	}
+	if w.mayMeet && len(c.needs) == 1 && c.needs[0].group != nil && f.isMeeting(c.needs[0].group) {
+		x.bits |= isMeeting
+		if c.rank == 0 {
+			last := lastOf(c.needs[0].group.members)
+			*w.lastToMeet.Edit(w.meetings) = w.CallOf(last.Rank, last.Event)
+			w.meetings++
+		}
+	}
+	return afterRoot
+}
+
+func (w *recorder) setWait(x *Record, rank int, cause moment, kind Kind) {
+	x.Wait = min(cause.entry, x.Exit) - x.Entry
+	x.bits |= uint64(kind)<<kindShift | uint64(w.CallOf(cause.Rank, cause.Event)+1)<<causeShift
+	w.ranks[rank].waits[kind] += x.Wait
+}
+
+// endLoop lets the failed polls before a call wait for the last entry that this one needs.
+func (w *recorder) endLoop(end *call, t *threadRecording) {
+	awaited := end.lastNeed()
+	for c := t.firstPoll; awaited != nil && c < t.next && w.At(c).Entry < awaited.last.entry; c++ {
+		poll := w.At(c)
+		if kind := kindOfPoll(end.events.Function(int(poll.Event)), end.function); poll.is(isFailed) && poll.Exit > poll.Entry && kind != NoWait {
+			w.setWait(w.calls.Edit(c), end.rank, awaited.last, kind)
+		}
+	}
+	t.firstPoll = None
+}

@@ -1,0 +1,102 @@
+package waits
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
+)
+
+// storedNeeds is the needs of all calls, as a replay reads them.
+type storedNeeds struct {
+	// list has each thread's in order, from the index of its first call on. An event has at most one.
+	list *spool.Column[storedNeed]
+	// seats has the members of each group that some call needs, in the order of inOrder.
+	seats *spool.Column[seat]
+	// uses counts the needs and seats that name the calls of each block, so that a replay knows when to forget those.
+	uses []int32
+
+	// mu guards the seats while they are filled.
+	mu        sync.Mutex
+	seating   *spool.Column[seating] // by group
+	seatsUsed int
+}
+
+const blockCalls = 256
+
+// storedNeed is a call or a seat, times four, plus its marks.
+type storedNeed int
+
+const (
+	isSeat   storedNeed = 1 << iota // the need is for the group's members up to that seat
+	endsCall                        // it is the last of its call's needs
+)
+
+func (n storedNeed) index() int { return int(n >> 2) }
+
+type seat struct {
+	member Call
+	place  int32
+	// waiters is set in a group's first seat. It counts the needs for the group.
+	waiters int32
+}
+
+// seating is a group's first seat, and how many of its members are seated.
+type seating struct{ first, members int }
+
+// begin returns the column that only the filling needs.
+func (s *storedNeeds) begin(g *graphdata.Graph) *spool.Column[seating] {
+	events := g.Trace().Len()
+	s.list, s.seats = spool.NewColumn[storedNeed](g.Cache(), events), spool.NewColumn[seat](g.Cache(), events)
+	s.uses, s.seating = make([]int32, events/blockCalls+1), spool.NewColumn[seating](g.Cache(), events)
+	return s.seating
+}
+
+// storeNeeds stores those of a call, from an index on, and marks the call.
+func (w *recorder) storeNeeds(c *call, x *Record, next *int) {
+	var last *storedNeed
+	for i := range c.needs {
+		n := &c.needs[i]
+		if n.kind == NoWait {
+			continue
+		}
+		if n.last.Rank != c.rank {
+			x.bits |= isJoin
+		}
+		last = w.needs.list.Edit(*next)
+		*next++
+		if n.group == nil {
+			*last = storedNeed(w.use(n.last)) << 2
+		} else {
+			*last = storedNeed(w.seat(n.group, int(n.members)))<<2 | isSeat
+		}
+	}
+	if last != nil {
+		*last |= endsCall
+		x.bits |= hasNeeds
+	}
+}
+
+func (w *recorder) use(m moment) Call {
+	c := w.CallOf(m.Rank, m.Event)
+	atomic.AddInt32(&w.needs.uses[c/blockCalls], 1)
+	return c
+}
+
+// seat returns the seat of the last of a group's first members, for one more need.
+func (w *recorder) seat(g *group, members int) int {
+	s, inOrder := &w.needs, g.inOrder()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	own := s.seating.Edit(g.id)
+	if own.members == 0 {
+		own.first = s.seatsUsed
+		s.seatsUsed += len(inOrder)
+	}
+	for ; own.members < members; own.members++ {
+		*s.seats.Edit(own.first + own.members) = seat{member: w.use(inOrder[own.members].moment), place: int32(own.members)}
+	}
+	s.seats.Edit(own.first).waiters++
+	return own.first + members - 1
+}
