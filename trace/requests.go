@@ -40,7 +40,7 @@ func (t *requestTable) queue(r Request) queue {
 
 func (t *requestTable) setQueue(r Request, q queue) {
 	// The list grows only while the map is empty, so that no value is in the range of one and a key of the other.
-	for len(t.large) == 0 && r >= Request(len(t.small)) && r < Request(smallRequests+2*len(t.entries)) {
+	for r >= Request(len(t.small)) && len(t.large) == 0 && r < Request(smallRequests+2*len(t.entries)) {
 		t.small = append(t.small, queue{})
 	}
 	switch {

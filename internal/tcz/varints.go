@@ -1,6 +1,9 @@
 package tcz
 
-import "encoding/binary"
+import (
+"encoding/binary"
+"math/bits"
+)
 
 // writer builds a sequence of variable-length integers and byte strings.
 type writer []byte
@@ -45,16 +48,20 @@ func unzigzag(n uint64) int64 { return int64(n>>1) ^ -int64(n&1) }
 
 // skip passes over some integers.
 func (c *cursor) skip(count int) {
-	data := c.data
-	for range count {
-		_, size := binary.Uvarint(data)
-		if size <= 0 {
-			c.fail()
-			return
+	const wordSize = 8
+	for count > 0 && !c.damaged {
+		// The last byte of each integer lacks the top bit, so a word's integers can be counted at once.
+		var ends uint64
+		if count >= wordSize && len(c.data) >= wordSize {
+			ends = ^binary.LittleEndian.Uint64(c.data) & 0x8080808080808080
 		}
-		data = data[size:]
+		if ends == 0 {
+			c.unsigned()
+			count--
+		} else {
+			c.data, count = c.data[bits.Len64(ends)/8:], count-bits.OnesCount64(ends)
+		}
 	}
-	c.data = data
 }
 
 // varint reads a signed integer that skip has passed over, and so checks nothing.

@@ -118,6 +118,10 @@ func (d *decoder) bytes(n int) []byte {
 }
 
 func (d *decoder) atMost(limit uint64) uint64 {
+	if at := d.used; at < len(d.record) && uint64(d.record[at]) <= min(limit, 0x7F) { // most take one byte
+		d.used++
+		return uint64(d.record[at])
+	}
 	value, n := binary.Uvarint(d.record[d.used:])
 	switch {
 	case n == 0:

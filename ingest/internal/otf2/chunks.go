@@ -78,7 +78,7 @@ func (r *records) fail(format string, arguments ...any) bool {
 // next moves to the next record, and reports whether there is one. It passes over timestamps, and notes the last.
 func (r *records) next() bool {
 	if r.damaged {
-		return r.failDamaged()
+		return r.fail("the record of kind %d that ends here is damaged", r.id)
 	}
 	for r.window() >= longestHead || r.refill() {
 		// The bytes beyond a short window are stale, and then give a record that does not fit it.
@@ -118,10 +118,6 @@ func (r *records) next() bool {
 		}
 	}
 	return false
-}
-
-func (r *records) failDamaged() bool {
-	return r.fail("the record of kind %d that ends here is damaged", r.id)
 }
 
 // refill loads the head of a record or as much of it as there is, and starts a chunk if it must.

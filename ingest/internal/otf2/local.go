@@ -126,38 +126,37 @@ func (d *definitions) since(ticks uint64) time.Duration {
 	return time.Duration(nanoseconds)
 }
 
-// smallIDs is the number of references that are found without hashing.
-const smallIDs = 1 << 14
-
 // cache remembers what a location's references stand for.
 type cache[T any] struct {
-	small   []*T
-	large   map[uint32]*T
+	// recent saves the map's time. Score-P's references are far apart, so they cannot index a list.
+	recent  [256]cached[T]
+	all     map[uint32]*T
 	resolve func(local uint32) *T
 }
 
+type cached[T any] struct {
+	id    uint32
+	value *T
+}
+
 func (c *cache[T]) get(id uint32) *T {
-	if int64(id) < int64(len(c.small)) && c.small[id] != nil {
-		return c.small[id]
+	slot := &c.recent[id*0x9E3779B1>>24]
+	if slot.id != id || slot.value == nil {
+		*slot = cached[T]{id, c.find(id)}
 	}
-	return c.find(id)
+	return slot.value
 }
 
 func (c *cache[T]) find(id uint32) *T {
-	value := c.large[id]
+	value := c.all[id]
 	if value != nil {
 		return value
 	}
-	value = c.resolve(id)
-	switch {
-	case value == nil:
-	case id < smallIDs:
-		c.small = append(c.small, make([]*T, max(0, int(id)+1-len(c.small)))...)
-		c.small[id] = value
-	case c.large == nil:
-		c.large = map[uint32]*T{id: value}
-	default:
-		c.large[id] = value
+	if c.all == nil {
+		c.all = map[uint32]*T{}
+	}
+	if value = c.resolve(id); value != nil {
+		c.all[id] = value
 	}
 	return value
 }

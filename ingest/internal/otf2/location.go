@@ -126,7 +126,19 @@ func (l *location) advance() bool {
 		l.operations, l.release = l.operations[:l.release], -1
 	}
 	for !l.ended && l.next() {
-		if l.id != otf2spec.Attributes && l.take() && !l.damaged {
+		l.events++
+		var endsCall bool
+		switch l.id {
+		case otf2spec.Enter:
+			endsCall = l.enter(l.regions.get(l.c32()))
+		case otf2spec.Leave:
+			endsCall = l.leave(l.regions.get(l.c32()))
+		case otf2spec.Attributes:
+			l.events-- // they are part of the next event
+		default:
+			endsCall = l.take()
+		}
+		if endsCall && !l.damaged {
 			return l.err == nil
 		}
 	}
@@ -134,14 +146,9 @@ func (l *location) advance() bool {
 	return l.err == nil && l.closeOpenCall()
 }
 
-// take handles an event, and reports whether it ends a call.
+// take handles any other event, and reports whether it ends a call.
 func (l *location) take() bool {
-	l.events++
 	switch l.id {
-	case otf2spec.Enter:
-		return l.enter(l.regions.get(l.c32()))
-	case otf2spec.Leave:
-		return l.leave(l.regions.get(l.c32()))
 	case otf2spec.ContextEnter:
 		return l.enter(l.contexts.get(l.c32()))
 	case otf2spec.ContextLeave:
