@@ -1,8 +1,8 @@
 package tcz
 
 import (
-"encoding/binary"
-"math/bits"
+	"encoding/binary"
+	"math/bits"
 )
 
 // writer builds a sequence of variable-length integers and byte strings.

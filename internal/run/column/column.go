@@ -84,10 +84,10 @@ func (t *Table) Add() *Row {
 
 // makeStagingRoom packs the staged rows, or lets them grow up to a block.
 func (t *Table) makeStagingRoom() {
-	switch n := len(t.staged); {
-	case n == blockRows:
+	switch n := len(t.staged); n {
+	case blockRows:
 		t.pack()
-	case n == 0:
+	case 0:
 		t.staged = (*spareRows.Get().(*[]Row))[:0]
 	default:
 		t.staged = append(make([]Row, 0, 2*n), t.staged...)
