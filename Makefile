@@ -52,6 +52,7 @@ lint-page:
 
 # `make bench SECTIONS="compress diff"` runs some sections.
 # `make bench SECTIONS=release ONLY=dumpi` compares only the inputs whose paths match a regular expression.
+# In the sections stream and billion, ONLY chooses rows.
 bench: build base
 	$(GO) run ./bench -only '$(ONLY)' $(SECTIONS)
 

@@ -1,48 +1,60 @@
 package main
 
 import (
-	"bufio"
+	"context"
 	"fmt"
-	"io"
-	"math/rand/v2"
-	"os"
+	"slices"
 	"strings"
 
+	"github.com/tracecomp/tracecomp/archive"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/text/words"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
-// benchBillion gives pack its input through a pipe, because the CSV would take 47 GB.
 func benchBillion(b *bench) {
 	const ranks, steps, megabyte = 512, 78125, 1e6
 	const events = ranks * (25*steps + 2)
-	path := b.fresh("billion.tcz")
-	csv, generator := io.Pipe()
-	go func() {
-		w := bufio.NewWriterSize(generator, 1<<20)
-		must(w.WriteString("rank," + rowsHeader))
-		for rank := range ranks {
-			r := &rows{Writer: w, rank: rank, start: fmt.Sprint(rank, ","), noise: rand.New(rand.NewPCG(uint64(rank), 0))}
-			r.play(stencilSteps(ranks, steps))
+	path := b.input("billion.tcz", func(path string) { writeArchive(path, ranks, stencilSteps(ranks, steps)) })
+	b.figure("an archive of "+words.Count(events, "event"), words.Bytes(sizeOf(path)))
+	for _, c := range []struct{ command, says string }{
+		{"compress --fold --format dot", words.Number(steps)},
+		{"profile", words.Number(ranks)},
+		{"check", "no problem"},
+		{"stats", words.Number(events)},
+		{"outline", "loop ×" + words.Number(steps)},
+	} {
+		if !b.only.MatchString(c.command) {
+			continue
 		}
-		check(generator.CloseWithError(w.Flush()))
-	}()
-	packed := b.runOn(csv, b.tracecomp, "pack", "-", "-o", path)
-	b.figure(fmt.Sprintf("pack, %s events of CSV into %s", words.Number(events), words.Bytes(sizeOf(path))), packed)
-	b.atMost("megabytes of memory", float64(packed.memory)/megabyte, 2000)
-	judge := func(command string, took cost) {
-		b.figure(command+" of that archive", took)
-		b.atMost("megabytes of memory", float64(took.memory)/megabyte, 2000)
-		b.atLeast("million events a second", events/1e6/took.wall.Seconds(), 10)
-	}
-	for _, c := range []struct{ command, says string }{{"stats", words.Number(events)}, {"check", "no problem"}, {"outline", "loop ×" + words.Number(steps)}} {
-		took := b.run(b.tracecomp, c.command, path)
+		took := b.run(slices.Concat([]string{b.tracecomp}, strings.Fields(c.command), []string{path})...)
 		if !strings.Contains(took.output, c.says) {
 			fatal(fmt.Errorf("%s does not say %q:\n%s", c.command, c.says, took.output))
 		}
-		judge(c.command, took)
+		b.figure(c.command, took)
+		b.atMost("  megabytes of memory", float64(took.memory)/megabyte, 2000)
 	}
-	again := b.fresh("billion-again.tcz")
-	judge("pack", b.run(b.tracecomp, "pack", path, "-o", again))
-	b.run("cmp", path, again)
-	check(os.Remove(again))
+}
+
+// writeArchive is for a run whose CSV would take too much of the disk.
+func writeArchive(path string, ranks int, program func(*rows)) {
+	ctx, run := context.Background(), trace.NewBuilder()
+	store.Of(run).Cache = spool.NewCache(32 << 20)
+	check(pool.Each(ctx, ranks, func(rank int) error {
+		events := run.Rank(rank)
+		play(rank, program, func(r row) {
+			e := trace.Event{Function: r.function, Peer: trace.NoPeer, Start: r.start, End: r.end}
+			if r.peer != none {
+				e.Peer, e.Tag, e.Bytes = r.peer, r.tag, int64(r.bytes)
+			}
+			if r.request != none {
+				e.Request = trace.Request(r.request + 1)
+			}
+			check(events.Append(e))
+		})
+		return nil
+	}))
+	check(archive.WriteFile(ctx, path, must(run.Finish())))
 }

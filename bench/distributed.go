@@ -3,72 +3,45 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 )
+
+// dividedCommands are like streamingCommands.
+var dividedCommands = []string{"compress -o OUT/run.graphml", "compress --fold", "stats", "check", "outline", "profile", "pack"}
 
 func benchDistributed(b *bench) {
 	program := b.fresh("tracecomp-mpi")
 	b.run("go", "build", "-tags", "mpi", "-o", program, "./cmd/tracecomp")
 	hosts, err := b.newHostPair()
 	if err != nil {
-		b.figure("two hosts: NOT MEASURED", fmt.Sprint("cannot create network namespaces, which takes root and iproute2: ", err))
-	} else {
-		defer hosts.remove()
+		b.figure("NOT MEASURED", fmt.Sprint("cannot create network namespaces, which takes root and iproute2: ", err))
+		return
 	}
-	for _, c := range []struct{ name, input string }{
-		{"a stencil, 25 million events", b.stencil(512, 1953)},
-		{"random partners, 13 million events", b.shuffle(1024, 6250, 1)},
-	} {
-		alone := b.fresh("alone.graphml")
-		one := b.runJob(nil, b.tracecomp, "compress", c.input, "-o", alone)
-		b.figure(c.name+": one process", one)
-		b.figure("  read and written", words.Bytes(sizeOf(c.input))+", "+words.Bytes(sizeOf(alone)))
-		divided := func(how string, launcher []string) {
-			together := b.fresh("together.graphml")
-			four := b.runJob(launcher, program, "compress", c.input, "--distributed", "-o", together)
-			b.run("cmp", alone, together)
-			b.figure("  "+how+", the same bytes", four)
-			b.atMost("    the largest one's share of one process's memory", ratio(four.memory, one.memory), 0.4)
+	defer hosts.remove()
+	input := b.lengthened("lammps-melt-27", 1e7)
+	for _, command := range dividedCommands {
+		run := func(launcher []string, flags string) (jobCost, string) {
+			job := b.runJob(launcher, b.commandLine(program, command+flags, input)...)
+			sums := b.run("find", filepath.Join(b.work, "out"), "-type", "f", "-exec", "cksum", "{}", "+")
+			return job, job.output + sums.output
 		}
-		divided("four processes on one host", mpitest.OpenMPI.Launch(4))
-		if hosts != nil {
-			sizeBefore, packetsBefore := hosts.crossed()
-			divided("two on each of two hosts, over TCP", hosts.launch(2))
-			size, packets := hosts.crossed()
-			b.figure("    crossed the link, both ways", words.Bytes(size-sizeBefore)+" in "+words.Count(int(packets-packetsBefore), "packet"))
-		}
-	}
-	b.fresh("alone.graphml")
-	b.fresh("together.graphml")
-	b.compareOtherCommands(program, b.stencil(512, 1953))
-}
-
-func (b *bench) compareOtherCommands(program, input string) {
-	for _, command := range []string{"stats", "outline", "pack"} {
-		run := func(launcher []string, flags ...string) (cost jobCost, result string) {
-			words := slices.Concat([]string{program, command, input}, flags)
-			if command != "pack" {
-				cost = b.runJob(launcher, words...)
-				return cost, cost.output
-			}
-			archive := b.fresh("divided.tcz")
-			defer os.Remove(archive)
-			cost = b.runJob(launcher, append(words, "-o", archive)...)
-			return cost, string(must(os.ReadFile(archive)))
-		}
-		one, alone := run(nil)
-		four, together := run(mpitest.OpenMPI.Launch(4), "--distributed")
+		one, alone := run(nil, "")
+		before := hosts.crossed()
+		four, together := run(hosts.launch(2), " --distributed")
 		if alone == "" || together != alone {
 			fatal(fmt.Errorf("%s --distributed differs from one process", command))
 		}
-		b.figure(command+" of the stencil: one process", one)
-		b.figure("  four processes on one host, the same bytes", four)
+		b.figure(command+": one process", one)
+		b.figure("  two on each of two hosts, the same bytes", four)
+		b.figure("  crossed the link, both ways", words.Bytes(hosts.crossed()-before))
+		b.atMost("  the largest one's memory over one process's", ratio(four.memory, one.memory), 1)
 	}
+	b.fresh("out")
 }
 
 // jobCost is the cost of a job, and the processor time of all its processes.

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -21,7 +20,7 @@ import (
 type bench struct {
 	tracecomp    string         // the built program
 	release      string         // the program of the last release
-	only         *regexp.Regexp // the inputs to compare with the release
+	only         *regexp.Regexp // what to measure, in the sections that ask
 	work         string
 	met, targets int
 }
@@ -79,15 +78,12 @@ func (c cost) or(other cost) cost {
 
 // run runs a command, which must exit with 0 or, having found something, with 1.
 // GNU time reads the memory, because Linux starts a child's peak at the size of its parent.
-func (b *bench) run(command ...string) cost { return b.runOn(nil, command...) }
-
-// runOn is run with a standard input.
-func (b *bench) runOn(stdin io.Reader, command ...string) cost {
+func (b *bench) run(command ...string) cost {
 	report := b.fresh(fmt.Sprint("memory-", os.Getpid()))
 	defer os.Remove(report)
 	cmd := exec.Command("time", append([]string{"--quiet", "-f", "%M", "-o", report}, command...)...)
 	var stdout, stderr bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
 	err := cmd.Run()
 	wall := time.Since(start)

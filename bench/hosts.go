@@ -122,13 +122,10 @@ func (p *hostPair) launch(each int, program ...string) []string {
 	}, program)...)
 }
 
-// crossed returns what the link has carried so far, both ways and with all headers.
-func (p *hostPair) crossed() (size, packets int64) {
+// crossed returns the bytes that the link has carried so far, both ways and with all headers.
+func (p *hostPair) crossed() int64 {
 	_, line, _ := strings.Cut(string(must(os.ReadFile("/proc/"+p.near.pid()+"/net/dev"))), linkName+":")
 	counters := strings.Fields(line)
-	bothWays := func(column int) int64 {
-		const sent = 8 // the columns of what was received come first
-		return must(strconv.ParseInt(counters[column], 10, 64)) + must(strconv.ParseInt(counters[sent+column], 10, 64))
-	}
-	return bothWays(0), bothWays(1)
+	const sent = 8 // the columns of what was received come first
+	return must(strconv.ParseInt(counters[0], 10, 64)) + must(strconv.ParseInt(counters[sent], 10, 64))
 }

@@ -13,39 +13,45 @@ import (
 	"github.com/tracecomp/tracecomp/internal/text/decimal"
 )
 
-// rows writes one rank's CSV, with a clock that moves on unevenly.
+// rows makes one rank's events, with a clock that moves on unevenly.
 type rows struct {
-	*bufio.Writer
+	write func(row)
 	rank  int
-	start string // of each row
 	clock time.Duration
 	noise *rand.Rand
 }
 
-const (
-	none       = -1
-	rowsHeader = "function,peer,tag,bytes,request,start,end\n"
-)
+type row struct {
+	function                  string
+	peer, tag, bytes, request int
+	start, end                time.Duration
+}
 
-func (r *rows) play(program func(*rows)) {
+const none = -1
+
+func play(rank int, program func(*rows), write func(row)) {
+	r := &rows{write: write, rank: rank, noise: rand.New(rand.NewPCG(uint64(rank), 0))}
 	r.add("MPI_Init", none, none, none)
 	program(r)
 	r.add("MPI_Finalize", none, none, none)
 }
 
 func (r *rows) add(function string, peer, tag, request int) {
-	line := append(append(r.AvailableBuffer(), r.start...), function...)
-	for _, n := range []int{peer, tag, 8 * (tag + 1), request} {
+	start := r.clock + time.Duration(r.noise.IntN(2000))
+	r.clock = start + time.Duration(r.noise.IntN(2000))
+	r.write(row{function, peer, tag, 8 * (tag + 1), request, start, r.clock})
+}
+
+func (e row) appendCSV(line []byte) []byte {
+	line = append(line, e.function...)
+	for _, n := range []int{e.peer, e.tag, e.bytes, e.request} {
 		line = append(line, ',')
 		if n != none {
 			line = decimal.AppendInt(line, int64(n))
 		}
 	}
-	for range 2 {
-		r.clock += time.Duration(r.noise.IntN(2000))
-		line = decimal.AppendSeconds(append(line, ','), r.clock)
-	}
-	must(r.Write(append(line, '\n')))
+	line = decimal.AppendSeconds(append(line, ','), e.start)
+	return append(decimal.AppendSeconds(append(line, ','), e.end), '\n')
 }
 
 // generated returns a CSV trace in which each rank follows a program.
@@ -54,10 +60,10 @@ func (b *bench) generated(name string, ranks int, program func(*rows)) string {
 		check(os.Mkdir(folder, 0o777))
 		check(pool.Each(context.Background(), ranks, func(rank int) error {
 			f := must(os.Create(filepath.Join(folder, fmt.Sprintf("rank-%d.csv", rank))))
-			r := &rows{Writer: bufio.NewWriterSize(f, 32<<10), rank: rank, noise: rand.New(rand.NewPCG(uint64(rank), 0))}
-			must(r.WriteString(rowsHeader))
-			r.play(program)
-			check(r.Flush())
+			w := bufio.NewWriterSize(f, 32<<10)
+			must(w.WriteString("function,peer,tag,bytes,request,start,end\n"))
+			play(rank, program, func(e row) { must(w.Write(e.appendCSV(w.AvailableBuffer()))) })
+			check(w.Flush())
 			return f.Close()
 		}))
 	})
@@ -126,6 +132,27 @@ func (b *bench) outstanding(requests int) string {
 			}
 			for _, i := range r.noise.Perm(requests) {
 				r.add("MPI_Waitany", none, none, i)
+			}
+		}
+	})
+}
+
+// pipeline has three events a step on each inner rank. It has no collective, and a receive is always open.
+func (b *bench) pipeline(ranks, steps int) string {
+	return b.generated(fmt.Sprintf("pipeline-%d-%d", ranks, steps), ranks, func(r *rows) {
+		receives, sends := r.rank > 0, r.rank < ranks-1
+		if receives {
+			r.add("MPI_Irecv", r.rank-1, 0, 0)
+		}
+		for step := range steps {
+			if receives && step+1 < steps {
+				r.add("MPI_Irecv", r.rank-1, 0, (step+1)%2)
+			}
+			if receives {
+				r.add("MPI_Wait", none, none, step%2)
+			}
+			if sends {
+				r.add("MPI_Send", r.rank+1, 0, none)
 			}
 		}
 	})

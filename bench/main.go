@@ -20,6 +20,7 @@ var sections = []section{
 	{"scale", benchScale},
 	{"huge", benchHuge},
 	{"stream", benchStream},
+	{"engine", benchEngine},
 	{"billion", benchBillion},
 	{"distributed", benchDistributed},
 	{"limits", benchLimits},
@@ -43,7 +44,7 @@ type section struct {
 }
 
 func main() {
-	only := flag.String("only", "", "in the section release, compare only the inputs whose paths match this regular expression")
+	only := flag.String("only", "", "a regular expression for the inputs of the section release, and for the rows of stream and billion")
 	flag.Parse()
 	names := make([]string, len(sections))
 	for i, s := range sections {
