@@ -2,9 +2,7 @@ package tcz
 
 import (
 	"slices"
-	"time"
 
-	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -21,18 +19,6 @@ type unfolder struct {
 
 	requests recentRequests
 	times    timeReader
-	batch    [batchEvents]unfolded
-}
-
-// batchEvents are unfolded together. Decoding their times in one go keeps the tables in the cache.
-const batchEvents = len(column.Run{})
-
-// unfolded is an event's shape, numbers and times.
-type unfolded struct {
-	numbers
-	start, end int64
-	shape      int32
-	key        timeKey
 }
 
 // shapeState is a shape with the one value that stands for all its events.
@@ -52,10 +38,10 @@ type rowState struct {
 
 // columnState is how far a column has been read. Its values stay in the structure until their events are due.
 type columnState struct {
-	number        int
-	at, end       int32
-	stored, value int64
-	keep          int64 // a mask for the last value: all ones if the column holds differences
+	number  *int64 // the row's, which has the last value
+	at, end int32
+	stored  int64
+	keep    int64 // a mask for the last value: all ones if the column holds differences
 }
 
 // decode reads the structure of a block with a number of events, and reports whether it makes sense.
@@ -122,50 +108,30 @@ func (u *unfolder) findColumns(c *cursor) {
 			at := len(u.structure) - len(c.data)
 			c.skip(length)
 			end := len(u.structure) - len(c.data)
-			r.columns = append(r.columns, columnState{number: n, at: int32(at), end: int32(end), keep: -int64(bit(isDifference(n)))})
+			r.columns = append(r.columns, columnState{number: &r.constant[n], at: int32(at), end: int32(end), keep: -int64(bit(isDifference(n)))})
 		}
 	}
 }
 
-// unfold visits the events of the decoded block, a batch at a time. Without a clock, their times are zero.
-func (u *unfolder) unfold(clock *clock, times []byte, visit func(*unfolder, []unfolded) error) error {
+// begin prepares for the events of the decoded block. Without a clock, their times are zero.
+func (u *unfolder) begin(clock *clock, times []byte) {
 	u.times.reset(clock, times)
 	u.requests = recentRequests{}
-	clear(u.batch[:min(len(u.order), batchEvents)])
-	for rows := range slices.Chunk(u.order, batchEvents) {
-		batch := u.batch[:len(rows)]
-		u.readNumbers(rows, batch)
-		if clock != nil {
-			u.times.read(batch)
-		}
-		if err := visit(u, batch); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
-func (u *unfolder) readNumbers(rows []int32, batch []unfolded) {
-	for i, number := range rows {
-		r, e := &u.rows[number], &batch[i]
-		e.numbers = r.constant
-		for j := range r.columns {
-			c := &r.columns[j]
-			if c.at < c.end {
-				var size int
-				c.stored, size = varint(u.structure[c.at:])
-				c.at += int32(size)
-			}
-			c.value = c.value&c.keep + c.stored
-			e.numbers[c.number] = c.value
+// next returns the block's next event in its shape, where it stays until the next. Its row is the next in the order.
+func (u *unfolder) next(row int32) *shapeState {
+	r := &u.rows[row]
+	for i := range r.columns {
+		c := &r.columns[i]
+		if c.at < c.end {
+			var size int
+			c.stored, size = varint(u.structure[c.at:])
+			c.at += int32(size)
 		}
-		e.shape, e.key = r.shape, keyOf(r.shape, u.shapes[r.shape].flags, e.numbers[numberBytes])
+		*c.number = *c.number&c.keep + c.stored
 	}
-}
-
-// event returns an unfolded event, which is valid until the next. It must be called for each in turn.
-func (u *unfolder) event(from *unfolded) (*trace.Form, *trace.Event) {
-	s, n := &u.shapes[from.shape], &from.numbers
+	s, n := &u.shapes[r.shape], &r.constant
 	e := &s.event
 	e.Tag, e.Bytes, e.Repeat = int(n[numberTag]), n[numberBytes], int(n[numberRepeat])+1
 	e.Capacity, e.Offset = n[numberCapacity], n[numberOffset]
@@ -175,6 +141,9 @@ func (u *unfolder) event(from *unfolded) (*trace.Form, *trace.Event) {
 	if s.flags&flagRequest != 0 {
 		e.Request = u.requests.decode(n[numberPlace], n[numberDistance])
 	}
-	e.Start, e.End = time.Duration(from.start), time.Duration(from.end)
-	return &s.form, e
+	if u.times.clock != nil && s.flags&flagSameTimes == 0 {
+		u.times.read(keyOf(r.shape, s.flags, e.Bytes))
+	}
+	e.Start, e.End = u.times.start, u.times.end
+	return s
 }

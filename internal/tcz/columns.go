@@ -8,6 +8,9 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
+// batchEvents are read from a trace together.
+const batchEvents = len(column.Run{})
+
 // columns has some consecutive events of a rank, field by field. That is several times faster to read than their Events.
 type columns struct {
 	rank   *trace.Rank

@@ -57,9 +57,10 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, p
 	return r.eachRank(ctx, whole, needsTimes, func(number int, unfold unfolding) error {
 		out := b.Rank(number)
 		defer out.Close()
-		return unfold(func(u *unfolder, batch []unfolded) error {
-			for i := range batch {
-				if err := out.AddAs(u.event(&batch[i])); err != nil {
+		return unfold(func(u *unfolder) error {
+			for _, row := range u.order {
+				s := u.next(row)
+				if err := out.AddAs(&s.form, &s.event); err != nil {
 					return err
 				}
 			}
@@ -110,8 +111,8 @@ func (r *reader) checkSummaries() error {
 	return nil
 }
 
-// unfolding visits a rank's events in order. Each is valid until the next.
-type unfolding func(visit func(*unfolder, []unfolded) error) error
+// unfolding visits a rank's blocks in order. The visitor must take all the events of each.
+type unfolding func(visit func(*unfolder) error) error
 
 // eachRank runs a task for each of some ranks, in parallel.
 func (r *reader) eachRank(ctx context.Context, ranks []rankEntry, needsTimes func(number int) bool, task func(number int, unfold unfolding) error) error {
@@ -132,7 +133,7 @@ func (r *reader) eachRank(ctx context.Context, ranks []rankEntry, needsTimes fun
 	}
 	progress.From(ctx).Expect(events, progress.Events)
 	return pool.EachWith(ctx, len(ranks), func(u *unfolder, i int) error {
-		return task(ranks[i].number, func(visit func(*unfolder, []unfolded) error) error {
+		return task(ranks[i].number, func(visit func(*unfolder) error) error {
 			for block := range ranks[i].blocks() {
 				if err := r.unfoldBlock(u, ranks[i], block, clockOf(ranks[i]), visit); err != nil || ctx.Err() != nil {
 					return err
@@ -144,7 +145,7 @@ func (r *reader) eachRank(ctx context.Context, ranks []rankEntry, needsTimes fun
 	})
 }
 
-func (r *reader) unfoldBlock(u *unfolder, rank rankEntry, block int, clock *clock, visit func(*unfolder, []unfolded) error) error {
+func (r *reader) unfoldBlock(u *unfolder, rank rankEntry, block int, clock *clock, visit func(*unfolder) error) error {
 	piece := rank.firstBlock + block
 	placeOn := func(shelf int) int64 { return r.shelves[shelf].pageOf(piece).offset }
 	structure, err := r.shelves[shelfStructures].take(r.file, piece)
@@ -160,7 +161,8 @@ func (r *reader) unfoldBlock(u *unfolder, rank rankEntry, block int, clock *cloc
 			return err
 		}
 	}
-	if err := u.unfold(clock, times, visit); err != nil {
+	u.begin(clock, times)
+	if err := visit(u); err != nil {
 		return inputerr.AtByte(placeOn(shelfStructures), "rank %d: %w", rank.number, err)
 	}
 	if clock != nil && !u.times.done() {

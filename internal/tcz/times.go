@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"time"
 
 	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
@@ -157,7 +158,7 @@ type timeReader struct {
 	predictor
 	decoder    rans.Decoder
 	state      rans.State
-	start, end int64
+	start, end time.Duration
 }
 
 func (r *timeReader) reset(c *clock, stream []byte) {
@@ -167,29 +168,20 @@ func (r *timeReader) reset(c *clock, stream []byte) {
 
 func (r *timeReader) done() bool { return r.decoder.Done(r.state) }
 
-// read fills in the times of some events, whose keys are known.
-func (r *timeReader) read(events []unfolded) {
-	state := r.state
-	for i := range events {
-		e := &events[i]
-		if e.key != sameTimes {
-			slot, alone := r.advance(e.key)
-			var t, remainder int64
-			t, state = r.decoder.Get(r.tables[gap*magnitudes+int(slot[gap]%magnitudes)], state)
-			if slot[gap] = magnitude(t); r.tick != nanosecond {
-				remainder, state = r.decoder.Get(r.tables[firstRemainders+int(slot[gap]%magnitudes>>remainderShift)], state)
-				t = r.span(t) + remainder
-			}
-			r.start = r.end + t
-			t, state = r.decoder.Get(r.tables[duration*magnitudes+int(slot[duration]%magnitudes)], state)
-			if slot[duration] = magnitude(t); r.tick != nanosecond {
-				remainder, state = r.decoder.Get(r.tables[firstRemainders+int(slot[duration]%magnitudes>>remainderShift)], state)
-				t = r.span(t) + remainder
-			}
-			r.end = r.start + t
-			*alone = *slot
-		}
-		e.start, e.end = r.start, r.end
+// read moves on to the times of an event that has its own. The two are spelled out, as a loop is slower.
+func (r *timeReader) read(key timeKey) {
+	slot, alone := r.advance(key)
+	var remainder int64
+	t, state := r.decoder.Get(r.tables[gap*magnitudes+int(slot[gap]%magnitudes)], r.state)
+	if slot[gap] = magnitude(t); r.tick != nanosecond {
+		remainder, state = r.decoder.Get(r.tables[firstRemainders+int(slot[gap]%magnitudes>>remainderShift)], state)
+		t = r.span(t) + remainder
 	}
-	r.state = state
+	r.start = r.end + time.Duration(t)
+	t, state = r.decoder.Get(r.tables[duration*magnitudes+int(slot[duration]%magnitudes)], state)
+	if slot[duration] = magnitude(t); r.tick != nanosecond {
+		remainder, state = r.decoder.Get(r.tables[firstRemainders+int(slot[duration]%magnitudes>>remainderShift)], state)
+		t = r.span(t) + remainder
+	}
+	r.end, r.state, *alone = r.start+time.Duration(t), state, *slot
 }

@@ -27,15 +27,16 @@ func (e *encoder) verify(ctx context.Context, file io.ReaderAt, size int64) erro
 	}
 	return r.eachRank(ctx, e.ranks, func(int) bool { return true }, func(number int, unfold unfolding) error {
 		original, c, first := e.trace.Rank(number), new(columns), 0
-		return unfold(func(u *unfolder, batch []unfolded) error {
-			c.load(original, first, first+len(batch))
-			for i := range batch {
-				_, got := u.event(&batch[i])
-				if !e.isSame(got, &u.shapes[batch[i].shape].verified, c, i) {
-					return fmt.Errorf("event %d differs", first+i)
+		return unfold(func(u *unfolder) error {
+			for rows := range slices.Chunk(u.order, batchEvents) {
+				c.load(original, first, first+len(rows))
+				for i, row := range rows {
+					if s := u.next(row); !e.isSame(&s.event, &s.verified, c, i) {
+						return fmt.Errorf("event %d differs", first+i)
+					}
 				}
+				first += len(rows)
 			}
-			first += len(batch)
 			return nil
 		})
 	})
