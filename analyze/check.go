@@ -74,22 +74,20 @@ func Check(ctx context.Context, execution *graph.Graph, ignore ...Ignore) (*Repo
 		return nil, err
 	}
 	var (
-		cycles  hazard.Cycles
-		races   = hazard.NewRaces(t)
-		tags    misuse.Tags
-		skewed  waits.BackwardMessages
-		misuses []diagnose.Problem
+		cycles, misuses, races []diagnose.Problem
+		remark                 string
+		skewed                 waits.BackwardMessages
 	)
-	findMisuses := func(ctx context.Context, g *graphdata.Graph) (err error) {
-		misuses, err = misuse.Find(ctx, g, h.Pairs)
-		return err
+	searches := []func() error{
+		func() (err error) { cycles, err = hazard.FindCycles(ctx, g); return err },
+		func() (err error) { misuses, err = misuse.Find(ctx, g, h.Pairs); return err },
+		func() (err error) { races, remark, err = hazard.FindRaces(ctx, g); return err },
+		func() error { return skewed.Add(ctx, g) },
 	}
-	searches := []func(context.Context, *graphdata.Graph) error{cycles.Add, findMisuses, races.Add, tags.Add, skewed.Add}
-	if err := pool.Each(ctx, len(searches), func(i int) error { return searches[i](ctx, g) }); err != nil {
+	if err := pool.Each(ctx, len(searches), func(i int) error { return searches[i]() }); err != nil {
 		return nil, err
 	}
-	raced, remark := races.Problems()
-	found, ignored := applyIgnore(t, ignore, slices.Concat(cycles.Problems(), misuses, raced, tags.Problems(), g.Problems()))
+	found, ignored := applyIgnore(t, ignore, slices.Concat(cycles, misuses, races, g.Problems()))
 	j := judge(t, h, found)
 	if err := j.traceBack(ctx, t); err != nil {
 		return nil, err

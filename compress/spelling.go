@@ -24,8 +24,8 @@ func (a *alphabet) spell(symbols []int32, g *graphdata.Graph, rank int) []int32 
 	for n := range nodesOf(g, rank) {
 		name := r.Function(g.Event(n.first)).Name
 		key = append(binary.AppendUvarint(key[:0], uint64(len(name))), name...)
-		for v := n.first; v < n.end(); v++ {
-			x, comm := g.At(v), 0
+		for _, x := range g.Vertices(n.first, n.end()) {
+			comm := 0
 			if hasComms {
 				comm = r.Comm(int(x.Event))
 			}

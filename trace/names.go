@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/run/intern"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
 // names is what the numbers in a rank's columns stand for. The numbers depend on scheduling, and so must never show.
@@ -34,6 +35,7 @@ func (b *Builder) orderComms() {
 	slices.SortFunc(entries[1:], func(x, y *intern.Entry[struct{}]) int {
 		return cmp.Or(cmp.Compare(len(x.Name), len(y.Name)), strings.Compare(x.Name, y.Name))
 	})
+	store.Of(t).SiteName = func(number int) string { return t.names.sites[number].Name }
 	t.names.commIndex = make([]int, len(entries))
 	for i, e := range entries {
 		c := b.comms[e.Name]

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
@@ -37,6 +38,10 @@ func untilSignal() context.Context {
 }
 
 func main() {
+	// Most of the heap is pages without pointers, so collecting it more often costs little.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40)
+	}
 	ctx := untilSignal()
 	err := pool.Guard(func() error { return newRoot().ExecuteContext(ctx) })
 	status, said := errors.AsType[exitStatus](err)

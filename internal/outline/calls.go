@@ -8,6 +8,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -46,18 +47,21 @@ func (t thread) first(n int) thread {
 // all yields the thread's events, each with its place, or else NoStep or continued.
 func (t *thread) all(yield func(event int, place int32) bool) {
 	before, global := store.Of(t.rank).Before, t.table.global
-	for i := range t.length {
-		event := i
+	for i := 0; i < t.length; {
+		event, length := i, t.length-i
 		if t.events != nil {
-			event = int(t.events[i])
+			event, length = int(t.events[i]), 1
 		}
-		label := *t.labels.At(before + event)
-		if label >= 0 {
-			label = global[label] - 1
+		labels := t.labels.Run(before+event, before+event+length)
+		for k, label := range labels {
+			if label >= 0 {
+				label = global[label] - 1
+			}
+			if !yield(event+k, label) {
+				return
+			}
 		}
-		if !yield(event, label) {
-			return
-		}
+		i += len(labels)
 	}
 }
 
@@ -68,6 +72,8 @@ type calls struct {
 	placeSet
 	threads []thread
 }
+
+func (c *calls) siteOf(p *place) string { return store.Of(c.trace).SiteName(int(p.siteID)) }
 
 // readCalls makes one pass over each rank.
 func readCalls(ctx context.Context, t *trace.Trace, options Options) (*calls, error) {
@@ -156,18 +162,18 @@ type rankReader struct {
 }
 
 func (r *rankReader) read(labels *spool.Filler[int32]) {
-	previous, events := int32(NoStep), &store.Of(r.Rank).Events
-	for i := range r.Len() {
-		if r.Continues(i) {
+	previous := int32(NoStep)
+	for i, e := range stream.Rows(r.Rank, 0, r.Len()) {
+		if e.Continues() {
 			labels.Add(continued)
 			continue
 		}
-		f := r.Function(i)
-		if f.Class == trace.ClassLocal && !r.everyCall && !r.isStep(f, i) {
+		f := e.Function()
+		if f.Class == trace.ClassLocal && !r.everyCall && !isStep(f, e) {
 			labels.Add(NoStep)
 			continue
 		}
-		p := place{f, r.Site(i), int32(events.At(i, store.FieldSite)), r.marksOf(f, i)}
+		p := place{f, int32(e.Field(store.FieldSite)), r.marksOf(f, i, e)}
 		if len(r.places) >= mostPlaces && !r.table.usedBy(p, r.Number()) {
 			p.tag, p.comm = other, other
 		}
@@ -181,53 +187,55 @@ func (r *rankReader) read(labels *spool.Filler[int32]) {
 }
 
 // isStep reports whether a call of a local function communicates, or may wait.
-func (r *rankReader) isStep(f *trace.Function, i int) bool {
-	return f.Joint || f.On != trace.ObjectComm || f.Peeks || f.Name == "MPI_Abort" ||
-		r.Kind(i) != trace.Local || r.Status(i) == trace.Blocked
+func isStep(f *trace.Function, e *stream.Row) bool {
+	return f.Joint || f.On != trace.ObjectComm || f.Peeks || f.Name == "MPI_Abort" || e.Kind() != trace.Local || e.Status() == trace.Blocked
 }
 
 // marksOf gives a completion the marks of the operation started last, because its own follow the order of arrival.
-func (r *rankReader) marksOf(f *trace.Function, i int) marks {
+func (r *rankReader) marksOf(f *trace.Function, i int, e *stream.Row) marks {
 	switch {
 	case f.Class == trace.ClassCollective:
-		return marks{tag: other, comm: r.commOf(i), size: sizeOf(r.Bytes(i))}
+		return marks{tag: other, comm: r.commOf(e), size: sizeOf(e.Bytes())}
 	case !f.PointToPoint(), f.Class == trace.ClassProbe:
 		return marks{tag: other}
 	case f.Class == trace.ClassComplete && !r.ownMarks, i < r.borrowedUntil:
-	case r.isBlankPost(i):
+	case isBlankPost(e):
 		r.borrowMarks(i)
 	default:
-		r.started = r.messageMarks(i)
+		r.started = r.messageMarks(e)
 	}
 	return r.started
 }
 
-func (r *rankReader) messageMarks(i int) marks {
-	m := marks{tag: int32(r.Tag(i)), comm: r.commOf(i), size: sizeOf(r.Bytes(i))}
-	if peer := r.Peer(i); peer >= 0 {
+func (r *rankReader) messageMarks(e *stream.Row) marks {
+	m := marks{tag: int32(e.Tag()), comm: r.commOf(e), size: sizeOf(e.Bytes())}
+	if peer := e.Peer(); peer >= 0 {
 		m.side = int8(cmp.Compare(peer, r.Number()))
 	}
 	return m
 }
 
 // isBlankPost reports whether an event starts a receive of which the tracer wrote no details.
-func (r *rankReader) isBlankPost(i int) bool {
-	return r.Function(i).Class == trace.ClassRecv && r.Peer(i) == trace.NoPeer
+func isBlankPost(e *stream.Row) bool {
+	return e.Function().Class == trace.ClassRecv && e.Peer() == trace.NoPeer
 }
 
 // borrowMarks gives a row of blank posts the marks of the send that follows, since they are one exchange.
-func (r *rankReader) borrowMarks(i int) {
-	for i < r.Len() && (r.isBlankPost(i) || r.Function(i).Class == trace.ClassLocal) {
-		i++
-	}
-	r.borrowedUntil, r.started = i, marks{tag: other}
-	if i < r.Len() && r.Kind(i) == trace.Send {
-		r.started = r.messageMarks(i)
+func (r *rankReader) borrowMarks(first int) {
+	r.borrowedUntil, r.started = r.Len(), marks{tag: other}
+	for i, e := range stream.Rows(r.Rank, first, r.Len()) {
+		if isBlankPost(e) || e.Function().Class == trace.ClassLocal {
+			continue
+		}
+		if r.borrowedUntil = i; e.Kind() == trace.Send {
+			r.started = r.messageMarks(e)
+		}
+		return
 	}
 }
 
-func (r *rankReader) commOf(i int) int32 {
-	comm := r.Comm(i)
+func (r *rankReader) commOf(e *stream.Row) int32 {
+	comm := e.Comm()
 	if comm == 0 {
 		return 0
 	}

@@ -98,7 +98,7 @@ func (c *calls) markedAlphabets(sizes *sizeClasses) (alphabets []*alphabet) {
 func (c *calls) namesCalls(plain *alphabet) bool {
 	sites := 0
 	for i, leader := range c.leader {
-		if int(leader) == i && c.places[i].site != "" {
+		if int(leader) == i && c.siteOf(&c.places[i]) != "" {
 			sites++
 		}
 	}

@@ -16,9 +16,9 @@ const (
 
 // usage is how the run uses one tag or communicator.
 type usage struct {
-	Ranks int
-	// Lasting means that some thread returns to it over a good part of its run.
-	Lasting bool
+	threads int
+	// lasting means that some thread returns to it over a good part of its run.
+	lasting bool
 
 	// The thread that used it last, counted from 1, and where that first did.
 	thread, first int
@@ -34,18 +34,18 @@ func (c classes) of(value int32) int32 {
 	return other
 }
 
-// usages returns how the threads use the values of a mark.
-func (c *calls) usages(mark func(*place) int32) map[int32]*usage {
-	usages, byPlace := map[int32]*usage{}, make([]*usage, len(c.places))
+// usesOf returns how the threads use the values of a mark.
+func (c *calls) usesOf(mark func(*place) int32) map[int32]*usage {
+	uses, byPlace := map[int32]*usage{}, make([]*usage, len(c.places))
 	for i := range c.places {
 		value := mark(&c.places[i])
-		if usages[value] == nil {
-			usages[value] = new(usage)
+		if uses[value] == nil {
+			uses[value] = new(usage)
 		}
-		byPlace[i] = usages[value]
+		byPlace[i] = uses[value]
 	}
-	delete(usages, other)
-	if len(usages) < 2 {
+	delete(uses, other)
+	if len(uses) < 2 {
 		return nil
 	}
 	for k := range c.threads {
@@ -57,31 +57,31 @@ func (c *calls) usages(mark func(*place) int32) map[int32]*usage {
 			i++
 		}
 	}
-	return usages
+	return uses
 }
 
 func (u *usage) add(thread, position, length int) {
 	if u.thread != thread+1 {
 		u.thread, u.first = thread+1, position
-		u.Ranks++
+		u.threads++
 	}
-	u.Lasting = u.Lasting || 4*(position-u.first) >= length
+	u.lasting = u.lasting || 4*(position-u.first) >= length
 }
 
-// telling returns the values that stand for places in the program. It leaves
+// placeMarks returns the values that stand for places in the program. It leaves
 // out counters, which each last a short while, and numbers of ranks.
-func (c *calls) telling(usages map[int32]*usage) classes {
+func (c *calls) placeMarks(uses map[int32]*usage) classes {
 	brief := 0
-	for _, u := range usages {
-		if !u.Lasting {
+	for _, u := range uses {
+		if !u.lasting {
 			brief++
 		}
 	}
-	counted := brief >= fewestCounted && 3*brief > 2*len(usages)
+	counted := brief >= fewestCounted && 3*brief > 2*len(uses)
 	kept := classes{}
-	for value, u := range usages {
-		private := u.Ranks <= 2 && 2*u.Ranks < len(c.threads)
-		if (u.Lasting || !counted) && !private {
+	for value, u := range uses {
+		private := u.threads <= 2 && 2*u.threads < len(c.threads)
+		if (u.lasting || !counted) && !private {
 			kept[value] = value
 		}
 	}
@@ -89,12 +89,12 @@ func (c *calls) telling(usages map[int32]*usage) classes {
 }
 
 func (c *calls) commClasses() classes {
-	return c.telling(c.usages(func(p *place) int32 { return p.comm })).ifFew()
+	return c.placeMarks(c.usesOf(func(p *place) int32 { return p.comm })).orNoneIfMany()
 }
 
 // tagClasses joins tags that one function mostly takes in a row: they number the neighbours of one exchange.
 func (c *calls) tagClasses() classes {
-	kept := c.telling(c.usages(func(p *place) int32 { return p.tag }))
+	kept := c.placeMarks(c.usesOf(func(p *place) int32 { return p.tag }))
 	if len(kept) < 2 {
 		return kept
 	}
@@ -113,7 +113,7 @@ func (c *calls) tagClasses() classes {
 	for tag := range kept {
 		kept[tag] = root(tag)
 	}
-	return kept.ifFew()
+	return kept.orNoneIfMany()
 }
 
 // tagsInRows returns the pairs of tags of which the second often follows the first in calls of one function.
@@ -150,7 +150,8 @@ func (c *calls) tagsInRows() (pairs [][2]int32) {
 	return pairs
 }
 
-func (c classes) ifFew() classes {
+// orNoneIfMany drops the classes if there are too many to stand for places in a program.
+func (c classes) orNoneIfMany() classes {
 	if len(slices.Compact(slices.Sorted(maps.Values(c)))) > mostClasses {
 		return nil
 	}

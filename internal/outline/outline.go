@@ -51,7 +51,7 @@ func (p *Program) Place(step int) (*trace.Function, string) {
 		symbol = p.copies[copied]
 	}
 	place := &p.symbols[symbol]
-	return place.function, place.site
+	return place.function, p.calls.siteOf(place)
 }
 
 // Parts returns the program's body.

@@ -9,8 +9,7 @@ import (
 // place is all that a call shows of where in the program it was made.
 type place struct {
 	function *trace.Function
-	site     string
-	// siteID saves hashing the site. It depends on scheduling, and so must never show.
+	// siteID depends on scheduling, and so must never show.
 	siteID int32
 	marks
 }

@@ -19,47 +19,33 @@ var (
 	unbuffered = diagnose.Cause{Kind: diagnose.UnsafeBuffering, Name: "it would deadlock without buffering"}
 )
 
-// Cycles looks for calls that wait for each other. The zero value has seen no segment of its run yet.
-type Cycles struct {
-	count              int
-	hidden, impossible []diagnose.Problem
-}
-
-// Add searches the next segment. It fails only if ctx ends.
-func (c *Cycles) Add(ctx context.Context, g *graphdata.Graph) error {
-	if c.count < mostCycles {
-		s := newStrictRun(g)
-		err := causal.Replay(ctx, s, causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
-			buffered := slices.IndexFunc(cycle, s.isBuffered)
-			if buffered >= 0 && !slices.ContainsFunc(cycle, s.couldChoose) {
-				c.hidden = append(c.hidden, s.describe(cycle))
-			}
-			c.count++
-			return max(buffered, 0), c.count < mostCycles
-		}})
-		// Whatever must be waited for was waited for here too.
-		if err != nil || c.count == 0 {
-			return err
+// FindCycles returns the calls that cannot all have returned, which only a damaged or made-up trace has. If there
+// are none, it returns the calls that would deadlock if each waited as long as MPI allows. It fails only if ctx ends.
+func FindCycles(ctx context.Context, g *graphdata.Graph) ([]diagnose.Problem, error) {
+	var hidden, certain []diagnose.Problem
+	s, count := newStrictRun(g), 0
+	err := causal.Replay(ctx, s, causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
+		buffered := slices.IndexFunc(cycle, s.isBuffered)
+		if buffered >= 0 && !slices.ContainsFunc(cycle, s.couldChoose) {
+			hidden = append(hidden, s.describe(cycle))
 		}
+		count++
+		return max(buffered, 0), count < mostCycles
+	}})
+	// Whatever must be waited for was waited for here too.
+	if err != nil || count == 0 {
+		return nil, err
 	}
-	if len(c.impossible) == mostCycles {
-		return nil
-	}
-	return causal.Replay(ctx, g.Threads(g.WaitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
+	err = causal.Replay(ctx, g.Threads(g.WaitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
 		p := describeCycle(g.Trace(), impossible, cycle)
 		p.Message = impossible.Name + ": " + p.Message
-		c.impossible = append(c.impossible, p)
-		return 0, len(c.impossible) < mostCycles
+		certain = append(certain, p)
+		return 0, len(certain) < mostCycles
 	}})
-}
-
-// Problems returns the calls that cannot all have returned, which only a damaged or made-up trace has.
-// If there are none, it returns the calls that would deadlock if each waited as long as MPI allows.
-func (c *Cycles) Problems() []diagnose.Problem {
-	if len(c.impossible) > 0 {
-		return c.impossible
+	if len(certain) > 0 {
+		return certain, err
 	}
-	return diagnose.MergeBySite(c.hidden)
+	return diagnose.MergeBySite(hidden), err
 }
 
 func describeCycle(t *trace.Trace, cause diagnose.Cause, cycle []causal.Call) diagnose.Problem {
@@ -106,16 +92,23 @@ func (s *strictRun) findBufferedStarts() {
 
 func (s *strictRun) waitOf(call causal.Call) causal.Wait {
 	g, r := s.graph, s.ranks[call.Rank]
+	f := r.Function(call.Event)
+	if f.NonBlocking && (f.Class == trace.ClassSend || f.Class == trace.ClassRecv) && r.Kind(call.Event) != trace.Recv {
+		return causal.Wait{} // half of all calls only start something
+	}
 	v, ends := g.OperationEndedBy(call)
 	if !ends {
 		return g.WaitOfLocal(call, causal.May)
 	}
-	kind, level := g.Kind(v), causal.May
+	x, level := g.At(v), causal.May
 	// A test that failed, or a wait for any request, would have let the program go on.
-	if f := r.Function(call.Event); kind != trace.Recv && (f.NonBlocking || f.Chooses) || kind == trace.Send && !s.isPlainSend(v) {
+	if x.Kind != trace.Recv && (f.NonBlocking || f.Chooses) || x.Kind == trace.Send && !s.isPlainSend(v) {
 		level = causal.Must
 	}
-	return g.WaitFor(v, causal.TargetOf(kind, r.Function(g.Event(v)), level))
+	if int(x.Event) != call.Event {
+		f = r.Function(int(x.Event))
+	}
+	return g.WaitFor(v, causal.TargetOf(x.Kind, f, level))
 }
 
 // isPlainSend reports whether the trace shows enough to say what a send would wait for.
@@ -127,10 +120,11 @@ func (s *strictRun) isPlainSend(v int) bool {
 	if len(s.startsBuffered) > 0 && s.startsBuffered[s.graph.CallOf(v)] {
 		return false
 	}
-	if s.hasSendrecv && (isLoneHalf(s.graph.Locate(v)) || isLoneHalf(s.graph.Locate(receive))) {
+	r, event := s.graph.Locate(receive)
+	if s.hasSendrecv && (isLoneHalf(s.graph.Locate(v)) || isLoneHalf(r, event)) {
 		return false
 	}
-	return !lacksPost(s.graph.Locate(receive))
+	return !lacksPost(r, event)
 }
 
 // isLoneHalf reports whether an event is half of an MPI_Sendrecv that the trace does not tie to the other half.
@@ -187,6 +181,6 @@ func (s *strictRun) describe(cycle []causal.Call) diagnose.Problem {
 		}
 	}
 	p.Message = "the run would deadlock if " + condition + ": " + p.Message
-	p.Cycles = nil // a warning shows none, and they would keep their segment in memory
+	p.Cycles = nil // a warning shows none
 	return p
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -49,7 +50,8 @@ type knowledge struct {
 	prefixes map[int]*prefixes
 	// takenBy has the receive of each call that a synchronous send waits for.
 	takenBy map[causal.Call]int
-	knows   []int32
+	knows   *spool.Column[int32]
+	entered int
 }
 
 type prefixes struct {
@@ -58,16 +60,17 @@ type prefixes struct {
 }
 
 // findKnowledge returns, for each send to one of the inboxes, that inbox's part of the sender's clock.
-func findKnowledge(ctx context.Context, g *graphdata.Graph, inboxes []*inbox) ([]int32, error) {
+func findKnowledge(ctx context.Context, g *graphdata.Graph, inboxes []*inbox) (*spool.Column[int32], error) {
 	threads := g.Threads(g.WaitOf)
 	k := &knowledge{
 		graph: g, indexOf: map[int]int{}, threads: make([]clock, threads.Threads()),
-		entries: map[causal.Call]clock{}, prefixes: map[int]*prefixes{}, knows: make([]int32, g.Len()),
+		entries: map[causal.Call]clock{}, prefixes: map[int]*prefixes{}, knows: spool.NewColumn[int32](g.Cache(), g.Len()),
 	}
 	k.takenBy = findSynchronousReceives(g)
 	for i, in := range inboxes {
 		k.indexOf[in.rank.Number()] = i
 	}
+	defer k.knows.Trim()
 	return k.knows, causal.Replay(ctx, threads, causal.Visitor{Enter: k.enter, Return: k.leave})
 }
 
@@ -87,6 +90,9 @@ func findSynchronousReceives(g *graphdata.Graph) map[causal.Call]int {
 }
 
 func (k *knowledge) enter(thread int, steps []causal.Step) {
+	if k.entered++; k.entered%(len(k.threads)*spool.PageLength) == 0 {
+		k.knows.Trim()
+	}
 	now := k.threads[thread]
 	for _, step := range steps {
 		call := step.Call
@@ -102,7 +108,7 @@ func (k *knowledge) enter(thread int, steps []causal.Step) {
 		case kind == trace.Send:
 			v, isVertex := k.graph.VertexFrom(call.Rank, call.Event)
 			if inbox, isSearched := k.indexOf[r.Peer(call.Event)]; isSearched && isVertex {
-				k.knows[v] = now[inbox]
+				*k.knows.Edit(v) = now[inbox]
 			}
 			k.entries[call] = now
 		case kind == trace.Collective, f.HearsAll, f.Epoch == trace.EpochComplete:

@@ -4,78 +4,46 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 var race = diagnose.Cause{Kind: diagnose.MessageRace, Name: "another send could have come first"}
 
-// Races looks for the receives from any source that could have met another send.
+// FindRaces returns the receives from any source that could have met another send, and a remark if only some ranks were searched.
+// It fails only if ctx ends.
 //
 // A send is a receive's rival if it fits, comes from another rank than the receive's message, was not taken
 // by a receive that was posted earlier, and does not follow from the receive's return.
-type Races struct {
-	// mostRanks are searched, as each adds a number to every message's clock.
-	mostRanks int
-	contested map[int]*diagnose.List // by rank
-	skipsSome bool
-}
-
-// NewRaces returns the search of a run, which has seen no segment yet.
-func NewRaces(t *trace.Trace) *Races {
-	const fewestRanks, budget = 64, 1 << 26
-	vertices := 1
-	for _, r := range t.Ranks() {
-		vertices += r.Vertices()
-	}
-	return &Races{mostRanks: max(fewestRanks, budget/vertices), contested: map[int]*diagnose.List{}}
-}
-
-// Add searches the next segment. It fails only if ctx ends.
-func (s *Races) Add(ctx context.Context, g *graphdata.Graph) error {
+func FindRaces(ctx context.Context, g *graphdata.Graph) (problems []diagnose.Problem, remark string, err error) {
 	inboxes, err := contestedInboxes(ctx, g)
 	if err != nil || len(inboxes) == 0 {
-		return err
+		return nil, "", err
 	}
-	for _, in := range inboxes {
-		if s.contested[in.rank.Number()] == nil {
-			s.contested[in.rank.Number()] = new(diagnose.List)
-		}
-	}
-	if len(inboxes) > s.mostRanks {
-		inboxes, s.skipsSome = chooseInboxes(inboxes, s.mostRanks), true
+	// Each rank that is searched adds a number to every message's clock.
+	const fewestRanks, budget = 64, 1 << 26
+	if most := max(fewestRanks, budget/(g.Len()+1)); len(inboxes) > most {
+		remark = fmt.Sprintf("races were looked for on %d of the %s that may have them", most, words.Count(len(inboxes), "rank"))
+		inboxes = chooseInboxes(inboxes, most)
 	}
 	knows, err := findKnowledge(ctx, g, inboxes)
 	if err != nil {
-		return err
+		return nil, "", err
 	}
+	var list diagnose.List
 	for _, in := range inboxes {
-		list := s.contested[in.rank.Number()]
-		for _, r := range slices.Backward(in.rivals(func(send int32) int32 { return knows[send] })) {
-			at := diagnose.Call{Rank: in.rank, Event: g.Event(int(r.receive))}
-			list.Add(race, at, func() string { return describeRace(g, r) })
+		for _, r := range slices.Backward(in.rivals(func(send int) int32 { return *knows.At(send) })) {
+			list.Add(race, diagnose.Call{Rank: in.rank, Event: g.Event(r.receive)}, func() string { return describeRace(g, r) })
 		}
 	}
-	return nil
-}
-
-// Problems returns the races, and a remark if only some ranks were searched.
-func (s *Races) Problems() (problems []diagnose.Problem, remark string) {
-	var all diagnose.List
-	for _, rank := range slices.Sorted(maps.Keys(s.contested)) {
-		all.Join(s.contested[rank])
-	}
-	if s.skipsSome {
-		remark = fmt.Sprintf("races were looked for on %d of the %s that may have them", s.mostRanks, words.Count(len(s.contested), "rank"))
-	}
-	return all.Problems(), remark
+	return list.Problems(), remark, nil
 }
 
 // inbox is the messages to a rank that receives from any source.
@@ -83,24 +51,24 @@ type inbox struct {
 	graph *graphdata.Graph
 	rank  *trace.Rank
 	// receives are vertices that have a send, in the order of their posts. Nobody received the sends in lost.
-	receives, lost []int32
+	receives, lost []int
 	site           string // of the first receive that may have a rival
 }
 
 // contestedInboxes returns those in which a receive has a rival, unless causality rules that out.
 func contestedInboxes(ctx context.Context, g *graphdata.Graph) ([]*inbox, error) {
 	ranks := g.Trace().Ranks()
-	lost := map[int][]int32{}
+	lost := map[int][]int{}
 	for end := range g.LooseEnds {
 		if v, _ := g.VertexAt(end.Rank.Number(), end.Event); end.Kind == trace.Send && !end.Uncertain {
-			lost[end.Peer] = append(lost[end.Peer], int32(v))
+			lost[end.Peer] = append(lost[end.Peer], v)
 		}
 	}
 	inboxes := make([]*inbox, len(ranks))
 	err := pool.Each(ctx, len(ranks), func(i int) error {
 		in := newInbox(g, ranks[i], lost[ranks[i].Number()])
-		if found := in.rivals(func(int32) int32 { return 0 }); len(found) > 0 {
-			in.site = ranks[i].Site(g.Event(int(found[len(found)-1].receive)))
+		if found := in.rivals(func(int) int32 { return 0 }); len(found) > 0 {
+			in.site = ranks[i].Site(g.Event(found[len(found)-1].receive))
 			inboxes[i] = in
 		}
 		return nil
@@ -120,20 +88,26 @@ func chooseInboxes(all []*inbox, most int) []*inbox {
 	return all[:most]
 }
 
-func newInbox(g *graphdata.Graph, r *trace.Rank, lost []int32) *inbox {
+func newInbox(g *graphdata.Graph, r *trace.Rank, lost []int) *inbox {
 	in := &inbox{graph: g, rank: r, lost: lost}
 	first, end := g.OnRank(r.Number())
-	hasWildcards := false
-	for v := first; v < end && !hasWildcards; v++ {
-		hasWildcards = g.Kind(v) == trace.Recv && takesAnySource(r, g.Event(v))
-	}
+	hasWildcards := namesAnySource(r)
 	for v := first; v < end && hasWildcards; v++ {
 		if _, matched := g.Partner(v); matched && g.Kind(v) == trace.Recv {
-			in.receives = append(in.receives, int32(v))
+			in.receives = append(in.receives, v)
 		}
 	}
-	slices.SortStableFunc(in.receives, func(a, b int32) int { return cmp.Compare(r.Origin(g.Event(int(a))), r.Origin(g.Event(int(b)))) })
+	slices.SortStableFunc(in.receives, func(a, b int) int { return cmp.Compare(r.Origin(g.Event(a)), r.Origin(g.Event(b))) })
 	return in
+}
+
+func namesAnySource(r *trace.Rank) bool {
+	for _, e := range stream.Rows(r, 0, r.Len()) {
+		if trace.Wildcard(e.Field(store.FieldFlags)>>store.WildcardShift)&trace.WildSource != 0 || e.Peer() == trace.AnyPeer {
+			return true
+		}
+	}
+	return false
 }
 
 // openPartsOf returns what a receive left open. One that takes what a probe has just found is as open as that.
@@ -161,12 +135,13 @@ func openPartsOf(r *trace.Rank, i int) trace.Wildcard {
 func takesAnySource(r *trace.Rank, i int) bool { return openPartsOf(r, i)&trace.WildSource != 0 }
 
 // rivalry is the vertices of a receive, and of a send that it could have met.
-type rivalry struct{ receive, send int32 }
+type rivalry struct{ receive, send int }
 
 // candidate is a send. knows is one more than the last wildcard receive of its destination that it follows from.
 type candidate struct {
-	send, knows int32
-	source      *trace.Rank
+	send   int
+	knows  int32
+	source *trace.Rank
 }
 
 // candidates are the two sends from different sources that know least. The first knows no more than the second.
@@ -185,14 +160,14 @@ func (best *candidates) add(c candidate) {
 }
 
 // rivals goes through the receives from the last post to the first, and returns those that have a rival.
-func (in *inbox) rivals(knows func(send int32) int32) (found []rivalry) {
+func (in *inbox) rivals(knows func(send int) int32) (found []rivalry) {
 	if len(in.receives) == 0 {
 		return nil
 	}
 	type envelope struct{ comm, tag int }
 	g, later := in.graph, map[envelope]candidates{}
-	add := func(send int32) {
-		r, event := g.Locate(int(send))
+	add := func(send int) {
+		r, event := g.Locate(send)
 		for _, tag := range []int{r.Tag(event), trace.AnyTag} {
 			best := later[envelope{r.Comm(event), tag}]
 			best.add(candidate{send, knows(send), r})
@@ -203,9 +178,9 @@ func (in *inbox) rivals(knows func(send int32) int32) (found []rivalry) {
 		add(send)
 	}
 	for _, receive := range slices.Backward(in.receives) {
-		send, _ := g.Partner(int(receive))
+		send, _ := g.Partner(receive)
 		source, sent := g.Locate(send)
-		event := g.Event(int(receive))
+		event := g.Event(receive)
 		open, wanted := openPartsOf(in.rank, event), envelope{source.Comm(sent), source.Tag(sent)}
 		if open&trace.WildTag != 0 {
 			wanted.tag = trace.AnyTag
@@ -216,14 +191,14 @@ func (in *inbox) rivals(knows func(send int32) int32) (found []rivalry) {
 				break
 			}
 		}
-		add(int32(send))
+		add(send)
 	}
 	return found
 }
 
 func describeRace(g *graphdata.Graph, r rivalry) string {
-	receiver, _ := g.Locate(int(r.receive))
-	sender, event := g.Locate(int(r.send))
+	receiver, _ := g.Locate(r.receive)
+	sender, event := g.Locate(r.send)
 	return fmt.Sprintf("rank %d received from any source and met rank %d, but rank %d's %s could have come first",
-		receiver.Number(), g.Peer(int(r.receive)), sender.Number(), diagnose.Name(g.Trace(), diagnose.Call{Rank: sender, Event: event}))
+		receiver.Number(), g.Peer(r.receive), sender.Number(), diagnose.Name(g.Trace(), diagnose.Call{Rank: sender, Event: event}))
 }

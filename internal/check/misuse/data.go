@@ -6,6 +6,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/check/hang"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -24,17 +25,18 @@ func (f *finder) callOf(v int) diagnose.Call {
 	return diagnose.Call{Rank: r, Event: event}
 }
 
-func (f *finder) checkReceives(r *trace.Rank) {
-	first, end := f.graph.OnRank(r.Number())
-	for v := first; v < end && f.pairsAreSure; v++ {
-		if f.graph.Kind(v) != trace.Recv {
+func (f *finder) checkReceives(p engine.Piece) {
+	if !f.pairsAreSure {
+		return
+	}
+	for v, x := range p.Vertices() {
+		send, matched := x.Partner()
+		if !matched || x.Kind != trace.Recv {
 			continue
 		}
 		// The graph has the sender's size, so most messages need no look at the other rank.
-		receive := diagnose.Call{Rank: r, Event: f.graph.Event(v)}
-		mayDiffer := r.HasArguments() || f.graph.Bytes(v) > r.Bytes(receive.Event)
-		if send, matched := f.graph.Partner(v); matched && mayDiffer {
-			f.checkMessage(f.callOf(send), receive)
+		if r := p.Events; r.HasArguments() || f.graph.BytesOf(v, x) > r.Bytes(int(x.Event)) {
+			f.checkMessage(f.callOf(send), diagnose.Call{Rank: r, Event: int(x.Event)})
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
+	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -25,9 +27,12 @@ func (f *finder) checkErrors(r *trace.Rank) {
 			f.Add(aborted, c, func() string { return fmt.Sprintf("rank %d called MPI_Abort", r.Number()) }).Fatal = true
 		}
 	}
-	for i := 0; i < r.Len() && r.HasArguments(); i++ {
-		if class := r.Arguments(i).Error; class != "" {
-			f.checkError(diagnose.Call{Rank: r, Event: i}, class)
+	if !r.HasArguments() {
+		return
+	}
+	for i, e := range stream.Rows(r, 0, r.Len()) {
+		if e.Field(store.FieldArguments) != 0 && r.Arguments(i).Error != "" {
+			f.checkError(diagnose.Call{Rank: r, Event: i}, r.Arguments(i).Error)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -36,8 +37,8 @@ func (f *finder) checkLeaks(r *trace.Rank) {
 // unfreedObjects returns the calls that made the communicators, windows and files which a rank holds before some event.
 func (f *finder) unfreedObjects(r *trace.Rank, end int) []diagnose.Call {
 	makers := map[string]int{}
-	for i := range end {
-		switch function := r.Function(i); {
+	for i, e := range stream.Rows(r, 0, end) {
+		switch function := e.Function(); {
 		case function.Frees:
 			delete(makers, f.trace.Comms()[r.Comm(i)].Name)
 		case function.Makes && r.Arguments(i).Made != "":
@@ -49,8 +50,8 @@ func (f *finder) unfreedObjects(r *trace.Rank, end int) []diagnose.Call {
 
 func unfreedRequests(r *trace.Rank) []diagnose.Call {
 	makers := map[trace.Request]int{}
-	for i := range r.Len() {
-		switch function := r.Function(i); {
+	for i, e := range stream.Rows(r, 0, r.Len()) {
+		switch function := e.Function(); {
 		case function.Class == trace.ClassFree:
 			delete(makers, r.Event(i).Request)
 		case strings.HasSuffix(function.Name, "_init") && r.Event(i).Request != trace.NoRequest:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/check/hang"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/trace"
@@ -47,27 +48,31 @@ func Find(ctx context.Context, g *graphdata.Graph, underWay []hang.Pair) ([]diag
 		(*finder).checkJointCalls,
 		func(f *finder) { f.checkUnderWay(underWay) },
 	}
-	found := make([][]diagnose.Problem, len(between)+len(t.Ranks()))
-	err := pool.Each(ctx, len(found), func(i int) error {
-		f := blank
-		if i < len(between) {
-			between[i](&f)
-		} else {
-			r := t.Ranks()[i-len(between)]
+	ranks, tags := slices.Repeat([]finder{blank}, len(t.Ranks())), make([]largeTags, len(t.Ranks()))
+	err := engine.Walk(ctx, g, func(_ *struct{}, p engine.Piece) { ranks[p.Rank].checkReceives(p) })
+	if err != nil {
+		return nil, err
+	}
+	found := make([][]diagnose.Problem, len(between)+len(ranks))
+	err = pool.Each(ctx, len(found), func(i int) error {
+		if rank := i - len(between); rank >= 0 {
+			f, r := &ranks[rank], t.Ranks()[rank]
 			f.checkRank(r)
-			found[i] = f.notedLeaks(r)
+			found[i], tags[rank] = append(f.Problems(), f.notedLeaks(r)...), findLargeTags(r)
+			return nil
 		}
-		found[i] = append(f.Problems(), found[i]...)
+		f := blank
+		between[i](&f)
+		found[i] = f.Problems()
 		return nil
 	})
 	if err == nil {
 		err = blank.checkReadySends(ctx)
 	}
-	return diagnose.MergeBySite(append(slices.Concat(found...), blank.Problems()...)), err
+	return append(diagnose.MergeBySite(append(slices.Concat(found...), blank.Problems()...)), tagProblems(tags)...), err
 }
 
 func (f *finder) checkRank(r *trace.Rank) {
-	f.checkReceives(r)
 	f.checkAccesses(r)
 	f.checkErrors(r)
 	if !f.hasAllCalls {

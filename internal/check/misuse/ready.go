@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -18,12 +19,11 @@ func (f *finder) checkReadySends(ctx context.Context) error {
 	if !f.pairsAreSure || !slices.ContainsFunc(f.trace.Functions(), func(f trace.Function) bool { return f.Ready || f.Class == trace.ClassStart }) {
 		return nil
 	}
-	posts := f.postsOfReadySends()
-	if len(posts) == 0 {
+	if !slices.ContainsFunc(f.trace.Ranks(), sendsReady) {
 		return nil
 	}
 	waitOf := func(call causal.Call) causal.Wait {
-		if post, isReady := posts[call]; isReady {
+		if post, isReady := f.postOfReadySend(call); isReady {
 			return causal.For(post)
 		}
 		return f.graph.WaitOf(call)
@@ -33,7 +33,7 @@ func (f *finder) checkReadySends(ctx context.Context) error {
 	return causal.Replay(ctx, f.graph.Threads(waitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
 		var sends []int
 		for i, call := range cycle {
-			if _, isReady := posts[call]; isReady {
+			if _, isReady := f.postOfReadySend(call); isReady {
 				sends = append(sends, i)
 			}
 		}
@@ -41,30 +41,32 @@ func (f *finder) checkReadySends(ctx context.Context) error {
 		if len(sends) == 0 {
 			return 0, cycles < mostCycles
 		}
-		f.reportEarly(cycle[sends[0]], posts[cycle[sends[0]]], len(sends))
+		post, _ := f.postOfReadySend(cycle[sends[0]])
+		f.reportEarly(cycle[sends[0]], post, len(sends))
 		return sends[0], cycles < mostCycles
 	}})
 }
 
 // postsOfReadySends returns the post of each one's receive, where the trace shows that.
-func (f *finder) postsOfReadySends() map[causal.Call]causal.Call {
-	posts := map[causal.Call]causal.Call{}
-	for _, r := range f.trace.Ranks() {
-		first, end := f.graph.OnRank(r.Number())
-		for v := first; v < end; v++ {
-			if f.graph.Kind(v) != trace.Send || !r.Operation(f.graph.Event(v)).Ready {
-				continue
-			}
-			receive, matched := f.graph.Partner(v)
-			if !matched {
-				continue
-			}
-			if post, known := f.graph.PostOf(receive); known && f.callAt(post).Function().Class != trace.ClassComplete {
-				posts[f.graph.CallOf(v)] = post
-			}
+func sendsReady(r *trace.Rank) bool {
+	for i, e := range stream.Rows(r, 0, r.Len()) {
+		if e.Kind() == trace.Send && r.Operation(i).Ready {
+			return true
 		}
 	}
-	return posts
+	return false
+}
+
+// postOfReadySend returns the post of a call's receive, if the call is such a send and the trace shows that.
+func (f *finder) postOfReadySend(call causal.Call) (post causal.Call, known bool) {
+	v, isVertex := f.graph.VertexFrom(call.Rank, call.Event)
+	if !isVertex || f.graph.Kind(v) != trace.Send || !operationOf(f.callAt(call)).Ready {
+		return post, false
+	}
+	if receive, matched := f.graph.Partner(v); matched {
+		post, known = f.graph.PostOf(receive)
+	}
+	return post, known && f.callAt(post).Function().Class != trace.ClassComplete
 }
 
 func (f *finder) callAt(c causal.Call) diagnose.Call {

@@ -1,17 +1,14 @@
 package misuse
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"math/bits"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
-	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
-	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -21,58 +18,52 @@ const portableTag = 32767
 
 var largeTag = diagnose.Cause{Kind: diagnose.UnportableTag, Name: "a tag above 32,767"}
 
-// Tags looks for the sends whose tags another MPI library may refuse. The zero value has seen no segment of its run yet.
-type Tags struct {
-	sends   map[tagKey]*diagnose.List
+// largeTags is the sends of one rank whose tags another MPI library may refuse.
+type largeTags struct {
+	byBits  map[int]*diagnose.List // by the length of the tag
 	highest int
 }
 
-// tagKey has the length of the tags in bits.
-type tagKey struct{ rank, bits int }
-
-// Add searches the next segment. It fails only if ctx ends.
-func (s *Tags) Add(ctx context.Context, g *graphdata.Graph) error {
-	var room column.Run
-	for _, r := range g.Trace().Ranks() {
-		table := &store.Of(r).Events
-		for i := 0; i < r.Len() && table.Used(store.FieldTag); {
-			for _, tag := range table.Read(store.FieldTag, i, r.Len(), &room) {
-				if tag > portableTag && r.Kind(i) == trace.Send {
-					s.add(diagnose.Call{Rank: r, Event: i}, int(tag))
-				}
-				i++
-			}
+func findLargeTags(r *trace.Rank) largeTags {
+	found := largeTags{byBits: map[int]*diagnose.List{}}
+	if !store.Of(r).Events.Used(store.FieldTag) {
+		return found
+	}
+	for i, e := range stream.Rows(r, 0, r.Len()) {
+		if tag := e.Tag(); tag > portableTag && e.Kind() == trace.Send {
+			found.add(diagnose.Call{Rank: r, Event: i}, tag)
 		}
 	}
-	return ctx.Err()
+	return found
 }
 
-func (s *Tags) add(c diagnose.Call, tag int) {
-	if s.sends == nil {
-		s.sends = map[tagKey]*diagnose.List{}
+func (t *largeTags) add(c diagnose.Call, tag int) {
+	length := bits.Len(uint(tag))
+	if t.byBits[length] == nil {
+		t.byBits[length] = new(diagnose.List)
 	}
-	key := tagKey{c.Rank.Number(), bits.Len(uint(tag))}
-	if s.sends[key] == nil {
-		s.sends[key] = new(diagnose.List)
-	}
-	s.highest = max(s.highest, tag)
-	s.sends[key].Add(largeTag, c, func() string {
+	t.highest = max(t.highest, tag)
+	t.byBits[length].Add(largeTag, c, func() string {
 		return fmt.Sprintf("rank %d sends with tag %d, and tags above %s are not portable: MPI_TAG_UB may be that low",
 			c.Rank.Number(), tag, words.Number(portableTag))
 	})
 }
 
-// Problems returns the warnings. It passes over tags that count down from the library's own limit, as PETSc's do.
-func (s *Tags) Problems() []diagnose.Problem {
+// tagProblems passes over tags that count down from the library's own limit, as PETSc's do.
+func tagProblems(ranks []largeTags) (problems []diagnose.Problem) {
 	// The limit, MPI_TAG_UB, is one less than a power of two. Some tags below it may be taken and never sent.
 	const fewestBits, reach = 19, 4096
-	length := bits.Len(uint(s.highest))
-	countsDown := length >= fewestBits && 1<<length-s.highest <= reach
-	var problems []diagnose.Problem
-	byRank := func(a, b tagKey) int { return cmp.Or(a.rank-b.rank, a.bits-b.bits) }
-	for _, key := range slices.SortedFunc(maps.Keys(s.sends), byRank) {
-		if !countsDown || key.bits < length {
-			problems = append(problems, s.sends[key].Problems()...)
+	highest := 0
+	for _, r := range ranks {
+		highest = max(highest, r.highest)
+	}
+	longest := bits.Len(uint(highest))
+	countsDown := longest >= fewestBits && 1<<longest-highest <= reach
+	for _, r := range ranks {
+		for _, length := range slices.Sorted(maps.Keys(r.byBits)) {
+			if !countsDown || length < longest {
+				problems = append(problems, r.byBits[length].Problems()...)
+			}
 		}
 	}
 	return diagnose.MergeBySite(problems)

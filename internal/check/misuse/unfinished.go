@@ -5,39 +5,41 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
-	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 // checkRequests finds the requests that never end, other than receives, which matching finds.
 func (f *finder) checkRequests(r *trace.Rank) {
-	table := &store.Of(r).Events
-	if !table.Used(store.FieldRequest) {
+	if !store.Of(r).Events.Used(store.FieldRequest) {
 		return
 	}
-	// The trace links an ending to a send or collective. Any other request is known by its value alone.
-	isOpen, others := make([]bool, r.Len()), map[int64]int{}
-	var room column.Run
-	for i := 0; i < r.Len(); {
-		for _, request := range table.Read(store.FieldRequest, i, r.Len(), &room) {
-			if request != int64(trace.NoRequest) {
-				followRequest(r, i, request, isOpen, others)
-			}
-			i++
+	open := openRequests{starts: make([]uint64, r.Len()/64+1), others: map[int64]int{}}
+	for i, e := range stream.Rows(r, 0, r.Len()) {
+		if request := e.Field(store.FieldRequest); request != int64(trace.NoRequest) {
+			open.follow(e, i, r.Origin(i), request)
 		}
 	}
-	for _, start := range others {
-		isOpen[start] = true
+	for _, start := range open.others {
+		open.starts[start/64] |= 1 << (start % 64)
 	}
-	if !slices.Contains(isOpen, true) || hasUnnamedFree(r) {
+	if slices.Max(open.starts) == 0 || hasUnnamedFree(r) {
 		return
 	}
-	for i, open := range isOpen {
-		if c := (diagnose.Call{Rank: r, Event: i}); open {
+	for i := range r.Len() {
+		if c := (diagnose.Call{Rank: r, Event: i}); open.starts[i/64]>>(i%64)&1 != 0 {
 			f.Add(diagnose.NeverCompleted, c, func() string { return f.describeOpenRequest(c) })
 		}
 	}
+}
+
+// openRequests is those that have not ended so far.
+type openRequests struct {
+	// starts has a bit for each event. The trace links an ending to a send or collective.
+	starts []uint64
+	// others has the event that started any other request, which is known by its value alone.
+	others map[int64]int
 }
 
 // hasUnnamedFree reports whether the rank frees a request that the trace does not name.
@@ -50,20 +52,21 @@ func hasUnnamedFree(r *trace.Rank) bool {
 	return false
 }
 
-func followRequest(r *trace.Rank, i int, request int64, isOpen []bool, others map[int64]int) {
-	if origin := r.Origin(i); origin != i {
-		isOpen[origin] = false
+func (o *openRequests) follow(e *stream.Row, event, origin int, request int64) {
+	if origin != event {
+		o.starts[origin/64] &^= 1 << (origin % 64)
 		return
 	}
-	function, kind := r.Function(i), r.Kind(i)
-	switch {
-	case r.Status(i) == trace.Failed:
+	switch function, kind := e.Function(), e.Kind(); {
+	case e.Status() == trace.Failed:
 	case kind == trace.Send || kind == trace.Collective:
-		isOpen[i] = function.NonBlocking && r.Status(i) == trace.Returned
+		if function.NonBlocking && e.Status() == trace.Returned {
+			o.starts[event/64] |= 1 << (event % 64)
+		}
 	case function.Class == trace.ClassComplete || function.Class == trace.ClassFree:
-		delete(others, request)
+		delete(o.others, request)
 	case function.Reads || function.Writes || function.Makes:
-		others[request] = i
+		o.others[request] = event
 	}
 }
 

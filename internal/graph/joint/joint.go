@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -61,11 +62,11 @@ func Match(t *trace.Trace) []Group {
 
 func addRank(calls map[key][]Call, comms []trace.Comm, r *trace.Rank) {
 	joint, collectives := map[int]int{}, map[int]int{}
-	for i := range r.Len() {
-		f := r.Function(i)
+	for i, e := range stream.Rows(r, 0, r.Len()) {
+		f := e.Function()
 		switch {
-		case r.Kind(i) == trace.Collective:
-			collectives[r.Comm(i)]++
+		case e.Kind() == trace.Collective:
+			collectives[e.Comm()]++
 		case f.Joint && !r.Continues(i) && comms[r.Comm(i)].Object == f.On:
 			k := key{comm: r.Comm(i), n: joint[r.Comm(i)]}
 			if comms[k.comm].Name == trace.Self {

@@ -1,6 +1,10 @@
 package structure
 
-const mostBlockRounds = 6
+const (
+	mostBlockRounds = 6
+	// A round is not worth its time if it leaves more than this share of the elements.
+	mostUnmerged = 0.999
+)
 
 // blocks is a component's stretches with each basic block, and each loop of
 // one basic block, as a single element. That hides the small inner loops, so
@@ -20,7 +24,7 @@ func newBlocks(words []word, f *flow) *blocks {
 	}
 	for range mostBlockRounds {
 		blockOf, n := b.chains()
-		if n == b.len() || n <= 1 {
+		if float64(n) > mostUnmerged*float64(b.len()) || n <= 1 {
 			break
 		}
 		b = b.merged(blockOf, n)

@@ -85,25 +85,50 @@ func denseArcs(words []word, n int) (arcs []arc) {
 	return arcs
 }
 
-// sparseArcs keeps each element's first successor out of the map, since most have no other.
+// sparseArcs counts each element's first successor in place, since most have no other.
 func sparseArcs(words []word, n int) []arc {
-	arcs, others := make([]arc, n), map[[2]int32]int{}
-	for _, w := range words {
-		for i, to := range w.ids[1:] {
-			from := w.ids[i]
-			if a := &arcs[from]; a.count == 0 || a.to == to {
-				*a = arc{from, to, a.count + w.weight}
-			} else {
-				others[[2]int32{from, to}] += w.weight
+	firsts, ends := make([]arc, n), make([]int, n)
+	eachOther := func(visit func(arc)) {
+		clear(firsts)
+		for _, w := range words {
+			for i, to := range w.ids[1:] {
+				from := w.ids[i]
+				if a := &firsts[from]; a.count == 0 || a.to == to {
+					*a = arc{from, to, a.count + w.weight}
+				} else {
+					visit(arc{from, to, w.weight})
+				}
 			}
 		}
 	}
-	arcs = slices.DeleteFunc(arcs, func(a arc) bool { return a.count == 0 })
-	for ends, count := range others {
-		arcs = append(arcs, arc{ends[0], ends[1], count})
+	// A counting sort gives each element a stretch of arcs, of which the last is its first successor's.
+	eachOther(func(a arc) { ends[a.from]++ })
+	length := 0
+	for u, others := range ends {
+		ends[u], length = length, length+others+1
 	}
-	if len(others) > 0 {
-		slices.SortFunc(arcs, compareArcs)
+	all := make([]arc, length)
+	eachOther(func(a arc) {
+		all[ends[a.from]] = a
+		ends[a.from]++
+	})
+	arcs, start := all[:0], 0
+	for u, end := range ends {
+		all[end] = firsts[u]
+		slices.SortFunc(all[start:end+1], compareArcs)
+		arcs, start = appendSums(arcs, all[start:end+1]), end+1
+	}
+	return arcs
+}
+
+// appendSums appends sorted arcs, and adds up those with the same ends.
+func appendSums(arcs, sorted []arc) []arc {
+	for _, a := range sorted {
+		if last := len(arcs) - 1; last >= 0 && compareArcs(arcs[last], a) == 0 {
+			arcs[last].count += a.count
+		} else if a.count > 0 {
+			arcs = append(arcs, a)
+		}
 	}
 	return arcs
 }

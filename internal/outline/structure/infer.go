@@ -57,10 +57,12 @@ type Options struct {
 type inference struct {
 	Options
 	ctx context.Context
+	// symbols counts those that occur.
+	symbols int
 	// symbolOf and mergedInto are indexed by step, in the order in which steps are made.
 	symbolOf, mergedInto []int32
 	components           []*component
-	// local numbers the symbols of the stretches at hand from 1, and is otherwise zero.
+	// local numbers the symbols of the stretches at hand, and is otherwise zero.
 	local []int32
 }
 
@@ -80,6 +82,7 @@ func Infer(ctx context.Context, sequences []Sequence, alphabet int, options Opti
 		p.Steps[i] = make([]int32, len(s.Symbols))
 		all.add(stretch{s.Symbols, p.Steps[i], s.Ranks, s.OpenStart, s.OpenEnd})
 	}
+	in.symbols = len(in.symbolsOf(&all))
 	body := in.sequence(&all, depth{})
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -96,17 +99,31 @@ func (in *inference) newStep(symbol int32) *node {
 	return &node{step: step}
 }
 
+// symbolsOf returns those of a set, in the order in which they occur.
+func (in *inference) symbolsOf(set *stretches) (symbols []int32) {
+	for _, s := range set.distinct {
+		for _, symbol := range s.symbols {
+			if in.local[symbol] == 0 {
+				in.local[symbol], symbols = 1, append(symbols, symbol)
+			}
+		}
+	}
+	for _, symbol := range symbols {
+		in.local[symbol] = 0
+	}
+	return symbols
+}
+
 // words numbers the symbols of a set in the order in which they occur.
 func (in *inference) words(set *stretches) (words []word, symbols []int32) {
-	words = make([]word, len(set.distinct))
+	words, symbols = make([]word, len(set.distinct)), in.symbolsOf(set)
+	for id, symbol := range symbols {
+		in.local[symbol] = int32(id)
+	}
 	for k, s := range set.distinct {
 		ids := make([]int32, len(s.symbols))
 		for i, symbol := range s.symbols {
-			if in.local[symbol] == 0 {
-				symbols = append(symbols, symbol)
-				in.local[symbol] = int32(len(symbols))
-			}
-			ids[i] = in.local[symbol] - 1
+			ids[i] = in.local[symbol]
 		}
 		words[k] = word{ids: ids, weight: s.weight, openStart: s.openStart, openEnd: s.openEnd}
 	}
@@ -171,9 +188,15 @@ func (in *inference) component(set *stretches, b *blocks, f *flow, symbols []int
 
 	pivot := b.pivot()
 	anchor := b.anchor(pivot)
+	var parts [3]*stretches
+	if anchor != noBlock {
+		parts = cutAround(set, b, anchor)
+	}
 	switch {
+	case anchor != noBlock && in.repeatsTooMany(parts, len(symbols)):
+		in.makeTangle(set, c)
 	case d.levels < mostLevels && anchor != noBlock:
-		for _, part := range cutAround(set, b, anchor) {
+		for _, part := range parts {
 			n.body = append(n.body, in.sequence(part, d)...)
 		}
 	case d.levels < mostLevels && d.loops < mostLoops && pivot != noBlock && (in.Insist || !b.orderless()):
@@ -185,6 +208,16 @@ func (in *inference) component(set *stretches, b *blocks, f *flow, symbols []int
 	c.endStep = len(in.symbolOf)
 	c.steps = c.endStep - c.firstStep
 	return n
+}
+
+// repeatsTooMany reports whether the symbols that lie on both sides of a cut, of so many in all, take more steps
+// than the limit has to spare. Then shrink would undo the cut, and all the work below it.
+func (in *inference) repeatsTooMany(parts [3]*stretches, symbols int) bool {
+	steps := 0
+	for _, part := range parts {
+		steps += len(in.symbolsOf(part))
+	}
+	return steps > symbols && steps-symbols > in.Limit-in.symbols
 }
 
 // cutAround returns what comes before the anchor, the anchor, and what comes after.

@@ -1,12 +1,12 @@
 package structure
 
 import (
-	"cmp"
 	"slices"
 )
 
 // mostHeaders bounds the elements that are taken out of one cycle in search of the loops within it.
-const mostHeaders = 24
+// Each costs a pass over the arcs, and so a cycle with very many gets fewer.
+const fewestHeaders, mostHeaders, arcsForHeaders = 2, 24, 1 << 20
 
 // makeTangle makes a tangle of a component that has no steps yet.
 func (in *inference) makeTangle(set *stretches, c *component) {
@@ -37,17 +37,18 @@ func (in *inference) tangle(c *component) (first int32) {
 // own: it loses a further header, and its elements stay at this level.
 func cycle(f *flow, steps []*node) *node {
 	loop := &node{loop: true}
-	whole := f.len()
+	whole, lastHeader := f.len(), min(max(fewestHeaders, arcsForHeaders/max(1, len(f.arcs))), mostHeaders)
 	var tail []*node
 	for headers := 1; f != nil; headers++ {
 		open := f.withoutArcsTo(f.header())
+		local := make([]int32, open.len())
 		members := steps
 		var before, after []*node
 		f = nil
 		for _, group := range open.components() {
 			part := members[group[0]]
 			if len(group) > 1 {
-				inner, innerSteps := open.subgraph(group), pick(members, group)
+				inner, innerSteps := open.subgraph(group, local), pick(members, group)
 				if 2*len(group) > whole && len(group) > 3 {
 					f, steps = inner, innerSteps
 					continue
@@ -62,7 +63,7 @@ func cycle(f *flow, steps []*node) *node {
 		}
 		loop.body, tail = append(loop.body, before...), append(after, tail...)
 		loop.orderless = headers > 1
-		if f != nil && headers == mostHeaders {
+		if f != nil && headers == lastHeader {
 			loop.body, f = append(loop.body, steps...), nil
 		}
 	}
@@ -95,15 +96,23 @@ func (f *flow) withoutArcsTo(header int32) *flow {
 }
 
 // subgraph returns the graph of some elements, given in ascending order, and numbers them from 0.
-func (f *flow) subgraph(members []int32) *flow {
-	sub := &flow{count: make([]int, len(members))}
+// Local has a zero for each element, before and after.
+func (f *flow) subgraph(members, local []int32) *flow {
+	arcs := 0
+	for i, u := range members {
+		local[u], arcs = int32(i+1), arcs+len(f.out(u))
+	}
+	sub := &flow{count: make([]int, len(members)), arcs: make([]arc, 0, arcs)}
 	for i, u := range members {
 		sub.count[i] = f.count[u]
 		for _, a := range f.out(u) {
-			if j, found := slices.BinarySearchFunc(members, a.to, cmp.Compare); found {
-				sub.arcs = append(sub.arcs, arc{int32(i), int32(j), a.count})
+			if local[a.to] > 0 {
+				sub.arcs = append(sub.arcs, arc{int32(i), local[a.to] - 1, a.count})
 			}
 		}
+	}
+	for _, u := range members {
+		local[u] = 0
 	}
 	sub.indexArcs()
 	return sub

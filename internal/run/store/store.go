@@ -23,6 +23,8 @@ type Trace struct {
 	SizedCollectives bool
 	// Team is the processes that read the other partitions of the run, if any.
 	Team *partition.Team
+	// SiteName returns the site that a number in the columns stands for.
+	SiteName func(number int) string
 	// Names is set while a trace is built. A graph file's reader needs it, because it fills the columns itself.
 	Names Names
 }

@@ -21,6 +21,9 @@ type Row struct {
 	unpacked  uint32
 	values    [column.Fields]column.Run
 	functions []*trace.Function // by their numbers, as far as they are known
+	// comm is the index of the communicator that was last asked for, which has commNumber in the column.
+	comm       int
+	commNumber int64
 }
 
 var spareRows = sync.Pool{New: func() any { return new(Row) }}
@@ -44,7 +47,7 @@ func Rows(r *trace.Rank, first, end int) iter.Seq2[int, *Row] {
 
 func begin(r *trace.Rank) *Row {
 	w, _ := spareRows.Get().(*Row)
-	w.rank, w.table, w.end = r, &store.Of(r).Events, 0
+	w.rank, w.table, w.end, w.commNumber = r, &store.Of(r).Events, 0, -1
 	return w
 }
 
@@ -100,6 +103,14 @@ func (w *Row) Continues() bool { return w.Field(store.FieldFlags)&store.Continue
 
 // Peer returns the event's Peer.
 func (w *Row) Peer() int { return int(w.Field(store.FieldPeer)) + trace.NoPeer }
+
+// Comm returns the event's communicator, as an index.
+func (w *Row) Comm() int {
+	if number := w.Field(store.FieldComm); number != w.commNumber {
+		w.commNumber, w.comm = number, w.rank.Comm(w.first+w.index)
+	}
+	return w.comm
+}
 
 // Tag returns the event's Tag.
 func (w *Row) Tag() int { return int(w.Field(store.FieldTag)) }
