@@ -60,7 +60,7 @@ func (f *File) admit(size int) bool {
 // Put stores a copy of data. If the disk does not take it, it stays in memory.
 func (f *File) Put(data []byte) Blob {
 	if len(data) > 0 && !f.admit(len(data)) && s2.MaxEncodedLen(len(data)) >= 0 {
-		if at, err := f.write(data); err == nil {
+		if at, err := (&origin{file: f}).write(data); err == nil {
 			return Blob{extent: at, size: len(data)}
 		}
 	}
@@ -73,14 +73,13 @@ func (f *File) Get(b Blob) ([]byte, error) {
 		return b.held, nil
 	}
 	data := make([]byte, b.size)
-	return data, f.read(data, b.extent)
+	return data, (&origin{file: f}).read(data, b.extent)
 }
 
-func (f *File) write(data []byte) (extent, error) {
+func (o *origin) write(data []byte) (extent, error) {
 	buffer, _ := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	*buffer = s2.Encode((*buffer)[:cap(*buffer)], data)
-	return f.writePacked(*buffer)
+	return o.file.writePacked(o.encode(buffer, data))
 }
 
 func (f *File) writePacked(packed []byte) (extent, error) {
@@ -109,13 +108,13 @@ func (f *File) reserve(size int) (offset int64, err error) {
 }
 
 // read fills data, which has the size that was written.
-func (f *File) read(data []byte, at extent) error {
+func (o *origin) read(data []byte, at extent) error {
 	buffer, _ := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	*buffer = slices.Grow((*buffer)[:0], at.stored)[:at.stored]
-	_, err := f.file.ReadAt(*buffer, at.offset)
+	_, err := o.file.file.ReadAt(*buffer, at.offset)
 	if err == nil {
-		_, err = s2.Decode(data, *buffer)
+		err = o.decode(data, *buffer)
 	}
 	if err != nil {
 		return fmt.Errorf("reading back a temporary file: %w", err)

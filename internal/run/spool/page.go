@@ -27,6 +27,8 @@ type origin struct {
 	file  *File
 	// stride is the size of an element, if each is stored as its difference from the one before.
 	stride int
+	// irregular means that the elements hardly repeat.
+	irregular atomic.Bool
 	// remote is set if another process has the pages.
 	remote *remote
 
@@ -105,14 +107,13 @@ func (p *Page) read() (data []byte, err error) {
 	from, data := p.origin, make([]byte, p.size)
 	switch {
 	case p.stored > 0:
-		err = from.file.read(data, extent{p.offset, int(p.stored)})
+		err = from.read(data, extent{p.offset, int(p.stored)})
 	case from.remote != nil:
 		err = from.remote.read(p, data)
 	default:
 		return data, nil
 	}
 	from.cache.loads.Add(1)
-	addUp(data, from.stride)
 	return data, err
 }
 
@@ -131,9 +132,7 @@ func (p *Page) drop() error {
 		return nil
 	}
 	if p.changed {
-		buffer, _ := buffers.Get().(*[]byte)
-		defer buffers.Put(buffer)
-		at, err := p.origin.file.write(differences(buffer, unsafe.Slice((*byte)(p.data), p.size), p.origin.stride))
+		at, err := p.origin.write(unsafe.Slice((*byte)(p.data), p.size))
 		if err != nil {
 			return err
 		}

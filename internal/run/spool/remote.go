@@ -3,8 +3,6 @@ package spool
 import (
 	"fmt"
 	"sync/atomic"
-
-	"github.com/klauspost/compress/s2"
 )
 
 // Fetch returns some pages of another process from an index on, as Pack gave them there. It returns at least the first.
@@ -34,9 +32,7 @@ func (p *Page) pack() ([]byte, error) {
 		_, err := p.origin.file.file.ReadAt(packed, at.offset)
 		return packed, err
 	}
-	buffer, _ := buffers.Get().(*[]byte)
-	defer buffers.Put(buffer)
-	return s2.Encode(nil, differences(buffer, p.Bytes(), p.origin.stride)), nil
+	return p.origin.encode(new([]byte), p.Bytes()), nil
 }
 
 // remote is the pages that another process has. Each is fetched once, and then kept in a file here.
@@ -67,8 +63,7 @@ func (r *remote) read(p *Page, data []byte) error {
 			later.mu.Unlock()
 		}
 	}
-	_, err = s2.Decode(data, packed[0])
-	return err
+	return p.origin.decode(data, packed[0])
 }
 
 // keep stores a page that was fetched. If the disk does not take it, it is fetched again when needed.
