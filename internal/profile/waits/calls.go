@@ -1,6 +1,7 @@
 package waits
 
 import (
+	"math"
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/engine"
@@ -24,6 +25,8 @@ type call struct {
 	entry, exit, shift time.Duration
 	// needs is filled by findNeeds.
 	needs []need
+	// sends has those of some receives, and posts those of the receives of some sends.
+	sends, posts partners
 }
 
 // row is one event of a call, as the columns have it.
@@ -45,38 +48,40 @@ type callReader struct {
 // read visits the calls that begin in a piece. It uses c for all of them.
 func (r *callReader) read(k *clock, p engine.Piece, c *call, visit func()) {
 	c.rank, c.events, c.rows = p.Rank, p.Events, c.rows[:0]
-	threaded, number := p.Events.Threaded(), int64(0)
+	threaded, number := p.Events.Threaded(), int64(math.MinInt64)
 	for event, e := range stream.Rows(p.Events, r.next, p.Events.Len()) {
-		w := row{flags: e.Field(store.FieldFlags), function: e.Field(store.FieldFunction), origin: e.Field(store.FieldOrigin)}
-		w.start, w.end = e.Times()
-		if len(c.rows) > 0 {
-			if w.continues(&c.rows[len(c.rows)-1]) && (!threaded || e.Field(store.FieldThread) == number) {
-				c.rows = append(c.rows, w)
-				continue
-			}
+		flags, function, thread := e.Field(store.FieldFlags), e.Field(store.FieldFunction), int64(0)
+		start := time.Duration(e.Field(store.FieldStart))
+		end := start + time.Duration(e.Field(store.FieldDuration))
+		if threaded {
+			thread = e.Field(store.FieldThread)
+		}
+		if n := len(c.rows); n > 0 && (thread != number || flags&store.ContinuesFlag == 0 && !c.rows[n-1].isRepeatedBy(function, start, end)) {
 			r.finish(k, c, visit)
 		}
-		if event >= p.End {
-			return
+		if len(c.rows) == 0 {
+			if event >= p.End {
+				return
+			}
+			if thread != number {
+				c.thread, number = r.threadOf(thread), thread
+			}
+			c.first, c.function, c.failed = event, e.Function(), trace.Status(flags>>store.StatusShift) == trace.Failed
 		}
-		if threaded {
-			number = e.Field(store.FieldThread)
-		}
-		if threaded || event == 0 || r.next <= p.First {
-			c.thread = r.threadOf(number)
-		}
-		c.first, c.function, c.failed = event, e.Function(), e.Status() == trace.Failed
-		c.rows = append(c.rows, w)
+		// Filling a row in place is much faster than copying a fresh one.
+		c.rows = append(c.rows, row{})
+		w := &c.rows[len(c.rows)-1]
+		w.flags, w.function, w.origin, w.start, w.end = flags, function, e.Field(store.FieldOrigin), start, end
 	}
 	if len(c.rows) > 0 {
 		r.finish(k, c, visit)
 	}
 }
 
-// continues reports whether a row belongs to the call of the one before it.
-// A file without the column "call" has a row for each request of an MPI_Waitall. Those rows fill the same time, so they are one call too.
-func (w *row) continues(last *row) bool {
-	return w.flags&store.ContinuesFlag != 0 || w.start == last.start && w.end == last.end && w.function == last.function && w.end != w.start
+// isRepeatedBy reports whether the next row belongs to the same call, although it does not say so.
+// A file without the column "call" has a row for each request of an MPI_Waitall, and those fill the same time.
+func (w *row) isRepeatedBy(function int64, start, end time.Duration) bool {
+	return start == w.start && end == w.end && function == w.function && end != start
 }
 
 func (r *callReader) threadOf(number int64) int {
@@ -121,8 +126,7 @@ func nextStart(events *trace.Rank, event int) time.Duration {
 	return forever
 }
 
-// shiftOf returns the value of one of the call's rows in the clock's Shifts.
-func (c *call) shiftOf(k *clock, i int) time.Duration {
-	own := &k.Ranks[c.rank]
-	return c.shift + own.bound(c.rows[0].start) - own.bound(c.rows[i].start)
+// isShifted reports whether tidying may have moved the entry of one of the call's events.
+func (c *call) isShifted() bool {
+	return c.shift != 0 || c.rows[len(c.rows)-1].start != c.rows[0].start
 }

@@ -20,12 +20,9 @@ type Clocks struct {
 	Corrections []skew.Correction
 }
 
-// settleClocks is step 3. It takes what a new clock has found, and reads the run again only if that shows a fault.
+// settleClocks is step 3. It takes what the first examination has found, and reads the run again only if that shows a fault.
 func settleClocks(ctx context.Context, g *graphdata.Graph, k clock, sends causal.Level, found examination) (_ *Timing, err error) {
 	if found.sum().Untidy {
-		if err := k.findShifts(ctx, g, &found); err != nil {
-			return nil, err
-		}
 		if found, err = examine(ctx, g, k, sends); err != nil {
 			return nil, err
 		}
@@ -106,7 +103,7 @@ func (a *arrivals) add(f *finder, c *call, sample skew.Sample) {
 		arrival := skew.Arrival{Call: position, Source: source.Rank, Sent: source.entry, Entered: own.entered, Returned: c.exit}
 		own.Add(arrival, sample.Keeps(c.rank, position))
 	}
-	f.findNeeds(c)
+	f.findNeeds(c, 0)
 	for i := range c.needs {
 		// A collective has a linear number of arrivals: from its last member to all, and from all to that one.
 		switch n := &c.needs[i]; {

@@ -83,8 +83,12 @@ func (f *finder) groupOf(id int) *group {
 
 func (f *finder) newGroup(id, size int) *group {
 	g := &group{id: id, members: make([]member, size), awaited: size}
+	// As for partners, two short loops are faster than one.
 	for place := range g.members {
-		g.members[place].moment = f.momentOf(f.graph.Member(id, place))
+		g.members[place].Call = f.graph.Member(id, place)
+	}
+	for place := range g.members {
+		f.time(&g.members[place].moment)
 	}
 	findLatest(g.members)
 	g.function = f.ranks[g.members[0].Rank].Function(g.members[0].Event)

@@ -35,13 +35,9 @@ func (k Kind) String() string {
 	}[k]
 }
 
-// kindOf names the wait of an operation that f starts.
+// kindOf names the wait of a collective that f starts.
 func kindOf(f *trace.Function, target causal.Target) Kind {
 	switch {
-	case target == causal.Send:
-		return LateSender
-	case target == causal.Post:
-		return LateReceiver
 	case f.NonBlocking || f.Class != trace.ClassCollective:
 		return OtherCollective
 	case target == causal.Root:

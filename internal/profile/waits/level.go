@@ -13,7 +13,7 @@ type lookBack struct {
 	at     Call
 	record *Record
 	// together is when the last member entered the latest barrier or all-to-all collective in which the search saw this thread wait.
-	// Arrived is the entry of the latest other call that joins it with others.
+	// Arrived is the entry of the latest collective call in which it did not wait.
 	together, arrived time.Duration
 }
 
@@ -43,8 +43,8 @@ func (r *Run) lastLevel(waiter, late Call, limit int) (since time.Duration, call
 		if calls >= limit {
 			return x.Exit, calls
 		}
-		if x.is(isJoin) || x.Wait > 0 {
-			since = max(since, r.levelIn(x, own, other))
+		if x.Wait > 0 || x.is(isCollective) {
+			since = max(since, levelIn(x, own, other))
 		}
 		own.at, own.record = own.at-1, nil
 		if own.at >= own.first && !x.is(isMeeting) {
@@ -54,9 +54,9 @@ func (r *Run) lastLevel(waiter, late Call, limit int) (since time.Duration, call
 	return since, calls
 }
 
-// levelIn returns when a call of one side was level with the other side, or else never.
+// levelIn returns when a collective call or a wait of one side was level with the other side, or else never.
 // Two calls are taken to be in one collective if they end their waits at the same moment. Its last members wait for no time.
-func (r *Run) levelIn(x *Record, own, other *lookBack) time.Duration {
+func levelIn(x *Record, own, other *lookBack) time.Duration {
 	switch cause, kind := x.Cause(), x.Kind(); {
 	case other.first <= cause && cause < other.end:
 		return x.waitEnd()
@@ -64,7 +64,7 @@ func (r *Run) levelIn(x *Record, own, other *lookBack) time.Duration {
 		if own.together = x.waitEnd(); own.together == other.together || own.together == other.arrived {
 			return own.together
 		}
-	case kind == NoWait && r.placeOf(x).isCollective():
+	case kind == NoWait:
 		if own.arrived = x.Entry; own.arrived == other.together {
 			return own.arrived
 		}

@@ -74,13 +74,14 @@ func threadSizes(events *trace.Rank) (sizes []int) {
 	return sizes
 }
 
-// numberCalls gives each event its call. It examines the times too, which saves reading the run once more.
+// numberCalls gives each event its call, and a clock its shifts. It examines the times too, which saves reading the run once more.
 func (r *Run) numberCalls(ctx context.Context, k *clock) (found examination, err error) {
 	r.callOf = spool.NewColumn[int32](r.graph.Cache(), r.graph.Trace().Len())
 	for rank := range r.ranks {
 		found.Ranks.Of(rank)
 	}
-	f := newFinder(r.graph, k, causal.May)
+	f := newFinder(r.graph, new(*k), causal.May)
+	*k = k.withShifts(r.graph)
 	return found, engine.Walk(ctx, r.graph, func(c *call, p engine.Piece) {
 		own, threads, before := found.Ranks[p.Rank], r.ThreadsOf(p.Rank), r.ranks[p.Rank].before
 		own.reader.read(k, p, c, func() {
@@ -88,9 +89,14 @@ func (r *Run) numberCalls(ctx context.Context, k *clock) (found examination, err
 				*r.callOf.Edit(before + c.first + i) = int32(threads[c.thread].End - before)
 			}
 			threads[c.thread].End++
-			own.add(f, c)
+			if c.isShifted() {
+				k.noteShifts(c)
+			}
+			if !f.untidy.Load() {
+				own.add(f, c)
+			}
 		})
-	}, r.callOf)
+	}, r.callOf, k.Shifts)
 }
 
 // recorder fills in the calls.
@@ -190,7 +196,7 @@ func (w *recorder) add(own *recording, c *call) {
 // findAllNeeds also marks a call that is in a collective. It returns the result of addRelay.
 func (w *recorder) findAllNeeds(c *call, x *Record) (afterRoot time.Duration) {
 	f := w.finder
-	f.findNeeds(c)
+	f.findNeeds(c, 0)
 	if f.addJoint(c) > 1 {
 		x.bits |= isJoin
 	}
@@ -210,7 +216,7 @@ func (w *recorder) findAllNeeds(c *call, x *Record) (afterRoot time.Duration) {
 			continue
 		}
 		if m, isMember := w.graph.MembershipOf(v); isMember && m.Size > 1 {
-			x.bits |= isJoin
+			x.bits |= isJoin | isCollective
 			afterRoot = f.addRelay(c, m)
 		}
 	}

@@ -1,6 +1,8 @@
 package waits
 
 import (
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
@@ -38,20 +40,36 @@ type finder struct {
 	// sends is causal.May if the waits of standard sends are wanted, and otherwise causal.Must.
 	// Those have no data to wait for, but often wait all the same.
 	sends causal.Level
+	// requestsWait means that the completion of another request than a receive may have a need.
+	requestsWait bool
+	// untidy is set once some evidence is.
+	untidy atomic.Bool
 }
 
 func newFinder(g *graphdata.Graph, k *clock, sends causal.Level) *finder {
-	return &finder{clock: k, graph: g, ranks: g.Trace().Ranks(), sends: sends}
+	startsWait := func(f trace.Function) bool {
+		if f.Class == trace.ClassSend {
+			return f.NonBlocking && causal.TargetOf(trace.Send, &f, sends) != causal.Nothing
+		}
+		return f.Class == trace.ClassStart || f.NonBlocking && !f.PointToPoint()
+	}
+	return &finder{clock: k, graph: g, ranks: g.Trace().Ranks(), sends: sends, requestsWait: slices.ContainsFunc(g.Trace().Functions(), startsWait)}
 }
 
 func (f *finder) momentOf(c causal.Call) moment {
-	events := f.ranks[c.Rank]
-	start := startOf(events, c.Event)
-	return moment{c, start, f.entryOf(c.Rank, events, c.Event, start)}
+	m := moment{Call: c}
+	f.time(&m)
+	return m
 }
 
-// findNeeds gives a call the needs of the sends, receives and collectives that it ends.
-func (f *finder) findNeeds(c *call) {
+// time fills in the times of a moment.
+func (f *finder) time(m *moment) {
+	m.start = startOf(f.ranks[m.Rank], m.Event)
+	m.entry = f.entryOf(m.Rank, f.ranks[m.Rank], m.Event, m.start)
+}
+
+// findNeeds gives a call the needs of the sends, receives and collectives that it ends. It leaves out standard sends below some size.
+func (f *finder) findNeeds(c *call, leastSend uint64) {
 	c.needs = c.needs[:0]
 	// Most calls only start an operation, which saves looking at their events.
 	if class := c.function.Class; c.failed || c.function.NonBlocking && (class == trace.ClassSend || class == trace.ClassRecv) {
@@ -61,8 +79,8 @@ func (f *finder) findNeeds(c *call) {
 		switch w := &c.rows[i]; {
 		case w.kind() == trace.Recv:
 			f.addSend(c, i)
-		case w.origin != 0 || w.flags&store.VertexFlag != 0:
-			f.addOperation(c, i)
+		case w.origin != 0 && f.requestsWait || w.flags&store.VertexFlag != 0:
+			f.addOperation(c, i, leastSend)
 		}
 	}
 }
@@ -81,19 +99,25 @@ func (f *finder) addSend(c *call, row int) {
 	if !isVertex {
 		return
 	}
-	if send, matched := f.graph.Partner(v); matched {
-		c.add(row, LateSender, true).last = f.momentOf(f.graph.CallOf(send))
+	if send := f.partnerOf(c, &c.sends, trace.Recv, v); send.Rank >= 0 {
+		c.add(row, LateSender, true).last = *send
 	}
 }
 
 // addOperation is for an event that may end a send or a collective.
-func (f *finder) addOperation(c *call, row int) {
+func (f *finder) addOperation(c *call, row int, leastSend uint64) {
 	event, function := c.first+row, c.function
-	if start := event - int(c.rows[row].origin); start != event && start >= 0 {
+	start := event - int(c.rows[row].origin)
+	if start < 0 {
+		return
+	}
+	if start != event {
 		function = c.events.Function(start)
 	}
-	if function.Class == trace.ClassSend && causal.TargetOf(trace.Send, function, f.sends) == causal.Nothing {
-		return
+	if function.Class == trace.ClassSend && causal.TargetOf(trace.Send, function, causal.Must) == causal.Nothing {
+		if f.sends == causal.Must || leastSend > 0 && uint64(c.events.Bytes(start)) < leastSend {
+			return
+		}
 	}
 	v, ends := f.graph.OperationEndedBy(causal.Call{Rank: c.rank, Event: event})
 	if !ends {
@@ -107,13 +131,19 @@ func (f *finder) addOperation(c *call, row int) {
 		level = causal.May
 	}
 	target, must := causal.TargetOf(kind, function, level), causal.TargetOf(kind, function, causal.Must)
+	if target == causal.Post {
+		if post := f.partnerOf(c, &c.posts, trace.Send, v); post.Rank >= 0 {
+			c.add(row, LateReceiver, must == target).last = *post
+		}
+		return
+	}
 	wait := f.graph.WaitFor(v, target)
 	if wait.Calls == 0 {
 		return
 	}
 	n := c.add(row, kindOf(function, target), must == target || must != causal.Nothing && f.graph.WaitFor(v, must) == wait)
 	// In a trace without their sizes, any collective may be empty.
-	if kind == trace.Collective && function.Flow != trace.FlowBarrier && !store.Of(f.graph.Trace()).SizedCollectives {
+	if function.Flow != trace.FlowBarrier && !store.Of(f.graph.Trace()).SizedCollectives {
 		n.certain = false
 	}
 	if wait.Shared() {

@@ -29,5 +29,3 @@ func (c *call) isActive() bool {
 	f := c.function
 	return !c.failed && (f.Class != trace.ClassLocal || f.Joint || f.Peeks || f.Epoch != trace.EpochNone)
 }
-
-func (p *Place) isCollective() bool { return p.Function.Class == trace.ClassCollective }

@@ -97,6 +97,7 @@ const (
 	isFailed              // it is a poll that failed
 	isActive              // it shows that the thread was not just waiting for its polls to succeed
 	isJoin                // it needs another rank, or is in a collective with one
+	isCollective
 	hasNeeds
 
 	kindShift, causeShift = 8, 16

@@ -8,7 +8,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
-	"github.com/tracecomp/tracecomp/internal/run/spool"
 )
 
 // Timing is what comes of comparing the clocks of a run's ranks.
@@ -44,7 +43,7 @@ func (b *BackwardMessages) Add(ctx context.Context, g *graphdata.Graph) error {
 	if err != nil {
 		return err
 	}
-	found, err := examine(ctx, g, k, causal.Must)
+	found, err := examinePass.Run(ctx, g, examineArgs{Clock: k, Sends: causal.Must})
 	b.merge(found.sum().Messages)
 	return err
 }
@@ -56,6 +55,9 @@ func Survey(ctx context.Context, g *graphdata.Graph) (*Timing, error) {
 		return nil, err
 	}
 	first, err := examine(ctx, g, k, causal.Must)
+	if err == nil && first.sum().Untidy {
+		k, err = k.findShifts(ctx, g)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +73,7 @@ type evidence struct {
 	// EagerBelow is one more than the size of the largest send that ended before its receive was posted.
 	EagerBelow  uint64
 	LateSenders time.Duration
-	// Untidy means that tidying moves the entry of a call that others may need.
+	// Untidy means that tidying moves the entry of a call that others may need, and the clock has no shifts.
 	Untidy bool
 
 	reader callReader
@@ -85,9 +87,11 @@ type examination struct {
 
 // examineArgs are those of newFinder. The ranges of ranks on one process share the finder.
 type examineArgs struct {
-	Clock  clock
-	Sends  causal.Level
-	finder *finder
+	Clock clock
+	Sends causal.Level
+	// NeedsTidy means that the evidence is of no use once some call is untidy.
+	NeedsTidy bool
+	finder    *finder
 }
 
 var (
@@ -97,7 +101,7 @@ var (
 )
 
 func examine(ctx context.Context, g *graphdata.Graph, k clock, sends causal.Level) (examination, error) {
-	return examinePass.Run(ctx, g, examineArgs{Clock: k, Sends: sends})
+	return examinePass.Run(ctx, g, examineArgs{Clock: k, Sends: sends, NeedsTidy: k.Shifts == nil})
 }
 
 func (x *examination) visit(args *examineArgs, p engine.Piece) {
@@ -106,15 +110,20 @@ func (x *examination) visit(args *examineArgs, p engine.Piece) {
 		args.finder = newFinder(p.Graph, &args.Clock, args.Sends)
 	}
 	sharing.Unlock()
+	if args.NeedsTidy && args.finder.untidy.Load() {
+		return
+	}
 	own := x.Ranks.Of(p.Rank)
 	own.reader.read(&args.Clock, p, &x.call, func() { own.add(args.finder, &x.call) })
 }
 
 func (e *evidence) add(f *finder, c *call) {
-	if (c.shift != 0 || c.rows[len(c.rows)-1].start != c.rows[0].start) && c.isActive() && isMPI(c.function) {
+	if c.isShifted() && f.Shifts == nil && c.isActive() && isMPI(c.function) {
 		e.Untidy = true
+		f.untidy.Store(true)
 	}
-	f.findNeeds(c)
+	// A send can tell something new only if it is larger than those that are known to be eager.
+	f.findNeeds(c, e.EagerBelow)
 	hasLateSender := false
 	for i := range c.needs {
 		n := &c.needs[i]
@@ -155,23 +164,14 @@ func (x *examination) sum() (all evidence) {
 	return all
 }
 
-// findShifts fills in the Shifts of the ranks that are untidy.
-func (k *clock) findShifts(ctx context.Context, g *graphdata.Graph, found *examination) error {
-	k.Shifts = spool.NewColumn[time.Duration](g.Cache(), g.Trace().Len())
-	for rank, e := range found.Ranks {
-		k.Ranks[rank].Shifted = e.Untidy
-	}
-	readers := make([]callReader, len(k.Ranks))
-	return engine.Walk(ctx, g, func(c *call, p engine.Piece) {
-		if !k.Ranks[p.Rank].Shifted {
-			return
-		}
+// findShifts returns the clock with its shifts.
+func (k *clock) findShifts(ctx context.Context, g *graphdata.Graph) (clock, error) {
+	shifted, readers := k.withShifts(g), make([]callReader, len(k.Ranks))
+	return shifted, engine.Walk(ctx, g, func(c *call, p engine.Piece) {
 		readers[p.Rank].read(k, p, c, func() {
-			for i := range c.rows {
-				if shift := c.shiftOf(k, i); shift != 0 {
-					*k.Shifts.Edit(indexOf(c.events, c.first+i)) = shift
-				}
+			if c.isShifted() {
+				shifted.noteShifts(c)
 			}
 		})
-	}, k.Shifts)
+	}, shifted.Shifts)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/skew"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
@@ -25,9 +26,11 @@ type clock struct {
 type rankClock struct {
 	// Start is the return of MPI_Init, and End the entry of MPI_Finalize. The calls are cut to these bounds.
 	Start, End time.Duration
-	// Shifted means that the rank has Shifts, and that they are filled in.
-	Shifted bool
+	// Shifted marks the blocks of the rank's events that have Shifts. Past its end, none has.
+	Shifted []bool
 }
+
+const shiftBlock = 256 // events
 
 // newClock returns a clock without shifts or corrections.
 func newClock(ctx context.Context, t *trace.Trace) (clock, error) {
@@ -83,10 +86,30 @@ func (k *rankClock) bound(t time.Duration) time.Duration { return min(max(t, k.S
 // entryOf returns the entry of the call of an event that has some start.
 func (k *clock) entryOf(rank int, events *trace.Rank, event int, start time.Duration) time.Duration {
 	entry := k.Ranks[rank].bound(start)
-	if k.Ranks[rank].Shifted {
+	if shifted := k.Ranks[rank].Shifted; event/shiftBlock < len(shifted) && shifted[event/shiftBlock] {
 		entry += *k.Shifts.At(indexOf(events, event))
 	}
 	return k.correct(rank, entry)
+}
+
+// noteShifts fills in those of a call.
+func (k *clock) noteShifts(c *call) {
+	own := &k.Ranks[c.rank]
+	for i := range c.rows {
+		shift := c.shift + own.bound(c.rows[0].start) - own.bound(c.rows[i].start)
+		if shift == 0 {
+			continue
+		}
+		if own.Shifted == nil {
+			own.Shifted = make([]bool, c.events.Len()/shiftBlock+1)
+		}
+		own.Shifted[(c.first+i)/shiftBlock], *k.Shifts.Edit(indexOf(c.events, c.first+i)) = true, shift
+	}
+}
+
+// withShifts returns a clock with the same bounds, whose shifts are still to be noted.
+func (k *clock) withShifts(g *graphdata.Graph) clock {
+	return clock{Ranks: slices.Clone(k.Ranks), Shifts: spool.NewColumn[time.Duration](g.Cache(), g.Trace().Len())}
 }
 
 func (k *clock) correct(rank int, t time.Duration) time.Duration {
