@@ -140,13 +140,14 @@ func (f *finder) shortestOf(g *group) moment {
 }
 
 // isMeeting is for a run in which each rank has one thread. Otherwise the other threads go on while one meets.
-func (f *finder) isMeeting(g *group) bool {
+func (w *recorder) isMeeting(g *group) bool {
 	g.meeting.Do(func() {
 		staysOut := func(m member) bool {
-			events := f.ranks[m.Rank]
-			return !causal.IsMeeting(f.graph.Trace(), events, m.Event) || m.Event+1 < events.Len() && events.Continues(m.Event+1)
+			events, c := w.finder.ranks[m.Rank], w.CallOf(m.Rank, m.Event)
+			sharesCall := m.Event > 0 && w.CallOf(m.Rank, m.Event-1) == c || m.Event+1 < events.Len() && w.CallOf(m.Rank, m.Event+1) == c
+			return sharesCall || !causal.IsMeeting(w.graph.Trace(), events, m.Event)
 		}
-		g.isMeeting = f.graph.IsCollective(g.id) && len(g.members) == len(f.ranks) && !slices.ContainsFunc(g.members, staysOut)
+		g.isMeeting = w.graph.IsCollective(g.id) && len(g.members) == len(w.ranks) && !slices.ContainsFunc(g.members, staysOut)
 	})
 	return g.isMeeting
 }

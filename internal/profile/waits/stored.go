@@ -1,7 +1,6 @@
 package waits
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
@@ -16,11 +15,6 @@ type storedNeeds struct {
 	seats *spool.Column[seat]
 	// uses counts the needs and seats that name the calls of each block, so that a replay knows when to forget those.
 	uses []int32
-
-	// mu guards the seats while they are filled.
-	mu        sync.Mutex
-	seating   *spool.Column[seating] // by group
-	seatsUsed int
 }
 
 const blockCalls = 256
@@ -45,12 +39,9 @@ type seat struct {
 // seating is a group's first seat, and how many of its members are seated.
 type seating struct{ first, members int }
 
-// begin returns the column that only the filling needs.
-func (s *storedNeeds) begin(g *graphdata.Graph) *spool.Column[seating] {
+func newStoredNeeds(g *graphdata.Graph) storedNeeds {
 	events := g.Trace().Len()
-	s.list, s.seats = spool.NewColumn[storedNeed](g.Cache(), events), spool.NewColumn[seat](g.Cache(), events)
-	s.uses, s.seating = make([]int32, events/blockCalls+1), spool.NewColumn[seating](g.Cache(), events)
-	return s.seating
+	return storedNeeds{spool.NewColumn[storedNeed](g.Cache(), events), spool.NewColumn[seat](g.Cache(), events), make([]int32, events/blockCalls+1)}
 }
 
 // storeNeeds stores those of a call, from an index on, and marks the call.
@@ -87,12 +78,12 @@ func (w *recorder) use(m moment) Call {
 // seat returns the seat of the last of a group's first members, for one more need.
 func (w *recorder) seat(g *group, members int) int {
 	s, inOrder := &w.needs, g.inOrder()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	own := s.seating.Edit(g.id)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	own := w.seating.Edit(g.id)
 	if own.members == 0 {
-		own.first = s.seatsUsed
-		s.seatsUsed += len(inOrder)
+		own.first = w.seatsUsed
+		w.seatsUsed += len(inOrder)
 	}
 	for ; own.members < members; own.members++ {
 		*s.seats.Edit(own.first + own.members) = seat{member: w.use(inOrder[own.members].moment), place: int32(own.members)}
