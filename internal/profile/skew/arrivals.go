@@ -16,15 +16,15 @@ type Arrival struct {
 type Rank struct {
 	// Start is when the rank began. MPI_Init returns on all ranks at about the same time.
 	Start  time.Duration
-	Sample []Arrival
-	// Quickest has, by source, the messages that are the quickest under some drift.
-	Quickest map[int]*hull
+	sample []Arrival
+	// quickest has, by source, the messages that are the quickest under some drift.
+	quickest map[int]*hull
 }
 
 // Add takes the rank's next arrival.
 func (r *Rank) Add(a Arrival, sampled bool) {
 	if sampled {
-		r.Sample = append(r.Sample, a)
+		r.sample = append(r.sample, a)
 	}
 	r.hullOf(a.Source).extend(message{a.Sent, a.Returned})
 }
@@ -32,8 +32,8 @@ func (r *Rank) Add(a Arrival, sampled bool) {
 // Append takes all arrivals of a later thread.
 func (r *Rank) Append(later *Rank) {
 	r.Start = min(r.Start, later.Start)
-	r.Sample = append(r.Sample, later.Sample...)
-	for source, messages := range later.Quickest {
+	r.sample = append(r.sample, later.sample...)
+	for source, messages := range later.quickest {
 		for _, m := range *messages {
 			r.hullOf(source).extend(m)
 		}
@@ -41,13 +41,13 @@ func (r *Rank) Append(later *Rank) {
 }
 
 func (r *Rank) hullOf(source int) *hull {
-	h := r.Quickest[source]
+	h := r.quickest[source]
 	if h == nil {
-		if r.Quickest == nil {
-			r.Quickest = map[int]*hull{}
+		if r.quickest == nil {
+			r.quickest = map[int]*hull{}
 		}
 		h = new(hull)
-		r.Quickest[source] = h
+		r.quickest[source] = h
 	}
 	return h
 }

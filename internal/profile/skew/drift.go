@@ -61,12 +61,12 @@ func findDrifts(ctx context.Context, run []Rank) ([]float64, error) {
 
 func slopesInto(run []Rank, dest int) (slopes []slope) {
 	first, last := time.Duration(math.MaxInt64), time.Duration(math.MinInt64)
-	for _, a := range run[dest].Sample {
+	for _, a := range run[dest].sample {
 		first, last = min(first, a.Returned), max(last, a.Returned)
 	}
 	span := float64(last-first) + 1
 	quickest := map[int][]timing{}
-	for _, a := range run[dest].Sample {
+	for _, a := range run[dest].sample {
 		s, known := timing{float64(a.Returned - first), float64(a.Returned - a.Sent)}, quickest[a.Source]
 		i := slices.IndexFunc(known, func(k timing) bool { return int(k.at/span*stretches) == int(s.at/span*stretches) })
 		if i < 0 {

@@ -47,7 +47,7 @@ func leastWaitingFirst(run []Rank) []int {
 	for rank := range ranks {
 		ranks[rank] = rank
 		call := -1
-		for _, a := range run[rank].Sample {
+		for _, a := range run[rank].sample {
 			if a.Call != call {
 				call = a.Call
 				inCalls[rank] += a.Returned - a.Entered
@@ -63,7 +63,7 @@ func waitingWith(ctx context.Context, run []Rank, drifts []Correction, offsets [
 	waited, counts := make([]time.Duration, len(run)), make([]int, len(run))
 	err = pool.Each(ctx, len(run), func(dest int) error {
 		call, counted := -1, time.Duration(0)
-		for _, a := range run[dest].Sample {
+		for _, a := range run[dest].sample {
 			if a.Call != call {
 				call, counted = a.Call, 0
 			}

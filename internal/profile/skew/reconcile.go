@@ -15,9 +15,9 @@ type pair struct {
 
 func pairsOf(run []Rank) (pairs []pair) {
 	for dest := range run {
-		for _, source := range slices.Sorted(maps.Keys(run[dest].Quickest)) {
+		for _, source := range slices.Sorted(maps.Keys(run[dest].quickest)) {
 			if source != dest {
-				pairs = append(pairs, pair{source, dest, *run[dest].Quickest[source]})
+				pairs = append(pairs, pair{source, dest, *run[dest].quickest[source]})
 			}
 		}
 	}

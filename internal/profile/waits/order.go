@@ -35,7 +35,7 @@ func (r *Run) findOrder(ctx context.Context) (order, error) {
 	o.turns = spool.NewColumn[turn](r.graph.Cache(), r.calls.Len())
 	o.filler = o.turns.Fill(0)
 	defer o.turns.Trim()
-	for phase := 0; phase < r.Phases(); phase++ {
+	for range r.Phases() {
 		// Only a damaged trace has a cycle. The lowest thread that waits then goes on without its cause.
 		for thread := 0; thread < len(r.Threads); {
 			if err := o.run(ctx, o.advance); err != nil {
