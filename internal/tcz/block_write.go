@@ -39,6 +39,9 @@ type analyser struct {
 	finder  loops.Finder[int32]
 	symbols []int32
 	numbers column.Table
+	// nodes are the loops of the symbols in folded.
+	nodes  []loops.Node
+	folded []int32
 	// leafAt has, for each event, the position at which its leaf first occurs. The three after it are by that position.
 	leafAt  []int32
 	first   []int64
@@ -54,10 +57,10 @@ func (a *analyser) analyse(b *block, timed bool, file *spool.File) error {
 	var keys []byte
 	b.shapes, keys = a.classify(b, timed)
 	b.keys = file.Put(keys)
-	nodes := a.finder.Find(a.symbols)
-	a.findVarying(nodes)
+	a.findLoops()
+	a.findVarying()
 	a.rows, a.known, a.tree = a.rows[:0], map[row]int32{}, a.tree[:0]
-	a.encodeLoops(nodes)
+	a.encodeLoops(a.nodes)
 	var body writer
 	body.counts(len(a.rows))
 	for _, r := range a.rows {
@@ -91,13 +94,21 @@ func (a *analyser) numbersOf(number int) iter.Seq2[int, int64] {
 	}
 }
 
-// findVarying finds the numbers of each leaf that are not the same in all its passes.
-func (a *analyser) findVarying(nodes []loops.Node) {
-	events := len(a.symbols)
-	a.leafAt, a.first, a.varying, a.rowAt = slices.Grow(a.leafAt[:0], events), zeros(a.first, events), zeros(a.varying, events), zeros(a.rowAt, events)
-	for leaf := range loops.Expand(nodes) {
+// findLoops keeps the loops of the last block if they fit, as ranks often make the same calls.
+func (a *analyser) findLoops() {
+	if slices.Equal(a.symbols, a.folded) {
+		return
+	}
+	a.nodes, a.folded, a.leafAt = a.finder.Find(a.symbols), append(a.folded[:0], a.symbols...), slices.Grow(a.leafAt[:0], len(a.symbols))
+	for leaf := range loops.Expand(a.nodes) {
 		a.leafAt = append(a.leafAt, int32(leaf.At))
 	}
+}
+
+// findVarying finds the numbers of each leaf that are not the same in all its passes.
+func (a *analyser) findVarying() {
+	events := len(a.symbols)
+	a.first, a.varying, a.rowAt = zeros(a.first, events), zeros(a.varying, events), zeros(a.rowAt, events)
 	for n := range len(numbers{}) {
 		for i, value := range a.numbersOf(n) {
 			if at := a.leafAt[i]; int(at) == i {

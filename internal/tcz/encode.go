@@ -45,9 +45,11 @@ func (e *encoder) encodePieces(ctx context.Context) (pieces [shelves][]spool.Blo
 		}
 	}
 	progress.From(ctx).Expect(int64(len(blocks)), progress.Steps)
+	// The blocks of one stretch of the run are most alike.
+	alike := slices.SortedStableFunc(slices.Values(blocks), func(a, b *block) int { return a.from - b.from })
 	err = pool.EachWith(ctx, len(blocks), func(a *analyser, i int) error {
 		defer progress.From(ctx).Add(1)
-		return a.analyse(blocks[i], e.timed, e.file)
+		return a.analyse(alike[i], e.timed, e.file)
 	})
 	if err != nil {
 		return pieces, err
