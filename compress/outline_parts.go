@@ -169,7 +169,7 @@ func passesInWords(d *structure.Detail, ranks int) string {
 	case structure.ButLast:
 		return "on all passes but the last"
 	case structure.EveryNth:
-		return "on every " + ordinal(d.Every) + " pass"
+		return "on every " + words.Ordinal(d.Every) + " pass"
 	}
 	// Counts read better than a share, but they are those of a whole run, and so need a loop that is entered once.
 	if d.Entries == ranks && d.Taken%ranks == 0 {
@@ -180,12 +180,4 @@ func passesInWords(d *structure.Detail, ranks int) string {
 		return fmt.Sprintf("on %s of %s%s passes", words.Number(d.Taken/ranks), about, words.Number((d.Of+ranks/2)/ranks))
 	}
 	return fmt.Sprintf("on %d%% of passes", min(99, max(1, (100*d.Taken+d.Of/2)/d.Of)))
-}
-
-func ordinal(n int) string {
-	suffix := "th"
-	if last := n % 10; last >= 1 && last <= 3 && n%100/10 != 1 {
-		suffix = [...]string{"st", "nd", "rd"}[last-1]
-	}
-	return words.Number(n) + suffix
 }

@@ -58,8 +58,10 @@ func TestRunsWithoutSitesHaveFewSteps(t *testing.T) {
 		if program == "miniamr" {
 			limit = 150
 		}
+		runs := 0
 		for _, folder := range []string{"traces/dumpi/generated", "traces/otf2/generated", "traces/simgrid", "graphs"} {
 			for _, path := range tracetest.Must(filepath.Glob(filepath.Join(sharedtest.Path(t, folder), program+"*"))) {
+				runs++
 				g := tracetest.Open(t, path)
 				o := outline(g)
 				checkOutline(t, g, o)
@@ -67,6 +69,9 @@ func TestRunsWithoutSitesHaveFewSteps(t *testing.T) {
 					t.Errorf("%s has %d steps", path, o.Len())
 				}
 			}
+		}
+		if runs == 0 {
+			t.Errorf("there is no run of %s", program)
 		}
 	}
 }

@@ -1,32 +1,34 @@
 package graph
 
+import "github.com/tracecomp/tracecomp/internal/check/diagnose"
+
 // ProblemKind is a kind of thing that can be wrong with a run.
 type ProblemKind string
 
 // The kinds of problem. A Graph knows those that matching shows, and analyze.Check finds them all.
 const (
-	UnmatchedSend      ProblemKind = "unmatched_send"      // a message that nobody received
-	UnmatchedReceive   ProblemKind = "unmatched_receive"   // a receive that no send fits
-	PendingRequest     ProblemKind = "pending_request"     // a request that never ended
-	CollectiveMismatch ProblemKind = "collective_mismatch" // members differ, or one is absent
-	WaitCycle          ProblemKind = "wait_cycle"          // ranks that wait for each other
-	Blocked            ProblemKind = "blocked"             // ranks that never returned from a call
-	MissingRank        ProblemKind = "missing_rank"        // a rank of the world with no events
-	Truncated          ProblemKind = "truncated"           // a rank whose events end early
-	UncertainMatch     ProblemKind = "uncertain_match"     // a pairing that the trace does not settle
-	SizeMismatch       ProblemKind = "size_mismatch"       // a message larger than its receive, or members that disagree on sizes
-	TypeMismatch       ProblemKind = "type_mismatch"       // type signatures that differ
-	EpochError         ProblemKind = "epoch_error"         // a one-sided call outside an epoch, or an epoch never closed
-	EarlyReadySend     ProblemKind = "early_ready_send"    // a ready send that began before its receive was posted
-	FailedCall         ProblemKind = "failed_call"         // a call that ended in an error, or MPI_Abort
+	UnmatchedSend      ProblemKind = diagnose.UnmatchedSend      // a message that nobody received
+	UnmatchedReceive   ProblemKind = diagnose.UnmatchedReceive   // a receive that no send fits
+	PendingRequest     ProblemKind = diagnose.PendingRequest     // a request that never ended
+	CollectiveMismatch ProblemKind = diagnose.CollectiveMismatch // members differ, or one is absent
+	WaitCycle          ProblemKind = diagnose.WaitCycle          // ranks that wait for each other
+	Blocked            ProblemKind = diagnose.Blocked            // ranks that never returned from a call
+	MissingRank        ProblemKind = diagnose.MissingRank        // a rank of the world with no events
+	Truncated          ProblemKind = diagnose.Truncated          // a rank whose events end early
+	UncertainMatch     ProblemKind = diagnose.UncertainMatch     // a pairing that the trace does not settle
+	SizeMismatch       ProblemKind = diagnose.SizeMismatch       // a message larger than its receive, or members that disagree on sizes
+	TypeMismatch       ProblemKind = diagnose.TypeMismatch       // type signatures that differ
+	EpochError         ProblemKind = diagnose.EpochError         // a one-sided call outside an epoch, or an epoch never closed
+	EarlyReadySend     ProblemKind = diagnose.EarlySend          // a ready send that began before its receive was posted
+	FailedCall         ProblemKind = diagnose.FailedCall         // a call that ended in an error, or MPI_Abort
 )
 
 // The kinds of warning, which analyze.Check gives for a run that was legal or lucky.
 const (
-	UnsafeBuffering ProblemKind = "unsafe_buffering" // a deadlock that the library's buffers hid
-	MessageRace     ProblemKind = "message_race"     // a receive from any source that could have met another send
-	Leak            ProblemKind = "leak"             // a communicator, window or file that was never freed
-	UnportableTag   ProblemKind = "unportable_tag"   // a tag above 32,767, which an MPI library may refuse
+	UnsafeBuffering ProblemKind = diagnose.UnsafeBuffering // a deadlock that the library's buffers hid
+	MessageRace     ProblemKind = diagnose.MessageRace     // a receive from any source that could have met another send
+	Leak            ProblemKind = diagnose.Leak            // a communicator, window or file that was never freed
+	UnportableTag   ProblemKind = diagnose.UnportableTag   // a tag above 32,767, which an MPI library may refuse
 )
 
 // Problem is something wrong with a run, at the first of the places that it stands for.

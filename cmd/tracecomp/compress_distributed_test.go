@@ -34,7 +34,6 @@ func TestDistributedUnderMpirun(t *testing.T) {
 	tracetest.Must(0, os.WriteFile("run/rank-7.csv", []byte("function,peer\nsend,x\n"), 0o600))
 	expectRun(t, 2, `tracecomp: run/rank-7.csv: line 2: peer "x" is not a number`+"\n", divided(3, "run", "-o", "failed.dot")...)
 	expectRun(t, 2, "cannot be divided", divided(2, sharedtest.Path(t, "traces/simgrid/basic-4"), "-o", "failed.dot")...)
-	expectRun(t, 2, "--fold works on one process", divided(2, "run", "--fold", "-o", "failed.dot")...)
 	if _, err := os.Stat("failed.dot"); err == nil {
 		t.Error("a failed job left its output")
 	}
@@ -63,6 +62,7 @@ func TestDistributedUnderSlurm(t *testing.T) {
 	slurmtest.AwaitJobs(t)
 	expectRun(t, 0, "nodes, on 4 processes", "cat", "log")
 	expectRun(t, 0, "", "cmp", "one.graphml", "run.graphml")
+	expectSameAsAlone(t, []string{"srun", plugin, "--ntasks=3"}, miniAMR)
 
 	failing := func(launcher ...string) []string {
 		return append(launcher, "tracecomp", "compress", "run", "--distributed", "-o", "failed.dot")

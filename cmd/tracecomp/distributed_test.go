@@ -6,37 +6,43 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
-	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
-func TestDistributedCommandsPrintWhatOneProcessDoes(t *testing.T) {
-	m, miniAMR := mpitest.Linked(), sharedtest.Path(t, "traces/dumpi/generated/miniamr_8")
-	for _, words := range [][]string{{"stats"}, {"stats", "--json", "--events", "all"}, {"outline"}, {"outline", "--format", "json"}} {
-		command := slices.Concat([]string{"tracecomp"}, words, []string{miniAMR})
-		want := tracetest.Must(exec.CommandContext(t.Context(), command[0], command[1:]...).Output())
-		got, err := m.Command(t, 3, append(command, "--distributed")...).Output()
-		if err != nil || string(got) != string(want) {
-			t.Errorf("%v on 3 processes: %v\n%s\nwant\n%s", command, err, got, want)
+// expectSameAsAlone runs each command that has --distributed, with most of its flags. It writes into the current folder.
+func expectSameAsAlone(t *testing.T, launcher []string, input string) {
+	run := func(words ...string) []byte {
+		printed, err := exec.CommandContext(t.Context(), words[0], words[1:]...).Output()
+		if err != nil {
+			t.Errorf("%v: %v", words, err)
+		}
+		for _, name := range []string{"out.html", "out.tcz"} {
+			written, _ := os.ReadFile(name)
+			printed = append(printed, written...)
+			_ = os.Remove(name)
+		}
+		return printed
+	}
+	for _, command := range []string{
+		"compress --fold --costs --ranks 1-6", "compress --events all --collective-edges clique --format json --between MPI_Allreduce:2:9",
+		"stats --json --events all", "check --json", "outline -o out.html", "profile --json --between MPI_Allreduce:2:40", "pack -o out.tcz --drop-times",
+	} {
+		words := slices.Concat([]string{"tracecomp"}, strings.Fields(command), []string{input})
+		alone, together := run(words...), run(slices.Concat(launcher, words, []string{"--distributed"})...)
+		if len(alone) == 0 || !bytes.Equal(together, alone) {
+			t.Errorf("%s gives %d bytes on one process, and %d others on several", command, len(alone), len(together))
 		}
 	}
-	expectRun(t, 2, "--ranks works on one process", m.Launch(2, "tracecomp", "stats", miniAMR, "--distributed", "--ranks", "0")...)
-	expectRun(t, 2, "a report needs the whole run", m.Launch(2, "tracecomp", "outline", miniAMR, "--distributed", "--format", "html")...)
 }
 
-func TestDistributedPackWritesWhatOneProcessDoes(t *testing.T) {
+func TestDistributedCommandsGiveWhatOneProcessDoes(t *testing.T) {
 	m, miniAMR := mpitest.Linked(), sharedtest.Path(t, "traces/dumpi/generated/miniamr_8")
-	want, got := filepath.Join(t.TempDir(), "one.tcz"), filepath.Join(t.TempDir(), "three.tcz")
-	for _, flags := range [][]string{nil, {"--drop-times"}} {
-		expectRun(t, 0, "events", slices.Concat([]string{"tracecomp", "pack", miniAMR, "-o", want}, flags)...)
-		expectRun(t, 0, "events", m.Launch(3, slices.Concat([]string{"tracecomp", "pack", miniAMR, "-o", got, "--distributed"}, flags)...)...)
-		if !bytes.Equal(tracetest.Must(os.ReadFile(got)), tracetest.Must(os.ReadFile(want))) {
-			t.Errorf("with the flags %v, the archives differ", flags)
-		}
-	}
+	sharedtest.Program(t, m.Tool("mpirun"))
+	t.Chdir(t.TempDir())
+	expectSameAsAlone(t, m.Launch(3), miniAMR)
 }

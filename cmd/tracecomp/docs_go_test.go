@@ -24,9 +24,9 @@ func manual() map[string]string {
 	return pages
 }
 
-// Each Go block is a whole program, and the next block is what it prints.
+// The block after a whole program is what that prints.
 func TestTheManualsProgramsRun(t *testing.T) {
-	shown := regexp.MustCompile("(?s)```go\n(.*?)```\\s*(?:```text\n(.*?)```)?")
+	shown := regexp.MustCompile("(?s)```go\n((?://[^\n]*\n)*package .*?)```\\s*(?:```text\n(.*?)```)?")
 	programs := 0
 	for page, text := range manual() {
 		for _, block := range shown.FindAllStringSubmatch(text, -1) {

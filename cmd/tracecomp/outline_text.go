@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/internal/outline"
@@ -204,7 +203,7 @@ func (p *outlinePage) addSummary(title string, first, end int) {
 	slices.SortStableFunc(functions, func(a, b string) int { return cmp.Compare(calls[b], calls[a]) })
 	for i, function := range functions {
 		name := words.Shorten(strings.TrimPrefix(function, "MPI_"), siteWidth)
-		if i > 0 && utf8.RuneCountInString(title+name) > summaryWidth {
+		if i > 0 && columns.StringWidth(title+name) > summaryWidth {
 			title += "…"
 			break
 		}
@@ -240,31 +239,10 @@ func (p *outlinePage) share(part time.Duration) string {
 	return percent(part, whole)
 }
 
-// writeRows leaves out the columns that are empty.
 func (p *outlinePage) writeRows(text *page) {
-	if len(p.rows) == 0 {
-		return
+	rows := [][]string{{"", "calls", "bytes", "compute", "in MPI", "waiting", "blame", "critical", "where"}}
+	for i := range p.rows {
+		rows = append(rows, p.rows[i][:])
 	}
-	headings := outlineRow{"", "calls", "bytes", "compute", "in MPI", "waiting", "blame", "critical", "where"}
-	var widths [outlineColumns]int
-	for _, row := range p.rows {
-		for i, cell := range row {
-			if cell != "" {
-				widths[i] = max(widths[i], utf8.RuneCountInString(cell), len(headings[i]))
-			}
-		}
-	}
-	text.line("")
-	for _, row := range slices.Insert(p.rows, 0, headings) {
-		line := fmt.Sprintf("%-*s", widths[programColumn], row[programColumn])
-		for i := callsColumn; i < siteColumn; i++ {
-			if widths[i] > 0 {
-				line += fmt.Sprintf("  %*s", widths[i], row[i])
-			}
-		}
-		if widths[siteColumn] > 0 {
-			line += "  " + row[siteColumn]
-		}
-		text.line("%s", line)
-	}
+	text.tableWithNotes(rows, 1)
 }

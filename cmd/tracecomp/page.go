@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/mattn/go-runewidth"
 	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/tracecomp/tracecomp/internal/text/words"
@@ -32,7 +32,10 @@ func (p *page) paragraph(label, text string) {
 }
 
 // table adds rows under their headings, names to the left and numbers to the right. It leaves out empty columns.
-func (p *page) table(rows [][]string) {
+func (p *page) table(rows [][]string) { p.tableWithNotes(rows, 0) }
+
+// tableWithNotes is a table whose last columns are text too.
+func (p *page) tableWithNotes(rows [][]string, notes int) {
 	if len(rows) < 2 {
 		return
 	}
@@ -41,18 +44,25 @@ func (p *page) table(rows [][]string) {
 		for i, cell := range row {
 			row[i] = words.Plain(cell)
 			if cell != "" {
-				widths[i] = max(widths[i], utf8.RuneCountInString(row[i]), utf8.RuneCountInString(rows[0][i]))
+				widths[i] = max(widths[i], columns.StringWidth(row[i]), columns.StringWidth(rows[0][i]))
 			}
 		}
 	}
 	p.line("")
 	for _, row := range rows {
-		text := fmt.Sprintf("%-*s", widths[0], row[0])
+		text := columns.FillRight(row[0], widths[0])
 		for i, width := range widths {
-			if i > 0 && width > 0 {
-				text += fmt.Sprintf("  %*s", width, row[i])
+			switch {
+			case i == 0 || width == 0:
+			case i >= len(widths)-notes:
+				text += "  " + row[i]
+			default:
+				text += "  " + columns.FillLeft(row[i], width)
 			}
 		}
 		p.line("%s", text)
 	}
 }
+
+// columns measures text alike in every locale.
+var columns = runewidth.Condition{StrictEmojiNeutral: true}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,9 +18,6 @@ import (
 	"github.com/tracecomp/tracecomp/mpi"
 	"github.com/tracecomp/tracecomp/trace"
 )
-
-// From manyRanks on, memory is scarcer than the time to collect garbage more often.
-const manyRanks = 10_000
 
 // runRequest is the flags of run.
 type runRequest struct {
@@ -59,9 +55,6 @@ same code on the real MPI.
 			}
 			if err := r.checkFolder(); err != nil {
 				return err
-			}
-			if r.config.Ranks >= manyRanks {
-				debug.SetGCPercent(50)
 			}
 			outcome, err := stage(cmd, "running", func(ctx context.Context) (programs.Outcome, error) {
 				return r.program.Run(ctx, mpi.Run, r.config, r.Settings)

@@ -56,7 +56,7 @@ func (c *calls) bestMethod(ctx context.Context, alphabets []*alphabet, sizes *si
 			if err != nil {
 				return best, err
 			}
-			if cost := c.cost(r, sizes); cost < least {
+			if cost := c.descriptionLength(r, sizes); cost < least {
 				best, least = m, cost
 			}
 			if !structure.HasOrderless(r.parts) {
@@ -133,9 +133,8 @@ func (c *calls) read(ctx context.Context, m method, centre int) (*reading, error
 	return r, err
 }
 
-// cost is what a reading leaves unsaid, in bits a call: which way each pass
-// goes, and whether a step moves a few values or an array. Its length counts too.
-func (c *calls) cost(r *reading, sizes *sizeClasses) float64 {
+// descriptionLength is the entropy of a reading's branches and sizes, in bits a call, plus a cost for each step.
+func (c *calls) descriptionLength(r *reading, sizes *sizeClasses) float64 {
 	type sizedStep struct {
 		Step int32
 		Size int8

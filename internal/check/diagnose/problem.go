@@ -142,19 +142,6 @@ func (l *List) Add(cause Cause, at Call, describe func() string) *Problem {
 	return &l.problems[place]
 }
 
-// Join adds the problems of another list, whose ranks all come after this one's.
-func (l *List) Join(later *List) {
-	for i, key := range later.keys {
-		place, known := l.places[key]
-		if !known {
-			l.begin(key, later.problems[i], later.ranks[i])
-			continue
-		}
-		l.problems[place].Count += later.problems[i].Count
-		l.ranks[place] = append(l.ranks[place], later.ranks[i]...)
-	}
-}
-
 func (l *List) begin(key listKey, p Problem, ranks []int) {
 	if l.places == nil {
 		l.places = map[listKey]int{}

@@ -91,7 +91,7 @@ func (h *Hang) describeLock(lock diagnose.Call) string {
 	what := "a shared lock on all ranks"
 	if target := lock.Rank.Peer(lock.Event); target >= 0 {
 		what = fmt.Sprintf("a shared lock on rank %d", target)
-		if epoch.IsExclusive(lock.Rank.Arguments(lock.Event)) {
+		if lock.Rank.Arguments(lock.Event).HasMode("exclusive") {
 			what = fmt.Sprintf("the exclusive lock on rank %d", target)
 		}
 	}

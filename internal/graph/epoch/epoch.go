@@ -94,12 +94,8 @@ func (e *Epochs) add(c causal.Call) {
 		opened := &Epoch{Rank: c.Rank, Open: c.Event, Close: Never, Index: len(e.matched), group: r.Arguments(c.Event).Group}
 		e.byOwner[o], e.matched = append(e.byOwner[o], opened), append(e.matched, opened)
 	case trace.EpochLock:
-		e.addLock(o, c.Event, IsExclusive(r.Arguments(c.Event)))
+		e.addLock(o, c.Event, r.Arguments(c.Event).HasMode("exclusive"))
 	case trace.EpochUnlock, trace.EpochComplete, trace.EpochWait:
-		// An MPI_Win_lock_all may stay open from one segment of a run to the next.
-		if sort == trace.EpochUnlock && o.target == everyone && e.byOwner[o] == nil {
-			e.addLock(o, Never, false)
-		}
 		if open := e.around(o, c.Event); open != nil && r.Status(c.Event) != trace.Failed {
 			open.Close = c.Event
 		}

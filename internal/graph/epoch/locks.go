@@ -1,8 +1,6 @@
 package epoch
 
 import (
-	"strings"
-
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -18,9 +16,6 @@ type queueKey struct {
 	window, target int
 	onlyExclusive  bool
 }
-
-// IsExclusive reports whether a call's arguments ask for an exclusive lock.
-func IsExclusive(a *trace.Arguments) bool { return strings.Contains(a.Mode, "exclusive") }
 
 func (e *Epochs) addLock(o owner, event int, exclusive bool) {
 	lock := &Epoch{Rank: o.rank, Open: event, Close: Never, Exclusive: exclusive}

@@ -11,6 +11,21 @@ const (
 	mostCandidates = 12
 )
 
+// share is a fraction that counts are held against.
+type share struct{ part, whole int }
+
+func (s share) reachedBy(part, whole int) bool { return part*s.whole >= whole*s.part }
+func (s share) passedBy(part, whole int) bool  { return part*s.whole > whole*s.part }
+
+var (
+	// sameLevel is how often a block of a loop's body is passed, for each pass. One of an outer loop has at most half.
+	sameLevel = share{2, 3}
+	// asARule allows for the first and last passes, and for ranks at the edge of a grid.
+	asARule = share{3, 4}
+	// byChance is how many ranks may seem to run an inner loop outside its outer one, as in a warm-up.
+	byChance = share{1, 8}
+)
+
 // pivot returns a block that the outermost loop passes once each time round,
 // or noBlock if nothing repeats.
 func (b *blocks) pivot() int32 {
@@ -20,7 +35,7 @@ func (b *blocks) pivot() int32 {
 	}
 	var rarer []int32
 	for u, count := range b.count {
-		if b.most[u] > 1 && 3*count <= 2*b.count[inner] {
+		if b.most[u] > 1 && !sameLevel.passedBy(count, b.count[inner]) {
 			rarer = append(rarer, int32(u))
 		}
 	}
@@ -95,7 +110,7 @@ func (b *blocks) interleaved(candidates []int32, inner int32) (kept []int32) {
 		}
 	}
 	for _, u := range candidates {
-		if 4*filled[u] >= 3*gaps[u] && len(kept) < mostCandidates {
+		if asARule.reachedBy(filled[u], gaps[u]) && len(kept) < mostCandidates {
 			kept = append(kept, u)
 		}
 	}
@@ -106,7 +121,7 @@ func (b *blocks) interleaved(candidates []int32, inner int32) (kept []int32) {
 // not to a branch within it. The inner loop must then start afresh after each
 // outer, and must not lie both before the first and after the last.
 func (b *blocks) encloses(outer, inner int32) bool {
-	isCore := func(u int32) bool { return u != outer && 3*b.count[u] > 2*b.count[inner] }
+	isCore := func(u int32) bool { return u != outer && sameLevel.passedBy(b.count[u], b.count[inner]) }
 	var resumed, afresh, whole, straddled, withInner, withBoth int
 	for _, w := range b.words {
 		if !slices.Contains(w.ids, inner) {
@@ -143,13 +158,13 @@ func (b *blocks) encloses(outer, inner int32) bool {
 	if resumed+whole == 0 {
 		return b.sizeNear(outer) > b.sizeNear(inner)
 	}
-	return 4*afresh >= 3*resumed && 8*straddled <= whole
+	return asARule.reachedBy(afresh, resumed) && !byChance.passedBy(straddled, whole)
 }
 
 // sizeNear returns the number of symbols that are passed about as often as u.
 func (b *blocks) sizeNear(u int32) (size int) {
 	for v, count := range b.count {
-		if 3*count > 2*b.count[u] && 2*count < 3*b.count[u] {
+		if sameLevel.passedBy(count, b.count[u]) && sameLevel.passedBy(b.count[u], count) {
 			size += b.size[v]
 		}
 	}

@@ -42,30 +42,6 @@ func Rounds(t *rapid.T) *trace.Trace {
 	return Must(Build(trace.Selection{}, ranks, r.Comms...))
 }
 
-// Window draws a window of a run, by time, or else returns the run as it is.
-func Window(t *rapid.T, run *trace.Trace) *trace.Trace {
-	ranks, end := make([][]trace.Event, run.WorldSize()), time.Duration(0)
-	for _, r := range run.Ranks() {
-		for _, e := range r.Events() {
-			ranks[r.Number()], end = append(ranks[r.Number()], e), max(end, e.End)
-		}
-	}
-	from, until := rapid.IntRange(0, 400).Draw(t, "from"), rapid.IntRange(600, 1000).Draw(t, "until")
-	window, err := Build(trace.Selection{From: end * time.Duration(from) / 1000, Until: end * time.Duration(until) / 1000}, ranks, run.Comms()...)
-	if err != nil || rapid.Bool().Draw(t, "whole") {
-		return run
-	}
-	return window
-}
-
-// MiddleOf returns a window that leaves out the first and the last eighth of the first rank's events.
-func MiddleOf(run *trace.Trace) trace.Selection {
-	r := run.Ranks()[0]
-	from, _ := r.Times(r.Len() / 8)
-	until, _ := r.Times(r.Len() * 7 / 8)
-	return trace.Selection{From: from, Until: until}
-}
-
 func (r *Run) spoil(events []trace.Event) []trace.Event {
 	i := r.below(len(events))
 	switch r.below(4) {

@@ -15,6 +15,11 @@ import (
 // Number returns n with commas between its thousands.
 func Number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
+// Ordinal returns words such as "3rd" and "1,000th".
+func Ordinal(n int) string {
+	return strings.Replace(humanize.Ordinal(n), strconv.Itoa(n), Number(n), 1)
+}
+
 // Count returns n with its noun, in the plural where that is due.
 func Count[N int | int64](n N, noun string) string {
 	switch {
