@@ -85,6 +85,21 @@ func ExampleProfile() {
 	// Rank 2 works longer than the others before MPI_Barrier. That causes 3.00 s of waiting, which starts in MPI_Barrier on ranks 0-1 and 3. Spreading the work evenly would make the run 750.0 ms (37%) shorter, and dropping the excess 1.00 s (50%).
 }
 
+func ExampleProfileOf() {
+	ctx := context.Background()
+	t, err := ingest.Read(ctx, strings.NewReader("rank,function,peer,start,end\n0,recv,1,1,5\n1,wtime,,1,1\n1,send,0,4,5\n"), "run")
+	if err != nil {
+		log.Fatal(err)
+	}
+	o, _ := compress.OutlineTrace(ctx, t) // this fails only if ctx ends
+	p, err := analyze.ProfileOf(ctx, o)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(o.Len(), "steps; late senders cost", p.Waits["late_sender"])
+	// Output: 2 steps; late senders cost [3s 0s]
+}
+
 func ExampleParseIgnore() {
 	rule, _ := analyze.ParseIgnore("unmatched_send:MPI_Send")
 	report, _ := analyze.Check(context.Background(), graphOf("0,send,1,,\n1,wtime,,,\n"), rule)

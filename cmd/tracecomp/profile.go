@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/pprof"
-	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 )
 
@@ -45,12 +45,12 @@ Given several runs, print them side by side, as for a scaling study.`,
 			if len(args) > 1 {
 				return compareProfiles(cmd, &in, args, asJSON)
 			}
-			g, p, err := profile(cmd, &in, args[0])
+			p, outlined, err := profile(cmd, &in, args[0], out.format == "html")
 			if err != nil {
 				return err
 			}
-			if out.format == "html" {
-				err = writeReport(cmd, &out, g)
+			if outlined != nil {
+				err = writeGraph(cmd, &out, outlined)
 			} else if out.path != "" {
 				err = out.write(cmd, func(ctx context.Context, w io.Writer) error { return pprof.Write(ctx, w, p) })
 			}
@@ -88,7 +88,8 @@ func checkProfileArgs(cmd *cobra.Command, args []string, out *output) error {
 	return checkDestination(out.path, args...)
 }
 
-func profile(cmd *cobra.Command, in *input, path string) (*graph.Graph, *analyze.Performance, error) {
+// profile outlines the run too if that is for a report, so that both share one measurement.
+func profile(cmd *cobra.Command, in *input, path string, forReport bool) (p *analyze.Performance, o *compress.Outlined, err error) {
 	g, err := in.match(cmd, path)
 	if err != nil {
 		return nil, nil, err
@@ -100,8 +101,16 @@ func profile(cmd *cobra.Command, in *input, path string) (*graph.Graph, *analyze
 	if err := warn(cmd, path, g, in.strict); err != nil {
 		return nil, nil, err
 	}
-	p, err := stage(cmd, "profiling", func(ctx context.Context) (*analyze.Performance, error) { return analyze.Profile(ctx, g) })
-	return g, p, err
+	p, err = stage(cmd, "profiling", func(ctx context.Context) (_ *analyze.Performance, err error) {
+		if !forReport {
+			return analyze.Profile(ctx, g)
+		}
+		if o, err = compress.Outline(ctx, g); err != nil {
+			return nil, err
+		}
+		return analyze.ProfileOf(ctx, o)
+	})
+	return p, o, err
 }
 
 // compareProfiles holds only one trace at a time.
@@ -109,7 +118,7 @@ func compareProfiles(cmd *cobra.Command, in *input, paths []string, asJSON bool)
 	var runs []profiledRun
 	siteTexts := map[string]string{}
 	for _, path := range paths {
-		_, p, err := profile(cmd, in, path)
+		p, _, err := profile(cmd, in, path, false)
 		if err != nil {
 			return err
 		}
