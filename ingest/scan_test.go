@@ -45,7 +45,7 @@ func checkScanEqualsOpen(t *testing.T, path string, opts ...ingest.Option) {
 	}
 }
 
-// longCSV writes two interleaved ranks, whose requests stay open across the ends of batches.
+// longCSV writes two interleaved ranks, whose requests stay open across the ends of pages.
 func longCSV(t *testing.T) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "long.csv")

@@ -19,7 +19,6 @@ type Builder struct {
 	traceHandle
 	selection Selection
 	trace     *Trace
-	consume   func(batch *Rank, last bool) error // nil unless the events are streamed
 
 	spellings intern.Table[*intern.Entry[Function]]
 	functions intern.Table[Function]
@@ -30,11 +29,10 @@ type Builder struct {
 
 	sitesMu sync.RWMutex // guards the trace's frames
 
-	mu       sync.Mutex
-	ranks    map[int]*RankBuilder
-	comms    map[string]Comm
-	omitted  map[int]*store.Omitted // from the manifest of a stored part
-	identity []int                  // 0, 1, 2 and so on: the commIndex of batches
+	mu      sync.Mutex
+	ranks   map[int]*RankBuilder
+	comms   map[string]Comm
+	omitted map[int]*store.Omitted // from the manifest of a stored part
 }
 
 // NewBuilder returns a Builder that keeps every event.
@@ -141,10 +139,7 @@ func (b *Builder) Rank(number int) *RankBuilder {
 	r := b.ranks[number]
 	if r == nil {
 		r = &RankBuilder{builder: b, rank: newRank(number, &b.trace.names), unusable: checkRank("rank", number)}
-		r.forms.slots, r.room = make([]formSlot, 2), MaxEvents
-		if b.consume != nil {
-			r.room = batchEvents
-		}
+		r.forms.slots = make([]formSlot, 2)
 		r.rankHandle = r.rank.rankHandle
 		r.window = newWindow(b, number, b.omitted[number])
 		r.rank.data.Events.SpoolTo(b.trace.data.Cache)
@@ -173,9 +168,6 @@ func (b *Builder) Finish() (*Trace, error) {
 	for _, number := range slices.Sorted(maps.Keys(b.ranks)) {
 		r := b.ranks[number]
 		r.Close()
-		if r.consumerErr != nil {
-			return nil, r.consumerErr
-		}
 		omits := r.rank.data.Omitted != nil
 		if r.storedEnd == 0 && !omits {
 			continue

@@ -96,7 +96,7 @@ func (t *Trace) rewriteTexts(rewrite func(string) string) {
 	}
 }
 
-// renamed changes no entry, since the batches of a streaming Builder share them.
+// renamed changes no entry, since the table that interned them still has them.
 func renamed(entries []*intern.Entry[struct{}], rename func(string) string) []*intern.Entry[struct{}] {
 	var changed []*intern.Entry[struct{}]
 	for i, e := range entries {

@@ -23,7 +23,6 @@ type RankBuilder struct {
 	forms        forms
 	entries      entries
 	position     int
-	room         int           // how many rows may be stored before makeRoom is due
 	storedEnd    int           // the position after the last stored event, or 0
 	begins, ends time.Duration // the stored events
 	highestPeer  int
@@ -31,7 +30,6 @@ type RankBuilder struct {
 	timed        bool // some stored event has a time
 	sized        bool // some stored collective has a size
 	unusable     error
-	consumerErr  error
 }
 
 // Append adds an event.
@@ -113,17 +111,6 @@ func (r *RankBuilder) finalForm(e *Event, function *Function, origin *started) (
 	return f, err
 }
 
-// makeRoom prepares a long rank for one more event. Batches end between calls.
-func (r *RankBuilder) makeRoom(e *Event) error {
-	switch {
-	case r.builder.consume != nil && !e.Continues:
-		return r.handOver(false)
-	case r.rank.Len() == MaxEvents:
-		return errTooManyEvents
-	}
-	return nil
-}
-
 // Position returns the number of events so far, stored or not.
 func (r *RankBuilder) Position() int { return r.position }
 
@@ -165,14 +152,11 @@ func (r *RankBuilder) Close() {
 			r.builder.commNames.Get(cmp.Or(op.Comm, World))
 		}
 	}
-	if r.builder.consume != nil && r.storedEnd > 0 {
-		r.consumerErr = r.handOver(true)
-	}
 	data.Events.Seal()
 	if r.position == 0 && r.rank.Len() > 0 {
 		r.adoptRows()
 	}
-	r.timed = r.timed || r.rank.hasTimes()
+	r.timed = r.rank.hasTimes()
 	r.requests, r.prepared, r.window, r.unusable = requestTable{}, nil, nil, errClosed
 	r.forms, r.entries = forms{}, entries{}
 }
@@ -245,10 +229,8 @@ func (r *RankBuilder) store(e *Event, f *Form, origin *started) error {
 			return nil
 		}
 	}
-	if r.rank.Len() >= r.room {
-		if err := r.makeRoom(e); err != nil {
-			return err
-		}
+	if r.rank.Len() >= MaxEvents {
+		return errTooManyEvents
 	}
 	if !f.numbered {
 		f.number(r.builder, e)

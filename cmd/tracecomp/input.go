@@ -80,10 +80,18 @@ func (in *input) match(cmd *cobra.Command, path string) (*graph.Graph, error) {
 		return nil, err
 	}
 	g, err := stage(cmd, "matching", func(ctx context.Context) (*graph.Graph, error) { return graph.Build(ctx, t, in.graphOptions()...) })
-	if full := store.Of(t).Cache.Err(); full != nil {
+	// The disk may fill up now, or only when the command makes columns of its own.
+	warned := warnOfFullDisk(cmd, t)
+	cmd.PostRun = func(cmd *cobra.Command, _ []string) { warned = warned || warnOfFullDisk(cmd, t) }
+	return g, err
+}
+
+func warnOfFullDisk(cmd *cobra.Command, t *trace.Trace) (warned bool) {
+	full := store.Of(t).Cache.Err()
+	if full != nil {
 		say(cmd, "warning: the events stay in memory; set TMPDIR to a folder with room for them: %v", full)
 	}
-	return g, err
+	return full != nil
 }
 
 // runMemory is how many bytes of a run a command holds, for up to 64 ranks. The rest waits on disk.

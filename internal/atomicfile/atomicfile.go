@@ -21,7 +21,7 @@ import (
 // A draft that replaces a file is synced first, so that a power failure leaves the old content
 // or the new. A new file is not synced: that would take longer than most commands do.
 //
-// A stream (see IsStream) is written directly. If ctx ends while it blocks, Write returns without waiting for fill.
+// A pipe or a device, which a rename must not replace, is written directly. If ctx ends while it blocks, Write returns without waiting for fill.
 func Write(ctx context.Context, path string, fill func(*os.File) error) error {
 	return write(ctx, path, fill, false)
 }

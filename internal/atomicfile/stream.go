@@ -10,13 +10,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 )
 
-// IsStream reports whether path names something that a rename must not replace:
-// a device, a pipe, or an open descriptor such as /dev/stdout.
-func IsStream(path string) bool {
-	target, err := followLinks(path)
-	return err == nil && isStream(target)
-}
-
 // isStream is also true of a folder, which then fails to open.
 func isStream(target string) bool {
 	info, err := os.Stat(target)

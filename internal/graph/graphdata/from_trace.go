@@ -47,30 +47,29 @@ func (l *linker) ranksToMatch() []match.Rank {
 	commIndex := stream.CommIndex(l.trace)
 	ranks := make([]match.Rank, len(l.ranks))
 	for i, r := range l.trace.Ranks() {
-		cursor := stream.Over(r)
-		l.cursors = append(l.cursors, cursor)
-		ranks[i] = match.Rank{Number: r.Number(), Events: r.Len(), Source: source{l, i, stream.NewResolver(cursor, commIndex)}}
+		l.resolvers = append(l.resolvers, stream.NewResolver(r, commIndex))
+		ranks[i] = match.Rank{Number: r.Number(), Events: r.Len(), Source: source{l, i}}
 	}
 	return ranks
 }
 
 // source fills in a rank's vertices as the matcher reads their events, so that both use the same pages.
 type source struct {
-	linker   *linker
-	rank     int
-	resolver *stream.Resolver
+	linker *linker
+	rank   int
 }
 
 func (s source) Next(limit int) (stream.Ops, bool) {
-	ops, more := s.resolver.Next(limit)
-	s.linker.fill(s.rank, s.linker.cursors[s.rank].Done())
+	resolver := s.linker.resolvers[s.rank]
+	ops, more := resolver.Next(limit)
+	s.linker.fill(s.rank, resolver.Done())
 	return ops, more
 }
 
 // linker is the matcher's Sink: it writes each result into the vertices.
 type linker struct {
 	*builder
-	cursors    []*stream.Cursor
+	resolvers  []*stream.Resolver
 	foundLoose atomic.Bool
 	meter      *progress.Meter
 	// done counts the events that were read by the last round, and doneAtCut those by the last cut.
@@ -82,8 +81,8 @@ func (l *linker) EndRound() {
 	l.vertices.Trim()
 	l.marks.Trim()
 	done := 0
-	for _, c := range l.cursors {
-		done += c.Done()
+	for _, r := range l.resolvers {
+		done += r.Done()
 	}
 	l.meter.Add(int64(done - l.done))
 	l.done = done
@@ -91,8 +90,8 @@ func (l *linker) EndRound() {
 		return
 	}
 	cut := make([]int32, len(l.ranks))
-	for i, c := range l.cursors {
-		cut[i] = int32(c.Done())
+	for i, r := range l.resolvers {
+		cut[i] = int32(r.Done())
 	}
 	l.cuts, l.doneAtCut = append(l.cuts, cut), done
 }

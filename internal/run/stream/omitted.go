@@ -19,7 +19,7 @@ func CommIndex(t *trace.Trace) map[string]int32 {
 
 // addEarlier adds the operations that began before the selection.
 func (r *Resolver) addEarlier() {
-	omitted := r.cursor.omitted
+	omitted := r.omitted
 	if omitted == nil {
 		return
 	}
@@ -40,7 +40,7 @@ func byStart(a, b Op) int { return a.Start - b.Start }
 
 // addLater ends the stored operations that ended after the selection, and adds those that began there.
 func (r *Resolver) addLater() {
-	omitted := r.cursor.omitted
+	omitted := r.omitted
 	if omitted == nil {
 		return
 	}

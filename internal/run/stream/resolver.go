@@ -1,15 +1,23 @@
+// Package stream reads a rank's events in order, as rows or as operations.
+//
+// An event is named by its position: its place among the rank's events in the whole run, from 0.
 package stream
 
 import (
+	"slices"
+
 	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// Resolver is a filter on a cursor. It follows each request from its start to its end, and
+// Resolver reads a rank's events. It follows each request from its start to its end, and
 // gives the operations that matching needs. It holds only those that queue must.
 type Resolver struct {
-	cursor    *Cursor
+	events    *trace.Rank
+	done      int            // the events that have been read
+	omitted   *store.Omitted // nil if nothing is left out
+	mayCancel bool           // some request may end by being cancelled
 	commIndex map[string]int32
 	begun     bool
 	hasComms  bool // the batch at hand uses other communicators than the world
@@ -19,9 +27,16 @@ type Resolver struct {
 }
 
 // NewResolver returns a resolver. commIndex numbers the communicators that omitted operations name.
-func NewResolver(c *Cursor, commIndex map[string]int32) *Resolver {
-	return &Resolver{cursor: c, commIndex: commIndex}
+func NewResolver(events *trace.Rank, commIndex map[string]int32) *Resolver {
+	r := &Resolver{events: events, omitted: store.Of(events).Omitted, commIndex: commIndex}
+	r.mayCancel = events.HasStatus(trace.Cancelled) || r.omitted != nil && slices.ContainsFunc(r.omitted.Ops, isCancelledSend)
+	return r
 }
+
+func isCancelledSend(op store.OmittedOp) bool { return op.Role == store.Sends && op.Count == 0 }
+
+// Done returns how many events have been read.
+func (r *Resolver) Done() int { return r.done }
 
 // Next reads up to limit events, and returns the operations that are settled by then, which
 // are valid until the next call. The last call reports false, and returns all that are left.
@@ -34,14 +49,11 @@ func (r *Resolver) Next(limit int) (ops Ops, more bool) {
 		r.begun = true
 		r.addEarlier()
 	}
-	for limit > 0 {
-		batch, ok := r.cursor.Next(limit)
-		if !ok {
-			r.finish()
-			return Ops{r.sends.ops, r.receives.ops, r.collectives}, false
-		}
-		r.add(batch)
-		limit -= batch.To - batch.From
+	left := r.events.Len() - r.done
+	r.readUntil(r.done + min(limit, left))
+	if limit > left {
+		r.finish()
+		return Ops{r.sends.ops, r.receives.ops, r.collectives}, false
 	}
 	return Ops{r.sends.release(), r.receives.release(), r.collectives}, true
 }
@@ -57,17 +69,17 @@ type event struct {
 func (e *event) isVertex() bool       { return e.flags&store.VertexFlag != 0 }
 func (e *event) status() trace.Status { return trace.Status(e.flags >> store.StatusShift) }
 
-func (r *Resolver) add(b Batch) {
-	events, table := b.Events, &store.Of(b.Events).Events
+func (r *Resolver) readUntil(end int) {
+	events, table := r.events, &store.Of(r.events).Events
 	// Usually only a receive's completion matters, and that has a kind of its own.
-	otherEndings := r.cursor.mayCancel || r.cursor.omitted != nil || events.HasStatus(trace.Freed)
+	otherEndings := r.mayCancel || r.omitted != nil || events.HasStatus(trace.Freed)
 	r.hasComms = table.Used(store.FieldComm)
 	var room [3]column.Run
 	e := event{rank: events} // a new value for each event would stall on being copied
-	for first := b.From; first < b.To; {
-		flags := table.Read(store.FieldFlags, first, b.To, &room[0])
-		peers := table.Read(store.FieldPeer, first, b.To, &room[1])
-		tags := table.Read(store.FieldTag, first, b.To, &room[2])
+	for first := r.done; first < end; {
+		flags := table.Read(store.FieldFlags, first, end, &room[0])
+		peers := table.Read(store.FieldPeer, first, end, &room[1])
+		tags := table.Read(store.FieldTag, first, end, &room[2])
 		for j := range flags {
 			e.index, e.flags, e.peer, e.tag = first+j, flags[j], int32(peers[j])+trace.NoPeer, int32(tags[j])
 			switch kind := trace.Kind(e.flags & store.KindMask); {
@@ -85,6 +97,7 @@ func (r *Resolver) add(b Batch) {
 		}
 		first += len(flags)
 	}
+	r.done = end
 }
 
 func grow(ops *[]Op) *Op {
@@ -110,7 +123,7 @@ func (r *Resolver) addSend(e *event) {
 	op := grow(&r.sends.ops)
 	r.describe(op, e)
 	op.Bytes = e.rank.Bytes(e.index)
-	if !r.cursor.mayCancel {
+	if !r.mayCancel {
 		return
 	}
 	switch f := e.rank.Function(e.index); {

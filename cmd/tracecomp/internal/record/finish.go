@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/tracecomp/tracecomp/ingest"
@@ -109,30 +107,25 @@ func isFinalized(last trace.Event) bool {
 
 // scan reads a job's trace, and returns its summary and manifest.
 func (j *job) scan(ctx context.Context, path string) (Summary, []byte, error) {
-	var ranks, finalized atomic.Int64
-	run, err := ingest.Scan(ctx, path, func(_ int, events iter.Seq2[int, trace.Event]) error {
-		var last trace.Event
-		for _, e := range events {
-			last = e
-		}
-		ranks.Add(1)
-		if isFinalized(last) {
-			finalized.Add(1)
-		}
-		return nil
-	}, ingest.Memory(traceMemory))
+	run, err := ingest.Open(ctx, path, ingest.Memory(traceMemory))
 	if err != nil {
 		return Summary{}, nil, err
 	}
-	if slices.ContainsFunc(run.Notes, isRunning) {
+	if slices.ContainsFunc(run.Notes(), isRunning) {
 		return Summary{}, nil, ErrStillRunning
 	}
-	return j.summarize(path, run.WorldSize, int(ranks.Load()), int(finalized.Load()), run.Notes), run.Manifest, nil
+	manifest, err := run.Manifest()
+	return j.summarize(path, run), manifest, err
 }
 
-func (j *job) summarize(path string, worldSize, ranks, finalized int, notes []trace.Note) Summary {
-	ranks = max(ranks, len(j.ranks))
-	s := Summary{Job: j.number, Path: path, WorldSize: worldSize, Ranks: ranks, Unfinished: ranks - finalized}
+func (j *job) summarize(path string, run *trace.Trace) Summary {
+	ranks, notes := max(len(run.Ranks()), len(j.ranks)), run.Notes()
+	s := Summary{Job: j.number, Path: path, WorldSize: run.WorldSize(), Ranks: ranks, Unfinished: ranks}
+	for _, r := range run.Ranks() {
+		if r.Len() > 0 && isFinalized(r.Event(r.Len()-1)) {
+			s.Unfinished--
+		}
+	}
 	for _, n := range notes {
 		if n.Kind == trace.NoteRemark {
 			s.Remarks = append(s.Remarks, n.Text)

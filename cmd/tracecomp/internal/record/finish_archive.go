@@ -99,8 +99,7 @@ func (j *job) writeArchive(ctx context.Context, output string) (Summary, error) 
 		}
 		return archive.WriteFile(ctx, draft.Name(), t) // which keeps the permissions of the file that it replaces
 	})
-	finalized := slices.DeleteFunc(slices.Clone(t.Ranks()), func(r *trace.Rank) bool { return !isFinalized(r.Event(r.Len() - 1)) })
-	s := j.summarize(j.archivePath(output), t.WorldSize(), len(t.Ranks()), len(finalized), t.Notes())
+	s := j.summarize(j.archivePath(output), t)
 	s.Bytes = sizeOf(path)
 	return s, err
 }
