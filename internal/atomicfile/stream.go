@@ -10,7 +10,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 )
 
-// isStream is also true of a folder, which then fails to open.
+// isStream holds for a device, a pipe, or an open descriptor such as /dev/stdout. It also holds for a folder, which then fails to open.
 func isStream(target string) bool {
 	info, err := os.Stat(target)
 	return isDescriptor(target) || err == nil && !info.Mode().IsRegular()

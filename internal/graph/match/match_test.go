@@ -32,7 +32,7 @@ func mostWaiting(t *testing.T, step [][]trace.Event, passes int) int {
 	run := tracetest.Must(tracetest.Build(trace.Selection{}, events))
 	var ranks []match.Rank
 	for _, r := range run.Ranks() {
-		ranks = append(ranks, match.Rank{Number: r.Number(), Source: stream.NewResolver(stream.Over(r), stream.CommIndex(run))})
+		ranks = append(ranks, match.Rank{Number: r.Number(), Source: stream.NewResolver(r, stream.CommIndex(run))})
 	}
 	var sink counter
 	result := tracetest.Must(match.Match(t.Context(), ranks, &sink, 0))
