@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/outline/topology"
@@ -21,25 +20,18 @@ import (
 // It takes near-linear time, and fails only if ctx ends.
 func Outline(ctx context.Context, g *graph.Graph) (*Outlined, error) {
 	o := &Outlined{execution: g}
-	// The steps have a long serial part.
-	err := pool.Each(ctx, 2, func(task int) error {
-		if task == 0 {
-			return o.findSteps(ctx)
-		}
-		if !waits.HasClocks(g.Trace()) {
-			return nil
-		}
-		run, err := waits.Measure(ctx, graphdata.Of(g))
-		o.measured = store.NewHandle(run)
-		return err
-	})
-	if run := store.Of(o); err == nil && run != nil {
-		err = o.addCosts(ctx, run)
+	if err := o.findSteps(ctx); err != nil {
+		return nil, err
 	}
+	if !waits.HasClocks(g.Trace()) {
+		return o, nil
+	}
+	run, err := waits.Measure(ctx, graphdata.Of(g))
 	if err != nil {
 		return nil, err
 	}
-	return o, nil
+	o.measured = store.NewHandle(run)
+	return o, o.addCosts(ctx, run)
 }
 
 // OutlineTrace is Outline for the graph of a trace. The options are those of graph.Build.

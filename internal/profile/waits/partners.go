@@ -1,7 +1,6 @@
 package waits
 
 import (
-	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -42,7 +41,10 @@ func (f *finder) findPartners(p *partners, kind trace.Kind) {
 	}
 	found := places[:n]
 	for i, place := range found {
-		p.moments[place].Call = causal.Call{Rank: f.graph.RankIndexOf(vertices[i]), Event: f.graph.Event(vertices[i])}
+		p.moments[place].Event = int(f.graph.At(vertices[i]).Event)
+	}
+	for i, place := range found {
+		p.moments[place].Rank = f.graph.RankIndexOf(vertices[i])
 	}
 	if kind == trace.Send {
 		found = found[:0]
