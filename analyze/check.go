@@ -11,6 +11,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/check/hang"
 	"github.com/tracecomp/tracecomp/internal/check/hazard"
 	"github.com/tracecomp/tracecomp/internal/check/misuse"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
@@ -80,9 +81,12 @@ func Check(ctx context.Context, execution *graph.Graph, ignore ...Ignore) (*Repo
 	)
 	searches := []func() error{
 		func() (err error) { cycles, err = hazard.FindCycles(ctx, g); return err },
-		func() (err error) { misuses, err = misuse.Find(ctx, g, h.Pairs); return err },
+		func() error {
+			return engine.Together(ctx,
+				func(ctx context.Context) (err error) { misuses, err = misuse.Find(ctx, g, h.Pairs); return err },
+				func(ctx context.Context) error { return skewed.Add(ctx, g) })
+		},
 		func() (err error) { races, remark, err = hazard.FindRaces(ctx, g); return err },
-		func() error { return skewed.Add(ctx, g) },
 	}
 	if err := pool.Each(ctx, len(searches), func(i int) error { return searches[i]() }); err != nil {
 		return nil, err

@@ -39,25 +39,28 @@ func SummarizeTrace(ctx context.Context, t *trace.Trace, options ...graph.Option
 // StatsOf is Summarize without the need for a condensed graph.
 func StatsOf(ctx context.Context, execution *graph.Graph) (*Stats, error) {
 	g, t := graphdata.Of(execution), execution.Trace()
-	counts, err := countPass.Run(ctx, g, countArgs{!t.IsGraph() && slices.ContainsFunc(t.Functions(), movesOtherTraffic)})
-	if err != nil {
-		return nil, err
-	}
-	sizes, err := compress.SizesOf(ctx, execution)
-	if err != nil {
-		return nil, err
-	}
 	s := &Stats{
 		Ranks: t.WorldSize(), Calls: map[string]int{}, Pairs: []Pair{}, Functions: []FunctionStats{}, PerRank: make([]RankStats, len(t.Ranks())),
-		Events: t.Len(), Vertices: g.Len(), CondensedNodes: sizes.CondensedNodes, FoldedNodes: sizes.FoldedNodes,
-		Lanes: sizes.Lanes, OutlineSteps: sizes.OutlineSteps, Topology: sizes.Topology,
+		Events: t.Len(), Vertices: g.Len(),
+	}
+	err := engine.Together(ctx,
+		func(ctx context.Context) error {
+			counts, err := countPass.Run(ctx, g, countArgs{!t.IsGraph() && slices.ContainsFunc(t.Functions(), movesOtherTraffic)})
+			s.addCounts(&counts)
+			return err
+		},
+		func(ctx context.Context) error { return s.addTiming(ctx, g) },
+		func(ctx context.Context) error {
+			sizes, err := compress.SizesOf(ctx, execution)
+			s.CondensedNodes, s.FoldedNodes, s.Lanes = sizes.CondensedNodes, sizes.FoldedNodes, sizes.Lanes
+			s.OutlineSteps, s.Topology = sizes.OutlineSteps, sizes.Topology
+			return err
+		})
+	if err != nil {
+		return nil, err
 	}
 	if !diagnose.HasNote(t, trace.NoteRunning) { // in which case they are under way
 		s.countUnmatched(execution.Problems())
-	}
-	s.addCounts(&counts)
-	if err := s.addTiming(ctx, g); err != nil {
-		return nil, err
 	}
 	s.PerRank = slices.DeleteFunc(s.PerRank, func(r RankStats) bool { return r.Calls == 0 })
 	return s, nil
@@ -157,6 +160,7 @@ func (s *Stats) addCounts(c *counts) {
 				s.Pairs = append(s.Pairs, p)
 			}
 		}
+		own.LateSenders = s.PerRank[rank].LateSenders
 		s.PerRank[rank] = own.RankStats
 		others, collectives = append(others, own.Others), append(collectives, own.Collectives)
 	}

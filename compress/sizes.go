@@ -18,6 +18,11 @@ type Sizes struct {
 // It fails only if ctx ends.
 func SizesOf(ctx context.Context, execution *graph.Graph) (s Sizes, err error) {
 	g := graphdata.Of(execution)
+	program, shape, err := findProgram(ctx, g)
+	if err != nil {
+		return s, err
+	}
+	s.OutlineSteps, s.Topology = program.Len(), topologyOf(shape)
 	programs, err := rollRanks(ctx, g, nil)
 	if err != nil {
 		return s, err
@@ -30,11 +35,6 @@ func SizesOf(ctx context.Context, execution *graph.Graph) (s Sizes, err error) {
 		s.Lanes++
 		s.FoldedNodes += len(lane.programs[0].leaves)
 	}
-	program, shape, err := findProgram(ctx, g)
-	if err != nil {
-		return s, err
-	}
-	s.OutlineSteps, s.Topology = program.Len(), topologyOf(shape)
 	return s, nil
 }
 

@@ -108,6 +108,7 @@ func walk[S any](ctx context.Context, g *graphdata.Graph, ranks Ranks, visit fun
 		if err != nil {
 			return nil, err
 		}
+		endTurn(ctx)
 	}
 	return scratch, nil
 }
