@@ -77,7 +77,7 @@ func (f *Folded) addLane(merged alike) {
 		}
 		f.loops = append(f.loops, loop)
 	}
-	model.shape, model.peers = "", nil
+	model.distances = nil
 	f.lanes = append(f.lanes, Lane{trace.NewRankSet(numbers...), first, first + len(model.leaves)})
 	f.details = append(f.details, laneDetails{ranks: len(numbers), model: model, peers: merged.peers})
 }

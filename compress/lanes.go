@@ -19,7 +19,7 @@ const mergeRounds = 4
 func mergeRanks(programs []*program, worldSize int, members map[int32][]int) []alike {
 	m := merger{worldSize: worldSize, members: members, places: map[int32]map[int32]int{}}
 	var lanes []alike
-	for _, rest := range groupBy(programs, func(p *program) string { return p.shape }) {
+	for _, rest := range groupBy(programs, func(p *program) *shape { return p.shape }) {
 		if rest[0].nodes == 0 {
 			continue
 		}
@@ -30,7 +30,7 @@ func mergeRanks(programs []*program, worldSize int, members map[int32][]int) []a
 			lanes = append(lanes, merged...)
 		}
 		for _, p := range rest {
-			lanes = append(lanes, alike{[]*program{p}, m.peersOf(p, make([]Basis, len(p.peers)))})
+			lanes = append(lanes, alike{[]*program{p}, m.peersOf(p, make([]Basis, len(p.distances)))})
 		}
 	}
 	slices.SortFunc(lanes, func(a, b alike) int { return a.programs[0].rank - b.programs[0].rank })
@@ -38,8 +38,8 @@ func mergeRanks(programs []*program, worldSize int, members map[int32][]int) []a
 }
 
 // groupBy keeps the order within each group, and orders the groups by their first members.
-func groupBy(programs []*program, key func(*program) string) (groups [][]*program) {
-	place := map[string]int{}
+func groupBy[K comparable](programs []*program, key func(*program) K) (groups [][]*program) {
+	place := map[K]int{}
 	for _, p := range programs {
 		k := key(p)
 		if _, known := place[k]; !known {
@@ -59,7 +59,7 @@ type merger struct {
 
 // split divides programs of one shape into lanes of several ranks, and those left alone.
 func (m *merger) split(programs []*program) (lanes []alike, alone []*program) {
-	bases := make([]Basis, len(programs[0].peers))
+	bases := make([]Basis, len(programs[0].distances))
 	for slot := range bases {
 		fewest := math.MaxInt
 		for _, basis := range []Basis{Absolute, Relative, Member} {
@@ -105,7 +105,7 @@ func (m *merger) distinct(programs []*program, slot int, basis Basis) int {
 }
 
 func (m *merger) value(p *program, slot int, basis Basis) (int, bool) {
-	peer := int(p.peers[slot])
+	peer := moved(int(p.distances[slot]), p.rank, m.worldSize)
 	switch {
 	case basis == Absolute:
 		return peer, true

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+	"sync"
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
@@ -13,15 +14,52 @@ import (
 
 // program is one rank's nodes with their loops rolled up.
 type program struct {
+	*shape
 	index, rank int
-	leaves      []leaf
 	nodes       int // the condensed ones
-	loops       []Loop
+	// distances has each slot's peer as its distance ahead of the rank, round the world. One outside the world stands as it is.
+	distances []int32
+	roles     []int32 // the communicator that has each role
+}
+
+// shape is shared by the programs that differ only in which ranks their peers are.
+type shape struct {
+	leaves []leaf
+	loops  []Loop
 	// A slot is a vertex with a peer, in one pass of a leaf.
-	peers, slotRoles []int32
-	roles            []int32 // the communicator that has each role
-	// shape is equal for programs that differ only in which ranks their peers are.
-	shape string
+	slotRoles []int32
+}
+
+// moved returns a peer that is moved round the world, if it is in that.
+func moved(peer, by, worldSize int) int {
+	if peer < 0 || peer >= worldSize {
+		return peer
+	}
+	return (peer + by) % worldSize
+}
+
+// shelf has one copy of each shape and each list of distances, so that alike ranks take the memory of one.
+type shelf struct {
+	mu        sync.Mutex
+	shapes    map[string]*shape
+	distances map[uint64][]int32
+}
+
+// share gives a program the shelf's copies. Key spells its shape.
+func (s *shelf) share(p *program, key []byte) {
+	hash := uint64(len(p.distances))
+	for _, d := range p.distances {
+		hash = (hash ^ uint64(d)) * 0x100000001b3
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.shapes[string(key)] == nil {
+		s.shapes[string(key)] = p.shape
+	}
+	if !slices.Equal(s.distances[hash], p.distances) {
+		s.distances[hash] = p.distances
+	}
+	p.shape, p.distances = s.shapes[string(key)], s.distances[hash]
 }
 
 type leaf struct {
@@ -41,10 +79,11 @@ func (p *program) firstSlot(leaf int) int32 {
 // roller keeps the working memory of one rank for the next.
 type roller struct {
 	alphabet
-	symbols []int32 // of the rank's nodes
-	finder  loops.Finder[int32]
-	roleOf  map[int]int32
-	key     []byte
+	symbols   []int32 // of the rank's nodes
+	finder    loops.Finder[int32]
+	roleOf    map[int]int32
+	key       []byte // spells the shape
+	worldSize int
 
 	// lastTree has the loops of lastSymbols.
 	lastSymbols []int32
@@ -54,16 +93,19 @@ type roller struct {
 // rollRanks returns the program of each rank. Unless place is nil, it is told the leaf of each of a rank's condensed nodes.
 func rollRanks(ctx context.Context, g *graphdata.Graph, place func(rank int, leafOf []int32)) ([]*program, error) {
 	programs := make([]*program, len(g.Run().Ranks))
+	shared := &shelf{shapes: map[string]*shape{}, distances: map[uint64][]int32{}}
 	return programs, pool.EachWith(ctx, len(programs), func(r *roller, rank int) error {
-		r.keys = r.keys[:0]
+		r.keys, r.worldSize = r.keys[:0], g.Run().WorldSize
 		r.symbols = r.spell(r.symbols[:0], g, rank)
-		if place == nil {
-			programs[rank] = r.roll(g.Run().Ranks[rank], nil)
-			return nil
+		var leafOf []int32
+		if place != nil {
+			leafOf = make([]int32, len(r.symbols))
 		}
-		leafOf := make([]int32, len(r.symbols))
 		programs[rank] = r.roll(g.Run().Ranks[rank], leafOf)
-		place(rank, leafOf)
+		shared.share(programs[rank], r.key)
+		if place != nil {
+			place(rank, leafOf)
+		}
 		return nil
 	})
 }
@@ -79,11 +121,10 @@ func (r *roller) findLoops() []loops.Node {
 // roll finds the program of the symbols. Unless leafOf is nil, it writes the leaf of each into that.
 func (r *roller) roll(rank int, leafOf []int32) *program {
 	r.roleOf = map[int]int32{0: 0}
-	p := &program{rank: rank, nodes: len(r.symbols), roles: []int32{0}}
+	p := &program{shape: new(shape), rank: rank, nodes: len(r.symbols), roles: []int32{0}}
 	tree := r.findLoops()
 	p.leaves, r.key = make([]leaf, 0, loops.Leaves(tree)), r.key[:0]
 	r.flatten(p, tree, -1, leafOf)
-	p.shape = string(r.key)
 	return p
 }
 
@@ -130,10 +171,11 @@ func (r *roller) addLeaf(p *program, at, loop int) {
 			l.role = role
 		}
 		if peer != trace.NoPeer {
-			p.peers, p.slotRoles = append(p.peers, int32(peer)), append(p.slotRoles, role)
+			p.distances = append(p.distances, int32(moved(peer, r.worldSize-p.rank, r.worldSize)))
+			p.slotRoles = append(p.slotRoles, role)
 		}
 		return int(role), min(peer, 0)
 	})
-	l.endSlot = int32(len(p.peers))
+	l.endSlot = int32(len(p.distances))
 	p.leaves = append(p.leaves, l)
 }

@@ -102,7 +102,7 @@ func (c *calls) spell(ctx context.Context, a *alphabet) (*reading, error) {
 	r := &reading{alphabet: a, sequenceOf: make([]int32, len(c.threads))}
 	distinct := spellings{byHash: map[uint64]int32{}}
 	// A batch at a time, so that only the distinct sequences take memory.
-	batch := make([]spelling, min(len(c.threads), max(4*pool.Jobs(ctx), len(c.threads)/64)))
+	batch := make([]spelling, min(len(c.threads), max(pool.Jobs(ctx), len(c.threads)/64)))
 	for first := 0; first < len(c.threads); first += len(batch) {
 		n := min(len(batch), len(c.threads)-first)
 		err := pool.Each(ctx, n, func(i int) error {
