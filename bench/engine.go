@@ -1,11 +1,17 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+)
 
 // benchEngine compares the speed of the commands that read a long archive with the release's.
 func benchEngine(b *bench) {
-	halo := b.input("halo-64-6500-6.tcz", func(path string) { b.run(b.tracecomp, "pack", b.haloOf(6500), "-o", path) })
-	for _, run := range []struct{ name, path string }{{"the halo", halo}, {"LAMMPS", b.lengthened("lammps-melt-27", 1e7)}} {
+	halo := b.input("halo-released.tcz", func(path string) { b.run(b.release, "pack", b.haloOf(6500), "-o", path) })
+	lammps := b.input("lammps-released.tcz", func(path string) { b.packForRelease(b.lengthened("lammps-melt-27", 1e7), path) })
+	for _, run := range []struct{ name, path string }{{"the halo", halo}, {"LAMMPS", lammps}} {
 		for _, c := range []struct {
 			command string
 			target  float64
@@ -21,4 +27,13 @@ func benchEngine(b *bench) {
 		}
 	}
 	b.fresh("out")
+}
+
+// packForRelease is for a run that has nothing which the release's formats lack.
+func (b *bench) packForRelease(input, path string) {
+	folder := b.fresh("out")
+	b.run(b.tracecomp, "convert", input, "-o", folder)
+	manifest := filepath.Join(folder, "trace.json")
+	check(os.WriteFile(manifest, regexp.MustCompile(`"version":\d+`).ReplaceAll(must(os.ReadFile(manifest)), []byte(`"version":2`)), 0o600))
+	b.run(b.release, "pack", folder, "-o", path)
 }

@@ -37,14 +37,12 @@ type thread struct {
 	waiters waiters
 
 	waiting bool
-	// While it waits, this is for which thread to pass which position. The thread is outside for Suspend.
+	// While it waits, this is for which thread to pass which position.
 	awaited, position int
 
 	// A helper has a group, the number of members that are waited for, and the waits that are still to end.
 	group, wanted, unserved int
 }
-
-const outside = -1
 
 // NewScheduler returns a scheduler whose threads, numbered from 0, are all ready. Only Await needs the directory.
 func NewScheduler(threads int, directory Directory) *Scheduler {
@@ -160,11 +158,6 @@ func (s *Scheduler) advanceHelper(h int) {
 			s.Pass(h, helper.passed+1)
 		}
 	}
-}
-
-// Suspend makes a thread wait for something that the scheduler does not see, until Resume.
-func (s *Scheduler) Suspend(t int) {
-	s.threads[t].waiting, s.threads[t].awaited = true, outside
 }
 
 // Resume ends a thread's wait, whether or not it was met. It does nothing to a thread that does not wait.

@@ -165,14 +165,3 @@ func (e *Epochs) Of(c causal.Call) *Epoch {
 	}
 	return e.around(o, c.Event)
 }
-
-// AreClosed reports whether no epoch has to do with what comes after the trace. An MPI_Win_lock_all may stay open.
-func (e *Epochs) AreClosed() bool {
-	for o, own := range e.byOwner {
-		mayStayOpen := o.opener == trace.EpochLock && o.target == everyone
-		if !mayStayOpen && slices.ContainsFunc(own, func(e *Epoch) bool { return e.Close == Never || len(e.Absent) > 0 }) {
-			return false
-		}
-	}
-	return true
-}

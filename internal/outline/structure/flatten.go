@@ -36,7 +36,8 @@ func (p *Program) flatten(body []*node, s *scope, traits []Trait) (_ []*node, ch
 		changed = changed || innerChanged
 		alone := counts || s.item != nil && len(body) == 1
 		chance := s.orderless && inner.passes.Max <= 2
-		if inner.passes.Max <= 1 || alone || chance || !innerChanged && p.countsOn(inner, traits) {
+		// The passes of a loop that has just gone are now this one's, and have not been counted yet.
+		if alone || chance || !innerChanged && (inner.passes.Max <= 1 || p.countsOn(inner, traits)) {
 			flat, changed = append(flat, n.body...), true
 		} else {
 			flat = append(flat, n)

@@ -213,6 +213,11 @@ func (in *inference) component(set *stretches, b *blocks, f *flow, symbols []int
 // repeatsTooMany reports whether the symbols that lie on both sides of a cut, of so many in all, take more steps
 // than the limit has to spare. Then shrink would undo the cut, and all the work below it.
 func (in *inference) repeatsTooMany(parts [3]*stretches, symbols int) bool {
+	// A small component is quickly worked out, and shrink may then find a better part to give up.
+	const fewSymbols = 1 << 10
+	if symbols <= fewSymbols {
+		return false
+	}
 	steps := 0
 	for _, part := range parts {
 		steps += len(in.symbolsOf(part))

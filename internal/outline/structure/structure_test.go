@@ -91,3 +91,15 @@ func TestSparseArcsAreTheDenseOnes(t *testing.T) {
 		t.Errorf("got %v and %v, want %v", sparse, dense, want)
 	}
 }
+
+func TestOneOfTwoLoopsAroundTheSameStepsStays(t *testing.T) {
+	inner := &node{loop: true, body: []*node{{step: 0}, {step: 1}}}
+	p := &Program{
+		Symbols: []int32{'a', 'b'}, Steps: [][]int32{{0, 1, 0, 1, 0, 1}}, body: []*node{{loop: true, body: []*node{inner}}},
+		sequences: []Sequence{{Symbols: []int32("ababab"), Counts: []int32{1, 1, 1, 1, 1, 1}, Ranks: 1}},
+	}
+	parts, err := p.Walk(t.Context(), make([]Trait, 'z'))
+	if got := spell(p, parts); err != nil || got != "3(ab)" {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
