@@ -16,7 +16,7 @@ type measured = store.Handle[waits.Run]
 
 // addCosts gives each step its waiting, blame and share of the critical path.
 func (o *Outlined) addCosts(ctx context.Context, run *waits.Run) error {
-	if o.Len() == 0 {
+	if run == nil || o.Len() == 0 {
 		return nil
 	}
 	return pool.Each(ctx, 2, func(task int) error {

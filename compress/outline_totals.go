@@ -213,7 +213,8 @@ func (t *tally) merge(other *tally) {
 }
 
 func (s *stepTally) fillIn(step *Step) {
-	step.Totals, step.Kind, step.Tag = s.Totals, trace.Local, trace.AnyTag
+	step.add(s.Totals)
+	step.Kind, step.Tag = trace.Local, trace.AnyTag
 	for _, kind := range []trace.Kind{trace.Other, trace.Collective, trace.Post, trace.Send, trace.Recv} {
 		if s.Kinds&(1<<kind) != 0 {
 			step.Kind = kind

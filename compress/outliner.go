@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/outline/topology"
@@ -18,20 +19,31 @@ import (
 // exact; the order within one pass is not kept.
 //
 // It takes near-linear time, and fails only if ctx ends.
-func Outline(ctx context.Context, g *graph.Graph) (*Outlined, error) {
-	o := &Outlined{execution: g}
-	if err := o.findSteps(ctx); err != nil {
-		return nil, err
-	}
-	if !waits.HasClocks(g.Trace()) {
-		return o, nil
-	}
-	run, err := waits.Measure(ctx, graphdata.Of(g))
+func Outline(ctx context.Context, execution *graph.Graph) (*Outlined, error) {
+	o, g := &Outlined{execution: execution}, graphdata.Of(execution)
+	program, err := o.findSteps(ctx)
 	if err != nil {
 		return nil, err
 	}
-	o.measured = store.NewHandle(run)
-	return o, o.addCosts(ctx, run)
+	var run *waits.Run
+	if waits.HasClocks(g.Trace()) {
+		if run, err = waits.Measure(ctx, g); err != nil {
+			return nil, err
+		}
+		o.measured = store.NewHandle(run)
+	}
+	// The blame takes one goroutine, so the rest goes beside it.
+	var totals tally
+	jobs := []func() error{
+		func() error { return o.addCosts(ctx, run) },
+		func() (err error) { totals, err = tallyPass.Run(ctx, g, tallyArgs{o.labels, o.Len()}); return err },
+	}
+	if err := pool.Each(ctx, len(jobs), func(i int) error { return jobs[i]() }); err != nil {
+		return nil, err
+	}
+	totals.fillIn(o, program)
+	o.parts = o.buildParts(program)
+	return o, nil
 }
 
 // OutlineTrace is Outline for the graph of a trace. The options are those of graph.Build.
@@ -53,26 +65,17 @@ func findProgram(ctx context.Context, g *graphdata.Graph) (*outline.Program, top
 	return program, shape, err
 }
 
-// findSteps fills in all but the costs.
-func (o *Outlined) findSteps(ctx context.Context) error {
-	g := graphdata.Of(o.execution)
-	program, shape, err := findProgram(ctx, g)
+// findSteps names the steps, and gives each event its own.
+func (o *Outlined) findSteps(ctx context.Context) (*outline.Program, error) {
+	program, shape, err := findProgram(ctx, graphdata.Of(o.execution))
 	if err != nil {
-		return err
-	}
-	if o.labels, err = program.Label(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	o.shape, o.steps = shape, make([]Step, program.Len())
 	for id := range o.steps {
 		function, site := program.Place(id)
 		o.steps[id] = Step{ID: id, Function: function.Name, Site: site}
 	}
-	totals, err := tallyPass.Run(ctx, g, tallyArgs{o.labels, o.Len()})
-	if err != nil {
-		return err
-	}
-	totals.fillIn(o, program)
-	o.parts = o.buildParts(program)
-	return nil
+	o.labels, err = program.Label(ctx)
+	return program, err
 }

@@ -40,7 +40,7 @@ func (h *Hang) findJointGroups() {
 		return
 	}
 	h.jointOf = map[diagnose.Call]*joint.Group{}
-	groups := joint.Match(h.trace)
+	groups := h.graph.JointGroups()
 	for i := range groups {
 		for _, c := range groups[i].Calls {
 			if c.Rank.Status(c.Event) == trace.Blocked {

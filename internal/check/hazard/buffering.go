@@ -63,14 +63,12 @@ type strictRun struct {
 	ranks []*trace.Rank
 	// startsBuffered has the starts of persistent sends that MPI_Bsend_init made.
 	startsBuffered map[causal.Call]bool
-	hasSendrecv    bool
 }
 
 func newStrictRun(g *graphdata.Graph) *strictRun {
 	t := g.Trace()
 	s := &strictRun{graph: g, ranks: t.Ranks(), startsBuffered: map[causal.Call]bool{}}
 	s.Run = g.Threads(s.waitOf)
-	s.hasSendrecv = slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Class == trace.ClassSendrecv })
 	if slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Buffered && f.Class == trace.ClassPrepareSend }) {
 		s.findBufferedStarts()
 	}
@@ -100,40 +98,33 @@ func (s *strictRun) waitOf(call causal.Call) causal.Wait {
 	if !ends {
 		return g.WaitOfLocal(call, causal.May)
 	}
-	x, level := g.At(v), causal.May
+	x, level, starter := g.At(v), causal.May, f
+	start := causal.Call{Rank: call.Rank, Event: int(x.Event)}
+	if start != call {
+		starter = r.Function(start.Event)
+	}
 	// A test that failed, or a wait for any request, would have let the program go on.
-	if x.Kind != trace.Recv && (f.NonBlocking || f.Chooses) || x.Kind == trace.Send && !s.isPlainSend(v) {
+	if x.Kind != trace.Recv && (f.NonBlocking || f.Chooses) || x.Kind == trace.Send && !s.isPlainSend(x, start, starter) {
 		level = causal.Must
 	}
-	if int(x.Event) != call.Event {
-		f = r.Function(int(x.Event))
-	}
-	return g.WaitFor(v, causal.TargetOf(x.Kind, f, level))
+	return g.WaitFor(v, causal.TargetOf(x.Kind, starter, level))
 }
 
 // isPlainSend reports whether the trace shows enough to say what a send would wait for.
-func (s *strictRun) isPlainSend(v int) bool {
-	receive, matched := s.graph.Partner(v)
-	if !matched {
-		return false
-	}
-	if len(s.startsBuffered) > 0 && s.startsBuffered[s.graph.CallOf(v)] {
+func (s *strictRun) isPlainSend(send *graphdata.Vertex, call causal.Call, f *trace.Function) bool {
+	receive, matched := send.Partner()
+	if !matched || len(s.startsBuffered) > 0 && s.startsBuffered[call] || isLoneHalf(s.ranks[call.Rank], call.Event, f) {
 		return false
 	}
 	r, event := s.graph.Locate(receive)
-	if s.hasSendrecv && (isLoneHalf(s.graph.Locate(v)) || isLoneHalf(r, event)) {
-		return false
-	}
-	return !lacksPost(r, event)
+	f = r.Function(event)
+	lacksPost := f.Class == trace.ClassComplete && r.Origin(event) == event
+	return !lacksPost && !isLoneHalf(r, event, f)
 }
 
 // isLoneHalf reports whether an event is half of an MPI_Sendrecv that the trace does not tie to the other half.
-func isLoneHalf(r *trace.Rank, i int) bool {
-	return r.Function(i).Class == trace.ClassSendrecv && !r.Continues(i) && (i+1 == r.Len() || !r.Continues(i+1))
-}
-
-func lacksPost(r *trace.Rank, i int) bool {
-	return r.Origin(i) == i && r.Function(i).Class == trace.ClassComplete
+func isLoneHalf(r *trace.Rank, i int, f *trace.Function) bool {
+	return f.Class == trace.ClassSendrecv && !r.Continues(i) && (i+1 == r.Len() || !r.Continues(i+1))
 }
 
 // isBuffered reports whether a call waits only because nothing is buffered.

@@ -17,9 +17,9 @@ func (f *finder) checkJointCalls() {
 	if !f.hasAllCalls {
 		return
 	}
-	reported := none
-	for _, group := range joint.Certain(f.trace) {
-		if group.Comm != reported && !f.checkGroup(group) {
+	reported, isDoubtful := none, joint.Doubts(f.trace, f.graph.JointGroups())
+	for _, group := range f.graph.JointGroups() {
+		if !isDoubtful(group) && group.Comm != reported && !f.checkGroup(group) {
 			reported = group.Comm
 		}
 	}

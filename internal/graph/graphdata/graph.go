@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/graph/epoch"
+	"github.com/tracecomp/tracecomp/internal/graph/joint"
 	"github.com/tracecomp/tracecomp/internal/graph/view"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
@@ -22,12 +23,14 @@ import (
 // Graph is an execution graph. Nothing changes it once it is built.
 type Graph struct {
 	columns
+	hasProbes bool
 
 	// These are worked out when they are first asked for.
 	logicalTimes func() *spool.Column[int]
 	problems     func() []diagnose.Problem
 	complete     func() bool
 	groups       func() *groups
+	jointGroups  func() []joint.Group
 	joints       func() *joints
 	epochs       func() *epoch.Epochs
 	outEdges     func() *view.OutEdges[Edge]

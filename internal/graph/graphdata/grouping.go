@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/internal/graph/match"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
@@ -88,25 +89,34 @@ func (g *grouper) listGroups() {
 
 // seatMembers takes the run piece by piece, and describes each group once its last member has come.
 func (g *grouper) seatMembers(ctx context.Context) error {
-	all, next := g.collectives, make([]int, len(g.ranks))
-	for piece := 0; piece <= len(g.cuts) && all.list.Len() > 0 && ctx.Err() == nil; piece++ {
-		for rank := range g.ranks {
+	all, next, members := g.collectives, make([]int, len(g.ranks)), make([][]int, len(g.ranks))
+	for piece := 0; piece <= len(g.cuts) && all.list.Len() > 0; piece++ {
+		err := pool.Each(ctx, len(g.ranks), func(rank int) error {
 			first, end := max(next[rank], g.ranks[rank].first), g.ranks[rank].end
 			if piece < len(g.cuts) {
 				end, _ = g.VertexFrom(rank, int(g.cuts[piece][rank]))
 			}
+			next[rank], members[rank] = end, members[rank][:0]
 			for v, x := range g.Vertices(first, end) {
 				if x.Kind == trace.Collective {
-					g.seat(v)
+					members[rank] = append(members[rank], v)
 				}
 			}
-			next[rank] = end
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		for _, own := range members {
+			for _, v := range own {
+				g.seat(v)
+			}
 		}
 		all.list.Trim()
 		all.members.Trim()
 		all.places.Trim()
 	}
-	return ctx.Err()
+	return nil
 }
 
 // seat counts a group's members in its size, until describe sets that.

@@ -21,8 +21,11 @@ type jointSeat struct {
 	waits bool
 }
 
+// JointGroups returns those of joint.Match. Do not modify them.
+func (g *Graph) JointGroups() []joint.Group { return g.jointGroups() }
+
 func (g *Graph) findJoints() *joints {
-	j, groups := &joints{seats: map[causal.Call]jointSeat{}}, joint.Match(g.trace)
+	j, groups := &joints{seats: map[causal.Call]jointSeat{}}, g.JointGroups()
 	isDoubtful, omitsCalls := joint.Doubts(g.trace, groups), diagnose.HasNote(g.trace, trace.NoteOmitted)
 	for _, group := range groups {
 		first := group.Calls[0].Rank.Function(group.Calls[0].Event)

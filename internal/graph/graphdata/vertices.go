@@ -10,6 +10,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/epoch"
+	"github.com/tracecomp/tracecomp/internal/graph/joint"
 	"github.com/tracecomp/tracecomp/internal/graph/view"
 	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
@@ -212,6 +213,8 @@ func (b *builder) report(f diagnose.Finding) {
 // seal returns the graph that has some finished columns.
 func seal(c columns) *Graph {
 	g := &Graph{columns: c}
+	g.hasProbes = slices.ContainsFunc(g.trace.Functions(), func(f trace.Function) bool { return f.Class == trace.ClassProbe })
+	g.jointGroups = sync.OnceValue(func() []joint.Group { return joint.Match(g.trace) })
 	g.logicalTimes = sync.OnceValue(g.lamportTimes)
 	g.problems = sync.OnceValue(g.diagnose)
 	g.groups = func() *groups { return g.collectives }

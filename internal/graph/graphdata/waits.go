@@ -51,7 +51,7 @@ func (g *Graph) PostOf(receive int) (causal.Call, bool) {
 	end := g.CallOf(receive)
 	r := g.ranks[end.Rank].events
 	post := causal.Call{Rank: end.Rank, Event: r.Origin(end.Event)}
-	if post.Event >= 0 && r.Function(post.Event).Class == trace.ClassProbe {
+	if g.hasProbes && post.Event >= 0 && r.Function(post.Event).Class == trace.ClassProbe {
 		post.Event, _ = MatchedReceiveOf(r, post.Event, end.Event)
 	}
 	return post, post.Event >= 0 && g.run.Posts

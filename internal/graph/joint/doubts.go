@@ -7,13 +7,7 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// Certain returns those of Match's groups that every member of a communicator must join.
-func Certain(t *trace.Trace) []Group {
-	groups := Match(t)
-	return slices.DeleteFunc(groups, Doubts(t, groups))
-}
-
-// Doubts returns a test for those of Match's groups that are not Certain.
+// Doubts returns a test for those of Match's groups that not every member of a communicator must join.
 // A tracer that does not record what a call made may not record its communicator either, which then reads as the world.
 func Doubts(t *trace.Trace, groups []Group) func(Group) bool {
 	isPartial := func(g Group) bool {

@@ -63,8 +63,7 @@ func Match(t *trace.Trace) []Group {
 func addRank(calls map[key][]Call, comms []trace.Comm, r *trace.Rank) {
 	joint, collectives := map[int]int{}, map[int]int{}
 	for i, e := range stream.Rows(r, 0, r.Len()) {
-		f := e.Function()
-		switch {
+		switch f := e.Function(); {
 		case e.Kind() == trace.Collective:
 			collectives[e.Comm()]++
 		case f.Joint && !r.Continues(i) && comms[r.Comm(i)].Object == f.On:

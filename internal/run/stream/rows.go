@@ -80,14 +80,16 @@ func (w *Row) unpack(field int) {
 
 // Function returns the event's function.
 func (w *Row) Function() *trace.Function {
-	number := int(w.Field(store.FieldFunction))
-	if number >= len(w.functions) {
-		w.functions = append(w.functions, make([]*trace.Function, number+1-len(w.functions))...)
-	}
-	if w.functions[number] == nil {
-		w.functions[number] = w.rank.Function(w.first + w.index)
+	number := uint(w.Field(store.FieldFunction))
+	if number >= uint(len(w.functions)) || w.functions[number] == nil {
+		w.learnFunction(int(number))
 	}
 	return w.functions[number]
+}
+
+func (w *Row) learnFunction(number int) {
+	w.functions = append(w.functions, make([]*trace.Function, max(0, number+1-len(w.functions)))...)
+	w.functions[number] = w.rank.Function(w.first + w.index)
 }
 
 // Kind returns the event's Kind.
