@@ -156,7 +156,14 @@ func (f *flow) between(u, v int32) int {
 // components returns the strongly connected components in an order that every
 // arc respects. Chains stay together, and of two alternatives the one with the
 // lower numbers comes first. It is Tarjan's algorithm without recursion.
-func (f *flow) components() [][]int32 {
+func (f *flow) components() [][]int32 { return f.componentsFrom(f.entries, noBlock) }
+
+// componentsWithout leaves out the arcs to an element, and starts there.
+func (f *flow) componentsWithout(header int32) [][]int32 {
+	return f.componentsFrom([]int32{header}, header)
+}
+
+func (f *flow) componentsFrom(entries []int32, cutOff int32) [][]int32 {
 	type frame struct{ node, arc int32 }
 	const done = 1<<31 - 1
 	var (
@@ -164,7 +171,7 @@ func (f *flow) components() [][]int32 {
 		members    = make([]int32, 0, f.len())
 		found      [][]int32
 		stack      []int32
-		frames     []frame
+		frames     = make([]frame, 0, f.len())
 		visited    int32
 	)
 	enter := func(u int32) {
@@ -203,12 +210,12 @@ func (f *flow) components() [][]int32 {
 			top.arc--
 			if v := f.arcs[top.arc].to; index[v] == 0 {
 				enter(v)
-			} else {
+			} else if v != cutOff {
 				low[top.node] = min(low[top.node], index[v])
 			}
 		}
 	}
-	for _, root := range slices.Backward(slices.Sorted(slices.Values(f.entries))) {
+	for _, root := range slices.Backward(slices.Sorted(slices.Values(entries))) {
 		search(root)
 	}
 	for root := range f.len() {

@@ -39,23 +39,20 @@ func cycle(f *flow, steps []*node) *node {
 	loop := &node{loop: true}
 	whole, lastHeader := f.len(), min(max(fewestHeaders, arcsForHeaders/max(1, len(f.arcs))), mostHeaders)
 	var tail []*node
-	for headers := 1; f != nil; headers++ {
-		open := f.withoutArcsTo(f.header())
-		local := make([]int32, open.len())
-		members := steps
+	for headers := 1; ; headers++ {
+		header, local := f.header(), make([]int32, f.len())
 		var before, after []*node
-		f = nil
-		for _, group := range open.components() {
-			part := members[group[0]]
+		var rest []int32
+		for _, group := range f.componentsWithout(header) {
+			part := steps[group[0]]
 			if len(group) > 1 {
-				inner, innerSteps := open.subgraph(group, local), pick(members, group)
 				if 2*len(group) > whole && len(group) > 3 {
-					f, steps = inner, innerSteps
+					rest = group
 					continue
 				}
-				part = cycle(inner, innerSteps)
+				part = cycle(f.subgraph(group, local), pick(steps, group))
 			}
-			if f == nil {
+			if rest == nil {
 				before = append(before, part)
 			} else {
 				after = append(after, part)
@@ -63,12 +60,12 @@ func cycle(f *flow, steps []*node) *node {
 		}
 		loop.body, tail = append(loop.body, before...), append(after, tail...)
 		loop.orderless = headers > 1
-		if f != nil && headers == lastHeader {
-			loop.body, f = append(loop.body, steps...), nil
+		if rest == nil || headers == lastHeader {
+			loop.body = slices.Concat(loop.body, pick(steps, rest), tail)
+			return loop
 		}
+		f, steps = f.subgraph(rest, local), pick(steps, rest)
 	}
-	loop.body = append(loop.body, tail...)
-	return loop
 }
 
 func pick(steps []*node, group []int32) []*node {
@@ -86,13 +83,6 @@ func (f *flow) header() int32 {
 		entered[a.to] -= a.count
 	}
 	return int32(slices.Index(entered, slices.Max(entered)))
-}
-
-func (f *flow) withoutArcsTo(header int32) *flow {
-	open := &flow{count: f.count, entries: []int32{header}}
-	open.arcs = slices.DeleteFunc(slices.Clone(f.arcs), func(a arc) bool { return a.to == header })
-	open.indexArcs()
-	return open
 }
 
 // subgraph returns the graph of some elements, given in ascending order, and numbers them from 0.
