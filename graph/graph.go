@@ -21,7 +21,7 @@ type Graph struct{ handle }
 
 type handle = graphdata.Handle
 
-func (g *Graph) data() *graphdata.Graph { return graphdata.Of(g) }
+func (g *Graph) data() *graphdata.Graph { return graphdata.Of(&g.handle) }
 
 // Vertex is one vertex of the graph.
 type Vertex struct {
