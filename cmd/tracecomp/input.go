@@ -99,7 +99,11 @@ var runMemory = 32 << 20
 
 // read gives up when ctx ends, even if a pipe keeps the reader waiting.
 func (in *input) read(ctx context.Context, cmd *cobra.Command, path string) (*trace.Trace, error) {
-	options := []ingest.Option{ingest.Select(in.selection), ingest.Memory(runMemory)}
+	memory := runMemory
+	if in.distributed {
+		memory /= 2 // the MPI library and the packets take the rest
+	}
+	options := []ingest.Option{ingest.Select(in.selection), ingest.Memory(memory)}
 	var t *trace.Trace
 	err := pool.Interruptible(ctx, func() (err error) {
 		if path == "-" {
