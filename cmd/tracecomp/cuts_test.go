@@ -70,6 +70,7 @@ func (c cutting) note(t *testing.T, path string, seen map[string]int) {
 	root.SetContext(ctx)
 	g := tracetest.Must(new(input).match(root, path))
 	ranks := g.Trace().Ranks()
+	seen["tried"]++
 	seen["cut in time"] += min(1, len(graphdata.Of(g).Cuts()))
 	seen["read back"] += min(1, store.Of(g.Trace()).Cache.Loads())
 	seen["divided"] += min(1, store.Of(ranks[len(ranks)-1]).Process)
@@ -88,10 +89,11 @@ func (c cutting) check(t *testing.T, fail func(...any), command string, argument
 	}
 }
 
-func expectSeen(t *testing.T, seen map[string]int, least int) {
+// expectSeen fails unless each thing happened to a third of the runs.
+func expectSeen(t *testing.T, seen map[string]int) {
 	for _, what := range slices.Sorted(maps.Keys(seen)) {
-		if seen[what] < least {
-			t.Errorf("only %d runs were %s, want %d", seen[what], what, least)
+		if 3*seen[what] < seen["tried"] {
+			t.Errorf("only %d of %d runs were %s", seen[what], seen["tried"], what)
 		}
 	}
 }
@@ -122,13 +124,17 @@ func TestCutsChangeNoByteOfARandomRun(t *testing.T) {
 			processes: rapid.IntRange(1, 6).Draw(r, "processes"), jobs: rapid.IntRange(1, 3).Draw(r, "jobs"),
 		}
 		arguments := append(drawWindow(r, run), input)
-		for _, command := range everyCommand {
+		commands := everyCommand
+		if testing.Short() { // the race detector is slow on pages
+			commands = []string{rapid.SampledFrom(everyCommand).Draw(r, "command")}
+		}
+		for _, command := range commands {
 			c.check(t, r.Fatal, command, arguments...)
 		}
 		c.check(t, r.Fatal, "diff --pattern --json", append(arguments, other)...)
 		c.note(t, input, seen)
 	})
-	expectSeen(t, seen, 30)
+	expectSeen(t, seen)
 }
 
 // Only these have columns of many pages, and what tracers note.
@@ -138,6 +144,9 @@ func TestCutsChangeNoByteOfARealRun(t *testing.T) {
 		"dumpi/generated/miniamr_8", "dumpi/generated/hard_cases_bare", "dumpi/generated/dumpi_testmpi", "otf2/public/tracer-stencil4d-32",
 		"recorded/mpi4py-futures-8.tcz", "recorded/gromacs-water-8pme.tcz", "recorded/petsc-cg-neighbor-4.tcz",
 	}
+	if testing.Short() {
+		inputs = []string{"recorded/gromacs-water-8pme.tcz"}
+	}
 	for i, name := range inputs {
 		input, c := sharedtest.Path(t, "traces", name), cutting{memory: 1 << 20, processes: 2 + i%3, jobs: 2}
 		for _, command := range append(everyCommand, "profile -o OUT/run.html") {
@@ -145,7 +154,7 @@ func TestCutsChangeNoByteOfARealRun(t *testing.T) {
 		}
 		c.note(t, input, seen)
 	}
-	expectSeen(t, seen, 3)
+	expectSeen(t, seen)
 }
 
 func TestTracersNotesAreThoseOfOneProcess(t *testing.T) {
