@@ -79,7 +79,7 @@ func Check(ctx context.Context, execution *graph.Graph, ignore ...Ignore) (*Repo
 		remark                 string
 		skewed                 waits.BackwardMessages
 	)
-	searches := []func() error{
+	err = pool.All(ctx,
 		func() (err error) { cycles, err = hazard.FindCycles(ctx, g); return err },
 		func() error {
 			return engine.Together(ctx,
@@ -87,8 +87,8 @@ func Check(ctx context.Context, execution *graph.Graph, ignore ...Ignore) (*Repo
 				func(ctx context.Context) error { return skewed.Add(ctx, g) })
 		},
 		func() (err error) { races, remark, err = hazard.FindRaces(ctx, g); return err },
-	}
-	if err := pool.Each(ctx, len(searches), func(i int) error { return searches[i]() }); err != nil {
+	)
+	if err != nil {
 		return nil, err
 	}
 	found, ignored := applyIgnore(t, ignore, slices.Concat(cycles, misuses, races, g.Problems()))

@@ -34,11 +34,11 @@ func Outline(ctx context.Context, execution *graph.Graph) (*Outlined, error) {
 	}
 	// The blame takes one goroutine, so the rest goes beside it.
 	var totals tally
-	jobs := []func() error{
+	err = pool.All(ctx,
 		func() error { return o.addCosts(ctx, run) },
 		func() (err error) { totals, err = tallyPass.Run(ctx, g, tallyArgs{o.labels, o.Len()}); return err },
-	}
-	if err := pool.Each(ctx, len(jobs), func(i int) error { return jobs[i]() }); err != nil {
+	)
+	if err != nil {
 		return nil, err
 	}
 	totals.fillIn(o, program)

@@ -9,6 +9,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline/loops"
+	"github.com/tracecomp/tracecomp/internal/run/intern"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -47,10 +48,7 @@ type shelf struct {
 
 // share gives a program the shelf's copies. Key spells its shape.
 func (s *shelf) share(p *program, key []byte) {
-	hash := uint64(len(p.distances))
-	for _, d := range p.distances {
-		hash = (hash ^ uint64(d)) * 0x100000001b3
-	}
+	hash := intern.Hash(p.distances)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.shapes[string(key)] == nil {

@@ -47,7 +47,6 @@ func (f *finder) checkReadySends(ctx context.Context) error {
 	}})
 }
 
-// postsOfReadySends returns the post of each one's receive, where the trace shows that.
 func sendsReady(r *trace.Rank) bool {
 	for i, e := range stream.Rows(r, 0, r.Len()) {
 		if e.Kind() == trace.Send && r.Operation(i).Ready {

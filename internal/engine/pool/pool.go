@@ -34,6 +34,11 @@ func Each(ctx context.Context, n int, task func(i int) error) error {
 	return EachWith(ctx, n, func(_ *struct{}, i int) error { return task(i) })
 }
 
+// All is Each for tasks that differ.
+func All(ctx context.Context, tasks ...func() error) error {
+	return Each(ctx, len(tasks), func(i int) error { return tasks[i]() })
+}
+
 // EachWith is Each with a scratch value that a goroutine keeps between tasks.
 func EachWith[S any](ctx context.Context, n int, task func(scratch *S, i int) error) error {
 	var (

@@ -1,6 +1,10 @@
 package structure
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/run/intern"
+)
 
 // stretch is a part of a sequence, and where to write the step of each element.
 type stretch struct {
@@ -31,10 +35,7 @@ func (set *stretches) add(s stretch) {
 	if len(s.symbols) == 0 || set.join(set.last, s) {
 		return
 	}
-	hash := uint64(len(s.symbols))
-	for _, symbol := range s.symbols {
-		hash = (hash ^ uint64(symbol)) * 0x100000001b3
-	}
+	hash := intern.Hash(s.symbols)
 	if i, found := set.byHash[hash]; found && set.join(i, s) {
 		return
 	}

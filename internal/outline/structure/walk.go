@@ -3,6 +3,8 @@ package structure
 import (
 	"context"
 	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/run/intern"
 )
 
 // mostPatterns bounds the kinds of pass that a loop remembers. One with more gets no branches.
@@ -282,10 +284,7 @@ func (s *scope) countPattern(whole bool) {
 		s.patterns[s.lastPattern].whole = s.patterns[s.lastPattern].whole || whole
 		return
 	}
-	hash := uint64(len(s.current))
-	for _, i := range s.current {
-		hash = (hash ^ uint64(i)) * 0x100000001b3
-	}
+	hash := intern.Hash(s.current)
 	if i, found := s.patternOf[hash]; found && slices.Equal(s.patterns[i].items, s.current) {
 		s.lastPattern = i
 		s.patterns[i].whole = s.patterns[i].whole || whole
