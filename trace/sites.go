@@ -20,6 +20,8 @@ type Frame struct {
 	// Module is the name of the program or library, and Offset the call's address within it.
 	Module string `json:"module,omitempty"`
 	Offset uint64 `json:"offset,omitempty"`
+	// Root marks the frame with which its thread began, such as main. A stack that ends in it is whole; any other may have been cut short.
+	Root bool `json:"root,omitempty"`
 }
 
 // String returns "function, file:line", or as much of that as is known. The file has no folder.

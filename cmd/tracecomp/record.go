@@ -31,8 +31,8 @@ func newRecord() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "record -o DIR|F.tcz -- mpirun -n N ./app",
 		Short: "Trace an unmodified MPI program",
-		Long: `Trace a C, C++ or Fortran MPI program, with no relinking. A small library is
-compiled once for the MPI that the program links, and preloaded into its ranks.
+		Long: `Trace a C, C++, Fortran or Python MPI program, with no relinking. A small library
+is compiled once for the MPI that the program links, and preloaded into its ranks.
 
 An output named .tcz becomes an archive, which costs the program least. Any other
 becomes a folder of CSV files. Build with -g to see each call's file and line.
@@ -43,14 +43,14 @@ run.tcz, or to the folder job-2 within a CSV output.
 The trace can be read however the job ends, and even while the job still hangs.
 The program's output and exit status are passed on unchanged.`,
 		Example: `  tracecomp record -o run.tcz -- mpirun -n 8 ./app input.dat
-  tracecomp record -o run.tcz --stack-depth 4 -- srun ./app
+  tracecomp record -o run.tcz -- srun python3 app.py
   tracecomp record -o run/ --mpicc mpicc.mpich -- ./job.sh
   eval "$(tracecomp record -o run/ --print-env -- ./app)"; srun ./app`,
 		RunE: func(cmd *cobra.Command, command []string) error {
 			if folder == "" || folder == "-" {
 				return usageError(cmd, "record writes a file for each rank; name their folder with -o, or an archive such as run.tcz")
 			}
-			if settings.StackDepth < 1 || settings.StackDepth > record.MaxStackDepth {
+			if cmd.Flags().Changed("stack-depth") && (settings.StackDepth < 1 || settings.StackDepth > record.MaxStackDepth) {
 				return usageError(cmd, "--stack-depth must be from 1 to %d", record.MaxStackDepth)
 			}
 			if finish {
@@ -95,7 +95,7 @@ The program's output and exit status are passed on unchanged.`,
 	f := cmd.Flags()
 	f.SetInterspersed(false) // what follows the command's name is the command's
 	f.StringVarP(&folder, "output", "o", "", "write the trace into `DIR`, which must be new or empty, or into a new archive if the name ends in .tcz")
-	f.IntVar(&settings.StackDepth, "stack-depth", 1, "keep `N` frames of each call's stack, which tells apart the callers of a wrapper")
+	f.IntVar(&settings.StackDepth, "stack-depth", 0, "keep only the innermost `N` frames of each call's stack (default all)")
 	f.StringVar(&options.Compiler, "mpicc", "", "compile the recorder with this `COMPILER` (default the mpicc of the program's MPI)")
 	f.StringVar(&options.Cache, "cache", "", "keep the recorder in `DIR`, which every node must see (default ~/.cache/tracecomp)")
 	f.BoolVar(&printEnv, "print-env", false, "run nothing, and print the variables that a batch script must set")

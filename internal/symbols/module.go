@@ -18,8 +18,9 @@ type module struct {
 
 	loaded    bool
 	exports   map[string]uint64
-	functions []elf.Symbol // ordered by address
-	debug     *debugInfo   // or nil
+	functions []elf.Symbol             // ordered by address
+	debug     *debugInfo               // or nil
+	found     map[uint64][]trace.Frame // many stacks pass through one address
 }
 
 // tolerate runs something that reads ELF or DWARF. Go's packages may panic on a damaged file, which here only costs the names.
@@ -71,8 +72,18 @@ func (m *module) exported(name string) (uint64, bool) {
 	return address, found
 }
 
-// frames returns at least one frame.
+// frames returns at least one frame. Do not modify them.
 func (m *module) frames(address uint64) []trace.Frame {
+	if m.found == nil {
+		m.found = map[uint64][]trace.Frame{}
+	}
+	if m.found[address] == nil {
+		m.found[address] = m.lookUp(address)
+	}
+	return m.found[address]
+}
+
+func (m *module) lookUp(address uint64) []trace.Frame {
 	m.load()
 	var frames []trace.Frame
 	if m.debug != nil {

@@ -1,18 +1,21 @@
 // Package symbols finds the function, file and line of a recorded call site, in the program's ELF and DWARF.
 //
-// The recorder spells a frame as "module+0x12ab" or "symbol+0x1c", and leaves a note in the
-// trace's folder that says where each module is. The notes serve until the sites are stored in the trace.
+// The recorder spells a site as "module+0x12ab" or "symbol+0x1c", followed by "@" and the hash of its stack. It leaves
+// the stacks in the trace's folder, and a note that says where each module is. Those serve until the sites are stored in the trace.
 package symbols
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/tracecomp/tracecomp/internal/run/rankmeta"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -22,17 +25,19 @@ const NotePrefix = ".module-"
 // Resolver defines the sites of one recording. It is safe for concurrent use.
 type Resolver struct {
 	builder *trace.Builder
+	folder  string
 	modules []*module
 
 	mu      sync.Mutex
 	defined map[string]bool
+	stacks  map[string]rankmeta.Stack // by hash
 }
 
 // Open returns the resolver for a folder's notes, or nil if it has none.
 // A module that has changed since the run is not used, and the builder gets a remark on it.
 func Open(folder string, b *trace.Builder) *Resolver {
 	entries, _ := os.ReadDir(folder) // the trace's reader reports a bad folder
-	r := &Resolver{builder: b, defined: map[string]bool{}}
+	r := &Resolver{builder: b, folder: folder, defined: map[string]bool{}, stacks: map[string]rankmeta.Stack{}}
 	for _, e := range entries {
 		if !strings.HasPrefix(e.Name(), NotePrefix) || !e.Type().IsRegular() {
 			continue
@@ -74,6 +79,16 @@ func parseNote(text string) (note, bool) {
 	return note{fields[0], fields[3], size, modified}, errSize == nil && errTime == nil && filepath.IsAbs(fields[3])
 }
 
+// ReadStacks comes before Define for the sites of a rank. On a nil Resolver it does nothing.
+func (r *Resolver) ReadStacks(rank int) {
+	if r == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	rankmeta.ReadStacks(r.folder, rank, r.stacks)
+}
+
 // Define gives the builder a site's frames, if any of them has a name. On a nil Resolver it does nothing.
 func (r *Resolver) Define(site string) {
 	if r == nil {
@@ -86,13 +101,47 @@ func (r *Resolver) Define(site string) {
 	}
 	site = strings.Clone(site)
 	r.defined[site] = true
-	var frames []trace.Frame
-	for spelled := range strings.SplitSeq(site, "<") {
-		frames = append(frames, r.framesOf(spelled)...)
+	frames := r.stackOf(site[strings.LastIndex(site, "@")+1:])
+	if frames == nil {
+		for spelled := range strings.SplitSeq(site, "<") { // a log of version 1 spells each frame
+			frames = append(frames, r.framesOf(spelled)...)
+		}
 	}
-	if len(frames) > 1 || slices.ContainsFunc(frames, func(f trace.Frame) bool { return f.Function != "" || f.File != "" }) {
+	if len(frames) > 1 || slices.ContainsFunc(frames, func(f trace.Frame) bool { return f.Function != "" || f.File != "" || f.Root }) {
 		r.builder.DefineSite(site, frames)
 	}
+}
+
+// deepestStack is the recorder's limit. It also ends a damaged tree that has a cycle.
+const deepestStack = 1024
+
+// stackOf returns the frames of a stack in the recorder's tree, the innermost first.
+func (r *Resolver) stackOf(hash string) (frames []trace.Frame) {
+	for range deepestStack {
+		s, known := r.stacks[hash]
+		if !known {
+			break
+		}
+		if s.Module == "" {
+			frames = append(frames, scriptFrame(s.Frame))
+		} else {
+			frames = append(frames, r.framesAt(s.Module, s.Offset)...)
+		}
+		frames[len(frames)-1].Root, hash = s.Root, s.Caller
+	}
+	return frames
+}
+
+// installedScript matches the file of a Python package, or of the standard library.
+var installedScript = regexp.MustCompile(`^.*/(?:(?:site|dist)-packages/([^/.]+)|lib(?:64)?/python3[.\dt]*/)`)
+
+// scriptFrame gives a Python frame its package as the module. What is installed counts as the system's, wherever it lies.
+func scriptFrame(f trace.Frame) trace.Frame {
+	f.Module = "python"
+	if found := installedScript.FindStringSubmatch(f.File); found != nil {
+		f.Module, f.File = cmp.Or(found[1], f.Module), "/usr/lib/python3/"+found[1]+f.File[len(found[0]):]
+	}
+	return f
 }
 
 // framesOf returns the frames at one address: several, where functions were inlined.
@@ -106,6 +155,11 @@ func (r *Resolver) framesOf(spelled string) []trace.Frame {
 	if err != nil {
 		return nil
 	}
+	return r.framesAt(name, offset)
+}
+
+// framesAt takes an offset in a module, or from a symbol.
+func (r *Resolver) framesAt(name string, offset uint64) []trace.Frame {
 	m, base := r.find(name)
 	if m == nil {
 		return []trace.Frame{{Module: name, Offset: offset}}

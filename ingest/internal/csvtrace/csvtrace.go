@@ -137,6 +137,7 @@ func (r *run) readFiles(ctx context.Context, in *source.Input) error {
 			b.Note(trace.Note{Kind: kind, Rank: trace.AnyPeer, Text: fmt.Sprintf("%s has no column \"function\" and was not read", names[i])})
 			return nil
 		}
+		unfinished.ReadStacks(rankInName(names[i]))
 		defer rankmeta.NoteRank(in.Path, rankInName(names[i]), b, unfinished.Define)
 		return r.readFile(ctx, scratch, file)
 	})

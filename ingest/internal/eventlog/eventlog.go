@@ -63,6 +63,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		defer text.Close()
 		defer progress.From(ctx).Add(text.Size)
 		rank := rankInName(names[i])
+		r.sites.ReadStacks(rank)
 		defer rankmeta.NoteRank(in.Path, rank, b, r.sites.Define)
 		return r.readLog(ctx, in.Join(names[i]), text, rank)
 	})

@@ -1,5 +1,5 @@
 // Package rankmeta reads rank-N.meta, in which a recorded rank states its process, how its
-// recording ended, the communicators that it is the lowest member of, and what it never freed.
+// recording ended, the communicators that it is the lowest member of, its call tree, and what it never freed.
 // docs/log.md has the layout.
 package rankmeta
 
@@ -111,6 +111,9 @@ func read(file io.Reader, b *trace.Builder) error {
 			err = json.Unmarshal(line, &h)
 		case bytes.HasPrefix(line, []byte(leakStart)):
 			_, err = parseLeak(line) // NoteRank takes it in
+		case bytes.HasPrefix(line, []byte(stackStart)) && json.Valid(line): // ReadStacks takes it in
+		case bytes.HasPrefix(line, []byte(remarkStart)):
+			err = remark(line, b)
 		default:
 			err = define(line, b)
 		}
@@ -118,6 +121,16 @@ func read(file io.Reader, b *trace.Builder) error {
 			return inputerr.AtLine(number, err)
 		}
 	}
+}
+
+// remarkStart starts a line with a sentence for the user.
+const remarkStart = `{"remark":`
+
+func remark(line []byte, b *trace.Builder) error {
+	var entry struct{ Remark string }
+	err := json.Unmarshal(line, &entry)
+	b.Note(trace.Note{Kind: trace.NoteRemark, Rank: trace.AnyPeer, Text: entry.Remark})
+	return err
 }
 
 // unseenPrefix starts the name of a communicator that no recorded call made.

@@ -21,13 +21,13 @@ const (
 )
 
 // MaxStackDepth is the most frames that a site can have.
-const MaxStackDepth = 16
+const MaxStackDepth = 1024
 
 // Settings say what the ranks record.
 type Settings struct {
 	// Binary makes them write the log that becomes an archive, and not CSV.
 	Binary bool
-	// StackDepth is how many frames a site has. Zero means one.
+	// StackDepth is the most frames that a site has. Zero keeps whole stacks.
 	StackDepth int
 	// Attended means that this process runs the job and finishes its trace.
 	// The paths of the program's files then count from its working folder, and not from each rank's.

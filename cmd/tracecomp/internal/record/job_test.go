@@ -166,7 +166,8 @@ func TestFilesCountFromTheJobsFolder(t *testing.T) {
 	if err := r.Wait(); err != nil {
 		t.Fatalf("%v\n%s", err, r.output)
 	}
-	declared := strings.Split(string(must(os.ReadFile(filepath.Join(r.folder, "rank-0.meta")))), "\n")[1:]
+	declared := strings.Split(string(must(os.ReadFile(filepath.Join(r.folder, "rank-0.meta")))), "\n")
+	declared = slices.DeleteFunc(declared, func(line string) bool { return !strings.HasPrefix(line, `{"name"`) })
 	for i, p := range paths {
 		if !strings.Contains(declared[i], `"path":"`+p[1]+`"`) {
 			t.Errorf("%s is declared as %s, want %s", p[0], declared[i], p[1])

@@ -43,7 +43,7 @@ func expectSites(t *testing.T, recorded *trace.Trace, function, want string) {
 
 func TestSitesShowTheSource(t *testing.T) {
 	wrapper, inlined := "solver::Grid::exchange, "+lineOf("sites.cpp", "wrapper"), "solver::Grid::sum, "+lineOf("sites.cpp", "inlined")
-	m := setup{MPI: mpitest.OpenMPI}
+	m := setup{mpitest.OpenMPI, Settings{StackDepth: 1}}
 	for _, flags := range []string{"", "-rdynamic", "-no-pie -gdwarf-4", "-gz"} {
 		program := m.Compile(t, "sites.cpp", append(strings.Fields(flags), "-g", "-O2")...)
 		r := start(t, m, 1, program)
@@ -59,7 +59,7 @@ func TestSitesShowTheSource(t *testing.T) {
 }
 
 func TestSitesOfStrippedPrograms(t *testing.T) {
-	m := setup{mpitest.OpenMPI, Settings{Binary: true}}
+	m := setup{mpitest.OpenMPI, Settings{Binary: true, StackDepth: 1}}
 	program := m.Compile(t, "sites.cpp", "-g", "-O2")
 	objcopy := func(arguments ...string) { must(exec.Command(sharedtest.Program(t, "objcopy"), arguments...).Output()) }
 	site := func() string { return sitesOf(start(t, m, 1, program).finish(t).Trace(), "MPI_Bcast") }

@@ -25,9 +25,10 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
-#include <unwind.h>
 
 // SHARED marks a function that other parts call. recorder.c makes it static.
 #ifndef SHARED

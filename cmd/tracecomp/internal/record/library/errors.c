@@ -41,7 +41,7 @@ static void begin_raising(struct raising *r, const char *function, int error) {
     struct call *c = current.call;
     if (!c) {
         c = &r->unrecorded;
-        *c = (struct call){.thread = t, .name = name_failed_call(function), .site = site_of(t, caller_of_mpi())};
+        *c = (struct call){.thread = t, .name = name_failed_call(function), .site = site_of(t, NULL)};
     }
     if (!c->thread || !c->name || !(t->failure = allocate(1, sizeof *t->failure))) return;
     if (!c->rows && !c->claims) c->start = now();

@@ -33,7 +33,6 @@ static bool start_recording(int64_t entered, void *caller) {
     PMPI(Query_thread)(&level);
     needs_lock = has_threads = level > MPI_THREAD_FUNNELED;
     read_settings();
-    if (settings.stack_depth > DEEPEST_STACK) settings.stack_depth = DEEPEST_STACK;
     recording = true;
 
     // All ranks count from one moment, unless a node's clock is so far behind that it has not come yet.

@@ -107,3 +107,10 @@ void declare(struct draft *entry) {
     drop_lock();
     free(entry->chars);
 }
+
+void remark(const char *text) {
+    struct draft line;
+    if (!open_draft(&line)) return;
+    fprintf(line.file, "{\"remark\":\"%s\"", text);
+    declare(&line);
+}

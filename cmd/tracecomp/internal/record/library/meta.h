@@ -19,5 +19,8 @@ SHARED void print_numbers(FILE *f, const char *key, const int *numbers, int coun
 
 SHARED void print_string(FILE *f, const char *key, const char *value);
 
-// declare completes a communicator's entry, and appends it. A trace that went on without it would mislead.
+// remark leaves a sentence for the user.
+SHARED void remark(const char *text);
+
+// declare completes an entry, and appends it. A trace that went on without it would mislead.
 SHARED void declare(struct draft *entry);

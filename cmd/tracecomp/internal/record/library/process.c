@@ -40,6 +40,10 @@ void *allocate(size_t count, size_t size) {
     return memory;
 }
 
+bool peek(void *to, uintptr_t from, size_t size) {
+    return process_vm_readv(getpid(), &(struct iovec){to, size}, 1, &(struct iovec){(void *)from, size}, 1, 0) == (ssize_t)size;
+}
+
 // may_grow_to keeps the file size limit from killing the program with SIGXFSZ.
 static bool may_grow_to(off_t size) {
     struct rlimit limit;

@@ -10,7 +10,8 @@ extern int own_rank, world_size;
 extern bool has_threads; // several may call MPI
 
 struct settings {
-    int binary, stack_depth;
+    int binary;
+    int stack_depth;            // 0 for whole stacks
     char work_folder[PATH_MAX]; // from which the paths of the program's files count
 };
 extern struct settings settings;
@@ -27,6 +28,9 @@ SHARED void drop_lock(void);
 SHARED void give_up(int error);
 
 SHARED void *allocate(size_t count, size_t size);
+
+// peek copies memory that may not be mapped, by a system call. It is safe in a signal handler.
+SHARED bool peek(void *to, uintptr_t from, size_t size);
 
 // write_at returns 0, or the error that kept it from writing all.
 SHARED int write_at(int fd, const char *bytes, size_t length, off_t at);

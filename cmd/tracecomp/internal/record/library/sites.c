@@ -4,125 +4,121 @@
 #include "pmpi.h"
 #include "process.h"
 #include "table.h"
+#include "tree.h"
 
-struct frame {
-    void *address; // to return to
-    void **slot;   // where on the stack that is kept, or NULL if that is not known
-};
-
-struct site {
+// A stack is unwound only once. The unwinder's path depends on nothing but where it starts and the words that it reads,
+// so a later call that starts there and finds the same words has the same stack.
+//
+// Stacks that start alike form a trie. Each holds the readings from where it parts from an earlier one, and
+// its key is a hash of that one's key and of the word that differs. So a search compares each word once.
+struct known_stack {
     struct entry entry;
-    const struct text *name;
-    bool in_libc;
-    int depth;
-    struct frame frames[];
+    const struct text *site;
+    bool has_script; // the site is then that of another entry, whose key has the script's frames too
+    int count;
+    struct reading readings[];
 };
 
-// name_frame gives a symbol or module, and an offset that addr2line takes. Neither depends on where it was loaded.
-// A plugin's frames go by the module, because several plugins often define the same symbols.
-static void name_frame(struct site *s, char *call) {
+// A search is how far the trie has led.
+struct search {
+    uint64_t key;
+    int compared;
+};
+
+enum { MOST_SITE_BYTES = 16 << 20 }; // for each thread, after which it starts anew
+
+// spell_call gives a symbol or module, and an offset that addr2line takes. Neither depends on where it was loaded.
+// A plugin's calls go by the module, because several plugins often define the same symbols.
+static const struct text *spell_call(uintptr_t call) {
+    uint64_t key = mix(mix('c', call), unloads);
+    const struct text *name = recall(key);
+    const struct module *m = module_of(call);
+    if (name || !m || !(name = name_module(m))) return name;
     char symbol[LONGEST_FRAME - 20 + 1];
     Dl_info info;
-    struct link_map *module;
-    const struct text *module_name;
-    if (!dladdr1(call, &info, (void **)&module, RTLD_DL_LINKMAP) || !(module_name = name_module(module, &info, call))) return;
-    s->in_libc = strncmp(module_name->chars, "libc.so", strlen("libc.so")) == 0;
-    if (info.dli_sname && strlen(info.dli_sname) < sizeof symbol && !is_plugin(module)) {
-        make_plain(strcpy(symbol, info.dli_sname));
-        s->name = printed("%s+0x%tx", symbol, call - (char *)info.dli_saddr);
-    } else {
-        s->name = printed("%s+0x%" PRIxPTR, module_name->chars, (uintptr_t)call - module->l_addr);
+    if (m->is_plugin || !dladdr((void *)call, &info) || !info.dli_sname || strlen(info.dli_sname) >= sizeof symbol)
+        return remember(key, printed("%s+0x%" PRIxPTR, name->chars, call - m->base));
+    make_plain(strcpy(symbol, info.dli_sname));
+    return remember(key, printed("%s+0x%" PRIxPTR, symbol, call - (uintptr_t)info.dli_saddr));
+}
+
+// find_call returns the place of the program's call among the addresses, and puts it there if a jump has left no trace of it.
+static int find_call(struct stack *s, void *caller) {
+    int at = 0;
+    while (at < s->address_count && s->addresses[at] != (uintptr_t)caller - 1) at++;
+    if (at < s->address_count) return at;
+    for (at = 0; at < s->address_count - 1; at++)
+        if (!is_in_recorder((void *)s->addresses[at]) && !is_in_mpi((void *)s->addresses[at])) break;
+    if (!caller) return at;
+    if (at > 0) at--;
+    s->addresses[at] = (uintptr_t)caller - 1;
+    return at;
+}
+
+static const struct text *name_site(struct stack *s, void *caller) {
+    int first = find_call(s, caller);
+    const struct text *call = spell_call(s->addresses[first]);
+    s->has_script = false;
+    if (!call || settings.stack_depth == 1) return call;
+    choose_frames(s, first, false);
+    if (!s->depth) s->frames[s->depth++] = (struct frame){s->addresses[first], NULL}; // an interpreter that has no script any more
+    if (settings.stack_depth && s->depth > settings.stack_depth) s->depth = settings.stack_depth, s->is_whole = false;
+    uint64_t hash = plant_stack(s->frames, s->depth, s->is_whole);
+    return hash ? printed("%s@%016" PRIx64, call->chars, hash) : call;
+}
+
+static void keep_stack(struct thread *t, uint64_t key, const struct text *site, bool has_script, const struct reading *readings,
+                       int count) {
+    size_t bytes = sizeof(struct known_stack) + count * sizeof *readings;
+    struct known_stack *k = allocate(1, bytes);
+    if (!k) return;
+    k->entry.key = key, k->site = site, k->has_script = has_script, k->count = count;
+    if (count) memcpy(k->readings, readings, count * sizeof *readings);
+    add_last(&t->sites, &k->entry);
+    t->site_bytes += bytes;
+}
+
+static uint64_t key_of_script(uint64_t key) { return mix(mix(key, 'p'), hash_script()); }
+
+// learn_site unwinds from its caller on, and puts the stack where the search has ended. That has compared -1 words if only a script is new.
+__attribute__((noinline, cold)) static const struct text *learn_site(struct thread *t, void *caller, struct search at) {
+    if (!t->stack && (t->stack = allocate(1, sizeof *t->stack))) t->stack->range = stack_range();
+    struct stack *s = t->stack;
+    if (!s) return NULL;
+    survey_modules();
+    find_python();
+    struct cursor c;
+    start_at_caller(&c, s->range);
+    c.readings = s->readings, c.most_readings = sizeof s->readings / sizeof *s->readings;
+    walk_stack(s, &c);
+    const struct text *site = name_site(s, caller);
+    if (settings.stack_depth == 1 && caller) c.reading_count = 0;
+
+    if (at.compared < 0) keep_stack(t, at.key, site, false, NULL, 0);
+    else if (at.compared <= c.reading_count) {
+        keep_stack(t, at.key, site, s->has_script, s->readings + at.compared, c.reading_count - at.compared);
+        if (s->has_script) keep_stack(t, key_of_script(at.key), site, false, NULL, 0);
     }
-}
-
-static inline const struct site *frame_at(struct thread *t, void *return_address) {
-    struct site *s = find(&t->frames, (uintptr_t)return_address);
-    if (s || !(s = allocate(1, sizeof *s))) return s;
-    s->entry.key = (uintptr_t)return_address;
-    name_frame(s, (char *)return_address - 1);
-    add_last(&t->frames, &s->entry);
-    return s;
-}
-
-// A walk collects the frames from the program's call outwards.
-struct walk {
-    void *caller;
-    int depth;
-    struct frame frames[DEEPEST_STACK];
-};
-
-static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *state) {
-    struct walk *w = state;
-    struct frame f = {(void *)_Unwind_GetIP(context), NULL};
-    if (!w->depth && f.address != w->caller) return _URC_NO_REASON; // the recorder's, or a Fortran binding's
-    if (!f.address || is_in_recorder(f.address)) return _URC_END_OF_STACK;
-#ifdef __x86_64__
-    void **slot = (void **)_Unwind_GetCFA(context) - 1;
-    if (*slot == f.address) f.slot = slot;
-#endif
-    w->frames[w->depth++] = f;
-    return w->depth < settings.stack_depth ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
-// name_stack stops at the C library, which only starts the program or the thread.
-static const struct text *name_stack(struct thread *t, const struct walk *w) {
-    char name[LONGEST_SITE] = "", *end = name;
-    for (int i = 0; i < w->depth; i++) {
-        const struct site *frame = frame_at(t, w->frames[i].address);
-        if (!frame || !frame->name || (i && frame->in_libc)) break;
-        if (i) *end++ = '<';
-        end = stpcpy(end, frame->name->chars);
-    }
-    return text_of(name);
-}
-
-static bool is_on_stack(const struct site *s) {
-    for (int i = 0; i < s->depth; i++)
-        if (*s->frames[i].slot != s->frames[i].address) return false;
-    return true;
-}
-
-// stack_at unwinds each stack only once. If a later call comes from the same place at the same
-// height, and every return address is still in its slot, then it has the same stack.
-__attribute__((noinline)) static const struct text *stack_at(struct thread *t, void *caller) {
-    uint64_t key = mix((uintptr_t)caller, mix(0, (uintptr_t)__builtin_frame_address(0)));
-    for (struct site *s = find(&t->stacks, key); s; s = (struct site *)find_from(s->entry.next, key))
-        if (is_on_stack(s)) return s->name;
-
-    struct walk w = {.caller = caller};
-    _Unwind_Backtrace(visit_frame, &w);
-    if (!w.depth) w.frames[w.depth++].address = caller;
-    const struct text *name = name_stack(t, &w);
-    for (int i = 0; i < w.depth; i++)
-        if (!w.frames[i].slot) return name;
-    struct site *s = allocate(1, sizeof *s + w.depth * sizeof *w.frames);
-    if (!s) return name;
-    s->entry.key = key, s->name = name, s->depth = w.depth;
-    memcpy(s->frames, w.frames, w.depth * sizeof *w.frames);
-    add_last(&t->stacks, &s->entry);
-    return name;
+    return site;
 }
 
 __attribute__((noinline)) static void forget_sites(struct thread *t) {
-    t->unloads = unloads;
-    free_entries(&t->frames);
-    free_entries(&t->stacks);
+    t->unloads = unloads, t->site_bytes = 0;
+    free_entries(&t->sites);
 }
 
-inline const struct text *site_of(struct thread *t, void *caller) {
-    if (t->unloads != atomic_load_explicit(&unloads, memory_order_relaxed)) forget_sites(t);
-    if (settings.stack_depth > 1) return stack_at(t, caller);
-    const struct site *s = frame_at(t, caller);
-    return s ? s->name : NULL;
-}
-
-static _Unwind_Reason_Code pass_mpi_frame(struct _Unwind_Context *context, void *caller) {
-    void *address = *(void **)caller = (void *)_Unwind_GetIP(context);
-    return is_in_recorder(address) || is_in_mpi(address) ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
-void *caller_of_mpi(void) {
-    void *caller = NULL;
-    _Unwind_Backtrace(pass_mpi_frame, &caller);
-    return caller;
+__attribute__((noinline, no_sanitize_address)) const struct text *site_of(struct thread *t, void *caller) {
+    __builtin_unwind_init(); // puts all the callers' registers into this frame, where the unwinder finds them
+    if (t->unloads != atomic_load_explicit(&unloads, memory_order_relaxed) || t->site_bytes > MOST_SITE_BYTES) forget_sites(t);
+    struct search at = {mix(mix(0, (uintptr_t)caller), (uintptr_t)__builtin_frame_address(0)), 0};
+    const struct known_stack *k;
+    while ((k = find(&t->sites, at.key))) {
+        int i = 0;
+        while (i < k->count && *k->readings[i].slot == k->readings[i].value) i++;
+        if (i < k->count) at = (struct search){mix(mix(at.key, i + 1), *k->readings[i].slot), at.compared + i + 1};
+        else if (k->has_script) at = (struct search){key_of_script(at.key), -1};
+        else return k->site;
+    }
+    const struct text *volatile site = learn_site(t, caller, at); // a tail call would take this frame away
+    return site;
 }

@@ -11,6 +11,8 @@ uint64_t hash_text(const char *text) {
     return hash;
 }
 
+bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+
 char lower_case(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
 
 const struct text *text_of(const char *chars) {

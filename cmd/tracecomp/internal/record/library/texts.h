@@ -13,6 +13,8 @@ struct text {
 
 SHARED uint64_t hash_text(const char *text);
 
+SHARED bool starts_with(const char *text, const char *start);
+
 // lower_case ignores the program's locale.
 SHARED char lower_case(char c);
 

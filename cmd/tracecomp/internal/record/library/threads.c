@@ -34,8 +34,8 @@ void end_thread(void *state) {
     while (*link != t) link = &(*link)->next;
     *link = t->next;
     pthread_mutex_unlock(&lock);
-    free_entries(&t->frames);
-    free_entries(&t->stacks);
+    free_entries(&t->sites);
+    free(t->stack);
     free_arrays(&t->arrays);
     free(t);
     current.thread = NULL;

@@ -43,9 +43,11 @@ struct arrays {
 
 struct thread {
     struct thread *next;
-    int number; // from 1
-    struct table frames, stacks;
-    unsigned unloads; // how many there had been when those two tables were last emptied
+    int number;         // from 1
+    struct table sites; // by what the stack holds
+    size_t site_bytes;
+    unsigned unloads; // how many there had been when that table was last emptied
+    struct stack *stack;
     struct type types[CACHED_TYPES];
 
     struct span announced; // the rows that say that it is blocked
