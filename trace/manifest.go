@@ -30,6 +30,7 @@ type manifest struct {
 	Sites          map[string]manifestSite `json:"sites,omitempty"`
 	Notes          []manifestNote          `json:"notes,omitempty"`
 	Outside        map[int]*store.Omitted  `json:"outside,omitempty"`
+	stackTree
 }
 
 type manifestComm struct {
@@ -44,6 +45,8 @@ type manifestComm struct {
 
 type manifestSite struct {
 	Frame
+	Caller int `json:"caller,omitempty"` // a stack of the tree
+	// Callers is how version 2 has them, and how a person may write them.
 	Callers []Frame `json:"callers,omitempty"`
 }
 
@@ -100,8 +103,9 @@ func (t *Trace) manifest() manifest {
 		}
 	}
 	m.Sites = map[string]manifestSite{}
-	for site, frames := range t.frames {
-		m.Sites[site] = manifestSite{frames[0], frames[1:]}
+	for _, site := range slices.Sorted(maps.Keys(t.frames)) {
+		frames := t.frames[site]
+		m.Sites[site] = manifestSite{Frame: frames[0], Caller: m.add(frames[1:])}
 	}
 	for _, n := range t.notes {
 		note := manifestNote{Kind: n.Kind, Event: n.Event, Text: n.Text, Site: n.Site, Count: n.Count}
@@ -141,8 +145,8 @@ func (b *Builder) LoadManifest(data []byte) error {
 			return err
 		}
 	}
-	for site, s := range m.Sites {
-		b.DefineSite(site, append([]Frame{s.Frame}, s.Callers...))
+	if err := m.defineSites(b); err != nil {
+		return err
 	}
 	for _, n := range m.Notes {
 		kind := NoteKind(strings.ToLower(strings.TrimSpace(string(n.Kind))))
@@ -165,9 +169,25 @@ func (b *Builder) LoadManifest(data []byte) error {
 	return nil
 }
 
+func (m *manifest) defineSites(b *Builder) error {
+	var used []int
+	for _, s := range m.Sites {
+		used = append(used, s.Caller)
+	}
+	if err := m.check(used); err != nil {
+		return err
+	}
+	var frames []Frame
+	for site, s := range m.Sites {
+		frames = append(append(frames[:0], s.Frame), s.Callers...)
+		b.DefineSite(site, m.appendFrames(frames, s.Caller))
+	}
+	return nil
+}
+
 // remarkOnUnknown names the keys that a person has added or misspelled, since no copy of the trace will have them.
 func (b *Builder) remarkOnUnknown(keys map[string]json.RawMessage) {
-	for field := range reflect.TypeFor[manifest]().Fields() {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[manifest]()) {
 		known, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		maps.DeleteFunc(keys, func(key string, _ json.RawMessage) bool { return strings.EqualFold(key, known) })
 	}

@@ -31,6 +31,7 @@ type Resolver struct {
 	mu      sync.Mutex
 	defined map[string]bool
 	stacks  map[string]rankmeta.Stack // by hash
+	frames  int                       // in the sites so far
 }
 
 // Open returns the resolver for a folder's notes, or nil if it has none.
@@ -102,7 +103,10 @@ func (r *Resolver) Define(site string) {
 	site = strings.Clone(site)
 	r.defined[site] = true
 	frames := r.stackOf(site[strings.LastIndex(site, "@")+1:])
-	if frames == nil {
+	if r.frames += len(frames); r.frames > mostFrames && len(frames) > 1 {
+		frames = frames[:1]
+		r.builder.Note(trace.Note{Kind: trace.NoteRemark, Rank: trace.AnyPeer, Text: "the stacks have more than 16 million frames in all, so some sites keep only one"})
+	} else if frames == nil {
 		for spelled := range strings.SplitSeq(site, "<") { // a log of version 1 spells each frame
 			frames = append(frames, r.framesOf(spelled)...)
 		}
@@ -112,8 +116,12 @@ func (r *Resolver) Define(site string) {
 	}
 }
 
-// deepestStack is the recorder's limit. It also ends a damaged tree that has a cycle.
-const deepestStack = 1024
+const (
+	// deepestStack is the recorder's limit. It also ends a damaged tree that has a cycle.
+	deepestStack = 1024
+	// mostFrames keeps a trace well within what a reader accepts.
+	mostFrames = 16_000_000
+)
 
 // stackOf returns the frames of a stack in the recorder's tree, the innermost first.
 func (r *Resolver) stackOf(hash string) (frames []trace.Frame) {

@@ -62,6 +62,8 @@ func storeManifest(ctx context.Context, path string, manifest []byte) error {
 		}
 		if keys["sites"] != nil {
 			delete(fresh, "sites")
+			delete(fresh, "frames")
+			delete(fresh, "stacks")
 		}
 		maps.Copy(keys, fresh)
 		return nil

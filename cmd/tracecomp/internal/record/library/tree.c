@@ -4,8 +4,8 @@
 #include "modules.h"
 #include "process.h"
 
-// A recursion that branches can make a new stack with every call.
-enum { MOST_STACKS = 250000 };
+// A recursion that branches can make a new stack with every call. So their frames are limited, each stack counted from its root.
+enum { MOST_FRAMES = 4000000 };
 
 static struct table planted;
 static pthread_mutex_t planting = PTHREAD_MUTEX_INITIALIZER;
@@ -18,17 +18,16 @@ struct branch {
     bool is_whole;
 };
 
-static bool may_grow(void) {
-    static bool was_full;
-    if (planted.count < MOST_STACKS) return true;
-    if (!was_full) remark("a rank has more than 250,000 different stacks, so its later ones have only one frame");
-    was_full = true;
-    return false;
+static bool may_grow(int depth) {
+    static int frames;
+    if (frames > MOST_FRAMES) return false;
+    if ((frames += depth) > MOST_FRAMES) remark("a rank's stacks have more than 4 million frames in all, so its later sites have only one");
+    return true;
 }
 
 // begin_line starts the line of a new stack, whose frame is still to come.
 static bool begin_line(struct branch *b, uint64_t hash) {
-    struct entry *e = may_grow() ? allocate(1, sizeof *e) : NULL;
+    struct entry *e = may_grow(b->depth + 1) ? allocate(1, sizeof *e) : NULL;
     if (!e) return false;
     if (b->lines.file) fputs("}\n", b->lines.file);
     else if (!open_draft(&b->lines)) return free(e), false;
