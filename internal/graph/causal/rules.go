@@ -6,7 +6,6 @@
 package causal
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/trace"
@@ -134,10 +133,12 @@ func modeOf(f *trace.Function) int {
 // compiled has the first fitting row's rule for every case, as TargetOf runs for every event.
 var compiled = func() (all [trace.Other + 1][classes][flows][modes]rule) {
 	for _, row := range slices.Backward(rules) {
-		for kind := range fitting(int(row.kind), len(all)) {
-			for class := range fitting(int(row.like.Class), classes) {
-				for flow := range fitting(int(row.like.Flow), flows) {
-					for mode := range fitting(modeOf(&row.like), modes) {
+		kinds, classes := fitting(int(row.kind), len(all)), fitting(int(row.like.Class), classes)
+		flows, modes := fitting(int(row.like.Flow), flows), fitting(modeOf(&row.like), modes)
+		for _, kind := range kinds {
+			for _, class := range classes {
+				for _, flow := range flows {
+					for _, mode := range modes {
 						all[kind][class][flow][mode] = row.rule
 					}
 				}
@@ -147,15 +148,12 @@ var compiled = func() (all [trace.Other + 1][classes][flows][modes]rule) {
 	return all
 }()
 
-// fitting yields a row's value, or all values below count if the row leaves that open.
-func fitting(wanted, count int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		if wanted != 0 {
-			yield(wanted)
-			return
-		}
-		for value := 0; value < count && yield(value); value++ {
-			continue
+// fitting returns a row's value, or all values below count if the row leaves that open.
+func fitting(wanted, count int) (values []int) {
+	for value := range count {
+		if wanted == 0 || value == wanted {
+			values = append(values, value)
 		}
 	}
+	return values
 }
