@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
+	_ "github.com/tracecomp/tracecomp/cmd/tracecomp/internal/collector"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 )
@@ -38,10 +38,6 @@ func untilSignal() context.Context {
 }
 
 func main() {
-	// Most of the heap is pages without pointers, so collecting it more often costs little.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
-	}
 	ctx := untilSignal()
 	err := pool.Guard(func() error { return newRoot().ExecuteContext(ctx) })
 	status, said := errors.AsType[exitStatus](err)
