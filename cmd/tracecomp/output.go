@@ -119,7 +119,7 @@ func (out *output) write(cmd *cobra.Command, fill func(context.Context, io.Write
 			case ".zst":
 				packed, _ = zstd.NewWriter(f) // only options can fail
 			default:
-				return fill(ctx, f)
+				return atomicfile.Stream(f, func(w io.Writer) error { return fill(ctx, w) })
 			}
 			return cmp.Or(fill(ctx, packed), packed.Close())
 		})
