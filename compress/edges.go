@@ -1,18 +1,16 @@
 package compress
 
 import (
-	"context"
 	"iter"
 	"slices"
 
 	dgraph "github.com/dominikbraun/graph"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/graph/view"
-	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // Edge stands for all the execution graph's edges from one node to another.
@@ -31,80 +29,54 @@ func (c *Graph) Edges() iter.Seq[Edge] { return view.Edges(c.Len(), c.AppendEdge
 // AppendEdgesInto appends the edges that end at a node, ordered by From. They
 // are worked out on each call, in time linear in the node's vertices.
 func (c *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
-	return c.appendEdges(edges, id, &c.nodeOf)
-}
-
-// naming gives each vertex the node that holds it, in the condensed graph or in the folded one.
-type naming struct {
-	Own *spool.Column[int]
-	// Sources has, for a vertex with one edge from another rank, the node at its start. It is nil for a run in memory.
-	// Without it, writing one rank's edges would load the pages of all ranks that send to it.
-	Sources *spool.Column[int]
-}
-
-// findSources fills in Sources, piece by piece.
-func (n *naming) findSources(ctx context.Context, g *graphdata.Graph) error {
-	if len(g.Cuts()) == 0 {
-		return nil
+	g, n, start := c.data, c.runs.At(id), len(edges)
+	if n.IsRest() || g.At(n.First).Follows() {
+		edges = appendEdge(edges, id-1, id, graph.ProgramEdge, 0, 0)
 	}
-	n.Sources = spool.NewColumn[int](g.Cache(), g.Len())
-	return engine.Walk(ctx, g, func(_ *struct{}, p engine.Piece) {
-		for v, x := range p.Vertices() {
-			if from, isOnly := g.OnlySource(v, x); isOnly {
-				*n.Sources.Edit(v) = *n.Own.At(from)
+	hasBytes := g.Run().Bytes
+	for v, x := range g.Vertices(n.First, n.End()) {
+		switch {
+		case !n.Has(x):
+		case !x.IsPlain():
+			edges = c.appendTraffic(edges, id, v)
+		case x.Kind == trace.Recv:
+			send, isMatched := x.Partner()
+			if !isMatched {
+				continue
 			}
-		}
-	}, n.Sources)
-}
-
-// sourceOf returns the node at the start of an edge.
-func (n *naming) sourceOf(g *graphdata.Graph, e *graphdata.Edge) int {
-	if n.Sources != nil {
-		if from, isOnly := g.OnlySource(e.To, g.At(e.To)); isOnly && from == e.From {
-			return *n.Sources.At(e.To)
-		}
-	}
-	return *n.Own.At(e.From)
-}
-
-// appendEdges appends the edges into a condensed node, with their ends as a naming has them. It drops those that become loops.
-func (c *Graph) appendEdges(edges []Edge, id int, names *naming) []Edge {
-	const stretch = 16 // vertices, whose edges mostly fit on the stack
-	var room [stretch]graphdata.Edge
-	g, n, start := c.data, *c.nodes.At(id), len(edges)
-	to := c.nameOf(id, names)
-	if n.part == restOfRun || g.Follows(n.first) {
-		if from := c.nameOf(id-1, names); from != to {
-			edges = append(edges, Edge{From: from, To: to})
-		}
-	}
-	for v := n.first; v < n.end(); v += stretch {
-		traffic := g.AppendTraffic(room[:0], v, min(v+stretch, n.end()))
-		for i := range traffic {
-			e := &traffic[i]
-			switch from := names.sourceOf(g, e); {
-			case from == to || !n.has(g.At(e.To)):
-			case e.Kind == graphdata.MessageEdge:
-				edges = append(edges, Edge{From: from, To: to, Kind: graph.MessageEdge, Messages: 1, Bytes: e.Bytes})
-			default:
-				edges = append(edges, Edge{From: from, To: to, Kind: graph.EdgeKind(e.Kind)})
+			if from := c.runs.NodeOf(g, send); from != id {
+				var bytes int64
+				if hasBytes {
+					bytes = g.BytesOf(v, x)
+				}
+				edges = appendEdge(edges, from, id, graph.MessageEdge, 1, bytes)
 			}
 		}
 	}
 	return edges[:start+len(mergeEdges(edges[start:]))]
 }
 
-// nameOf returns what a naming has for a condensed node.
-func (c *Graph) nameOf(id int, names *naming) int {
-	if names == &c.nodeOf {
-		return id
+// appendEdge fills in place, since copying a fresh value would stall.
+func appendEdge(edges []Edge, from, to int, kind graph.EdgeKind, messages int, bytes int64) []Edge {
+	edges = append(edges, Edge{})
+	e := &edges[len(edges)-1]
+	e.From, e.To, e.Kind, e.Messages, e.Bytes = from, to, kind, messages, bytes
+	return edges
+}
+
+// appendTraffic appends the edges into one of a node's vertices, but for the program edge and those from the node itself.
+func (c *Graph) appendTraffic(edges []Edge, id, v int) []Edge {
+	var room [4]graphdata.Edge
+	for _, e := range c.data.AppendTraffic(room[:0], v, v+1) {
+		switch from := c.NodeOf(e.From); {
+		case from == id:
+		case e.Kind == graphdata.MessageEdge:
+			edges = append(edges, Edge{From: from, To: id, Kind: graph.MessageEdge, Messages: 1, Bytes: e.Bytes})
+		default:
+			edges = append(edges, Edge{From: from, To: id, Kind: graph.EdgeKind(e.Kind)})
+		}
 	}
-	n := *c.nodes.At(id)
-	v := n.first
-	for !n.has(c.data.At(v)) {
-		v++
-	}
-	return *names.Own.At(v)
+	return edges
 }
 
 // AppendEdgesFrom appends the edges that start at a node, ordered by To.
@@ -119,35 +91,31 @@ func (c *Graph) indexOutEdges() *view.OutEdges[Edge] {
 
 // mergeEdges sorts edges, and makes one of those with the same ends.
 func mergeEdges(edges []Edge) []Edge {
-	if len(edges) < 2 {
-		return edges
-	}
-	sortEdges(edges)
-	merged := edges[:1]
-	for _, e := range edges[1:] {
-		if last := &merged[len(merged)-1]; last.From == e.From && last.To == e.To {
-			last.absorb(e)
-		} else {
-			merged = append(merged, e)
-		}
-	}
-	return merged
-}
-
-// sortEdges sorts the few edges that most nodes have without a call for each comparison.
-func sortEdges(edges []Edge) {
 	const few = 12
 	if len(edges) > few {
 		slices.SortFunc(edges, compareEdges)
-		return
 	}
+	// The few edges that most nodes have are sorted here, with no call for each comparison.
+	merged := min(1, len(edges))
 	for i := 1; i < len(edges); i++ {
-		e, place := edges[i], i
-		for ; place > 0 && compareEdges(edges[place-1], e) > 0; place-- {
-			edges[place] = edges[place-1]
+		e, place := &edges[i], merged
+		for place > 0 && (edges[place-1].To > e.To || edges[place-1].To == e.To && edges[place-1].From > e.From) {
+			place--
 		}
-		edges[place] = e
+		if place > 0 && edges[place-1].From == e.From && edges[place-1].To == e.To {
+			edges[place-1].absorb(*e)
+			continue
+		}
+		if place != i {
+			own := *e
+			for j := merged; j > place; j-- {
+				edges[j] = edges[j-1]
+			}
+			edges[place] = own
+		}
+		merged++
 	}
+	return edges[:merged]
 }
 
 func compareEdges(a, b Edge) int {

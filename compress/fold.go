@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
@@ -33,7 +34,7 @@ func findLanes(ctx context.Context, c *Graph) (*Folded, error) {
 		roles: make([][]int32, len(ranks)),
 	}
 	programs, err := rollRanks(ctx, c.data, func(rank int, leafOf []int32) {
-		leaves := f.leafOf.Fill(c.firstNode[rank])
+		leaves := f.leafOf.Fill(c.runs.FirstNode[rank])
 		for _, leaf := range leafOf {
 			leaves.Add(leaf)
 		}
@@ -82,48 +83,23 @@ func (f *Folded) addLane(merged alike) {
 	f.details = append(f.details, laneDetails{ranks: len(numbers), model: model, peers: merged.peers})
 }
 
-// eachRank runs a task for each rank with vertices, whose condensed nodes are first to end.
-func eachRank[S any](ctx context.Context, f *Folded, task func(scratch *S, lane, first, end int)) error {
-	ranks := f.source.source.Trace().Ranks()
-	return pool.EachWith(ctx, len(ranks), func(scratch *S, i int) error {
-		if first, end := f.source.OnRank(ranks[i].Number()); first < end {
-			task(scratch, int(f.laneOf[i]), first, end)
-		}
-		return nil
-	})
-}
-
-// nameVertices returns the folded node of each vertex.
-func (f *Folded) nameVertices(ctx context.Context) (*naming, error) {
-	c, g := f.source, f.source.data
-	names := &naming{Own: spool.NewColumn[int](g.Cache(), g.Len())}
-	err := eachRank(ctx, f, func(_ *struct{}, lane, first, end int) {
-		from, to := c.nodes.At(first).first, c.nodes.At(end-1).end()
-		own := names.Own.Fill(from)
-		for _, id := range c.nodeOf.Own.All(from, to) {
-			own.Add(f.lanes[lane].First + int(*f.leafOf.At(*id)))
-		}
-	})
-	names.Own.Trim()
-	if err != nil {
-		return nil, err
-	}
-	return names, names.findSources(ctx, g)
-}
-
 // A rank is added up leaf by leaf, in stretches of nodes that stay in a core's cache between one leaf and the next.
 const shortestStretch, passesInStretch = 2048, 16
 
 func (f *Folded) addUp(ctx context.Context) error {
-	names, err := f.nameVertices(ctx)
-	if err != nil {
-		return err
-	}
-	locks, sums := make([]sync.Mutex, len(f.lanes)), make([]partialSums, len(f.lanes))
-	err = eachRank(ctx, f, func(a *adder, lane, first, end int) {
+	c := f.source
+	locks, sums, next := make([]sync.Mutex, len(f.lanes)), make([]partialSums, len(f.lanes)), slices.Clone(c.runs.FirstNode)
+	err := engine.Walk(ctx, c.data, func(a *adder, p engine.Piece) {
+		if p.FirstVertex == p.EndVertex {
+			return
+		}
+		lane, end, reached := f.laneOf[p.Rank], c.runs.FirstNode[p.Rank+1], c.NodeOf(p.EndVertex-1)
+		if _, last := c.data.OnRank(p.Events.Number()); p.EndVertex == last {
+			reached = end
+		}
 		stretch := max(shortestStretch, passesInStretch*(f.lanes[lane].End-f.lanes[lane].First))
-		for from := first; from < end; from += stretch {
-			part := a.addUp(f, names, f.lanes[lane], from, min(from+stretch, end))
+		for from := &next[p.Rank]; *from < end && min(*from+stretch, end) <= reached; *from += stretch {
+			part := a.addUp(f, f.lanes[lane], *from, min(*from+stretch, end))
 			locks[lane].Lock()
 			sums[lane].push(part)
 			locks[lane].Unlock()

@@ -128,7 +128,7 @@ func (f *Folded) Loops() []Loop { return f.loops }
 
 // NodeOf returns the ID of the node that stands for a condensed node.
 func (f *Folded) NodeOf(condensed int) int {
-	rank := f.source.data.RankIndexOf(f.source.nodes.At(condensed).first)
+	rank := f.source.data.RankIndexOf(f.source.runs.At(condensed).First)
 	return f.lanes[f.laneOf[rank]].First + int(*f.leafOf.At(condensed))
 }
 
@@ -143,7 +143,7 @@ func (f *Folded) Node(id int) FoldedNode {
 	lane, i := f.locate(id)
 	d := &f.details[lane]
 	leaf, from := d.model.leaves[i], d.model.firstSlot(i)
-	sample := f.source.Node(f.source.firstNode[d.model.index] + int(leaf.sample))
+	sample := f.source.Node(f.source.runs.FirstNode[d.model.index] + int(leaf.sample))
 	n := FoldedNode{
 		ID: id, Lane: lane, Function: sample.Function, Kind: sample.Kind, Count: sample.Count, Peers: d.peers[from:leaf.endSlot:leaf.endSlot],
 		First: sample.ID, Comm: int(leaf.role), Loop: -1, Trips: 1, Bytes: d.bytes[i], Tags: d.tagsOf(i),

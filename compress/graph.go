@@ -5,6 +5,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/runs"
 	"github.com/tracecomp/tracecomp/internal/graph/view"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/saturate"
@@ -15,37 +16,13 @@ import (
 // then in program order. It is immutable and safe for concurrent use.
 type Graph struct {
 	portable
-	source *graph.Graph
-	data   *graphdata.Graph
-	nodes  *spool.Column[node]
-	nodeOf naming
-	// firstNode is by the index of the rank, with one more at the end.
-	firstNode []int
-	costs     *spool.Column[Cost] // nil unless WithCosts made it
-	outEdges  func() *view.OutEdges[Edge]
+	runsHandle
+	source   *graph.Graph
+	data     *graphdata.Graph
+	runs     *runs.Runs
+	costs    *spool.Column[Cost] // nil unless WithCosts made it
+	outEdges func() *view.OutEdges[Edge]
 }
-
-// node is a run of vertices, or a part of one.
-type node struct {
-	first  int
-	length int32
-	part   part
-}
-
-func (n node) end() int { return n.first + int(n.length) }
-
-// has reports whether a vertex of the run is in the part.
-func (n node) has(x *graphdata.Vertex) bool {
-	return n.part == wholeRun || (n.part == sendsOfRun) == (x.Kind == trace.Send)
-}
-
-type part uint8
-
-const (
-	wholeRun part = iota
-	sendsOfRun
-	restOfRun
-)
 
 // Node is a run of vertices on one rank.
 type Node struct {
@@ -64,28 +41,28 @@ type Node struct {
 func (c *Graph) Execution() *graph.Graph { return c.source }
 
 // Len returns the number of nodes.
-func (c *Graph) Len() int { return c.firstNode[len(c.firstNode)-1] }
+func (c *Graph) Len() int { return c.runs.Len() }
 
 // NodeOf returns the ID of the node that holds a vertex.
-func (c *Graph) NodeOf(vertex int) int { return *c.nodeOf.Own.At(vertex) }
+func (c *Graph) NodeOf(vertex int) int { return c.runs.NodeOf(c.data, vertex) }
 
 // OnRank returns the IDs of a rank's nodes, from first up to but without end.
 func (c *Graph) OnRank(rank int) (first, end int) {
-	if i, found := c.data.RankIndex(rank); found && c.firstNode[i] < c.firstNode[i+1] {
-		return c.firstNode[i], c.firstNode[i+1]
+	if i, found := c.data.RankIndex(rank); found && c.runs.FirstNode[i] < c.runs.FirstNode[i+1] {
+		return c.runs.FirstNode[i], c.runs.FirstNode[i+1]
 	}
 	return 0, 0
 }
 
 // Node returns a node.
 func (c *Graph) Node(id int) Node {
-	run := *c.nodes.At(id)
-	rank := c.data.RankIndexOf(run.first)
+	run := c.runs.At(id)
+	rank := c.data.RankIndexOf(run.First)
 	r := c.data.Trace().Ranks()[rank]
-	n := Node{ID: id, Rank: r.Number(), Level: id - c.firstNode[rank], Function: r.Function(c.data.Event(run.first)).Name}
-	for v := run.first; v < run.end(); v++ {
-		x := c.data.At(v)
-		if !run.has(x) {
+	n := Node{ID: id, Rank: r.Number(), Level: id - c.runs.FirstNode[rank], Function: r.Function(c.data.Event(run.First)).Name}
+	hasBytes := c.data.Run().Bytes
+	for v, x := range c.data.Vertices(run.First, run.End()) {
+		if !run.Has(x) {
 			continue
 		}
 		if n.Count == 0 {
@@ -95,7 +72,9 @@ func (c *Graph) Node(id int) Node {
 			n.Kind = trace.Recv
 		}
 		n.Count++
-		n.Bytes = saturate.Add(n.Bytes, c.data.BytesOf(v, x))
+		if hasBytes {
+			n.Bytes = saturate.Add(n.Bytes, c.data.BytesOf(v, x))
+		}
 	}
 	return n
 }
@@ -106,9 +85,9 @@ func (c *Graph) Nodes() iter.Seq[Node] { return view.Nodes(c.Len(), c.Node) }
 // Vertices yields the IDs of a node's vertices, in program order.
 func (c *Graph) Vertices(id int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		n := *c.nodes.At(id)
-		for v := n.first; v < n.end(); v++ {
-			if n.has(c.data.At(v)) && !yield(v) {
+		n := c.runs.At(id)
+		for v := n.First; v < n.End(); v++ {
+			if n.Has(c.data.At(v)) && !yield(v) {
 				return
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/runs"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -21,15 +22,15 @@ func (a *alphabet) spell(symbols []int32, g *graphdata.Graph, rank int) []int32 
 	var key []byte
 	// next has the symbol that last followed each. In a loop it saves the look-up.
 	var next []int32
-	for n := range nodesOf(g, rank) {
-		name := r.Function(g.Event(n.first)).Name
+	for n := range runs.OnRank(g, rank) {
+		name := r.Function(g.Event(n.First)).Name
 		key = append(binary.AppendUvarint(key[:0], uint64(len(name))), name...)
-		for _, x := range g.Vertices(n.first, n.end()) {
+		for _, x := range g.Vertices(n.First, n.End()) {
 			comm := 0
 			if hasComms {
 				comm = r.Comm(int(x.Event))
 			}
-			if n.has(x) {
+			if n.Has(x) {
 				key = appendVertex(key, x.Kind, comm, int(x.Peer))
 			}
 		}

@@ -94,7 +94,7 @@ type adder struct {
 }
 
 // addUp returns the totals of the condensed nodes first to end, which are on one rank.
-func (a *adder) addUp(f *Folded, names *naming, lane Lane, first, end int) totals {
+func (a *adder) addUp(f *Folded, lane Lane, first, end int) totals {
 	const none, slack = -1, 256
 	a.hasTags = f.source.source.Known().Tags
 	a.next, a.heads = slices.Grow(a.next[:0], end-first)[:end-first], a.heads[:0]
@@ -109,7 +109,7 @@ func (a *adder) addUp(f *Folded, names *naming, lane Lane, first, end int) total
 	for leaf, at := range a.heads {
 		a.edges, a.tags = a.edges[:0], a.tags[:0]
 		for merged := 0; at != none; at = a.next[at] {
-			t.bytes[leaf] = saturate.Add(t.bytes[leaf], a.addPass(f, names, first+int(at), leaf))
+			t.bytes[leaf] = saturate.Add(t.bytes[leaf], a.addPass(f, first+int(at), leaf))
 			if len(a.edges)+len(a.tags) > 2*merged+slack {
 				a.edges, a.tags = mergeEdges(a.edges), mergeTags(a.tags)
 				merged = len(a.edges) + len(a.tags)
@@ -121,8 +121,15 @@ func (a *adder) addUp(f *Folded, names *naming, lane Lane, first, end int) total
 }
 
 // addPass gathers the edges and tags of a condensed node, and returns its bytes.
-func (a *adder) addPass(f *Folded, names *naming, id, leaf int) (bytes int64) {
-	a.edges = f.source.appendEdges(a.edges, id, names)
+func (a *adder) addPass(f *Folded, id, leaf int) (bytes int64) {
+	start, to := len(a.edges), f.NodeOf(id)
+	all := f.source.AppendEdgesInto(a.edges, id)
+	a.edges = all[:start]
+	for _, e := range all[start:] {
+		if e.From, e.To = f.NodeOf(e.From), to; e.From != to {
+			a.edges = append(a.edges, e)
+		}
+	}
 	g := f.source.source
 	for v := range f.source.Vertices(id) {
 		bytes = saturate.Add(bytes, g.Bytes(v))

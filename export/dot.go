@@ -2,6 +2,7 @@ package export
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"sort"
@@ -24,37 +25,36 @@ func newDOT(t *table.Table) *format {
 		}
 		return quoteFor(a)
 	}
-	syntax := newSyntax(func(a table.Attribute) (string, string) { return " " + a.Name() + "=" + quote(a), quote(a) }, escaper(table.EscapeDOT))
-	syntax.split = func(text []byte, start int) []byte { return append(text[:start], table.SplitDOT(text[start:])...) }
+	syntax := table.NewSyntax(func(a table.Attribute) (string, string) { return " " + a.Name() + "=" + quote(a), quote(a) }, escaper(table.EscapeDOT))
+	syntax.Split = func(text []byte, start int) []byte { return append(text[:start], table.SplitDOT(text[start:])...) }
 	clusters, labelled := newClusters(t.Boxes()), slices.Contains(t.Attributes, table.Label)
 	return &format{
 		syntax: syntax,
-		head: func(p *printer, t *table.Table) {
-			p.literal("digraph tracecomp {\ngraph [rankdir=LR newrank=true labeljust=l fontname=Helvetica")
-			p.graph(t)
-			p.literal("]\nnode [fontname=Helvetica]\n")
+		head: func(p *table.Row, t *table.Table) {
+			p.Add("digraph tracecomp {\ngraph [rankdir=LR newrank=true labeljust=l fontname=Helvetica")
+			t.AddGraph(p)
+			p.Add("]\nnode [fontname=Helvetica]\n")
 		},
-		node: func(p *printer, t *table.Table, id int) {
+		node: func(p *table.Row, t *table.Table, id int) {
 			clusters.open(p, id, t.Name(id))
-			look := t.Appearance(&p.row, id)
-			p.literal("n")
-			p.number(t.Name(id))
-			p.literal(" [" + look.Style())
-			p.node(t, id)
+			look := t.Appearance(p, id)
+			p.AddNumber(&dotNode, t.Name(id))
+			p.Add(" [")
+			p.Text = look.AppendStyle(p.Text)
+			t.AddNode(p, id)
 			if !labelled {
-				p.label(look.Label)
+				p.AddLabel(look.Label)
 			}
-			p.literal("]\n")
+			p.Add("]\n")
 			clusters.close(p, id)
 		},
-		edgeStart: "n",
-		edgeRest: func(p *printer, t *table.Table, e *compress.Edge) {
-			p.literal(" -> n")
-			p.number(t.Name(e.To))
-			p.literal(" [")
-			p.literal(table.EdgeStyle(e.Kind))
-			p.edge(t, e)
-			p.literal("]\n")
+		edgeStart: table.NewLiteral("n"),
+		edgeRest: func(p *table.Row, t *table.Table, e *compress.Edge) {
+			p.AddNumber(&dotTarget, t.Name(e.To))
+			p.Add(" [")
+			p.Add(table.EdgeStyle(e.Kind))
+			t.AddEdge(p, e)
+			p.Add("]\n")
 		},
 		tail: "}\n",
 	}
@@ -75,25 +75,28 @@ func newClusters(boxes []table.Box) *clusters {
 }
 
 // open starts the clusters whose first node is id. A cluster is named after that node.
-func (k *clusters) open(p *printer, id, name int) {
+func (k *clusters) open(p *table.Row, id, name int) {
 	for i := sort.Search(len(k.boxes), func(i int) bool { return k.boxes[i].First >= id }); i < len(k.boxes) && k.boxes[i].First == id; i++ {
-		p.literal("subgraph cluster_")
-		p.number(name)
-		p.literal("_")
-		p.number(k.boxes[i].Depth)
+		p.Text = fmt.Appendf(p.Text, "subgraph cluster_%d_%d", name, k.boxes[i].Depth)
 		if k.boxes[i].Depth == 0 {
-			p.literal(` { graph [style=filled color="` + table.LaneFill + `"`)
+			p.Add(` { graph [style=filled color="` + table.LaneFill + `"`)
 		} else {
-			p.literal(` { graph [style=rounded color="` + table.LoopLine + `"`)
+			p.Add(` { graph [style=rounded color="` + table.LoopLine + `"`)
 		}
-		p.label(k.boxes[i].Title)
-		p.literal("]\n")
+		p.AddLabel(k.boxes[i].Title)
+		p.Add("]\n")
 	}
 }
 
 // close ends the clusters whose last node is id.
-func (k *clusters) close(p *printer, id int) {
+func (k *clusters) close(p *table.Row, id int) {
 	for i := sort.SearchInts(k.ends, id+1); i < len(k.ends) && k.ends[i] == id+1; i++ {
-		p.literal("}\n")
+		p.Add("}\n")
 	}
 }
+
+// These stand before the name of a node, and before that of an edge's target.
+var (
+	dotNode   = table.NewLiteral("n")
+	dotTarget = table.NewLiteral(" -> n")
+)

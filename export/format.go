@@ -14,12 +14,12 @@ import (
 
 // format is a text format: a head, the nodes, a middle, the edges and a tail.
 type format struct {
-	syntax *syntax
-	head   func(p *printer, t *table.Table)
-	node   func(p *printer, t *table.Table, id int)
+	syntax *table.Syntax
+	head   func(p *table.Row, t *table.Table)
+	node   func(p *table.Row, t *table.Table, id int)
 	// An edge is edgeStart, the name of its source, and what edgeRest appends.
-	edgeStart    string
-	edgeRest     func(p *printer, t *table.Table, e *compress.Edge)
+	edgeStart    table.Literal
+	edgeRest     func(p *table.Row, t *table.Table, e *compress.Edge)
 	middle, tail string
 	// Every node and edge starts with a separator of this many bytes, which is dropped from the first of each list.
 	separator int
@@ -57,9 +57,9 @@ func write(ctx context.Context, w io.Writer, format string, g any) error {
 		s.Run = s.Graph.Trace()
 	}
 	progress.From(ctx).Expect(2*int64(d.table.Len), progress.Steps)
-	head := &printer{syntax: d.format.syntax}
+	head := &table.Row{Syntax: d.format.syntax}
 	d.format.head(head, d.table)
-	if err := writeList(ctx, w, s, string(head.text), false); err != nil {
+	if err := writeList(ctx, w, s, string(head.Text), false); err != nil {
 		return err
 	}
 	if err := writeList(ctx, w, s, d.format.middle, true); err != nil {
@@ -71,21 +71,20 @@ func write(ctx context.Context, w io.Writer, format string, g any) error {
 
 // edgesInto prints the edges that end at a node. An edge often differs from the one
 // before only in its source, and then the rest of its text is copied.
-func (f *format) edgesInto(p *printer, t *table.Table, id int) {
-	t.EdgesInto(&p.row, id)
-	edges := p.row.Edges
+func (f *format) edgesInto(p *table.Row, t *table.Table, id int) {
+	t.EdgesInto(p, id)
+	edges := p.Edges
 	var rest []byte
 	for i := range edges {
 		e := &edges[i]
-		p.literal(f.edgeStart)
-		p.number(t.Name(e.From))
+		p.AddNumber(&f.edgeStart, t.Name(e.From))
 		if i > 0 && e.Kind == edges[i-1].Kind && e.Messages == edges[i-1].Messages && e.Bytes == edges[i-1].Bytes {
-			p.text = append(p.text, rest...)
+			p.Text = append(p.Text, rest...)
 			continue
 		}
-		start := len(p.text)
+		start := len(p.Text)
 		f.edgeRest(p, t, e)
-		rest = p.text[start:]
+		rest = p.Text[start:]
 	}
 }
 
@@ -98,25 +97,31 @@ type chunk struct {
 	Edges      bool
 }
 
+// printer is a row for one table.
+type printer struct {
+	table.Row
+	table *table.Table
+}
+
 var printChunk = engine.NewTask("print", func(_ context.Context, s engine.Subject[document], p *printer, k chunk) ([]byte, error) {
 	d := s.Args
 	d.prepare(func() any { return d.Parts.Join(s.Graph) })
 	if p.table != d.table { // it remembers the text of earlier rows
-		*p = printer{syntax: d.format.syntax, table: d.table}
+		*p = printer{table.Row{Syntax: d.format.syntax, Text: make([]byte, 0, chunkSize+chunkSize/4)}, d.table}
 	}
-	p.text = p.text[:0]
+	p.Text = p.Text[:0]
 	printRow := d.format.node
 	if k.Edges {
 		printRow = d.format.edgesInto
 	}
 	for id := k.First; id < k.End; id++ {
 		if d.table.Order != nil {
-			printRow(p, d.table, int(d.table.Order[id]))
+			printRow(&p.Row, d.table, int(d.table.Order[id]))
 		} else {
-			printRow(p, d.table, id)
+			printRow(&p.Row, d.table, id)
 		}
 	}
-	return p.text, nil
+	return p.Text, nil
 })
 
 // writeList writes the opening, and then the nodes or the edges.

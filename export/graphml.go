@@ -18,36 +18,34 @@ func GraphML[G Graph](ctx context.Context, w io.Writer, g G) error {
 }
 
 var graphML = format{
-	syntax: newSyntax(
+	syntax: table.NewSyntax(
 		func(a table.Attribute) (string, string) { return `<data key="` + keyID(a) + `">`, "</data>" },
 		escaper(func(dst []byte, text string) []byte {
 			escaped := bytes.NewBuffer(dst)
 			_ = xml.EscapeText(escaped, []byte(text)) // a Buffer does not fail
 			return escaped.Bytes()
 		})),
-	head: func(p *printer, t *table.Table) {
-		p.literal(xml.Header + `<graphml xmlns="http://graphml.graphdrawing.org/xmlns">` + "\n")
+	head: func(p *table.Row, t *table.Table) {
+		p.Add(xml.Header + `<graphml xmlns="http://graphml.graphdrawing.org/xmlns">` + "\n")
 		declare(p, "graph", []table.Attribute{table.GraphForm, table.WorldSize, table.Complete})
 		declare(p, "node", t.Attributes)
 		declare(p, "edge", t.EdgeAttributes())
-		p.literal(`<graph id="G" edgedefault="directed">` + "\n")
-		p.graph(t)
-		p.literal("\n")
+		p.Add(`<graph id="G" edgedefault="directed">` + "\n")
+		t.AddGraph(p)
+		p.Add("\n")
 	},
-	node: func(p *printer, t *table.Table, id int) {
-		p.literal(`<node id="n`)
-		p.number(t.Name(id))
-		p.literal(`">`)
-		p.node(t, id)
-		p.literal("</node>\n")
+	node: func(p *table.Row, t *table.Table, id int) {
+		p.AddNumber(&graphMLNode, t.Name(id))
+		p.Add(`">`)
+		t.AddNode(p, id)
+		p.Add("</node>\n")
 	},
-	edgeStart: `<edge source="n`,
-	edgeRest: func(p *printer, t *table.Table, e *compress.Edge) {
-		p.literal(`" target="n`)
-		p.number(t.Name(e.To))
-		p.literal(`">`)
-		p.edge(t, e)
-		p.literal("</edge>\n")
+	edgeStart: table.NewLiteral(`<edge source="n`),
+	edgeRest: func(p *table.Row, t *table.Table, e *compress.Edge) {
+		p.AddNumber(&graphMLTarget, t.Name(e.To))
+		p.Add(`">`)
+		t.AddEdge(p, e)
+		p.Add("</edge>\n")
 	},
 	tail: "</graph>\n</graphml>\n",
 }
@@ -60,8 +58,14 @@ func keyID(a table.Attribute) string {
 	return a.Name()
 }
 
-func declare(p *printer, owner string, attributes []table.Attribute) {
+func declare(p *table.Row, owner string, attributes []table.Attribute) {
 	for _, a := range attributes {
-		p.text = fmt.Appendf(p.text, "<key id=%q for=%q attr.name=%q attr.type=%q/>\n", keyID(a), owner, a.Name(), a.Type())
+		p.Text = fmt.Appendf(p.Text, "<key id=%q for=%q attr.name=%q attr.type=%q/>\n", keyID(a), owner, a.Name(), a.Type())
 	}
 }
+
+// These stand before the name of a node, and before that of an edge's target.
+var (
+	graphMLNode   = table.NewLiteral(`<node id="n`)
+	graphMLTarget = table.NewLiteral(`" target="n`)
+)

@@ -15,34 +15,32 @@ func JSON[G Graph](ctx context.Context, w io.Writer, g G) error {
 }
 
 var nodeLink = format{
-	syntax: newSyntax(
+	syntax: table.NewSyntax(
 		func(a table.Attribute) (string, string) { return `,"` + a.Name() + `":` + quoteFor(a), quoteFor(a) },
 		escaper(func(dst []byte, text string) []byte {
 			quoted, _ := json.Marshal(text) // any string has an encoding
 			return append(dst, quoted[1:len(quoted)-1]...)
 		})),
-	head: func(p *printer, t *table.Table) {
+	head: func(p *table.Row, t *table.Table) {
 		multigraph := "true"
 		if t.CountsMessages {
 			multigraph = "false"
 		}
-		p.literal(`{"directed":true,"multigraph":` + multigraph + `,"graph":{"generator":"tracecomp"`)
-		p.graph(t)
-		p.literal("},\n\"nodes\":[")
+		p.Add(`{"directed":true,"multigraph":` + multigraph + `,"graph":{"generator":"tracecomp"`)
+		t.AddGraph(p)
+		p.Add("},\n\"nodes\":[")
 	},
-	node: func(p *printer, t *table.Table, id int) {
-		p.literal(",\n{\"id\":")
-		p.number(t.Name(id))
-		p.node(t, id)
-		p.literal("}")
+	node: func(p *table.Row, t *table.Table, id int) {
+		p.AddNumber(&jsonNode, t.Name(id))
+		t.AddNode(p, id)
+		p.Add("}")
 	},
 	middle:    "],\n\"edges\":[",
-	edgeStart: ",\n{\"source\":",
-	edgeRest: func(p *printer, t *table.Table, e *compress.Edge) {
-		p.literal(`,"target":`)
-		p.number(t.Name(e.To))
-		p.edge(t, e)
-		p.literal("}")
+	edgeStart: table.NewLiteral(",\n{\"source\":"),
+	edgeRest: func(p *table.Row, t *table.Table, e *compress.Edge) {
+		p.AddNumber(&jsonTarget, t.Name(e.To))
+		t.AddEdge(p, e)
+		p.Add("}")
 	},
 	tail:      "]}\n",
 	separator: len(","),
@@ -54,3 +52,9 @@ func quoteFor(a table.Attribute) string {
 	}
 	return ""
 }
+
+// These stand before the name of a node, and before that of an edge's target.
+var (
+	jsonNode   = table.NewLiteral(",\n{\"id\":")
+	jsonTarget = table.NewLiteral(`,"target":`)
+)

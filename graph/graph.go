@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/graph/view"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -101,30 +102,14 @@ func (g *Graph) Bytes(id int) int64 { return g.data().Bytes(id) }
 
 // WallTime returns the seconds from the middle of the rank's MPI_Init to the
 // middle of the call, or what the graph file states. It is NaN if unknown.
-func (g *Graph) WallTime(id int) float64 { return g.data().WallTime(id) }
+func (g *Graph) WallTime(id int) float64 { return store.Seconds(g.facts(id).WallTime()) }
 
 // LogicalTime returns a vertex's Lamport time: 0 for a rank's first vertex, and
 // otherwise one more than the previous vertex's or, if that is later, than the
 // send's. It counts within the selection. A graph file's own value is kept.
-func (g *Graph) LogicalTime(id int) int { return g.data().LogicalTime(id) }
+func (g *Graph) LogicalTime(id int) int { return g.facts(id).LogicalTime() }
 
 // EventType returns the vertex's event_type, in the words of ANACIN-X where it has them.
-func (g *Graph) EventType(id int) string {
-	if name, stated := g.data().StatedType(id); stated {
-		return name
-	}
-	if g.data().IsMessageEnd(id) {
-		return g.Kind(id).String()
-	}
-	switch f := g.data().Function(id); {
-	case f.Class == trace.ClassInit:
-		return "init"
-	case f.Class == trace.ClassFinalize:
-		return "finalize"
-	case f.Flow == trace.FlowBarrier, f.Name == "MPI_Alltoallv":
-		return "barrier"
-	case f.Name == "MPI_Reduce":
-		return "reduce"
-	}
-	return g.Kind(id).String()
-}
+func (g *Graph) EventType(id int) string { return g.facts(id).EventType() }
+
+func (g *Graph) facts(id int) *graphdata.Facts { return g.data().FindFacts(new(graphdata.Facts), id) }

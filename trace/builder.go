@@ -187,6 +187,9 @@ func (b *Builder) Finish() (*Trace, error) {
 		return nil, err
 	}
 	t.names, t.data.Names = b.currentNames(), store.Names{}
+	for _, entry := range t.names.functions {
+		t.data.PointToPoint = append(t.data.PointToPoint, entry.Value.PointToPoint())
+	}
 	for _, entry := range t.names.arguments {
 		// A tracer that knows types knows sizes too.
 		t.data.SizedCollectives = t.data.SizedCollectives || entry.Value.Type != ""

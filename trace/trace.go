@@ -165,7 +165,7 @@ func (t *Trace) Partial() bool { return t.partial }
 
 // IsGraph reports whether the events are the vertices of a graph file. Its
 // edges are then given, and it lacks what a trace file must hold.
-func (t *Trace) IsGraph() bool { return t.data.FileEdges != nil }
+func (t *Trace) IsGraph() bool { return t.data.GraphFile != nil }
 
 // HidesWildcards reports whether the tracer records only where each message came
 // from, and not whether its receive was posted for any source.

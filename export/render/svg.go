@@ -67,7 +67,7 @@ func scene(p *layout.Picture, caption string) []byte {
 		s.box(loop, `style="filled,rounded" fillcolor=white color="`+table.LoopLine+`"`, 4*len(loop.Title)+2)
 	}
 	for id, n := range p.Nodes {
-		s.add("n%d [%s width=%.3f pos=%q label=\"%s\"]\n", id, n.Style(), float64(n.Width)/72, s.at(n.X+n.Width/2, n.Y+n.Height/2), escape(n.Label))
+		s.add("n%d [%s width=%.3f pos=%q label=\"%s\"]\n", id, n.AppendStyle(nil), float64(n.Width)/72, s.at(n.X+n.Width/2, n.Y+n.Height/2), escape(n.Label))
 	}
 	for _, l := range linesOf(p) {
 		s.line(l)

@@ -32,16 +32,13 @@ func (r *run) detailsOf(f *form) (details []attribute) {
 	var before [table.AttributeCount]int64
 	var row table.Row
 	for id := range f.table.Len {
-		f.table.NodeRow(&row, id)
-		if row.HasCall {
-			row.AddCall()
-		}
-		for _, a := range row.Attributes {
+		for a, value := range f.table.Values(&row, id) {
 			if counting[a] {
-				values[a].WriteString(strconv.FormatInt(row.Value(a).Int-before[a], 10))
-				before[a] = row.Value(a).Int
+				n, _ := strconv.ParseInt(value, 10, 64)
+				values[a].WriteString(strconv.FormatInt(n-before[a], 10))
+				before[a] = n
 			} else if !unshown[a] {
-				values[a].WriteString(r.detail(f, id, a, row.Value(a)))
+				values[a].WriteString(r.detail(f, id, a, value))
 			}
 		}
 		for _, a := range f.table.Attributes {
@@ -56,7 +53,7 @@ func (r *run) detailsOf(f *form) (details []attribute) {
 	return details
 }
 
-func (r *run) detail(f *form, id int, a table.Attribute, value *table.Value) string {
+func (r *run) detail(f *form, id int, a table.Attribute, value string) string {
 	switch a {
 	case table.WallTime:
 		// The attribute counts from MPI_Init, and --time compares it only in a graph file.
@@ -70,11 +67,11 @@ func (r *run) detail(f *form, id int, a table.Attribute, value *table.Value) str
 		start, _ := rank.Times(event)
 		return string(decimal.AppendSeconds(nil, start))
 	case table.Callstack, table.Site:
-		return words.Shorten(words.Plain(r.siteText(f, value.Text)), longestDetail)
+		return words.Shorten(words.Plain(r.siteText(f, value)), longestDetail)
 	case table.Ranks:
-		return value.Text
+		return value
 	}
-	return words.Shorten(words.Plain(strings.TrimSpace(string(value.Append(nil)))), longestDetail)
+	return words.Shorten(words.Plain(strings.TrimSpace(value)), longestDetail)
 }
 
 // siteText remembers its results, since demangling is slow.

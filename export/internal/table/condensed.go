@@ -5,18 +5,24 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/graph/runs"
+	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/saturate"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 type condensedRows struct {
 	condensed *compress.Graph
 	g         *graph.Graph
+	data      *graphdata.Graph
+	runs      *runs.Runs
 	fields
 }
 
 func ofCondensed(c *compress.Graph) *Table {
 	t, k := newTable("condensed", c.Execution(), c.Len())
-	rows := &condensedRows{condensed: c, g: c.Execution(), fields: k}
+	rows := &condensedRows{condensed: c, g: c.Execution(), data: graphdata.Of(c.Execution()), runs: store.Of(c), fields: k}
 	t.Rows, t.CountsMessages = rows, true
 	t.Attributes = slices.Concat(
 		[]Attribute{ProcessID, Function, RunLength, IsendSeq, RecvSeq, PeerSeq, Label, EvNodes, Level}, onlyIf(k.bytes, Bytes), k.vertexAttributes(),
@@ -27,17 +33,17 @@ func ofCondensed(c *compress.Graph) *Table {
 func (x *condensedRows) Name(id int) int { return id }
 
 func (x *condensedRows) addNode(row *Row, id int) {
-	n := x.describe(row, id)
-	row.HasCall = true
-	row.addList(EvNodes, row.vertices)
-	row.addInt(Level, int64(n.Level))
+	d := x.describe(row, id)
+	row.addCall(d.call)
+	row.addList(EvNodes, d.numbers)
+	row.addInt(Level, int64(d.level))
 	if x.bytes {
-		row.addInt(Bytes, n.Bytes)
+		row.addInt(Bytes, d.bytes)
 	}
-	x.addVertex(row, x.g, n.First)
+	x.addVertex(row, x.data, &row.facts)
 	row.addCost(x.condensed.Cost(id))
-	if x.sites && n.Count > 1 {
-		x.addSiteCount(row, id, n.First)
+	if x.sites && len(d.numbers) > 1 {
+		x.addSiteCount(row, id, row.facts.ID())
 	}
 }
 
@@ -59,28 +65,49 @@ func (x *condensedRows) addSiteCount(row *Row, id, first int) {
 	}
 }
 
-// describe returns a node. It sets row.Call, and row.vertices to the numbers of the node's vertices.
-func (x *condensedRows) describe(row *Row, id int) compress.Node {
-	n := x.condensed.Node(id)
-	listsPartners := n.Kind == trace.Recv
-	if n.Kind == trace.Send {
-		rank, event := x.g.Locate(n.First)
-		listsPartners = rank.Function(event).NonBlocking
+// described is the condensed node that a row was last asked about. The row has the facts of its first vertex.
+type described struct {
+	id, level int
+	bytes     int64
+	numbers   []int // those of its vertices
+	call      *call
+	own       call
+}
+
+func (x *condensedRows) describe(row *Row, id int) *described {
+	d, g := &row.described, x.data
+	if d.call != nil && d.id == id {
+		return d
 	}
-	call := &row.Call
-	call.Rank, call.Function, call.Kind, call.Count = n.Rank, n.Function, n.Kind, n.Count
-	row.vertices, call.Peers, call.Partners = row.vertices[:0], call.Peers[:0], call.Partners[:0]
-	for v := range x.condensed.Vertices(id) {
-		row.vertices = append(row.vertices, x.g.Number(v))
-		peer := x.g.Peer(v)
-		if peer != trace.NoPeer {
-			call.Peers = append(call.Peers, peer)
-		}
-		if listsPartners && peer >= 0 && peer != n.Rank && x.g.Matched(v) {
-			call.Partners = append(call.Partners, peer)
-		}
+	n := x.runs.At(id)
+	first := n.First
+	for !n.Has(g.At(first)) {
+		first++
 	}
-	return n
+	facts, rank := g.FindFacts(&row.facts, first), g.RankIndexOf(first)
+	kind, numbers, ends := facts.Kind, d.numbers[:0], d.own.ends[:0]
+	d.id, d.level, d.bytes = id, id-x.runs.FirstNode[rank], facts.Bytes()
+	for v, vertex := range g.Vertices(first, n.End()) {
+		if !n.Has(vertex) {
+			continue
+		}
+		if vertex.Kind == trace.Recv {
+			kind = trace.Recv
+		}
+		if v > first && x.bytes {
+			d.bytes = saturate.Add(d.bytes, g.BytesOf(v, vertex))
+		}
+		end := vertex.Peer << 1
+		if vertex.Matched() {
+			end |= 1
+		}
+		numbers, ends = append(numbers, g.Number(v)), append(ends, end)
+	}
+	d.numbers, d.own.ends, d.own.key = numbers, ends, uint64(rank)<<40|uint64(facts.Field(store.FieldFunction))<<8|uint64(kind)
+	if d.call = row.calls.find(&d.own); d.call.function == nil {
+		d.call.rank, d.call.function = facts.Rank().Number(), g.Function(first)
+	}
+	return d
 }
 
 func (x *condensedRows) EdgesInto(row *Row, id int) {
@@ -88,9 +115,8 @@ func (x *condensedRows) EdgesInto(row *Row, id int) {
 }
 
 func (x *condensedRows) Appearance(row *Row, id int) Appearance {
-	n := x.describe(row, id)
-	row.label = row.Call.appendLabel(row.label[:0])
-	return Appearance{Label: string(row.label), Kind: n.Kind, Collective: collectiveOf(x.g, n.First)}
+	d := x.describe(row, id)
+	return Appearance{Label: string(row.labelOf(d.call)), Kind: d.call.kind(), Collective: collectiveOf(x.g, row.facts.ID())}
 }
 
 func (x *condensedRows) Boxes() []Box { return rankBoxes(x.g.Trace(), x.condensed.OnRank) }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -33,15 +35,17 @@ func (k fields) vertexAttributes() []Attribute {
 	return slices.Concat([]Attribute{EventType, LogicalTime}, onlyIf(k.times, WallTime), onlyIf(k.sites, Callstack), onlyIf(k.collectives, CollectiveID))
 }
 
-func (k fields) addVertex(row *Row, g *graph.Graph, v int) {
-	row.addText(EventType, g.EventType(v))
-	row.addInt(LogicalTime, int64(g.LogicalTime(v)))
-	row.addFloat(WallTime, g.WallTime(v))
+func (k fields) addVertex(row *Row, g *graphdata.Graph, facts *graphdata.Facts) {
+	row.addName(EventType, facts.EventType())
+	row.addInt(LogicalTime, int64(facts.LogicalTime()))
+	row.addWallTime(facts.WallTime())
 	if k.sites {
-		r, event := g.Locate(v)
-		row.addText(Callstack, r.Site(event))
+		row.addName(Callstack, store.Of(g.Trace()).SiteName(int(facts.Field(store.FieldSite))))
 	}
-	if id, ok := g.CollectiveID(v); ok {
+	if facts.Kind != trace.Collective {
+		return
+	}
+	if id, ok := g.CollectiveID(facts.ID()); ok {
 		row.addInt(CollectiveID, int64(id))
 	}
 }
@@ -49,21 +53,20 @@ func (k fields) addVertex(row *Row, g *graph.Graph, v int) {
 func (x *executionRows) Name(id int) int { return x.g.Number(id) }
 
 func (x *executionRows) addNode(row *Row, id int) {
-	r, event := x.g.Locate(id)
-	row.addInt(ProcessID, int64(r.Number()))
-	row.addText(Function, r.Function(event).Name)
-	if peer := x.g.Peer(id); peer >= 0 {
-		row.addInt(Peer, int64(peer))
+	g := graphdata.Of(x.g)
+	facts := g.FindFacts(&row.facts, id)
+	row.addInt(ProcessID, int64(facts.Rank().Number()))
+	row.addName(Function, g.Function(id).Name)
+	if facts.Peer >= 0 {
+		row.addInt(Peer, int64(facts.Peer))
 	}
-	kind := x.g.Kind(id)
-	isMessage := kind == trace.Send || kind == trace.Recv
-	if x.tags && isMessage && r.Tag(event) >= 0 {
-		row.addInt(Tag, int64(r.Tag(event)))
+	if tag := facts.Field(store.FieldTag); x.tags && facts.IsMessageEnd() && tag >= 0 {
+		row.addInt(Tag, tag)
 	}
 	if x.bytes {
-		row.addInt(Bytes, x.g.Bytes(id))
+		row.addInt(Bytes, facts.Bytes())
 	}
-	x.addVertex(row, x.g, id)
+	x.addVertex(row, g, facts)
 }
 
 func (x *executionRows) EdgesInto(row *Row, id int) {

@@ -1,10 +1,9 @@
 package table
 
 import (
-	"strconv"
-
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/text/decimal"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -45,18 +44,21 @@ func (l Appearance) Colours() (fill, line string, width int) {
 	return fill, markLine, 2
 }
 
-// Style returns the Graphviz attributes of a node.
-func (l Appearance) Style() string {
-	shape, style := "box", "filled"
+// AppendStyle appends the Graphviz attributes of a node.
+func (l Appearance) AppendStyle(text []byte) []byte {
 	switch l.Kind {
 	case trace.Recv:
-		style = `"filled,rounded"`
+		text = append(text, `shape=box style="filled,rounded" fillcolor="`...)
 	case trace.Collective:
-		shape = "octagon"
+		text = append(text, `shape=octagon style=filled fillcolor="`...)
 	default:
+		text = append(text, `shape=box style=filled fillcolor="`...)
 	}
 	fill, line, width := l.Colours()
-	return `shape=` + shape + ` style=` + style + ` fillcolor="` + fill + `" color="` + line + `" penwidth=` + strconv.Itoa(width)
+	text = append(text, fill...)
+	text = append(text, `" color="`...)
+	text = append(text, line...)
+	return decimal.AppendInt(append(text, `" penwidth=`...), int64(width))
 }
 
 // EdgeColour returns the colour of an edge.

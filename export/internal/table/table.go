@@ -1,5 +1,5 @@
-// Package table presents every kind of graph as rows of typed values, so that each format is written once.
-// A format turns the values into text as its last step.
+// Package table presents every kind of graph as nodes and edges with attributes, so that each format is written once.
+// A format gives a Syntax, in which a Row then spells them.
 package table
 
 import (
@@ -36,7 +36,7 @@ type Table struct {
 type Rows interface {
 	// Name returns the number by which exports know a node.
 	Name(id int) int
-	// addNode adds a node's attributes to an empty row.
+	// addNode adds a node's attributes to a row.
 	addNode(row *Row, id int)
 	// EdgesInto sets row.Edges to those that end at a node.
 	EdgesInto(row *Row, id int)
@@ -80,24 +80,24 @@ func Of(g any) *Table {
 	}
 }
 
-// GraphRow fills a row with the attributes of the whole graph.
-func (t *Table) GraphRow(row *Row) {
-	row.reset()
+// AddGraph adds the attributes of the whole graph to a row.
+func (t *Table) AddGraph(row *Row) {
 	row.addText(GraphForm, t.Form)
 	row.addInt(WorldSize, int64(t.WorldSize))
 	row.addBool(Complete, t.Complete)
 }
 
-// NodeRow fills a row with the attributes of a node.
-func (t *Table) NodeRow(row *Row, id int) {
-	row.reset()
-	t.addNode(row, id)
-}
+// AddNode adds the attributes of a node to a row.
+func (t *Table) AddNode(row *Row, id int) { t.addNode(row, id) }
 
-// EdgeRow fills a row with the attributes of an edge. It leaves row.Edges as it is.
-func (t *Table) EdgeRow(row *Row, e *compress.Edge) {
-	row.reset()
-	row.addText(EdgeKind, e.Kind.String())
+// AddEdge adds the attributes of an edge to a row. Most edges have those of the last edge of their kind.
+func (t *Table) AddEdge(row *Row, e *compress.Edge) {
+	last, start := &row.lastEdges[e.Kind], len(row.Text)
+	if len(last.text) > 0 && last.messages == e.Messages && last.bytes == e.Bytes {
+		row.Text = append(row.Text, last.text...)
+		return
+	}
+	row.addName(EdgeKind, e.Kind.String())
 	if t.CountsMessages {
 		row.addInt(EdgeMessages, int64(e.Messages))
 	}
@@ -108,6 +108,7 @@ func (t *Table) EdgeRow(row *Row, e *compress.Edge) {
 	if t.HasBytes {
 		row.addInt(EdgeBytes, e.Bytes)
 	}
+	last.messages, last.bytes, last.text = e.Messages, e.Bytes, append(last.text[:0], row.Text[start:]...)
 }
 
 // MessagesOn returns the number of messages that an edge stands for.

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/intern"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -16,146 +19,175 @@ type assembler struct {
 	// builder keeps every event in file order. The selection is applied at the end, when the program order is known.
 	builder   *trace.Builder
 	selection trace.Selection
-	file      *store.FileEdges
+	file      *store.GraphFile
 	index     index
-	events    eventWriter
+	// functions and sites have the builder's number, plus one, for each of the file's names.
+	functions, sites []int64
 
-	ranks       []int32     // by position
-	edges       []indexEdge // those that are not yet known to be program order
-	early       []edge      // those read before their nodes
-	remaining   int64       // the bytes to come, if known
-	interleaved bool        // the nodes are not grouped by rank
-	pointsBack  bool        // some edge leads to an earlier node of its own rank
+	rank        *trace.RankBuilder // that of the last node
+	lastRank    int64
+	interleaved bool // the nodes are not grouped by rank
+
+	edges     []store.Edge // those of the batch at hand that are not program order
+	edgeCount int
+	early     [][2]id // those read before their nodes
 }
 
-// indexEdge is an edge between two nodes, which are given by their indexes.
-type indexEdge struct{ from, to int32 }
-
 func newAssembler(h *header, selection trace.Selection) *assembler {
-	a := &assembler{header: h, selection: selection, file: new(store.FileEdges)}
+	a := &assembler{header: h, selection: selection, file: new(store.GraphFile), lastRank: -1}
 	a.builder = a.newBuilder(trace.Selection{})
-	a.events.builder, a.events.hasPeers, a.events.timed = a.builder, a.stated[peer], selection.From != 0 || selection.Until != 0
 	return a
 }
 
 func (a *assembler) newBuilder(selection trace.Selection) *trace.Builder {
 	b := selection.NewBuilder()
 	b.SetFormat(formatName)
-	store.Of(b).FileEdges = a.file
+	store.Of(b).GraphFile = a.file
 	if a.stated[runLength] {
 		b.Note(trace.Note{Kind: trace.NoteOmitted, Rank: trace.AnyPeer, Text: "this graph is condensed already: each node counts as one vertex, and its sequences are not read"})
 	}
 	return b
 }
 
-// add takes in a batch that was parsed from length bytes. With an error, it returns the error's offset in those bytes.
-func (a *assembler) add(b *batch, length int) (int, error) {
-	// The density of this batch tells how many more to expect, which saves copying as slices grow.
-	expected := func(n int) int { return n + int(float64(n)*float64(a.remaining)/float64(max(length, blockSize/2))) }
-	a.remaining = max(0, a.remaining-int64(length))
-	if len(a.ranks)+len(b.nodes) > cap(a.ranks) {
-		a.ranks = reserved(a.ranks, len(a.ranks)+expected(len(b.nodes)))
+// add takes in a batch. With an error, it returns the error's offset in the batch's text.
+func (a *assembler) add(b *batch) (int, error) {
+	if i, err := a.addIDs(b); err != nil {
+		_, at := halves(b.columns[nodeStart][i])
+		return at, fmt.Errorf("node %.40q: %w", a.index.spell(a.index.globalID(id(b.columns[nodeID][i]), b)), err)
 	}
-	for i := range b.nodes {
-		n := &b.nodes[i]
-		node := a.index.globalID(n.id, b)
-		if err := a.addNode(n, node); err != nil {
-			return n.at, fmt.Errorf("node %.40q: %w", a.index.spell(node), err)
-		}
+	if b.nodes > 0 {
+		a.addNodes(b)
 	}
-	a.keepColumns(b.nodes)
-	for _, e := range b.edges {
-		if e.source|e.target < 0 {
-			e = edge{a.index.globalID(e.source, b), a.index.globalID(e.target, b)}
-		}
-		if len(a.edges) == cap(a.edges) {
-			a.edges = reserved(a.edges, len(a.edges)+expected(len(b.edges)))
-		}
-		if !a.addEdge(e) {
-			a.early = append(a.early, e)
+	a.addEdges(b)
+	return 0, nil
+}
+
+// addIDs returns, with an error, the index of the node at fault.
+func (a *assembler) addIDs(b *batch) (int, error) {
+	if room := trace.MaxEvents - int(a.index.count); b.nodes > room {
+		return room, fmt.Errorf("the graph has more nodes than the limit of %d", trace.MaxEvents)
+	}
+	ids := b.columns[nodeID]
+	if b.nodes == 0 || b.idsCount && a.index.addCounting(id(ids[0]), b.nodes) {
+		return 0, nil
+	}
+	for i, local := range ids {
+		if !a.index.add(a.index.globalID(id(local), b)) {
+			return i, errors.New("an earlier node has the same id")
 		}
 	}
 	return 0, nil
 }
 
-func (a *assembler) addNode(n *node, node id) error {
-	rank := n.whole[processID]
-	switch {
-	case rank == unknown:
-		return errors.New("it has no process_id; an event graph gives each node process_id and mpi_function")
-	case n.function == nil:
-		return errors.New("it has no mpi_function; an event graph gives each node process_id and mpi_function")
-	case n.eventType.ID > math.MaxUint16:
-		return fmt.Errorf("the graph has more values of event_type than the limit of %d", math.MaxUint16)
-	case len(a.ranks) == trace.MaxEvents:
-		return fmt.Errorf("the graph has more nodes than the limit of %d", trace.MaxEvents)
-	case !a.index.add(node):
-		return errors.New("an earlier node has the same id")
+// addNodes stores whole columns, since a node has no requests for a trace.RankBuilder to resolve.
+func (a *assembler) addNodes(b *batch) {
+	g, names := a.file, &store.Of(a.builder).Names
+	g.HasTags, g.HasBytes, g.HasTimes = g.HasTags || b.hasTags, g.HasBytes || b.hasBytes, g.HasTimes || b.hasTimes
+	renumber(b.columns[function], &a.functions, &a.header.functions, names.Function)
+	renumber(b.columns[callstack], &a.sites, &a.stacks, names.Site)
+	g.Nodes.AddColumns(&column.Columns{
+		store.NodeRank: b.column(processID), store.NodeType: b.column(eventType), store.NodeLogicalTime: b.column(logicalTime),
+		store.NodeCollective: b.column(collectiveID), store.NodeNanoseconds: b.column(wallTime), store.NodeSeconds: b.column(wallBits),
+	}, 0, b.nodes)
+	events := column.Columns{
+		store.FieldFlags: b.column(eventFlags), store.FieldFunction: b.column(function), store.FieldPeer: b.column(peer), store.FieldTag: b.column(tag),
+		store.FieldBytes: b.column(size), store.FieldStart: b.column(eventStart), store.FieldSite: b.column(callstack),
 	}
-	if last := len(a.ranks) - 1; last < 0 || int64(a.ranks[last]) != rank {
-		a.events.moveTo(int(rank))
-		a.interleaved = a.interleaved || last >= 0 && int64(a.ranks[last]) > rank
+	before, first := g.Nodes.Len()-b.nodes, 0
+	for 64*len(g.Unchained) < g.Nodes.Len() {
+		g.Unchained = append(g.Unchained, math.MaxUint64)
 	}
-	a.file.HasTags, a.file.HasBytes = a.file.HasTags || n.whole[tag] >= 0, a.file.HasBytes || n.whole[size] != unknown
-	if err := a.events.add(n); err != nil {
-		return err
+	for _, end := range b.rankEnds {
+		if rank := b.columns[processID][first]; rank != a.lastRank {
+			a.interleaved = a.interleaved || rank < a.lastRank
+			a.rank, a.lastRank = a.builder.Rank(int(rank)), rank
+			g.Unchained.Clear(before + first)
+		}
+		store.Of(a.rank).Events.AddColumns(&events, first, end)
+		first = end
 	}
-	a.ranks = append(a.ranks, int32(rank))
-	return nil
 }
 
-// addEdge adds an edge and returns true, unless one of its nodes has not been read yet.
-func (a *assembler) addEdge(e edge) bool {
-	from, knowsFrom := a.index.find(e.source)
-	to, knowsTo := a.index.find(e.target)
-	if !knowsFrom || !knowsTo {
-		return false
+// renumber gives the file's names the builder's numbers. Only now is it certain that they are not from a comment.
+func renumber[T any](values []int64, known *[]int64, names *intern.Table[T], lookUp func(string) int) {
+	entries := names.Entries()
+	*known = append(*known, make([]int64, len(entries)-len(*known))...)
+	numbers := *known
+	for i, own := range values {
+		if numbers[own] == 0 {
+			numbers[own] = int64(lookUp(entries[own].Name)) + 1
+		}
+		values[i] = numbers[own] - 1
 	}
-	if !a.takeAsProgramEdge(indexEdge{from, to}) {
-		a.edges = append(a.edges, indexEdge{from, to})
-		a.pointsBack = a.pointsBack || from > to && a.ranks[from] == a.ranks[to]
-	}
-	return true
 }
 
-// takeAsProgramEdge records an edge as program order if it is the first between two neighbours on a rank.
-func (a *assembler) takeAsProgramEdge(e indexEdge) bool {
-	if e.to != e.from+1 || a.file.Follows[e.to] || a.ranks[e.from] != a.ranks[e.to] {
-		return false
+func (a *assembler) addEdges(b *batch) {
+	sources, targets, unchained := b.columns[edgeSource], b.columns[edgeTarget], a.file.Unchained
+	// While the ids count up, each tells its node's position.
+	first, counted := int64(a.index.first), uint64(a.index.count)
+	if a.index.positions != nil {
+		counted = 0
 	}
-	a.file.Follows[e.to] = true
-	return true
+	edges := a.edges
+	for i, source := range sources {
+		from, to := uint64(source-first), uint64(targets[i]-first)
+		if from < counted && to < counted {
+			edges = appendEdge(edges, unchained, store.Edge{From: int32(from), To: int32(to)})
+			continue
+		}
+		ends := [2]id{a.index.globalID(id(source), b), a.index.globalID(id(targets[i]), b)}
+		if e, isKnown := a.index.findEdge(ends); isKnown {
+			edges = appendEdge(edges, unchained, e)
+		} else {
+			a.early = append(a.early, ends)
+		}
+	}
+	a.keep(edges)
+}
+
+// appendEdge takes the first edge between two neighbours on a rank as program order, and appends any other.
+func appendEdge(edges []store.Edge, unchained store.Bits, e store.Edge) []store.Edge {
+	if e.To != e.From+1 || !unchained.At(int(e.To)) {
+		return append(edges, e)
+	}
+	unchained.Clear(int(e.To))
+	return edges
+}
+
+// keep gives the file a copy of some edges, whose room then serves the next.
+func (a *assembler) keep(edges []store.Edge) {
+	if len(edges) > 0 {
+		a.file.Edges, a.edgeCount = append(a.file.Edges, slices.Clone(edges)), a.edgeCount+len(edges)
+	}
+	a.edges = edges[:0]
 }
 
 // finish returns a builder that holds the selected events in program order.
 func (a *assembler) finish(ctx context.Context) (*trace.Builder, error) {
-	a.events.flush()
-	for _, e := range a.early {
-		if !a.addEdge(e) {
-			missing := e.source
-			if _, known := a.index.find(e.source); known {
-				missing = e.target
+	g, edges := a.file, a.edges
+	g.Nodes.Seal()
+	for _, ends := range a.early {
+		e, isKnown := a.index.findEdge(ends)
+		if !isKnown {
+			missing := ends[0]
+			if _, known := a.index.find(missing); known {
+				missing = ends[1]
 			}
-			return nil, fmt.Errorf("edge from %.40q to %.40q: the graph has no node %.40q", a.index.spell(e.source), a.index.spell(e.target), a.index.spell(missing))
+			return nil, fmt.Errorf("edge from %.40q to %.40q: the graph has no node %.40q", a.index.spell(ends[0]), a.index.spell(ends[1]), a.index.spell(missing))
 		}
+		edges = appendEdge(edges, g.Unchained, e)
 	}
-	if len(a.edges) > trace.MaxEvents {
+	if a.keep(edges); a.edgeCount > trace.MaxEvents {
 		return nil, fmt.Errorf("the graph has more edges than the limit of %d", trace.MaxEvents)
 	}
-	if a.interleaved {
-		a.sortByRank()
+	if a.stated[eventType] || g.Nodes.Used(store.NodeType) {
+		for _, e := range a.eventTypes.Entries() {
+			g.EventTypes = append(g.EventTypes, e.Name)
+		}
 	}
-	var order []int32
-	if a.pointsBack {
-		order = a.sortByEdges()
-	}
-	g := a.file
-	for _, e := range a.eventTypes.Entries() {
-		g.EventTypes = append(g.EventTypes, e.Name)
-	}
-	g.First, g.Sources = groupByTarget(a.edges, len(a.ranks))
-	if order == nil && selectsAll(a.selection) {
-		return a.builder, nil
+	order, err := putInOrder(ctx, g, a.interleaved)
+	if err != nil || order == nil && selectsAll(a.selection) {
+		return a.builder, err
 	}
 	return a.copyEvents(ctx, order)
 }

@@ -35,13 +35,13 @@ func (s *blockJoiner) join(k *block) error {
 		s.carry = append(s.carry, guessed...)
 		return s.parseCarry(false)
 	}
-	return s.accept(&k.parser, guessed, k.lines-newlines(k.text[:k.start])-newlines(guessed[k.consumed:]))
+	return s.accept(&k.parser, guessed)
 }
 
 func (s *blockJoiner) parseCarry(last bool) error {
 	if !s.ended && (last || len(s.carry) >= min(s.retryAt, maxElement)) {
 		s.parse(s.carry)
-		if err := s.accept(&s.parser, s.carry, newlines(s.carry[:s.consumed])); err != nil {
+		if err := s.accept(&s.parser, s.carry); err != nil {
 			return err
 		}
 		s.retryAt = 0
@@ -56,15 +56,15 @@ func (s *blockJoiner) parseCarry(last bool) error {
 }
 
 // accept takes what p made of text, which starts where the confirmed part of the file ends.
-func (s *blockJoiner) accept(p *parser, text []byte, lines int) error {
-	at, err := s.graph.add(&p.batch, p.consumed)
+func (s *blockJoiner) accept(p *parser, text []byte) error {
+	at, err := s.graph.add(&p.batch)
 	if err == nil {
 		at, err = p.errorAt, p.err
 	}
 	if err != nil {
 		return inputerr.AtLine(s.line+newlines(text[:at]), err)
 	}
-	s.line, s.ended = s.line+lines, p.closed
+	s.line, s.ended = s.line+p.lines, p.closed
 	s.carry = append(s.carry[:0], text[p.consumed:]...)
 	return nil
 }

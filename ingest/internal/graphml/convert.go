@@ -1,107 +1,115 @@
 package graphml
 
 import (
-	"bytes"
-	"encoding/binary"
+	"math"
+	"unsafe"
 
 	"github.com/tracecomp/tracecomp/internal/text/decimal"
 )
 
-// A tag precedes every value, so the functions here can always load the 8 bytes that end where a value ends.
+// Each function here fills a stretch of a column from what a scan has found. Those that
+// return a number stop at a value that the tokenizer must judge, and return how many came before it.
 
-// convert sets one field of some nodes from every width-th value. It stops at a
-// bad value, and returns the number of nodes before it.
-func (p *parser) convert(nodes []node, f field, values []extent, width int) int {
-	text := p.text
-	switch {
-	case f == ignored || f == runLength:
-	case f == nodeID:
-		for i, converted := range p.ids(0, values, width, len(nodes)) {
-			nodes[i].id = converted
-		}
-	case f < wallTime:
-		for i := range nodes {
-			v := values[i*width]
-			n, ok := decimal.Value(decimal.Word(text, int(v.end), int(v.end-v.start)))
-			if ok && v.end-v.start-1 < decimal.WordSize {
-				nodes[i].whole[f] = n
-			} else if p.set(&nodes[i], f, text[v.start:v.end]) != nil {
-				return i
-			}
-		}
-	case f == wallTime:
-		for i := range nodes {
-			v := values[i*width]
-			if seconds, ok := decimal.PlainFloat(text, int(v.start), int(v.end)); ok {
-				nodes[i].wallTime = seconds
-			} else if p.set(&nodes[i], f, text[v.start:v.end]) != nil {
-				return i
-			}
-		}
-	default:
-		return p.convertNames(nodes, f, values, width)
-	}
-	return len(nodes)
+func (p *parser) textOf(value int64) []byte {
+	start, end := halves(^value)
+	return p.text[start:end]
 }
 
-// ids converts every width-th value into one of the parser's two lists.
-func (p *parser) ids(list int, values []extent, width, count int) []id {
-	text, ids := p.text, p.converted[list][:count]
-	for i := range ids {
-		v := values[i*width]
-		letter := text[v.start]
-		if isLetter(letter) {
-			v.start++
-		} else {
-			letter = 0
-		}
-		number, ok := decimal.Value(decimal.Word(text, int(v.end), int(v.end-v.start)))
-		ids[i] = id(number*idStep + int64(letter))
-		if !ok || v.end-v.start-1 >= decimal.WordSize || text[v.start] == '0' {
-			ids[i] = p.id(text[values[i*width].start:v.end])
+func (p *parser) convertIDs(ids []int64, values *found, letter byte) {
+	var signs int64
+	for i, value := range values[:len(ids)] {
+		ids[i], signs = int64(letter)<<letterShift|value, signs|value
+	}
+	for i := 0; signs < 0 && i < len(ids); i++ {
+		if start, end := halves(^values[i]); values[i] < 0 {
+			ids[i] = int64(p.id(p.text[start-int(min(letter, 1)) : end]))
 		}
 	}
-	return ids
 }
 
-// recentName caches the lookup of a name of up to 16 bytes, which its first and last 8 bytes identify.
-type recentName struct {
-	head, tail uint64
-	length     uint32
-	field      field
-	names
-}
-
-const recentBits = 6
-
-func (p *parser) convertNames(nodes []node, f field, values []extent, width int) int {
-	text := p.text
-	for i := range nodes {
-		n, v := &nodes[i], values[i*width]
-		length := v.end - v.start
-		if length-1 >= 2*decimal.WordSize || int(v.start)+decimal.WordSize > len(text) {
-			if p.set(n, f, text[v.start:v.end]) != nil {
-				return i
-			}
+func (p *parser) convertWholes(column []int64, values *found, f field) int {
+	limit, offset := uint64(wholes[f].limit), wholes[f].offset
+	for i, value := range values[:len(column)] {
+		if uint64(value) <= limit {
+			column[i] = value + offset
 			continue
 		}
-		head, tail := binary.LittleEndian.Uint64(text[v.start:]), binary.LittleEndian.Uint64(text[v.end-decimal.WordSize:])
-		recent := &p.recent[(head*31+tail)*0x9e3779b97f4a7c15>>(64-recentBits)]
-		switch {
-		case recent.head != head || recent.tail != tail || recent.length != length || recent.field != f:
-			if p.set(n, f, text[v.start:v.end]) != nil {
+		n := p.blank
+		if value >= 0 || p.set(&n, f, p.textOf(value)) != nil || !n.fits(f) {
+			return i
+		}
+		column[i] = n.stored(f)
+	}
+	return len(column)
+}
+
+func (p *parser) convertTimes(nanoseconds, bits []int64, values *found) int {
+	clear(bits)
+	for i, value := range values[:len(nanoseconds)] {
+		if nanoseconds[i] = value; value >= 0 {
+			continue
+		}
+		n := p.blank
+		start, end := halves(^value)
+		if seconds, isPlain := decimal.PlainFloat(p.text, start, end); isPlain {
+			n.setSeconds(seconds)
+		} else if p.set(&n, wallTime, p.text[start:end]) != nil {
+			return i
+		}
+		if p.timed && !n.fits(wallTime) {
+			return i
+		}
+		nanoseconds[i], bits[i] = n[wallTime], n[wallBits]
+	}
+	return len(nanoseconds)
+}
+
+// recentName caches the look-up of a name. Its first and last 8 bytes identify one of up to 16.
+type recentName struct {
+	head, tail uint64
+	length     uint32 // that of no name, if this one is longer
+	field      field
+	value      int64
+	text       []byte
+}
+
+const recentBits = 9
+
+func (p *parser) convertNames(column []int64, values *found, f field) int {
+	for i := p.recallNames(column, values[:len(column)], f); i < len(column); i += p.recallNames(column[i:], values[i:len(column)], f) {
+		recent, head, tail := p.slotOf(values[i])
+		name := p.textOf(values[i])
+		if recent.field != f || string(recent.text) != string(name) {
+			n := p.blank
+			if p.set(&n, f, name) != nil || !n.fits(f) {
 				return i
 			}
-			if len(bytes.TrimSpace(text[v.start:v.end])) > 0 { // a blank leaves the node as it was
-				*recent = recentName{head, tail, length, f, n.names}
+			*recent = recentName{head, tail, uint32(len(name)), f, n[f], append(recent.text[:0], name...)}
+			if len(name) > 2*decimal.WordSize {
+				recent.length = math.MaxUint32
 			}
-		case f == function:
-			n.function = recent.function
-		case f == eventType:
-			n.eventType = recent.eventType
-		default:
-			n.stack = recent.stack
 		}
+		column[i] = recent.value
+		i++
 	}
-	return len(nodes)
+	return len(column)
+}
+
+// recallNames takes the short names that are in the cache, up to the first that is not. It makes no call, and so keeps all in registers.
+func (p *parser) recallNames(column, values []int64, f field) int {
+	for i, value := range values[:len(column)] {
+		recent, head, tail := p.slotOf(value)
+		if start, end := halves(^value); recent.head != head || recent.tail != tail || recent.length != uint32(end-start) || recent.field != f {
+			return i
+		}
+		column[i] = recent.value
+	}
+	return len(column)
+}
+
+// slotOf needs no check of bounds: a start tag precedes each name, and two end tags follow it.
+func (p *parser) slotOf(value int64) (recent *recentName, head, tail uint64) {
+	text := unsafe.Pointer(unsafe.SliceData(p.text))
+	head, tail = *(*uint64)(unsafe.Add(text, ^value>>32)), *(*uint64)(unsafe.Add(text, uint32(^value)-8))
+	return &p.recent[(head*31+tail)*0x9e3779b97f4a7c15>>(64-recentBits)], head, tail
 }

@@ -63,7 +63,6 @@ type block struct {
 	text   []byte
 	offset int64 // where to read it, if a worker is to
 	start  int   // of its first node or edge
-	lines  int
 	failed error
 }
 
@@ -77,13 +76,11 @@ func read(ctx context.Context, text *source.Text, selection trace.Selection, siz
 	if err != nil {
 		return nil, err
 	}
+	h.timed = selection.From != 0 || selection.Until != 0
 	meter := progress.From(ctx)
 	meter.Expect(text.Size, progress.Bytes)
 	s := newBlockJoiner(h, newAssembler(h, selection))
 	direct, next, counted := text.Plain != nil && !recoded, h.length, int64(0)
-	if direct {
-		s.graph.remaining = text.Size - h.length
-	}
 	fetch := func(k *block) (bool, error) {
 		if k.text == nil {
 			k.text, k.header = make([]byte, size), h
@@ -103,7 +100,7 @@ func read(ctx context.Context, text *source.Text, selection trace.Selection, siz
 			n, err := fill(io.NewSectionReader(text.Plain, k.offset, int64(size)), k.text[:size])
 			k.text, k.failed = k.text[:n], err
 		}
-		k.lines, k.start = bytes.Count(k.text, []byte{'\n'}), firstElement(k.text, h.prefix)
+		k.start = firstElement(k.text, h.prefix)
 		k.parse(k.text[k.start:])
 	}
 	if err := pool.Ordered(ctx, fetch, work, s.join); err != nil {

@@ -28,6 +28,7 @@ type header struct {
 	keys   map[string]field
 	blank  node // a node with the keys' defaults
 	stated [fields]bool
+	timed  bool // a selection needs the events to have times
 
 	functions  intern.Table[trace.Function]
 	eventTypes intern.Table[trace.Kind]
@@ -127,7 +128,8 @@ func spelled(name xml.Name) string { return strings.TrimPrefix(name.Space+":"+na
 func readHeader(text *bufio.Reader) (*header, error) {
 	h := &header{keys: map[string]field{}, blank: blankNode}
 	h.functions.Derive, h.eventTypes.Derive = trace.Lookup, kindOfEventType
-	h.blank.eventType, h.blank.stack = h.eventTypes.Get(""), h.stacks.Get("")
+	h.eventTypes.Get("")
+	h.stacks.Get("")
 	from := &bounded{Reader: text, left: maxElement}
 	r := newOuterReader(from, 1)
 	var key field

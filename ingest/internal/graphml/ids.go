@@ -3,30 +3,28 @@ package graphml
 import (
 	"strconv"
 
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/text/decimal"
 )
 
-// id is a node's id. One such as "17" or "n17" is its number times idStep plus
-// its letter. Any other is negative, and stands for an entry in a list of names.
+// id is a node's id. One such as "17" or "n17" is its number, with
+// its letter above that. Any other is negative, and stands for an entry in a list of names.
 type id int64
 
 const (
-	idStep    = 256
-	maxDigits = 15
+	letterShift = 56
+	maxDigits   = 15
 )
 
-// numberedID reads an id of the usual form at text[at:]. If there is none, end is at.
-func numberedID(text []byte, at int) (value id, end int) {
-	start, letter := at, byte(0)
-	if at < len(text) && isLetter(text[at]) {
-		letter = text[at]
-		start++
+func (x id) letter() byte { return byte(x >> letterShift) }
+
+// numberedID reads an id of the usual form.
+func numberedID(text []byte) (value id, isNumbered bool) {
+	if len(text) > 0 && isLetter(text[0]) {
+		value, text = id(text[0])<<letterShift, text[1:]
 	}
-	number, end := decimal.Digits(text, start)
-	if digits := end - start; digits == 0 || digits > maxDigits || digits > 1 && text[start] == '0' {
-		return 0, at
-	}
-	return id(number*idStep + int64(letter)), end
+	number, end := decimal.Digits(text, 0)
+	return value | id(number), end == len(text) && end > 0 && end <= maxDigits && (end == 1 || text[0] != '0')
 }
 
 func isLetter(c byte) bool { return c|0x20-'a' < 26 }
@@ -64,10 +62,10 @@ func (x *index) add(node id) bool {
 	if x.count == 0 {
 		x.first = node
 	}
-	if x.positions == nil && (node < 0 || node != x.first+id(x.count)*idStep) {
+	if x.positions == nil && (node < 0 || node != x.first+id(x.count)) {
 		x.positions = map[id]int32{}
 		for i := range x.count {
-			x.positions[x.first+id(i)*idStep] = i
+			x.positions[x.first+id(i)] = i
 		}
 	}
 	if x.positions != nil {
@@ -80,21 +78,39 @@ func (x *index) add(node id) bool {
 	return true
 }
 
+// addCounting is add for so many nodes whose ids count up, if they go on from those so far.
+func (x *index) addCounting(first id, count int) bool {
+	if x.count == 0 {
+		x.first = first
+	}
+	goesOn := x.positions == nil && first >= 0 && first == x.first+id(x.count)
+	if goesOn {
+		x.count += int32(count)
+	}
+	return goesOn
+}
+
 func (x *index) find(node id) (int32, bool) {
 	if x.positions != nil {
 		position, ok := x.positions[node]
 		return position, ok
 	}
 	distance := uint64(node - x.first)
-	return int32(distance / idStep), distance%idStep == 0 && distance/idStep < uint64(x.count)
+	return int32(distance), distance < uint64(x.count)
+}
+
+func (x *index) findEdge(ends [2]id) (store.Edge, bool) {
+	from, knowsFrom := x.find(ends[0])
+	to, knowsTo := x.find(ends[1])
+	return store.Edge{From: from, To: to}, knowsFrom && knowsTo
 }
 
 func (x *index) spell(node id) string {
 	if node < 0 {
 		return x.names[-node-1]
 	}
-	number := strconv.FormatInt(int64(node/idStep), 10)
-	if letter := node % idStep; letter != 0 {
+	number := strconv.FormatInt(int64(node&(1<<letterShift-1)), 10)
+	if letter := node.letter(); letter != 0 {
 		return string(rune(letter)) + number
 	}
 	return number

@@ -1,14 +1,67 @@
 package graphml
 
-import "slices"
+import (
+	"context"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
+)
 
 // The nodes arrive in file order. A trace wants them by rank, and on each rank
 // in program order, which only the edges state for certain.
 
+// putInOrder returns the result of sortByEdges.
+func putInOrder(ctx context.Context, g *store.GraphFile, interleaved bool) ([]int32, error) {
+	rankAt := func(position int32) int32 { return int32(g.Nodes.At(int(position), store.NodeRank)) }
+	var pointsBack atomic.Bool // some edge leads to an earlier node of its own rank
+	err := pool.Each(ctx, len(g.Edges), func(i int) error {
+		for _, e := range g.Edges[i] {
+			if e.From > e.To && rankAt(e.From) == rankAt(e.To) {
+				pointsBack.Store(true)
+				break
+			}
+		}
+		return nil
+	})
+	if err != nil || !interleaved && !pointsBack.Load() {
+		return nil, err
+	}
+	s := nodeSorter{GraphFile: g, ranks: make([]int32, g.Nodes.Len())}
+	for position := range s.ranks {
+		s.ranks[position] = rankAt(int32(position))
+	}
+	if interleaved {
+		s.sortByRank()
+	}
+	if !pointsBack.Load() {
+		return nil, nil
+	}
+	return s.sortByEdges(), nil
+}
+
+type nodeSorter struct {
+	*store.GraphFile
+	ranks []int32 // by index
+}
+
+// allEdges returns the program edges, and then the others.
+func (s *nodeSorter) allEdges() []store.Edge {
+	var program []store.Edge
+	for to := int32(1); int(to) < len(s.ranks); to++ {
+		if s.ranks[to] == s.ranks[to-1] && !s.Unchained.At(int(to)) {
+			program = append(program, store.Edge{From: to - 1, To: to})
+		}
+	}
+	return slices.Concat(append([][]store.Edge{program}, s.Edges...)...)
+}
+
 // sortByRank groups the nodes by rank, and keeps the file's order within each.
-func (a *assembler) sortByRank() {
-	keys := make([]uint64, len(a.ranks))
-	for position, rank := range a.ranks {
+func (s *nodeSorter) sortByRank() {
+	keys := make([]uint64, len(s.ranks))
+	for position, rank := range s.ranks {
 		keys[position] = uint64(rank)<<32 | uint64(position)
 	}
 	slices.Sort(keys)
@@ -16,35 +69,24 @@ func (a *assembler) sortByRank() {
 	for i, key := range keys {
 		order[i] = int32(uint32(key))
 	}
-	a.reorder(order)
+	s.reorder(order)
 }
 
 // sortByEdges puts each rank's nodes in an order in which its own edges point forwards.
 // The nodes must be grouped by rank. It returns the old index of each node, or nil if none moved.
-func (a *assembler) sortByEdges() []int32 {
-	var edges []indexEdge
-	for to, follows := range a.file.Follows {
-		if follows {
-			edges = append(edges, indexEdge{int32(to - 1), int32(to)})
-		}
-	}
-	edges = append(edges, a.edges...)
-	withinRanks := slices.DeleteFunc(slices.Clone(edges), func(e indexEdge) bool {
-		return e.from == e.to || a.ranks[e.from] != a.ranks[e.to]
-	})
-	first, sources := groupByTarget(withinRanks, len(a.ranks))
-	sorter := topologicalSorter{first: first, sources: sources, state: make([]visit, len(a.ranks))}
-	for start := 0; start < len(a.ranks); {
-		length, _ := slices.BinarySearch(a.ranks[start:], a.ranks[start]+1)
+func (s *nodeSorter) sortByEdges() []int32 {
+	withinRanks := slices.DeleteFunc(s.allEdges(), func(e store.Edge) bool { return e.From == e.To || s.ranks[e.From] != s.ranks[e.To] })
+	first, sources := store.GroupByTarget([][]store.Edge{withinRanks}, len(s.ranks))
+	sorter := topologicalSorter{first: first, sources: sources, state: make([]visit, len(s.ranks))}
+	for start := 0; start < len(s.ranks); {
+		length, _ := slices.BinarySearch(s.ranks[start:], s.ranks[start]+1)
 		sorter.sortRank(int32(start), int32(start+length))
 		start += length
 	}
 	if slices.IsSorted(sorter.order) {
 		return nil
 	}
-	clear(a.file.Follows)
-	a.edges = edges
-	a.reorder(sorter.order)
+	s.reorder(sorter.order)
 	return sorter.order
 }
 
@@ -100,58 +142,32 @@ func (s *topologicalSorter) place(node int32) bool {
 	return true
 }
 
-// reorder moves the node at order[i] to i, in every column and edge.
-func (a *assembler) reorder(order []int32) {
-	g := a.file
-	if g.Number == nil {
-		g.Number = order
+// reorder moves the node at order[i] to i.
+func (s *nodeSorter) reorder(order []int32) {
+	edges, newIndex := s.allEdges(), make([]int32, len(order))
+	if s.Number == nil {
+		s.Number = order
 	} else {
-		g.Number = permute(g.Number, order)
+		s.Number = permute(s.Number, order)
 	}
-	a.ranks = permute(a.ranks, order)
-	g.Follows = permute(g.Follows, order)
-	g.EventType = permute(g.EventType, order)
-	g.LogicalTime = permute(g.LogicalTime, order)
-	g.CollectiveID = permute(g.CollectiveID, order)
-	g.WallTime = permute(g.WallTime, order)
-
-	newIndex := make([]int32, len(order))
+	s.ranks = permute(s.ranks, order)
+	s.Unchained = slices.Repeat(store.Bits{math.MaxUint64}, len(s.Unchained))
 	for i, old := range order {
-		newIndex[old] = int32(i)
-	}
-	others := a.edges[:0]
-	for _, e := range a.edges {
-		moved := indexEdge{newIndex[e.from], newIndex[e.to]}
-		if !a.takeAsProgramEdge(moved) {
-			others = append(others, moved)
+		if newIndex[old] = int32(i); i == 0 || s.ranks[i] != s.ranks[i-1] {
+			s.Unchained.Clear(i)
 		}
 	}
-	a.edges = others
+	others := edges[:0]
+	for _, e := range edges {
+		others = appendEdge(others, s.Unchained, store.Edge{From: newIndex[e.From], To: newIndex[e.To]})
+	}
+	s.Edges = [][]store.Edge{others}
 }
 
-func permute[T any](column []T, order []int32) []T {
-	if column == nil {
-		return nil
-	}
-	sorted := make([]T, len(column))
+func permute(column, order []int32) []int32 {
+	sorted := make([]int32, len(column))
 	for i, position := range order {
 		sorted[i] = column[position]
 	}
 	return sorted
-}
-
-// groupByTarget returns the edges' sources such that sources[first[v]:first[v+1]] lead to node v.
-func groupByTarget(edges []indexEdge, nodes int) (first, sources []int32) {
-	first, sources = make([]int32, nodes+2), make([]int32, len(edges))
-	for _, e := range edges {
-		first[e.to+2]++
-	}
-	for i := 2; i < len(first); i++ {
-		first[i] += first[i-1]
-	}
-	for _, e := range edges {
-		sources[first[e.to+1]] = e.from
-		first[e.to+1]++
-	}
-	return first, sources
 }

@@ -6,40 +6,18 @@ import (
 	"fmt"
 )
 
-// batch is the nodes and edges of a stretch of text.
-type batch struct {
-	nodes []node
-	edges []edge
-	names []span // of the ids that are not numbered, in arena
-	arena []byte
-}
-
-type edge struct{ source, target id }
-
-func (b *batch) name(local id) []byte { return b.arena[b.names[-local-1].start:b.names[-local-1].end] }
-
-func (b *batch) id(text []byte) id {
-	if value, end := numberedID(text, 0); end > 0 && end == len(text) {
-		return value
-	}
-	b.names = append(b.names, span{len(b.arena), len(b.arena) + len(text)})
-	b.arena = append(b.arena, text...)
-	return id(-len(b.names))
-}
-
 // parser reads whole elements of a graph's content.
 type parser struct {
-	*header
 	tokenizer
 	batch
 	consumed int  // the length of the whole elements
+	lines    int  // their newlines
 	closed   bool // they end with </graph>
 	err      error
 	errorAt  int
 
 	templates []*template
-	found     []extent
-	converted [2][scanElements]id
+	found     []found
 	recent    [1 << recentBits]recentName
 	element   element
 	value     []byte
@@ -59,20 +37,26 @@ type element struct {
 
 // parse reads text, which starts between two elements, as far as its elements are whole.
 func (p *parser) parse(text []byte) {
-	p.batch = batch{p.nodes[:0], p.edges[:0], p.names[:0], p.arena[:0]}
-	p.text, p.at, p.closed, p.err = text, 0, false, nil
+	p.reset()
+	defer p.finish()
+	p.text, p.at, p.lines, p.closed, p.err = text, 0, 0, false, nil
 	for !p.closed {
 		p.followTemplates()
+		start := p.at
 		p.skipSpace()
 		p.consumed = p.at
-		if err := p.item(); err != nil {
+		err := p.item()
+		if err == nil {
+			p.consumed = p.at
+		}
+		p.lines += newlines(text[start:p.consumed])
+		if err != nil {
 			if !errors.Is(err, errIncomplete) {
 				p.err, p.errorAt = err, p.at
 			}
 			return
 		}
 	}
-	p.consumed = p.at
 }
 
 func (p *parser) item() error {
@@ -115,20 +99,23 @@ func (p *parser) child(start int) error {
 	}
 	end := p.at
 	p.at = start // errors about the whole element point at its start
+	if e.isNode && e.fault == nil {
+		e.fault = p.check(&e.node)
+	}
 	switch {
 	case e.isNode && !e.given[0]:
 		return errors.New("a node has no id")
 	case e.isNode && e.fault != nil:
 		return fmt.Errorf("node %.40q: %w", p.spell(e.ends[0]), e.fault)
 	case e.isNode:
-		e.node.id, e.node.at = e.ends[0], start
-		p.nodes = append(p.nodes, e.node)
+		e.node[nodeID], e.node[nodeStart] = int64(e.ends[0]), int64(start)
+		p.addNode(&e.node)
 	case name != "edge":
 		e.plain = false
 	case !e.given[edgeSource-nodeID] || !e.given[edgeTarget-nodeID]:
 		return errors.New("an edge lacks its source or its target")
 	default:
-		p.edges = append(p.edges, edge{e.ends[edgeSource-nodeID], e.ends[edgeTarget-nodeID]})
+		p.addEdge(e.ends[edgeSource-nodeID], e.ends[edgeTarget-nodeID])
 	}
 	p.at = end
 	if e.plain {

@@ -2,4 +2,4 @@
 
 package graphml
 
-func (t *pattern) scanVectors([]byte, int, []extent) int { return 0 }
+func (t *pattern) scanVectors([]byte, int, []found) int { return 0 }

@@ -10,8 +10,6 @@ import "slices"
 const (
 	maxTemplates      = 6
 	maxTemplateLength = 8 << 10
-	// scanElements and their values stay in the first-level cache.
-	scanElements = 64
 )
 
 // slot is a value within an element.
@@ -24,7 +22,15 @@ type slot struct {
 type template struct {
 	isNode bool
 	pattern
-	fields []field // of the value after each piece but the last
+	values []value
+	lines  int // in the pieces
+}
+
+// value is a field that follows one of a template's pieces. An id's letter is part of the piece.
+type value struct {
+	field  field
+	piece  int
+	letter byte
 }
 
 // learnTemplate makes a template of the element from start to here, with the blanks after it.
@@ -35,11 +41,35 @@ func (p *parser) learnTemplate(start int) {
 	}
 	t := &template{isNode: p.element.isNode}
 	for _, s := range p.element.slots {
-		t.add(p.text[start:s.start], p.text[s.end])
-		t.fields, start = append(t.fields, s.field), s.end
+		if slices.ContainsFunc(t.values, func(v value) bool { return v.field == s.field }) {
+			return
+		}
+		how, letter := readingOf(s.field), byte(0)
+		if own, isNumbered := numberedID(p.bytes(s.span)); s.field >= nodeID && isNumbered {
+			if how, letter = asWhole, own.letter(); letter != 0 {
+				s.start++
+			}
+		}
+		t.add(p.text[start:s.start], p.text[s.end], how)
+		if start = s.end; s.field != ignored {
+			t.values = append(t.values, value{s.field, len(t.pieces) - 1, letter})
+		}
 	}
-	t.add(p.text[start:p.at], noValue)
+	t.add(p.text[start:p.at], 0, asEnd)
+	for _, fixed := range t.pieces {
+		t.lines += newlines(fixed.text[:])
+	}
 	p.templates = slices.Insert(p.templates[:min(len(p.templates), maxTemplates-1)], 0, t)
+}
+
+func readingOf(f field) reading {
+	switch {
+	case f == wallTime:
+		return asSeconds
+	case f > ignored && f < wallTime:
+		return asWhole
+	}
+	return asExtent
 }
 
 // followTemplates reads elements for as long as some template fits.
@@ -56,11 +86,10 @@ func (p *parser) followTemplates() {
 // follow reports whether it read any element. It stops before one with a value
 // that is wrong in any way, for the tokenizer to say why.
 func (p *parser) follow(t *template) bool {
-	start, width := p.at, len(t.pieces)
-	p.found = slices.Grow(p.found[:0], scanElements*width)[:scanElements*width]
+	start := p.at
+	p.found = slices.Grow(p.found[:0], len(t.pieces))[:len(t.pieces)]
 	for count := scanElements; count == scanElements; {
-		count = t.scan(p.text, p.at, p.found)
-		if count == 0 {
+		if count = t.scan(p.text, p.at, p.found); count == 0 {
 			break
 		}
 		if t.isNode {
@@ -69,32 +98,43 @@ func (p *parser) follow(t *template) bool {
 			p.addEdges(t, count)
 		}
 		if count > 0 {
-			p.at = int(p.found[count*width-1].end)
+			var lines int
+			lines, p.at = halves(p.found[len(t.pieces)-1][count-1])
+			p.lines += lines + count*t.lines
 		}
 	}
 	return p.at > start
 }
 
 func (p *parser) addEdges(t *template, count int) {
-	first, width := len(p.edges), len(t.pieces)
-	p.edges = slices.Grow(p.edges, count)[:first+count]
-	sources := p.ids(0, p.found[slices.Index(t.fields, edgeSource):], width, count)
-	for i, target := range p.ids(1, p.found[slices.Index(t.fields, edgeTarget):], width, count) {
-		p.edges[first+i] = edge{sources[i], target}
+	for _, v := range t.values {
+		p.convertIDs(p.extend(v.field, p.edges, count), &p.found[v.piece], v.letter)
 	}
+	p.edges += count
 }
 
+// addNodes returns how many of the nodes that a scan has found are good.
 func (p *parser) addNodes(t *template, count int) int {
-	first, width, at := len(p.nodes), len(t.pieces), p.at
-	p.nodes = slices.Grow(p.nodes, count)
-	nodes := p.nodes[first : first+count]
-	for i := range nodes {
-		nodes[i] = p.blank
-		nodes[i].at, at = at, int(p.found[(i+1)*width-1].end)
+	for _, v := range t.values {
+		switch f, values := v.field, &p.found[v.piece]; f {
+		case runLength:
+		case nodeID:
+			p.convertIDs(p.extend(f, p.nodes, count), values, v.letter)
+		case wallTime:
+			count = p.convertTimes(p.extend(wallTime, p.nodes, count), p.extend(wallBits, p.nodes, count), values)
+		case function, eventType, callstack:
+			count = p.convertNames(p.extend(f, p.nodes, count), values, f)
+		default:
+			count = p.convertWholes(p.extend(f, p.nodes, count), values, f)
+		}
 	}
-	for k, f := range t.fields {
-		nodes = nodes[:p.convert(nodes, f, p.found[k:], width)]
+	if starts := p.extend(nodeStart, p.nodes, count); count > 0 {
+		starts[0] = int64(p.at)
+		copy(starts[1:], p.found[len(t.pieces)-1][:])
 	}
-	p.nodes = p.nodes[:first+len(nodes)]
-	return len(nodes)
+	p.nodes += count
+	if count < scanElements {
+		p.dropUnfinished()
+	}
+	return count
 }

@@ -6,14 +6,6 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// LogicalTime returns a vertex's Lamport time, unless the input states another.
-func (g *Graph) LogicalTime(v int) int {
-	if stated := g.stated.logicalTimes; stated != nil && stated[v] >= 0 {
-		return int(stated[v])
-	}
-	return *g.logicalTimes().At(v) - 1
-}
-
 // clocks works out Lamport times. They follow messages only, as ANACIN-X's do, and so only receives wait.
 // The scheduler's threads are the ranks, and its positions are vertices.
 type clocks struct {
@@ -68,16 +60,22 @@ func (c *clocks) advance(rank int, waits bool) int {
 	if v > r.first {
 		time = *c.times.At(v - 1)
 	}
-	for end := min(r.end, first+causal.Turn); v < end; v++ {
-		if x := g.At(v); x.Kind == trace.Recv && x.link >= 0 && x.link != v && v != c.released {
-			sent := *c.times.At(x.link)
-			if sent == 0 && (!waits || c.scheduler.AwaitPosition(rank, g.RankIndexOf(x.link), x.link)) {
-				break
+turn:
+	for end := min(r.end, first+causal.Turn); v < end; {
+		vertices := g.Stretch(v, end)
+		times := c.times.EditRun(v, end)[:len(vertices)]
+		for i := range vertices {
+			if x := &vertices[i]; x.Kind == trace.Recv && x.link() >= 0 && x.link() != v && v != c.released {
+				sent := *c.times.At(x.link())
+				if sent == 0 && (!waits || c.scheduler.AwaitPosition(rank, g.RankIndexOf(x.link()), x.link())) {
+					break turn
+				}
+				time = max(time, sent)
 			}
-			time = max(time, sent)
+			time++
+			times[i] = time
+			v++
 		}
-		time++
-		*c.times.Edit(v) = time
 	}
 	c.next[rank] = v
 	c.scheduler.Pass(rank, v)

@@ -7,13 +7,11 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
 const none = -1
-
-// turnBits of a collective's link count its rank's earlier ones on its communicator. The higher bits are the communicator.
-const turnBits = 32
 
 // groups is the members of each collective.
 type groups struct {
@@ -23,8 +21,9 @@ type groups struct {
 	// unless the group is reordered. Then places has them, by vertex.
 	places *spool.Column[int32]
 	// firstGroup has, by rank and communicator, the index of the first stored collective. In a graph file, indexOf has each member's.
-	firstGroup []map[int32]int
-	indexOf    map[int]int
+	firstGroup   []map[int32]int
+	firstOnWorld []int
+	indexOf      map[int]int
 }
 
 type group struct {
@@ -54,8 +53,11 @@ func newGroups(cache *spool.Cache, list *spool.Column[group], members int) *grou
 
 // groupOf returns the index of the group of a collective's vertex in a trace.
 func (g *Graph) groupOf(v int) int {
-	link := g.At(v).link
-	return g.collectives.firstGroup[g.RankIndexOf(v)][int32(link>>turnBits)] + link&(1<<turnBits-1)
+	x, rank := g.At(v), g.RankIndexOf(v)
+	if x.flags&onWorld != 0 {
+		return g.collectives.firstOnWorld[rank] + x.link()
+	}
+	return g.collectives.firstGroup[rank][int32(g.ranks[rank].events.Comm(int(x.Event)))] + x.link()
 }
 
 // search returns the index of the first group whose ID is at least id, and whether it is that one.
@@ -110,8 +112,9 @@ func (g *Graph) CollectiveID(v int) (int, bool) {
 	switch {
 	case g.At(v).Kind != trace.Collective || !g.run.Collectives:
 		return 0, false
-	case g.stated.collectiveIDs != nil:
-		return int(g.stated.collectiveIDs[v]), g.stated.collectiveIDs[v] >= 0
+	case g.file != nil:
+		id := g.file.Nodes.At(g.Number(v), store.NodeCollective) - 1
+		return int(id), id >= 0
 	}
 	return g.collectives.list.At(g.groupOf(v)).id, true
 }

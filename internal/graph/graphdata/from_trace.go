@@ -14,8 +14,8 @@ import (
 
 // Build returns the graph of a trace or of a graph file.
 func Build(ctx context.Context, t *trace.Trace, options Options) (*Graph, error) {
-	if file := store.Of(t).FileEdges; file != nil {
-		return FromFile(ctx, t, file, options)
+	if file := store.Of(t).GraphFile; file != nil {
+		return fromFile(ctx, t, file, options)
 	}
 	return FromTrace(ctx, t, options)
 }
@@ -32,7 +32,7 @@ func FromTrace(ctx context.Context, t *trace.Trace, options Options) (*Graph, er
 	if err != nil {
 		return nil, err
 	}
-	b.vertices.Trim()
+	b.trim()
 	b.hasLooseEnds = l.foundLoose.Load()
 	if err := b.groupCollectives(ctx, result.Tallies); err != nil {
 		return nil, err
@@ -78,8 +78,7 @@ type linker struct {
 
 // EndRound cuts the run wherever the ranks have read a piece's worth of events.
 func (l *linker) EndRound() {
-	l.vertices.Trim()
-	l.marks.Trim()
+	l.trim()
 	done := 0
 	for _, r := range l.resolvers {
 		done += r.Done()
@@ -109,7 +108,7 @@ func (l *linker) Pair(source, dest int, send, receive *stream.Op) {
 	}
 	link := l.receive(dest, receive, sendVertex, l.ranks[source].events.Number(), send.Bytes)
 	if sendVertex >= 0 {
-		l.vertices.Edit(sendVertex).link = link
+		l.vertices.Edit(sendVertex).setLink(link)
 	}
 }
 
@@ -124,10 +123,11 @@ func (l *linker) receive(dest int, receive *stream.Op, link, source int, size in
 	}
 	v := l.vertexOf(dest, receive)
 	x := l.vertices.Edit(v)
-	x.link, x.Peer = link, int32(source)
+	x.setLink(link)
+	x.Peer = int32(source)
 	// Only the sender knows the size for sure.
-	if size != store.UnknownSize {
-		l.setSize(v, x, size)
+	if size != receive.Bytes && size != store.UnknownSize {
+		l.resize(v, x, size)
 	}
 	return v
 }
@@ -137,15 +137,15 @@ func (l *linker) Loose(rank int, op *stream.Op, isUncertain bool) {
 		return
 	}
 	l.foundLoose.Store(true)
-	link := &l.vertices.Edit(l.vertexOf(rank, op)).link
+	x := l.vertices.Edit(l.vertexOf(rank, op))
 	peer, present := l.RankIndex(int(op.Peer))
 	switch {
 	case op.State == stream.Cancelled:
-		*link = cancelled
+		x.setLink(cancelled)
 	case isUncertain:
-		*link = uncertain
+		x.setLink(uncertain)
 	case present && l.ranks[peer].unread:
-		*link = outside
+		x.setLink(outside)
 	}
 }
 
@@ -156,5 +156,8 @@ func (l *linker) Pending(rank int, post *stream.Op) {
 
 // Join links a collective to its turn, from which groupOf finds its group.
 func (l *linker) Join(rank int, op *stream.Op, n int) {
-	l.vertices.Edit(l.vertexOf(rank, op)).link = int(op.Comm)<<turnBits | n
+	x := l.vertices.Edit(l.vertexOf(rank, op))
+	if x.setLink(n); op.Comm == 0 {
+		x.flags |= onWorld
+	}
 }

@@ -1,6 +1,6 @@
 // Package graphdata is the execution graph as a column of vertices.
 //
-// FromTrace and FromFile fill it. Whoever reads it cannot tell which did, or whether it is in memory.
+// Build fills it from a trace or from a graph file. Whoever reads it cannot tell which, or whether it is in memory.
 package graphdata
 
 import (
@@ -40,15 +40,18 @@ type Graph struct {
 }
 
 type columns struct {
-	trace   *trace.Trace
-	options Options
-	run     Run
-	ranks   []rankVertices
-	rankAt  []int32 // the rank of every rankStep-th vertex, as an index into ranks
+	trace    *trace.Trace
+	options  Options
+	run      Run
+	ranks    []rankVertices
+	rankEnds []int   // those of ranks, close together
+	rankAt   []int32 // the rank of every rankStep-th vertex, as an index into ranks
 
-	vertices  *spool.Column[Vertex]
-	marks     *spool.Column[marks]
-	hugeSizes map[int]int64 // those of at least hugeSize
+	vertices *spool.Column[Vertex]
+	marks    *spool.Column[marks]
+	// sizes has, by vertex, those of the resized receives. hasHugeSizes means that some vertex has one of 2³² or more.
+	sizes        *spool.Column[int64]
+	hasHugeSizes bool
 	// cuts are where pieces end: for each, the next event of every rank.
 	cuts [][]int32
 
@@ -57,32 +60,15 @@ type columns struct {
 	collectives  *groups
 	sideEdges    map[int][]Edge // by their ends; see addSideEdges
 	findings     []diagnose.Finding
-	stated       stated
-}
-
-// Vertex is what the graph has of a vertex.
-type Vertex struct {
-	// link is the other end of a message, a collective's turn, or one of the states below.
-	link int
-	// Event is the index on the vertex's rank. Peer is the destination, source or root.
-	Event, Peer int32
-	size        uint32
-	Kind        trace.Kind
-}
-
-// Partner returns the other end of a message, if that is a vertex.
-func (x *Vertex) Partner() (int, bool) { return x.link, x.link >= 0 && x.IsMessageEnd() }
-
-// IsMessageEnd reports whether the vertex is a send or a receive.
-func (x *Vertex) IsMessageEnd() bool { return x.Kind == trace.Send || x.Kind == trace.Recv }
-
-// Matched reports whether a send or receive has another end, in the graph or not.
-func (x *Vertex) Matched() bool {
-	return x.IsMessageEnd() && (x.link >= 0 || x.link == outside || x.link == uncertain)
+	// file is nil unless the graph is that of a graph file.
+	file *file
 }
 
 // At returns a vertex. Do not modify it.
 func (g *Graph) At(v int) *Vertex { return g.vertices.At(v) }
+
+// Stretch returns the vertices from first on. It stops before end, or earlier. Do not modify them.
+func (g *Graph) Stretch(first, end int) []Vertex { return g.vertices.Run(first, end) }
 
 // Vertices yields those from first up to but without end. Do not modify them.
 func (g *Graph) Vertices(first, end int) iter.Seq2[int, *Vertex] { return g.vertices.All(first, end) }
@@ -93,17 +79,6 @@ func (g *Graph) Cache() *spool.Cache { return store.Of(g.trace).Cache }
 // Cuts returns where the run's pieces end, but for the last: for each, the next event of every rank.
 // Few messages are under way at a cut, so the work on a piece touches few pages outside it.
 func (g *Graph) Cuts() [][]int32 { return g.cuts }
-
-// stated is what the input says outright. Where a field is nil, it follows from the events and links.
-type stated struct {
-	edges         *edgeList
-	numbers       []int32
-	logicalTimes  []int64   // negative where unknown
-	wallTimes     []float64 // NaN where unknown
-	collectiveIDs []int64   // negative where unknown
-	eventTypes    []uint16  // indexes into typeNames
-	typeNames     []string
-}
 
 // Options says which vertices and edges a graph has.
 type Options struct {
@@ -122,19 +97,7 @@ type Run struct {
 	Posts bool
 }
 
-// The values of link for a vertex with no other end in the graph.
-const (
-	unmatched = -1 - iota
-	uncertain // the trace does not settle the other end
-	outside   // the other end is not selected, or is a receive that was freed
-	cancelled // a send that was cancelled
-	abandoned // a send whose receive was posted and never completed
-)
-
-const (
-	rankStep = 256
-	hugeSize = math.MaxUint32
-)
+const rankStep = 256
 
 // Trace returns the events that the vertices stand for.
 func (g *Graph) Trace() *trace.Trace { return g.trace }
@@ -185,23 +148,23 @@ func (g *Graph) Partner(v int) (int, bool) { return g.At(v).Partner() }
 func (g *Graph) Matched(v int) bool { return g.At(v).Matched() }
 
 // HasKnownEnd reports whether the trace singles out the other end of a send or receive, in the graph or not.
-func (g *Graph) HasKnownEnd(v int) bool { return g.Matched(v) && g.At(v).link != uncertain }
+func (g *Graph) HasKnownEnd(v int) bool { return g.Matched(v) && g.At(v).link() != uncertain }
 
 // Bytes returns the size of a vertex's message.
 func (g *Graph) Bytes(v int) int64 { return g.BytesOf(v, g.At(v)) }
 
 // BytesOf is Bytes for a caller that has the vertex at hand.
 func (g *Graph) BytesOf(v int, x *Vertex) int64 {
-	if x.size == hugeSize {
-		return g.hugeSizes[v]
+	if x.flags&resized != 0 {
+		return *g.sizes.At(v)
 	}
-	return int64(x.size)
+	return store.Of(g.rankOf(v).events).Events.At(int(x.Event), store.FieldBytes)
 }
 
 // SizesOverflow reports whether the sizes of all vertices add up to more than an int64 holds.
 func (g *Graph) SizesOverflow() bool {
 	// It would take billions of sizes just below 2³² to do so by themselves.
-	if len(g.hugeSizes) == 0 {
+	if !g.hasHugeSizes {
 		return false
 	}
 	var total int64
@@ -220,41 +183,21 @@ func (g *Graph) Number(v int) int {
 }
 
 func (g *Graph) otherNumber(v int) int {
-	if g.stated.numbers != nil {
-		return int(g.stated.numbers[v])
-	}
 	r := g.rankOf(v)
-	return r.firstNumber + v - r.first
+	number := r.firstNumber + v - r.first
+	if !g.InNumberOrder() {
+		return int(g.file.Number[number])
+	}
+	return number
 }
 
 // InNumberOrder reports whether the vertices' numbers ascend with their IDs.
-func (g *Graph) InNumberOrder() bool { return g.stated.numbers == nil }
+func (g *Graph) InNumberOrder() bool { return g.file == nil || g.file.Number == nil }
 
 // Position returns a vertex's place among its rank's vertices in the whole run.
 func (g *Graph) Position(v int) int {
 	r := g.rankOf(v)
 	return r.before + v - r.first
-}
-
-// WallTime returns the seconds from the middle of the rank's MPI_Init to the middle of a call, or NaN.
-func (g *Graph) WallTime(v int) float64 {
-	switch {
-	case !g.run.Times:
-		return math.NaN()
-	case g.stated.wallTimes != nil:
-		return g.stated.wallTimes[v]
-	}
-	r := g.rankOf(v)
-	start, end := r.events.Times(int(g.At(v).Event))
-	return math.Round(float64(start-r.timeOrigin())+float64(end-start)/2) / 1e9
-}
-
-// StatedType returns a vertex's event type, if the input names one.
-func (g *Graph) StatedType(v int) (string, bool) {
-	if g.stated.eventTypes == nil {
-		return "", false
-	}
-	return g.stated.typeNames[g.stated.eventTypes[v]], true
 }
 
 // Complete reports whether the graph shows every event of a run that is itself whole.
@@ -268,20 +211,15 @@ func (g *Graph) RankIndex(number int) (int, bool) {
 	return sort.Find(len(g.ranks), func(i int) int { return number - g.ranks[i].events.Number() })
 }
 
-func (g *Graph) rankOf(v int) *rankVertices {
-	if r := &g.ranks[g.rankAt[uint(v)/rankStep]]; v < r.end {
-		return r
-	}
-	return &g.ranks[g.RankIndexOf(v)]
-}
+func (g *Graph) rankOf(v int) *rankVertices { return &g.ranks[g.RankIndexOf(v)] }
 
 // RankIndexOf returns the index in the trace's Ranks of a vertex's rank.
 func (g *Graph) RankIndexOf(v int) int {
-	low, high := int(g.rankAt[v/rankStep]), int(g.rankAt[v/rankStep+1])
-	if v < g.ranks[low].end {
-		return low
+	rank := int(g.rankAt[uint(v)/rankStep])
+	for v >= g.rankEnds[rank] {
+		rank++
 	}
-	return low + sort.Search(high-low, func(i int) bool { return v < g.ranks[low+i].end })
+	return rank
 }
 
 // Handle leads from graph.Graph, which embeds it under an unexported name, to its data.

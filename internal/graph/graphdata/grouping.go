@@ -83,6 +83,7 @@ func (g *grouper) listGroups() {
 		for comm := range tallies {
 			all.firstGroup[rank][comm], _ = all.search(firstID(rank, comm))
 		}
+		all.firstOnWorld = append(all.firstOnWorld, all.firstGroup[rank][0])
 	}
 	g.collectives = all
 }

@@ -109,10 +109,8 @@ func (o *ordering) awaitEdges(rank, v int) bool {
 	c := &o.cursors[rank]
 	if c.stage == edgeStage {
 		c.sources = c.sources[:0]
-		if o.stated.edges != nil {
-			for _, from := range o.stated.edges.sourcesOf(v) {
-				c.sources = append(c.sources, int(from))
-			}
+		if o.file != nil {
+			c.sources = o.appendStatedSources(c.sources, v)
 		} else if o.Kind(v) == trace.Collective {
 			c.sources = append(c.sources, o.collectiveSources(v, Star)...)
 		}
@@ -128,10 +126,10 @@ func (o *ordering) awaitEdges(rank, v int) bool {
 
 // isBackInClique reports whether a listed edge leads away from a clique's lowest member. Only those towards it count.
 func (o *ordering) isBackInClique(from, to int) bool {
-	if o.stated.edges == nil || from > to || o.At(from).Kind != trace.Collective || o.At(to).Kind != trace.Collective {
+	if o.file == nil || from > to || o.At(from).Kind != trace.Collective || o.At(to).Kind != trace.Collective {
 		return false
 	}
-	return !o.Function(to).Rooted() && len(o.stated.edges.sourcesOf(from)) > 0
+	return !o.Function(to).Rooted() && o.At(from).flags&listed != 0
 }
 
 // cutCycle makes one rank give up a wait. It prefers a wait that is no edge of the graph.

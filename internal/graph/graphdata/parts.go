@@ -7,28 +7,29 @@ import (
 
 // Parts is the graph of a trace as plain data, from which another process that has the trace can make it again.
 type Parts struct {
-	Options                Options
-	Counts                 []int // by rank: how many vertices it has
-	Vertices               *spool.Column[Vertex]
-	Marks                  *spool.Column[marks]
-	HugeSizes              map[int]int64
-	Cuts                   [][]int32
-	HasLooseEnds, Complete bool
-	SideEdges              map[int][]Edge
+	Options                              Options
+	Counts                               []int // by rank: how many vertices it has
+	Vertices                             *spool.Column[Vertex]
+	Marks                                *spool.Column[marks]
+	Sizes                                *spool.Column[int64]
+	Cuts                                 [][]int32
+	HasLooseEnds, HasHugeSizes, Complete bool
+	SideEdges                            map[int][]Edge
 
-	Groups     *spool.Column[group]
-	Members    *spool.Column[int]
-	Places     *spool.Column[int32]
-	FirstGroup []map[int32]int
+	Groups       *spool.Column[group]
+	Members      *spool.Column[int]
+	Places       *spool.Column[int32]
+	FirstGroup   []map[int32]int
+	FirstOnWorld []int
 }
 
 // Parts returns those of the graph of a trace.
 func (g *Graph) Parts() Parts {
 	all := g.collectives
 	p := Parts{
-		Options: g.options, Vertices: g.vertices, Marks: g.marks, HugeSizes: g.hugeSizes, Cuts: g.cuts, SideEdges: g.sideEdges,
-		HasLooseEnds: g.hasLooseEnds, Complete: g.Complete(),
-		Groups: all.list, Members: all.members, Places: all.places, FirstGroup: all.firstGroup,
+		Options: g.options, Vertices: g.vertices, Marks: g.marks, Sizes: g.sizes, Cuts: g.cuts, SideEdges: g.sideEdges,
+		HasLooseEnds: g.hasLooseEnds, HasHugeSizes: g.hasHugeSizes, Complete: g.Complete(),
+		Groups: all.list, Members: all.members, Places: all.places, FirstGroup: all.firstGroup, FirstOnWorld: all.firstOnWorld,
 	}
 	for _, r := range g.ranks {
 		p.Counts = append(p.Counts, r.end-r.first)
@@ -40,8 +41,8 @@ func (g *Graph) Parts() Parts {
 func (p *Parts) Join(t *trace.Trace) *Graph {
 	c := columns{
 		trace: t, options: p.Options, run: runOf(t), renumbered: t.Partial(),
-		vertices: p.Vertices, marks: p.Marks, hugeSizes: p.HugeSizes, cuts: p.Cuts, sideEdges: p.SideEdges, hasLooseEnds: p.HasLooseEnds,
-		collectives: &groups{list: p.Groups, members: p.Members, places: p.Places, firstGroup: p.FirstGroup},
+		vertices: p.Vertices, marks: p.Marks, sizes: p.Sizes, hasHugeSizes: p.HasHugeSizes, cuts: p.Cuts, sideEdges: p.SideEdges, hasLooseEnds: p.HasLooseEnds,
+		collectives: &groups{list: p.Groups, members: p.Members, places: p.Places, firstGroup: p.FirstGroup, firstOnWorld: p.FirstOnWorld},
 	}
 	for i, r := range t.Ranks() {
 		c.ranks = append(c.ranks, newRankVertices(r, p.Counts[i], p.Options.AllEvents))

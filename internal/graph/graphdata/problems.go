@@ -7,7 +7,7 @@ func (g *Graph) Problems() []diagnose.Problem { return g.problems() }
 
 func (g *Graph) diagnose() []diagnose.Problem {
 	return diagnose.Explain(diagnose.Facts{
-		Trace: g.trace, WorldSize: g.run.WorldSize, Ranks: g.run.Ranks, EdgesListed: g.stated.edges != nil,
+		Trace: g.trace, WorldSize: g.run.WorldSize, Ranks: g.run.Ranks, EdgesListed: g.file != nil,
 		Findings: g.findings, LooseEnds: g.LooseEnds,
 	})
 }
@@ -18,10 +18,10 @@ func (g *Graph) LooseEnds(yield func(diagnose.LooseEnd) bool) {
 		return
 	}
 	for v, x := range g.Vertices(0, g.Len()) {
-		if x.link != unmatched && x.link != uncertain && x.link != abandoned || !x.IsMessageEnd() {
+		if !x.isLoose() {
 			continue
 		}
-		end := diagnose.LooseEnd{Call: g.callOf(v), Kind: x.Kind, Peer: int(x.Peer), Uncertain: x.link == uncertain, Abandoned: x.link == abandoned}
+		end := diagnose.LooseEnd{Call: g.callOf(v), Kind: x.Kind, Peer: int(x.Peer), Uncertain: x.link() == uncertain, Abandoned: x.link() == abandoned}
 		if !yield(end) {
 			return
 		}

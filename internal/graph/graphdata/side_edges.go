@@ -61,6 +61,8 @@ func (b *builder) putSideEdge(e Edge) {
 		b.sideEdges = map[int][]Edge{}
 	}
 	b.sideEdges[e.To] = append(b.sideEdges[e.To], e)
+	b.vertices.Edit(e.To).flags |= listed
+	b.vertices.Trim()
 }
 
 func (b *builder) addNeighbourEdges() {

@@ -2,6 +2,7 @@ package graphdata
 
 import (
 	"context"
+	"math"
 	"math/bits"
 	"slices"
 	"sync"
@@ -36,22 +37,29 @@ type marks struct {
 	first int // the first vertex at or after the first of the events
 }
 
+// before returns first, plus the number of marks before a place.
+func (m *marks) before(place int) int { return m.first + bits.OnesCount64(m.bits&(1<<(place&63)-1)) }
+
 // VertexFrom returns the first vertex at or after an event of the rank with an index, and whether it is
 // that event's. The event may be the rank's Len. Past the last vertex, the result is the rank's end.
 func (g *Graph) VertexFrom(rank, event int) (int, bool) {
-	m, bit := g.marks.At(g.ranks[rank].firstMarks+event>>6), uint64(1)<<(event&63)
-	return m.first + bits.OnesCount64(m.bits&(bit-1)), m.bits&bit != 0
+	m := g.marks.At(g.ranks[rank].firstMarks + event>>6)
+	return m.before(event), m.bits>>(event&63)&1 != 0
 }
 
 // builder is a graph while its columns are filled.
 type builder struct {
 	*Graph
-	mu     sync.Mutex // guards hugeSizes and findings
+	mu     sync.Mutex // guards hasHugeSizes and findings
 	filled []filled   // by rank
 }
 
 // filled is the events of a rank whose vertices are filled in, and the vertex after those.
-type filled struct{ events, next int }
+type filled struct {
+	events, next int
+	// function is one more than the number of the last vertex's, or 0 if the next cannot repeat that.
+	function int64
+}
 
 func runOf(t *trace.Trace) Run {
 	run := Run{WorldSize: t.WorldSize(), Times: t.HasTimes(), Sites: t.HasSites(), Tags: true, Bytes: true, Collectives: true, Posts: true}
@@ -65,7 +73,7 @@ func runOf(t *trace.Trace) Run {
 func placeVertices(ctx context.Context, t *trace.Trace, options Options, run Run) (*builder, error) {
 	b := &builder{Graph: &Graph{columns: columns{
 		trace: t, options: options, run: run, renumbered: t.Partial(),
-		ranks: make([]rankVertices, len(t.Ranks())), hugeSizes: map[int]int64{}, collectives: newGroups(nil, nil, 0),
+		ranks: make([]rankVertices, len(t.Ranks())), collectives: newGroups(nil, nil, 0),
 	}}}
 	err := pool.Each(ctx, len(b.ranks), func(i int) error {
 		r := t.Ranks()[i]
@@ -78,9 +86,11 @@ func placeVertices(ctx context.Context, t *trace.Trace, options Options, run Run
 	vertices, words := b.numberVertices()
 	for _, r := range b.ranks {
 		b.filled = append(b.filled, filled{next: r.first})
+		b.hasHugeSizes = b.hasHugeSizes || store.Of(r.events).Events.IsWide(store.FieldBytes)
 	}
 	b.groups = func() *groups { return b.collectives }
 	b.vertices, b.marks = spool.NewColumn[Vertex](b.Cache(), vertices), spool.NewColumn[marks](b.Cache(), words)
+	b.sizes = spool.NewColumn[int64](b.Cache(), vertices)
 	return b, nil
 }
 
@@ -92,13 +102,13 @@ func (c *columns) numberVertices() (vertices, words int) {
 		count := r.end
 		r.first, r.end, r.firstNumber, r.firstMarks = vertices, vertices+count, number+r.before, words
 		vertices += count
+		c.rankEnds = append(c.rankEnds, vertices)
 		number += r.before + count + r.after
 		words += r.events.Len()/64 + 1
 		for len(c.rankAt)*rankStep < vertices {
 			c.rankAt = append(c.rankAt, int32(i))
 		}
 	}
-	c.rankAt = append(c.rankAt, int32(len(c.ranks)-1))
 	store.Of(c.trace).Cache.Widen(len(c.ranks))
 	return vertices, words
 }
@@ -158,13 +168,14 @@ func timeOrigin(events *trace.Rank) time.Duration {
 // fill fills in a rank's vertices up to and with an event, which may be the rank's Len. None is linked yet.
 func (b *builder) fill(rank, last int) {
 	r, done := &b.ranks[rank], &b.filled[rank]
-	table := &store.Of(r.events).Events
+	table, functions := &store.Of(r.events).Events, store.Of(b.trace).PointToPoint
 	var room [3]column.Run
-	for ; done.events <= last; done.events += len(room[0]) {
-		first, v := done.events, done.next
+	var open []Vertex
+	for v, previous := done.next, done.function; done.events <= last; done.events += len(room[0]) {
+		first := done.events
 		flags := table.Read(store.FieldFlags, first, r.events.Len(), &room[0])
 		peers := table.Read(store.FieldPeer, first, r.events.Len(), &room[1])
-		sizes := table.Read(store.FieldBytes, first, r.events.Len(), &room[2])
+		numbers := table.Read(store.FieldFunction, first, r.events.Len(), &room[2])
 		for word := 0; word <= min(len(flags), len(room[0])-1); word += 64 {
 			m := marks{first: v}
 			for i := word; i < min(word+64, len(flags)); i++ {
@@ -177,31 +188,45 @@ func (b *builder) fill(rank, last int) {
 						kind = trace.Local
 					}
 				}
-				x := b.vertices.Edit(v)
-				x.link, x.Event, x.Peer, x.Kind = unmatched, int32(first+i), int32(peers[i])+trace.NoPeer, kind
-				if b.run.Bytes {
-					b.setSize(v, x, sizes[i])
+				if len(open) == 0 {
+					open = b.vertices.EditRun(v, r.end)
 				}
+				own, function := follows, numbers[i]+1
+				if kind == trace.Collective || !functions[numbers[i]] {
+					function = 0
+				} else if function == previous {
+					own |= repeats
+				}
+				if v == r.first {
+					own = 0
+				}
+				x := &open[0]
+				x.setLink(unmatched)
+				x.Kind, x.flags, x.Event, x.Peer = kind, own, int32(first+i), int32(peers[i])+trace.NoPeer
 				m.bits |= 1 << (i & 63)
-				v++
+				v, open, previous = v+1, open[1:], function
 			}
 			*b.marks.Edit(r.firstMarks + (first+word)/64) = m
 		}
-		done.next = v
+		done.next, done.function = v, previous
 	}
 }
 
-func (b *builder) setSize(v int, x *Vertex, size int64) {
-	x.size = uint32(min(size, hugeSize))
-	if size >= hugeSize {
-		b.setHugeSize(v, size)
+// resize gives a receive the size of its send.
+func (b *builder) resize(v int, x *Vertex, size int64) {
+	x.flags |= resized
+	*b.sizes.Edit(v) = size
+	if size > math.MaxUint32 {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.hasHugeSizes = true
 	}
 }
 
-func (b *builder) setHugeSize(v int, size int64) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.hugeSizes[v] = size
+func (b *builder) trim() {
+	b.vertices.Trim()
+	b.marks.Trim()
+	b.sizes.Trim()
 }
 
 func (b *builder) report(f diagnose.Finding) {

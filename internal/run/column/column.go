@@ -6,7 +6,7 @@
 package column
 
 import (
-	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 	"sync"
@@ -26,7 +26,9 @@ const (
 	groupBlocks = GroupRows / blockRows
 	// GroupRows share a page.
 	GroupRows = 1 << groupShift
-	loadBytes = 8 // values are loaded and stored as whole words
+	wordBytes = 8
+	// padding follows the last value, since values are loaded and stored as whole words or vectors.
+	padding = 16
 )
 
 // Row is one value for each field.
@@ -45,8 +47,9 @@ type block [Fields]field
 type Table struct {
 	pages []*spool.Page
 	rows  int
-	used  uint16
-	cache *spool.Cache
+	// used has a bit for each field with a value other than zero, and wide for each with one of 2³² or more.
+	used, wide uint16
+	cache      *spool.Cache
 
 	// The rest is the rows that are not yet in a page. The blocks' offsets are into loose.
 	blocks []block
@@ -72,6 +75,9 @@ func (t *Table) Len() int { return t.rows }
 // Used reports whether any row has a value other than zero in the field.
 func (t *Table) Used(field int) bool { return t.used&(1<<field) != 0 }
 
+// IsWide reports whether any row has a value of 2³² or more in the field.
+func (t *Table) IsWide(field int) bool { return t.wide&(1<<field) != 0 }
+
 // Add appends a row and returns it. The caller must set every field.
 func (t *Table) Add() *Row {
 	if len(t.staged) == cap(t.staged) {
@@ -94,65 +100,62 @@ func (t *Table) makeStagingRoom() {
 	}
 }
 
-// AddColumns appends the first rows of some columns. A field without a column is zero.
-// A whole block is packed as it is, if the rows so far fill whole blocks too.
-func (t *Table) AddColumns(rows int, columns *[Fields]*Run) {
-	if rows < blockRows || t.rows%blockRows != 0 {
-		for i := range rows {
-			row := t.Add()
-			for f, values := range columns {
-				row[f] = 0
-				if values != nil {
-					row[f] = values[i]
-				}
-			}
+// Columns has some values for each field. One without values is zero.
+type Columns [Fields][]int64
+
+// AddColumns appends the rows of some columns from first up to but without end.
+func (t *Table) AddColumns(columns *Columns, first, end int) {
+	for first < end {
+		rows := min(end-first, blockRows-t.rows%blockRows)
+		if rows == blockRows {
+			t.packColumns(columns, first)
+		} else {
+			t.stageColumns(columns, first, first+rows)
 		}
-		return
+		first += rows
 	}
+}
+
+// stageColumns takes rows that lie in one block.
+func (t *Table) stageColumns(columns *Columns, first, end int) {
+	for range end - first {
+		*t.Add() = Row{}
+	}
+	rows := t.staged[len(t.staged)-(end-first):]
+	for f, values := range columns {
+		for i := 0; values != nil && i < len(rows); i++ {
+			rows[i][f] = values[first+i]
+		}
+	}
+}
+
+// packColumns takes a whole block.
+func (t *Table) packColumns(columns *Columns, first int) {
 	if len(t.staged) > 0 {
 		t.pack()
 	}
 	var lows, highs Row
 	for f, values := range columns {
 		if values != nil {
-			lows[f], highs[f] = values.bounds()
+			lows[f], highs[f] = boundsOf((*Run)(values[first:]))
 		}
 	}
-	t.rows += rows
-	b, data := t.makeRoom(rows, &lows, &highs)
+	t.rows += blockRows
+	b, data := t.makeRoom(blockRows, &lows, &highs)
 	for f, packed := range b {
 		if packed.width > 0 {
-			columns[f].store(data[packed.offset:], packed.base, int(packed.width))
+			narrow(data[packed.offset:], (*Run)(columns[f][first:]), packed.base, int(packed.width))
 		}
 	}
 	t.addBlock(&b)
-}
-
-func (r *Run) bounds() (low, high int64) {
-	low, high = r[0], r[0]
-	for _, value := range r {
-		low, high = min(low, value), max(high, value)
-	}
-	return low, high
-}
-
-func (r *Run) store(data []byte, base int64, width int) {
-	if width == 1 {
-		bytes := (*[blockRows]byte)(data)
-		for i, value := range r {
-			bytes[i] = byte(value - base)
-		}
-		return
-	}
-	for i, value := range r {
-		binary.LittleEndian.PutUint64(data[i*width:i*width+loadBytes], uint64(value-base))
-	}
 }
 
 // Seal packs the last rows. No row may be added afterwards.
 func (t *Table) Seal() {
 	if len(t.staged) > 0 {
 		t.pack()
+	}
+	if t.staged != nil {
 		spareRows.Put(new(t.staged))
 	}
 	if t.loose != nil {
@@ -168,13 +171,11 @@ type Run [blockRows]int64
 func (t *Table) pack() {
 	rows := t.staged
 	lows, highs := rows[0], rows[0]
-	widen(rows[widenFast(rows, &lows, &highs):], &lows, &highs)
+	widen(rows, &lows, &highs)
 	b, data := t.makeRoom(len(rows), &lows, &highs)
 	for f, packed := range b {
 		if packed.width > 0 {
-			to, width := data[packed.offset:], int(packed.width)
-			done := storeFast(to, rows, f, packed.base, width)
-			store(to[done*width:], rows[done:], f, packed.base, width)
+			store(data[packed.offset:], rows, f, packed.base, int(packed.width))
 		}
 	}
 	t.staged = rows[:0]
@@ -195,12 +196,15 @@ func (t *Table) makeRoom(rows int, lows, highs *Row) (b block, data []byte) {
 		if low|high != 0 {
 			t.used |= 1 << f
 		}
+		if high > math.MaxUint32 {
+			t.wide |= 1 << f
+		}
 	}
-	if size+loadBytes > cap(t.loose) { // growing by more than append does leaves less garbage
-		t.loose = slices.Grow(t.loose, size+loadBytes+len(t.loose))
+	if size+padding > cap(t.loose) { // growing by more than append does leaves less garbage
+		t.loose = slices.Grow(t.loose, size+padding+len(t.loose))
 	}
 	t.loose = t.loose[:size]
-	return b, t.loose[:size+loadBytes]
+	return b, t.loose[:size+padding]
 }
 
 func (t *Table) addBlock(b *block) {
@@ -210,31 +214,13 @@ func (t *Table) addBlock(b *block) {
 	}
 }
 
-func store(data []byte, rows []Row, field int, base int64, width int) {
-	for i := range rows {
-		// The next store overwrites the bytes beyond this value's width.
-		binary.LittleEndian.PutUint64(data[i*width:i*width+loadBytes], uint64(rows[i][field]-base))
-	}
-}
-
-// widen lowers lows and raises highs until they hold all the rows.
-func widen(rows []Row, lows, highs *Row) {
-	for f := range Fields {
-		low, high := lows[f], highs[f]
-		for i := range rows {
-			low, high = min(low, rows[i][f]), max(high, rows[i][f])
-		}
-		lows[f], highs[f] = low, high
-	}
-}
-
 // group makes a page of the loose blocks.
 func (t *Table) group() {
 	if len(t.blocks) == 0 {
 		return
 	}
 	rows, head := t.rows-len(t.pages)*GroupRows, len(t.blocks)*int(unsafe.Sizeof(block{}))
-	page := make([]byte, head+len(t.loose)+loadBytes)
+	page := make([]byte, head+len(t.loose)+padding)
 	blocks, end := unsafe.Slice((*block)(unsafe.Pointer(&page[0])), len(t.blocks)), head
 	for f := range Fields {
 		for i := range blocks {

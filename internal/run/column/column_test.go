@@ -39,12 +39,13 @@ func TestColumnsComeBackAsRows(t *testing.T) {
 	var table Table
 	var want []Row
 	for range 200 {
-		rows, columns := []int{blockRows, blockRows, blockRows / 2}[random.IntN(3)], [Fields]*Run{2: {}, 9: {}}
+		rows, columns := random.IntN(3*blockRows), Columns{2: make([]int64, 3*blockRows), 9: make([]int64, 3*blockRows)}
 		for i := range rows {
-			columns[2][i], columns[9][i] = random.Int64N(100), int64(random.Uint64())
+			columns[2][i], columns[9][i] = random.Int64N(100), int64(random.Uint64())>>(rows%65)
 			want = append(want, Row{2: columns[2][i], 9: columns[9][i]})
 		}
-		table.AddColumns(rows, &columns)
+		table.AddColumns(&columns, 0, rows/3)
+		table.AddColumns(&columns, rows/3, rows)
 	}
 	table.Seal()
 	for i := range want {
@@ -82,19 +83,31 @@ func TestSpooledRowsComeBackInAnyOrder(t *testing.T) {
 	}
 }
 
-func TestFastBoundsAreThePlainOnes(t *testing.T) {
+func TestTheVectorLoopsEqualTheirPlainTwins(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	rows := make([]Row, 9)
-	for range 200 {
-		for i := range rows {
-			for f := range Fields {
-				rows[i][f] = int64(random.Uint64()) >> random.IntN(64)
-			}
+	for round := range 200 {
+		var values Run
+		rows, width := make([]Row, 9), round%(wordBytes+1)
+		for i := range values {
+			values[i] = int64(random.Uint64()) >> (round % 64)
+			rows[i%len(rows)][i%Fields] = values[i]
 		}
-		lows, highs, wantLows, wantHighs := rows[0], rows[0], rows[0], rows[0]
-		widen(rows[widenFast(rows, &lows, &highs):], &lows, &highs)
-		if widen(rows, &wantLows, &wantHighs); lows != wantLows || highs != wantHighs {
-			t.Fatalf("got %v to %v, want %v to %v", lows, highs, wantLows, wantHighs)
+		var bounds, plainBounds [2]Row
+		widen(rows, &bounds[0], &bounds[1])
+		widenPlainly(rows, &plainBounds[0], &plainBounds[1])
+		low, high := boundsOf(&values)
+		if plainLow, plainHigh := boundsPlainly(&values); bounds != plainBounds || low != plainLow || high != plainHigh {
+			t.Fatalf("the bounds differ for %v", values)
+		}
+		size := len(values) * width
+		data, plainData := make([]byte, size+padding), make([]byte, size+padding)
+		narrow(data, &values, low, width)
+		narrowPlainly(plainData, &values, low, width)
+		var back, plainBack Run
+		unpack(back[:round], data, low, width)
+		unpackPlainly(plainBack[:round], data, low, width)
+		if string(data[:size]) != string(plainData[:size]) || back != plainBack {
+			t.Fatalf("the packing in %d bytes differs for %v", width, values)
 		}
 	}
 }

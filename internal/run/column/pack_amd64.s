@@ -73,3 +73,90 @@ four:
 	DECQ CX
 	JNZ  four
 	RET
+
+#define RUN 2048
+
+// MERGE takes the bounds of other values into those of Y0 and Y4.
+#define MERGE(low, high) \
+	VPCMPGTQ  low, Y0, Y9     \
+	VPCMPGTQ  Y4, high, Y10   \
+	VPBLENDVB Y9, low, Y0, Y0 \
+	VPBLENDVB Y10, high, Y4, Y4
+
+// func boundsAVX2(values *Run, lows, highs *[4]int64)
+TEXT ·boundsAVX2(SB), NOSPLIT, $0-24
+	MOVQ    values+0(FP), SI
+	LEAQ    RUN(SI), CX
+	VMOVDQU (SI), Y0
+	VMOVDQA Y0, Y1
+	VMOVDQA Y0, Y2
+	VMOVDQA Y0, Y3
+	VMOVDQA Y0, Y4
+	VMOVDQA Y0, Y5
+	VMOVDQA Y0, Y6
+	VMOVDQA Y0, Y7
+
+sixteen:
+	WIDEN(0, Y0, Y4)
+	WIDEN(32, Y1, Y5)
+	WIDEN(64, Y2, Y6)
+	WIDEN(96, Y3, Y7)
+	ADDQ $128, SI
+	CMPQ SI, CX
+	JB   sixteen
+	MERGE(Y1, Y5)
+	MERGE(Y2, Y6)
+	MERGE(Y3, Y7)
+	MOVQ    lows+8(FP), AX
+	MOVQ    highs+16(FP), BX
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y4, (BX)
+	VZEROUPPER
+	RET
+
+// func narrowAVX2(data *byte, values *Run, base int64, width int, shuffle *[16]byte)
+TEXT ·narrowAVX2(SB), NOSPLIT, $0-40
+	MOVQ           data+0(FP), DI
+	MOVQ           values+8(FP), SI
+	VPBROADCASTQ   base+16(FP), Y1
+	MOVQ           width+24(FP), DX
+	MOVQ           shuffle+32(FP), AX
+	VBROADCASTI128 (AX), Y2
+	LEAQ           RUN(SI), CX
+
+four:
+	VMOVDQU      (SI), Y0
+	VPSUBQ       Y1, Y0, Y0
+	VPSHUFB      Y2, Y0, Y0
+	VMOVDQU      X0, (DI)
+	VEXTRACTI128 $1, Y0, (DI)(DX*2)
+	LEAQ         (DI)(DX*4), DI
+	ADDQ         $32, SI
+	CMPQ         SI, CX
+	JB           four
+	VZEROUPPER
+	RET
+
+// func unpackAVX2(values []int64, data *byte, base int64, width int, shuffle *[16]byte)
+TEXT ·unpackAVX2(SB), NOSPLIT, $0-56
+	MOVQ           values_base+0(FP), DI
+	MOVQ           values_len+8(FP), CX
+	MOVQ           data+24(FP), SI
+	VPBROADCASTQ   base+32(FP), Y1
+	MOVQ           width+40(FP), DX
+	MOVQ           shuffle+48(FP), AX
+	VBROADCASTI128 (AX), Y2
+	LEAQ           (DI)(CX*8), CX
+
+four:
+	VMOVDQU     (SI), X0
+	VINSERTI128 $1, (SI)(DX*2), Y0, Y0
+	VPSHUFB     Y2, Y0, Y0
+	VPADDQ      Y1, Y0, Y0
+	VMOVDQU     Y0, (DI)
+	LEAQ        (SI)(DX*4), SI
+	ADDQ        $32, DI
+	CMPQ        DI, CX
+	JB          four
+	VZEROUPPER
+	RET

@@ -2,6 +2,18 @@
 
 package column
 
-func widenFast([]Row, *Row, *Row) int { return 0 }
+func widen(rows []Row, lows, highs *Row) { widenPlainly(rows, lows, highs) }
 
-func storeFast([]byte, []Row, int, int64, int) int { return 0 }
+func store(data []byte, rows []Row, field int, base int64, width int) {
+	storePlainly(data, rows, field, base, width)
+}
+
+func boundsOf(values *Run) (low, high int64) { return boundsPlainly(values) }
+
+func narrow(data []byte, values *Run, base int64, width int) {
+	narrowPlainly(data, values, base, width)
+}
+
+func unpack(values []int64, data []byte, base int64, width int) {
+	unpackPlainly(values, data, base, width)
+}

@@ -4,14 +4,14 @@ import "github.com/tracecomp/tracecomp/internal/run/spool"
 
 // Layout is what another process must know of a sealed table to read it.
 type Layout struct {
-	Rows      int
-	Used      uint16
-	PageSizes []int32
+	Rows       int
+	Used, Wide uint16
+	PageSizes  []int32
 }
 
 // Layout returns that of a sealed table.
 func (t *Table) Layout() Layout {
-	l := Layout{Rows: t.rows, Used: t.used}
+	l := Layout{Rows: t.rows, Used: t.used, Wide: t.wide}
 	for _, p := range t.pages {
 		l.PageSizes = append(l.PageSizes, p.Size())
 	}
@@ -23,16 +23,16 @@ func (t *Table) Pages() spool.Pages { return t.pages }
 
 // Remote returns a table that another process has.
 func Remote(cache *spool.Cache, l Layout, fetch spool.Fetch) Table {
-	return Table{pages: cache.Remote(l.PageSizes, fetch), rows: l.Rows, used: l.Used, cache: cache}
+	return Table{pages: cache.Remote(l.PageSizes, fetch), rows: l.Rows, used: l.Used, wide: l.Wide, cache: cache}
 }
 
 // Rewrite passes each value of some fields of a sealed table through a function.
 func (t *Table) Rewrite(changes map[int]func(int64) int64) {
 	rewritten := Table{cache: t.cache}
-	var columns [Fields]*Run
+	var columns Columns
 	for f := range Fields {
 		if t.Used(f) || changes[f] != nil {
-			columns[f] = new(Run)
+			columns[f] = make([]int64, blockRows)
 		}
 	}
 	for first := 0; first < t.rows; first += blockRows {
@@ -40,12 +40,12 @@ func (t *Table) Rewrite(changes map[int]func(int64) int64) {
 			if room == nil {
 				continue
 			}
-			values := t.Read(f, first, t.rows, room)
+			values := t.Read(f, first, t.rows, (*Run)(room))
 			for i, change := 0, changes[f]; change != nil && i < len(values); i++ {
 				values[i] = change(values[i])
 			}
 		}
-		rewritten.AddColumns(min(blockRows, t.rows-first), &columns)
+		rewritten.AddColumns(&columns, 0, min(blockRows, t.rows-first))
 	}
 	rewritten.Seal()
 	*t = rewritten

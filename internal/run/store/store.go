@@ -13,8 +13,10 @@ import (
 
 // Trace is the data that belongs to no single rank.
 type Trace struct {
-	// FileEdges is nil unless the events are the vertices of a graph file.
-	FileEdges *FileEdges
+	// GraphFile is nil unless the events are the vertices of a graph file.
+	GraphFile *GraphFile
+	// PointToPoint has, by a function's number in the columns, whether its calls collapse.
+	PointToPoint []bool
 	// Filter is nil if a selection is to count every message that it leaves out.
 	Filter *ChannelFilter
 	// Cache decides which pages stay in memory, of the events and of all that is worked out from them. If it is nil, all do.

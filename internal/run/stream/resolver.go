@@ -157,6 +157,7 @@ func (r *Resolver) addReceive(e *event) {
 	switch postStored := op.Count > 0; {
 	case e.isVertex():
 		r.describe(op, e)
+		op.Bytes = e.rank.Bytes(e.index)
 	case e.status() == trace.Freed && postStored:
 		op.endWithoutMessage(Outside)
 	case e.status() != trace.Blocked:
