@@ -9,7 +9,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # It is a whole commit hash, so that it needs no tag and a shallow clone can fetch it.
 BASE      ?= d475ab4faaf0f0c57843da97739b9fe2b809457c
 
-.PHONY: build test test-race test-mpi test-sanitize mpis lint format lint-page bench fuzz hybrid base cross release clean
+.PHONY: build test test-race test-mpi test-sanitize mpis pythons lint format lint-page bench fuzz hybrid base cross release clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o build/tracecomp ./cmd/tracecomp
@@ -36,6 +36,12 @@ mpis: build/mpi/openmpi5/bin/mpicc build/mpi/mpich5/bin/mpicc
 
 build/mpi/%5/bin/mpicc:
 	micromamba create -y -q -p $(CURDIR)/build/mpi/$*5 -c conda-forge '$*=5'
+
+# One of each layout of CPython's frames that Debian's does not have, for the recorder's tests. Needs micromamba.
+pythons: $(addprefix build/python/,3.9 3.10 3.12 3.13 3.14)
+
+build/python/%:
+	micromamba create -y -q --no-pyc -p $(CURDIR)/$@ -c conda-forge python=$*
 
 # The linter includes go vet. Only internal/engine/wire has a file that the tag mpi leaves out.
 lint:

@@ -7,7 +7,8 @@ void walk_stack(struct stack *s, struct cursor *c) {
     enum step step = STEPPED;
     for (s->address_count = 0; step == STEPPED && s->address_count < DEEPEST_STACK; step = step_out(c))
         s->addresses[s->address_count++] = c->address;
-    s->is_whole = step == AT_ROOT;
+    const uintptr_t start_bytes = 48; // of _start, for which an old C library has no rules
+    s->is_whole = step == AT_ROOT || (step == STUCK && c->address - getauxval(AT_ENTRY) < start_bytes);
     if (s->is_whole && s->address_count > 1) s->address_count--; // _start, or clone
 }
 
