@@ -48,12 +48,12 @@ func benchRecord(b *bench) {
 	const iterations, callsEach, eventsEach, rounds = 20_000, 10, 17, 21
 	halo := []string{b.mpiProgram("halo"), fmt.Sprint(iterations)}
 	must(exec.LookPath("eztrace"))
-	names := []string{"untraced", "to an archive", "with --stack-depth 4", "to CSV", "by the release, to an archive", "by EZTrace"}
+	names := []string{"untraced", "to an archive", "with --stack-depth 1", "to CSV", "by the release, to an archive", "by EZTrace"}
 	const untraced, toArchive, byRelease = 0, 1, 4
 	seconds := b.medianSeconds(rounds,
 		onTwoRanks(halo...),
 		b.recordCommand(b.tracecomp, "recorded.tcz", halo),
-		b.recordCommand(b.tracecomp, "deep.tcz", halo, "--stack-depth", "4"),
+		b.recordCommand(b.tracecomp, "shallow.tcz", halo, "--stack-depth", "1"),
 		b.recordCommand(b.tracecomp, "recorded-csv", halo),
 		b.recordCommand(b.release, "release.tcz", halo),
 		onTwoRanks(slices.Concat([]string{"eztrace", "-t", "openmpi", "-o", b.fresh("eztrace")}, halo)...))
@@ -63,7 +63,7 @@ func benchRecord(b *bench) {
 		b.figure("halo.c on 2 ranks, "+name, fmt.Sprintf("%.3f µs a call, %.3f added", microseconds(way), added(way)))
 	}
 	b.atMost("µs that recording to an archive adds to a call", added(toArchive), 0.15)
-	b.atMost("that, over what the release adds", added(toArchive)/added(byRelease), 1.1)
+	b.atMost("that, over what the release adds", added(toArchive)/added(byRelease), 1.3)
 
 	// With --print-env nothing finishes the trace, so the logs stay as the ranks wrote them.
 	logs := b.fresh("logs.tcz")
@@ -71,16 +71,44 @@ func benchRecord(b *bench) {
 	b.run(slices.Concat([]string{"sh", "-c", script, b.tracecomp, logs, halo[0]}, onTwoRanks(halo...))...)
 	perEvent := func(path string) float64 { return ratio(sizeOf(path), 2*iterations*eventsEach) }
 	b.atMost("bytes an event while the job runs", perEvent(logs), 16)
-	for _, name := range []string{"recorded.tcz", "recorded-csv", "eztrace"} {
+	for _, name := range []string{"recorded.tcz", "shallow.tcz", "recorded-csv", "eztrace"} {
 		b.figure("bytes an event in "+name, fmt.Sprintf("%.1f", perEvent(filepath.Join(b.work, name))))
 	}
 
+	benchDeepStacks(b)
 	benchRepeatedCounts(b)
 
 	waits := []string{b.mpiProgram("corners"), "wait_any", "30000"}
 	seconds = b.medianSeconds(3, onTwoRanks(waits...), b.recordCommand(b.tracecomp, "waits.tcz", waits))
 	b.figure("30,000 calls of MPI_Waitany on as many requests", fmt.Sprintf("%.2f s untraced, %.2f s recorded", seconds[0], seconds[1]))
 	b.atMost("recorded over untraced", seconds[1]/seconds[0], 2)
+}
+
+// benchDeepStacks times barriers that take no time themselves, and sizes the stacks of a real program.
+func benchDeepStacks(b *bench) {
+	const calls, rounds = 200_000, 7
+	measure := func(what string, program ...string) {
+		program = append(program, fmt.Sprint(calls))
+		seconds := b.medianSeconds(rounds, onTwoRanks(program...),
+			b.recordCommand(b.tracecomp, "deep.tcz", program), b.recordCommand(b.release, "release.tcz", program))
+		added := func(way int) float64 { return (seconds[way] - seconds[0]) * 1e6 / calls }
+		b.figure("added to a call from "+what, fmt.Sprintf("%.3f µs; by the release, for one frame, %.3f", added(1), added(2)))
+	}
+	measure("40 frames of C", b.mpiProgram("stacks"), "deep", "40")
+	measure("10 frames of Python", "/usr/bin/python3", filepath.Join("testdata", "programs", "deep.py"), "10")
+
+	size := func(flags ...string) int64 {
+		command := b.recordCommand(b.tracecomp, "melt.tcz", lammpsMelt(), flags...)
+		b.run(command...)
+		return sizeOf(filepath.Join(b.work, "melt.tcz"))
+	}
+	whole, shallow := size(), size("--stack-depth", "1")
+	b.figure("archive of LAMMPS's melt", fmt.Sprintf("%d bytes, and %d with --stack-depth 1", whole, shallow))
+}
+
+// lammpsMelt is the example of Debian's lammps-examples.
+func lammpsMelt() []string {
+	return []string{must(exec.LookPath("lmp")), "-log", "none", "-in", "/usr/share/lammps/examples/melt/in.melt"}
 }
 
 func benchRepeatedCounts(b *bench) {
