@@ -35,6 +35,7 @@ var contractors = map[string]contractor{
 	"DUMPI":           {"DUMPI", writeDUMPI, "run.meta", "run-0001.bin", true},
 	"OTF2":            {"OTF2", otf2Writer{chunkSize: 256}.write, "", "traces/1.evt", true},
 	"OTF2 big-endian": {"OTF2", otf2Writer{chunkSize: 1 << 18, bigEndian: true}.write, "traces.otf2", "traces/1.evt", true},
+	"Paraver":         {"Paraver", writeParaver, "run.prv", "", true},
 	"archive":         {"archive", writeArchive, "run.tcz", "", true},
 	"SimGrid":         {"SimGrid", writeSimGridText, "trace.txt", "trace_files/0.0_rank-2.txt", false},
 }

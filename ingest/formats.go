@@ -6,6 +6,7 @@ import (
 	"github.com/tracecomp/tracecomp/ingest/internal/eventlog"
 	"github.com/tracecomp/tracecomp/ingest/internal/graphml"
 	"github.com/tracecomp/tracecomp/ingest/internal/otf2"
+	"github.com/tracecomp/tracecomp/ingest/internal/paraver"
 	"github.com/tracecomp/tracecomp/ingest/internal/simgrid"
 	"github.com/tracecomp/tracecomp/ingest/internal/source"
 	"github.com/tracecomp/tracecomp/ingest/internal/tcz"
@@ -17,6 +18,7 @@ var formats = []source.Format{
 	eventlog.Format,
 	dumpi.Format,
 	otf2.Format,
+	paraver.Format,
 	graphml.Format,
 	csvtrace.Format,
 	simgrid.Format,

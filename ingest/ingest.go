@@ -63,7 +63,7 @@ func Select(s trace.Selection) Option {
 
 // Partition reads only one of count stretches of the ranks, which have about the same size, so that several
 // processes can share a run. The index counts from 0. The other ranks are absent, as if they had left
-// no events. Only a CSV folder, OTF2, DUMPI and an archive can be divided.
+// no events. Only a CSV folder, OTF2, DUMPI, Paraver and an archive can be divided.
 func Partition(index, count int) Option {
 	return func(o *options) { o.partition = partition.Partition{Index: index, Count: count} }
 }
@@ -140,7 +140,7 @@ func prepare(in *source.Input, o options) (source.Format, error) {
 	case part.Index < 0 || part.Index >= part.Count:
 		err = fmt.Errorf("%s: there is no partition %d among %d", in.Path, part.Index, part.Count)
 	case !format.Divides || in.Stream:
-		err = fmt.Errorf("%s: this %s input cannot be divided among processes; a CSV folder, OTF2, DUMPI and archives can", in.Path, format.Name)
+		err = fmt.Errorf("%s: this %s input cannot be divided among processes; a CSV folder, OTF2, DUMPI, Paraver and archives can", in.Path, format.Name)
 	}
 	return format, err
 }

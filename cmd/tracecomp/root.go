@@ -20,8 +20,8 @@ func newRoot() *cobra.Command {
 communication structure. It also says what is wrong with a run, and how two
 runs differ.
 
-An INPUT is a file or folder in CSV, DUMPI, OTF2, SimGrid, GraphML or .tcz
-format. The format is recognised by the content. "-" means standard input.
+An INPUT is a file or folder in CSV, DUMPI, OTF2, Paraver, SimGrid, GraphML or
+.tcz format. The format is recognised by the content. "-" means standard input.
 
 The exit status is 0 on success, 1 if check or diff found something or run
 deadlocked, and 2 for bad usage or unreadable input.`,
