@@ -46,6 +46,9 @@ type BlockedCall struct {
 	Event    int    `json:"event"`
 	Function string `json:"function"`
 	Site     string `json:"site,omitempty"`
+	// Source and Callers are as in a graph.Problem.
+	Source  string   `json:"source,omitempty"`
+	Callers []string `json:"callers,omitempty"`
 	// WaitsFor is words such as "a message from rank 0 with tag 8". It is empty if the trace does not say.
 	WaitsFor string `json:"waits_for"`
 	// Since is the call's entry on its rank's clock. Lasted is the time from there until
@@ -130,7 +133,7 @@ func newReport(g *graphdata.Graph, h *hang.Hang, j *judgement) *Report {
 	t := g.Trace()
 	r := &Report{
 		Verdict: j.verdict, Summary: j.summary(), Remarks: diagnose.Remarks(t), Blocked: listBlocked(t, h),
-		Problems: append(publish(j.causes, false), publish(j.effects, true)...), Warnings: publish(j.warnings, false),
+		Problems: append(publish(t, j.causes, false), publish(t, j.effects, true)...), Warnings: publish(t, j.warnings, false),
 		Cycles: cyclesOf(slices.Concat(j.causes, j.effects)),
 	}
 	if len(j.threadRaces) > 0 {
@@ -145,11 +148,11 @@ func newReport(g *graphdata.Graph, h *hang.Hang, j *judgement) *Report {
 	return r
 }
 
-func publish(problems []diagnose.Problem, follows bool) []graph.Problem {
+func publish(t *trace.Trace, problems []diagnose.Problem, follows bool) []graph.Problem {
 	public := make([]graph.Problem, len(problems))
 	for i, p := range problems {
 		public[i] = graph.Problem{
-			Kind: graph.ProblemKind(p.Kind), Rank: p.Rank, Event: p.Event, Site: p.Site,
+			Kind: graph.ProblemKind(p.Kind), Rank: p.Rank, Event: p.Event, Site: p.Site, Source: t.SiteText(p.Site), Callers: t.Callers(p.Site),
 			Message: p.Message, Cause: p.Name, Count: p.Count, WaitsFor: p.WaitsFor.String(), Follows: follows,
 		}
 		if p.Ranks.Len() > 1 {
@@ -184,6 +187,7 @@ func listBlocked(t *trace.Trace, h *hang.Hang) []BlockedCall {
 			Rank: c.Rank.Number(), Event: c.Rank.Position(c.Event), Function: c.Function().Name, Site: c.Rank.Site(c.Event),
 			WaitsFor: h.Awaited(c), Since: since, Lasted: max(end-since, 0), Deadlocked: c.Deadlocked, InCycle: c.InCycle,
 		}
+		calls[i].Source, calls[i].Callers = t.SiteText(calls[i].Site), t.Callers(calls[i].Site)
 	}
 	return calls
 }

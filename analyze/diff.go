@@ -57,6 +57,8 @@ type Step struct {
 	Vertex int
 	// Source is the site as a person reads it, where that differs from Site.
 	Source string
+	// Callers are the frames beyond the site's own.
+	Callers []string
 }
 
 // String returns words such as "MPI_Recv from 3".
@@ -77,12 +79,13 @@ func (s *Step) String() string {
 // MarshalJSON returns the function, kind, peer and site.
 func (s *Step) MarshalJSON() ([]byte, error) {
 	fields := struct {
-		Function string `json:"function"`
-		Kind     string `json:"kind"`
-		Peer     *int   `json:"peer"`
-		Site     string `json:"site,omitempty"`
-		Source   string `json:"source,omitempty"`
-	}{Function: s.Function, Kind: s.Kind.String(), Site: s.Site, Source: s.Source}
+		Function string   `json:"function"`
+		Kind     string   `json:"kind"`
+		Peer     *int     `json:"peer"`
+		Site     string   `json:"site,omitempty"`
+		Source   string   `json:"source,omitempty"`
+		Callers  []string `json:"callers,omitempty"`
+	}{Function: s.Function, Kind: s.Kind.String(), Site: s.Site, Source: s.Source, Callers: s.Callers}
 	if s.Peer >= 0 {
 		fields.Peer = &s.Peer
 	}
@@ -175,7 +178,10 @@ func (r *RankDifference) stepOf(g *graph.Graph) *Step {
 	v := g.Vertex(start + r.index)
 	r.Event = g.Position(v.ID)
 	site := rawSiteOf(g, v.ID).spell(g.Trace())
-	return &Step{Function: v.Function, Kind: v.Kind, Peer: v.Peer, Site: site.site, Vertex: v.ID, Source: site.ownSource()}
+	return &Step{
+		Function: v.Function, Kind: v.Kind, Peer: v.Peer, Site: site.site, Vertex: v.ID,
+		Source: site.ownSource(), Callers: g.Trace().Callers(site.site),
+	}
 }
 
 // markDiffering marks A's vertices without a counterpart, and those before which B has more than A's own make up for.

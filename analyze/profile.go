@@ -81,6 +81,7 @@ type Breakdown struct {
 type SiteTime struct {
 	Site     string `json:"site"`
 	Function string `json:"function"`
+	trace.Source
 	// Ranks are those that have at least a quarter as much of the time as the rank with most, such as "3,7".
 	Ranks string        `json:"ranks"`
 	Time  time.Duration `json:"ns"`
@@ -93,6 +94,7 @@ type Site struct {
 	// Site is spelled as in the trace, and is empty if the trace has none.
 	Site     string `json:"site"`
 	Function string `json:"function"`
+	trace.Source
 	// Ranks are all that make the call.
 	Ranks string `json:"ranks"`
 	Costs

@@ -52,7 +52,7 @@ func (p *profiler) listSites() {
 		if !known {
 			site = len(p.Sites)
 			index[place] = site
-			p.Sites = append(p.Sites, Site{Site: place.Site, Function: place.Function.Name})
+			p.Sites = append(p.Sites, Site{Site: place.Site, Function: place.Function.Name, Source: p.trace.SourceOf(place.Site)})
 		}
 		p.siteOf = append(p.siteOf, site)
 	}
@@ -161,7 +161,7 @@ func (p *profiler) breakDown(part func(*Costs) (all, work time.Duration)) []Site
 		s := &p.Sites[i]
 		if all, work := part(&s.Costs); all > 0 {
 			ranks := s.leadingRanks(func(c *Costs) time.Duration { all, _ := part(c); return all })
-			times = append(times, SiteTime{s.Site, s.Function, ranks.String(), all, work})
+			times = append(times, SiteTime{s.Site, s.Function, s.Source, ranks.String(), all, work})
 		}
 	}
 	slices.SortStableFunc(times, func(a, b SiteTime) int { return cmp.Compare(b.Time, a.Time) })

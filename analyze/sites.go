@@ -35,11 +35,20 @@ func rawSiteOf(g *graph.Graph, vertex int) rawSite {
 }
 
 // callSite is a site with its source, and so needs no trace.
-type callSite struct{ site, function, source string }
+type callSite struct{ site, function, source, place string }
 
 // spell trims the site, because ANACIN-X ends a stack with a newline.
 func (s rawSite) spell(t *trace.Trace) callSite {
-	return callSite{strings.TrimSpace(s.site), s.function.Name, demangle.WithoutLoadAddresses(t.SiteText(s.site))}
+	source := demangle.WithoutLoadAddresses(t.SiteText(s.site))
+	place := source
+	// A text leaves out addresses and most callers, and which callers it names depends on the run's other sites.
+	if t.HasStack(s.site) {
+		place = ""
+		for _, f := range t.Stack(s.site) {
+			place += f.String() + "\n"
+		}
+	}
+	return callSite{strings.TrimSpace(s.site), s.function.Name, source, place}
 }
 
 // ownSource returns the source, unless that only repeats the site.
@@ -51,9 +60,9 @@ func (s callSite) ownSource() string {
 }
 
 // siteKey is the same for one place in two runs, although its address may move from run to run and from build to build.
-type siteKey struct{ source, function string }
+type siteKey struct{ place, function string }
 
-func (s callSite) key() siteKey { return siteKey{s.source, s.function} }
+func (s callSite) key() siteKey { return siteKey{s.place, s.function} }
 
 // keepFirstSpelling keeps the alphabetically first, so that the order of the calls does not matter.
 func keepFirstSpelling(spellings map[siteKey]callSite, s callSite) {

@@ -33,6 +33,9 @@ type Outlined struct {
 	firstEdge  []int32
 	pathLength time.Duration
 	elapsed    time.Duration
+	fromStacks bool
+	passes     *outline.MainLoop
+	mainLoop   *Part
 }
 
 // Step is one function at one place in the program.
@@ -49,6 +52,8 @@ type Step struct {
 	To, From, Root string
 	// Tag is that of all the step's messages. It is trace.AnyTag if they differ, or if there are none.
 	Tag int
+	// Comms counts the communicators other than the world that the step uses, and CommSize is the size of the largest.
+	Comms, CommSize int
 	// Blocked are the ranks that never returned from a call of the step.
 	Blocked trace.RankSet
 	Totals
@@ -108,6 +113,13 @@ func (o *Outlined) Execution() *graph.Graph { return o.execution }
 
 // Topology returns how the ranks are arranged.
 func (o *Outlined) Topology() Topology { return topologyOf(o.shape) }
+
+// FromStacks reports whether the loops are those of the call tree. Without whole stacks, they are inferred from the order of the calls.
+func (o *Outlined) FromStacks() bool { return o.fromStacks }
+
+// MainLoop returns the outermost loop that holds most of the run's time, or nil if the run has no loop. Do not modify it.
+// A loop such as one over a script's commands, which leaves that time to an inner loop on a few of its passes, does not count.
+func (o *Outlined) MainLoop() *Part { return o.mainLoop }
 
 // Elapsed returns the longest time that a rank took from its first step to its last.
 func (o *Outlined) Elapsed() time.Duration { return o.elapsed }

@@ -3,6 +3,7 @@ package compress
 import (
 	"encoding/binary"
 	"fmt"
+	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/internal/outline/structure"
@@ -36,6 +37,9 @@ type Part struct {
 	// Taken counts the passes of the enclosing loop on which a branch is taken, and Of all
 	// its passes, both summed over Ranks. Every is n if that is every nth pass, and otherwise zero.
 	Taken, Of, Every int
+	// Holder is the function that holds a loop, at the loop's first call. It is empty without whole stacks. If the loop is
+	// all that this function does, it may as well lie around the call of it. Then the outermost such call follows.
+	Holder []trace.Frame
 
 	title string
 }
@@ -43,6 +47,15 @@ type Part struct {
 // String returns a loop's passes or a branch's condition in words, such as
 // "loop ×250" or "every 20th pass". It is empty for a step.
 func (p Part) String() string { return p.title }
+
+// Where names a loop's Holder, such as "Verlet::run ← main, md.cpp:31". It is empty if that is.
+func (p Part) Where() string {
+	var names []string
+	for _, f := range p.Holder {
+		names = append(names, f.Short())
+	}
+	return strings.Join(names, " ← ")
+}
 
 // Sum returns the totals of the steps from first up to but without end, such as those of a part.
 // A message that they both send and receive counts once.
@@ -60,7 +73,8 @@ func (o *Outlined) Sum(first, end int) (sum Totals) {
 
 // partBuilder turns the parts that package structure found into those of an outline.
 type partBuilder struct {
-	o *Outlined
+	o       *Outlined
+	program *outline.Program
 	// ranks is indexed by sequence. Parts with the same sequences share a set.
 	ranks [][]int
 	sets  map[string]trace.RankSet
@@ -68,7 +82,7 @@ type partBuilder struct {
 }
 
 func (o *Outlined) buildParts(program *outline.Program) []Part {
-	b := &partBuilder{o: o, ranks: program.Ranks(), sets: map[string]trace.RankSet{}}
+	b := &partBuilder{o: o, program: program, ranks: program.Ranks(), sets: map[string]trace.RankSet{}}
 	all := make([]int32, len(b.ranks))
 	for k := range all {
 		all[k] = int32(k)
@@ -111,13 +125,16 @@ func (b *partBuilder) body(found []structure.Part, around setting) []Part {
 		if f.Kind != structure.Step {
 			p.Body = b.body(f.Body, within)
 		}
+		if b.o.passes != nil && f.Detail == b.o.passes.Detail {
+			b.o.mainLoop = &p
+		}
 		switch f.Kind {
 		case structure.Step:
 			b.o.steps[f.First].Ranks = p.Ranks
 		case structure.Loop:
 			p.Kind, p.Unordered = LoopPart, f.Orderless
 			p.MinPasses, p.MaxPasses = f.Passes.Min, f.Passes.Max
-			p.title = loopTitle(&p)
+			p.title, p.Holder = loopTitle(&p), b.program.Holder(&f)
 		case structure.Branch:
 			p.Kind = BranchPart
 			p.Taken, p.Of, p.Every = f.Taken, f.Of, f.Every

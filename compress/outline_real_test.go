@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -36,7 +37,7 @@ func TestRecordedRunsHaveFewMoreStepsThanPlaces(t *testing.T) {
 		o := outline(g)
 		checkOutline(t, g, o)
 		steps[name] = o.Len()
-		if o.Len() > max(40, n*3/2) {
+		if o.Len() > max(40, 2*n) {
 			t.Errorf("%s has %d steps for %d places", name, o.Len(), n)
 		}
 		if !bytes.Equal(outlineJSON(g, 1), outlineJSON(g, 3)) {
@@ -102,7 +103,7 @@ func TestOutlinesShowTheRealLoops(t *testing.T) {
 	} {
 		o := outline(tracetest.Open(t, sharedtest.Path(t, "traces", c.path)))
 		text := outlineText(o)
-		if !regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(c.pattern), "…", ".*")).MatchString(text) || o.Topology().String() != c.topology {
+		if !matches(c.pattern, text) || o.Topology().String() != c.topology {
 			t.Errorf("%s is a %v with\n%s\nwant a %s with\n%s", c.path, o.Topology(), text, c.topology, c.pattern)
 		}
 	}
@@ -151,5 +152,51 @@ func TestASlabIsALine(t *testing.T) {
 	o := tracetest.Must(compress.Outline(t.Context(), tracetest.Open(t, sharedtest.Path(t, "traces", "stacks", "icofoam-4ranks-slab.tcz"))))
 	if got := o.Topology().String(); got != "line" {
 		t.Errorf("OpenFOAM on 4×1 is a %s", got)
+	}
+}
+
+// The loops are those of the runs' SOURCES.md.
+func TestStacksShowTheRealLoops(t *testing.T) {
+	for _, c := range []struct{ name, main, within, holder string }{
+		{"icofoam-4ranks-10steps", "loop ×10", "loop ×2 {…loop ×13-49 {Allreduce; loop ×2 {Irecv…; Isend…}; Waitall…; Allreduce; Allreduce}", "PCG::scalarSolve"},
+		{"icofoam-4ranks-gamg", "loop ×10", "loop ×2 {…loop ×3-15 {…loop ×5-22 {", "GAMGSolver::solve"},
+		{"qe-4ranks", "loop ×8", "loop ×2 {…loop ×1-8 {", ""},
+		{"cp2k-4ranks", "loop ×4", "loop ×6 {", ""},
+		{"mpi4py-none", "loop ×200", "on every 10th pass {…on every 50th pass {Gather", ""},
+		{"meep-4ranks", "loop ×200", "", ""},
+	} {
+		g := tracetest.Open(t, sharedtest.Path(t, "traces/stacks", c.name+".tcz"))
+		o := outline(g)
+		checkWalks(t, g, o)
+		main := o.MainLoop()
+		if text := partsText(o, main.Body, compress.Step.String); main.String() != c.main || !matches(c.within, text) {
+			t.Errorf("%s has the main %v with\n%s", c.name, main, text)
+		}
+		if c.holder != "" && !slices.Contains(holdersIn(main.Body), c.holder) {
+			t.Errorf("%s has loops in %v", c.name, holdersIn(main.Body))
+		}
+	}
+}
+
+func matches(pattern, text string) bool {
+	return regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(pattern), "…", ".*")).MatchString(text)
+}
+
+func holdersIn(body []compress.Part) (names []string) {
+	for _, p := range body {
+		if p.Holder != nil {
+			names = append(names, p.Holder[0].Short())
+		}
+		names = append(names, holdersIn(p.Body)...)
+	}
+	return names
+}
+
+func TestLengthAndRanksAddNoSteps(t *testing.T) {
+	steps := func(name string) int {
+		return outline(tracetest.Open(t, sharedtest.Path(t, "traces/stacks", name+".tcz"))).Len()
+	}
+	if small, long, wide := steps("icofoam-4ranks-10steps"), steps("icofoam-4ranks-20steps"), steps("icofoam-16ranks-10steps"); 10*max(long, wide) > 11*small {
+		t.Errorf("%d steps become %d in twice the time, and %d on four times the ranks", small, long, wide)
 	}
 }

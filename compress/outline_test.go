@@ -52,7 +52,7 @@ func checkWalks(t tracetest.T, g *graph.Graph, o *compress.Outlined) {
 				}
 				continue
 			}
-			if s := o.Step(id); s.Function != e.Function || s.Site != e.Site && !e.Continues || !s.Ranks.Contains(r.Number()) {
+			if s := o.Step(id); s.Function != e.Function || !isAt(g.Trace(), s, e) && !e.Continues || !s.Ranks.Contains(r.Number()) {
 				t.Fatal("rank", r.Number(), "has", e, "in", s)
 			}
 			if e.Continues {
@@ -85,6 +85,11 @@ func checkWalks(t tracetest.T, g *graph.Graph, o *compress.Outlined) {
 	if !maps.Equal(edges, taken) {
 		t.Fatal("the program edges are", edges, "and the threads take", taken)
 	}
+}
+
+// isAt allows for a recursion, whose levels are one step.
+func isAt(t *trace.Trace, s compress.Step, e trace.Event) bool {
+	return s.Site == e.Site || t.Frames(e.Site) != nil && t.Frames(s.Site)[0].Place() == t.Frames(e.Site)[0].Place()
 }
 
 func checkTotals(t tracetest.T, g *graph.Graph, o *compress.Outlined) {

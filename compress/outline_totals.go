@@ -1,6 +1,7 @@
 package compress
 
 import (
+	"maps"
 	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
@@ -43,21 +44,27 @@ type tally struct {
 	Edges edgeTally
 	Peers peerTally
 	Ranks engine.ByRank[rankTally]
+	// Comms has the communicators of each step, but for the world.
+	Comms map[stepComm]bool
 	// scratch holds the edges into one vertex.
 	scratch []graphdata.Edge
 }
 
+type stepComm struct{ Step, Comm int32 }
+
 func (t *tally) begin(steps int) {
 	if t.Steps == nil {
 		t.Steps, t.Edges, t.Peers = make([]stepTally, steps), newEdgeTally(steps), newPeerTally(steps)
+		t.Comms = map[stepComm]bool{}
 	}
 }
 
 type stepTally struct {
 	Totals
 	// Kinds has a bit for each kind of event.
-	Kinds uint8
-	Tag   commonTag
+	Kinds    uint8
+	Tag      commonTag
+	lastComm int32
 }
 
 // commonTag finds out whether all messages have the same tag.
@@ -84,6 +91,7 @@ func (t *tally) fillIn(o *Outlined, program *outline.Program) {
 			o.steps[e.To].countOnce(e)
 		}
 	}
+	t.countComms(o)
 	var peers [][]stepPeer
 	blocked := map[int32][]int{}
 	for rank, r := range t.Ranks.All {
@@ -97,6 +105,23 @@ func (t *tally) fillIn(o *Outlined, program *outline.Program) {
 	namePeers(o.steps, o.shape, peers, t.Peers.Habits)
 	for step, ranks := range blocked {
 		o.steps[step].Blocked = trace.NewRankSet(ranks...)
+	}
+}
+
+func (t *tally) countComms(o *Outlined) {
+	run := o.execution.Trace()
+	sizes := make([]int, len(run.Comms()))
+	for used := range t.Comms {
+		c, s := &run.Comms()[used.Comm], &o.steps[used.Step]
+		if c.Object != trace.ObjectComm {
+			continue
+		}
+		if c.Name == trace.Self {
+			sizes[used.Comm] = 1
+		} else if sizes[used.Comm] == 0 {
+			sizes[used.Comm] = len(run.Members(int(used.Comm)))
+		}
+		s.Comms, s.CommSize = s.Comms+1, max(s.CommSize, sizes[used.Comm])
 	}
 }
 
@@ -132,6 +157,9 @@ func (t *tally) visit(args *tallyArgs, p engine.Piece) {
 			total.extend(current.start, current.end)
 		}
 		s.Kinds |= 1 << kind
+		if comm := int32(e.Comm()); comm != s.lastComm && comm != 0 {
+			s.lastComm, t.Comms[stepComm{step, comm}] = comm, true
+		}
 		if kind == trace.Send || kind == trace.Recv || kind == trace.Post {
 			s.Tag.add(int32(e.Tag()))
 		}
@@ -209,6 +237,7 @@ func (t *tally) merge(other *tally) {
 	for _, e := range other.Edges.List {
 		t.Edges.add(int32(e.From), int32(e.To), e.Kind, e.Count, e.Bytes)
 	}
+	maps.Copy(t.Comms, other.Comms)
 	t.Peers.merge(other.Peers.Habits)
 }
 

@@ -57,11 +57,11 @@ func OutlineTrace(ctx context.Context, t *trace.Trace, options ...graph.Option) 
 
 // findProgram returns the program that the ranks follow, and how they are arranged.
 func findProgram(ctx context.Context, g *graphdata.Graph) (*outline.Program, topology.Shape, error) {
-	shape, centre, err := shapeOf(ctx, g)
+	program, err := outline.Find(ctx, g)
 	if err != nil {
-		return nil, shape, err
+		return nil, topology.Shape{}, err
 	}
-	program, err := outline.Find(ctx, g.Trace(), outline.Options{EveryCall: g.HasBareCalls(), Centre: centre})
+	shape, err := program.Shape()
 	return program, shape, err
 }
 
@@ -71,11 +71,12 @@ func (o *Outlined) findSteps(ctx context.Context) (*outline.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.shape, o.steps = shape, make([]Step, program.Len())
+	o.shape, o.steps, o.fromStacks = shape, make([]Step, program.Len()), program.FromStacks()
 	for id := range o.steps {
 		function, site := program.Place(id)
 		o.steps[id] = Step{ID: id, Function: function.Name, Site: site}
 	}
+	o.passes = program.MainLoop()
 	o.labels, err = program.Label(ctx)
 	return program, err
 }

@@ -27,7 +27,7 @@ var graphML = format{
 		})),
 	head: func(p *table.Row, t *table.Table) {
 		p.Add(xml.Header + `<graphml xmlns="http://graphml.graphdrawing.org/xmlns">` + "\n")
-		declare(p, "graph", []table.Attribute{table.GraphForm, table.WorldSize, table.Complete})
+		declare(p, "graph", t.GraphAttributes())
 		declare(p, "node", t.Attributes)
 		declare(p, "edge", t.EdgeAttributes())
 		p.Add(`<graph id="G" edgedefault="directed">` + "\n")

@@ -38,6 +38,9 @@ type Problem struct {
 	// Event counts the rank's events in the whole run, from 0.
 	Event int    `json:"event"`
 	Site  string `json:"site,omitempty"`
+	// Source is the site as a person reads it, and Callers are the frames beyond its own. Only an analyze.Report has them.
+	Source  string   `json:"source,omitempty"`
+	Callers []string `json:"callers,omitempty"`
 	// Message says what happened there, and the likely reason.
 	Message string `json:"message"`
 	// Cause is a few words that problems with the same reason share.

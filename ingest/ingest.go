@@ -34,6 +34,7 @@ type options struct {
 	Ranks       string
 	From, Until time.Duration
 	Between     trace.Between
+	Stretches   map[int]trace.Stretch
 	// Memory is the option's bytes plus one, or 0.
 	Memory int
 	// Needed is set for a second reading. See store.ChannelFilter.
@@ -53,12 +54,15 @@ func optionsOf(path string, opts []Option) options {
 
 func (o *options) selection() trace.Selection {
 	ranks, _ := trace.ParseRankSet(o.Ranks) // the text of the empty set gives the empty set
-	return trace.Selection{Ranks: ranks, From: o.From, Until: o.Until, Between: o.Between}
+	return trace.Selection{Ranks: ranks, From: o.From, Until: o.Until, Between: o.Between, Stretches: o.Stretches}
 }
 
 // Select keeps only a part of the run. The rest is counted and not stored.
 func Select(s trace.Selection) Option {
-	return func(o *options) { o.Ranks, o.From, o.Until, o.Between = s.Ranks.String(), s.From, s.Until, s.Between }
+	return func(o *options) {
+		o.Ranks, o.From, o.Until = s.Ranks.String(), s.From, s.Until
+		o.Between, o.Stretches = s.Between, s.Stretches
+	}
 }
 
 // Partition reads only one of count stretches of the ranks, which have about the same size, so that several

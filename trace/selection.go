@@ -21,7 +21,15 @@ type Selection struct {
 	From, Until time.Duration
 	// Between keeps the calls between two occurrences of a marker.
 	Between Between
+	// Stretches keeps, unless it is nil, only the calls that begin within a rank's own. A rank without one keeps none.
+	Stretches map[int]Stretch
 }
+
+// Stretch is a rank's events at the positions from First up to but without End.
+type Stretch struct{ First, End int }
+
+// HasWindow reports whether the selection may leave out some calls of a rank that it keeps.
+func (s Selection) HasWindow() bool { return s.timed() || s.Between.Marker != "" || s.Stretches != nil }
 
 // Between is the stretch from one occurrence of a marker to another, counted
 // from 1 on each rank. A Last of zero means the end of the run.
@@ -30,7 +38,7 @@ type Selection struct {
 // user region, the stretch runs from one entry to the other. A trace that
 // does not record entries has one wherever the events' Site changes to Marker,
 // or to a place in a function of that name, such as "solve+0x4c". A function's name
-// needs no namespace or class, and may be that of any of a site's Frames.
+// needs no namespace or class, and may be that of any of a site's Frames. See Trace.SiteIsIn.
 type Between struct {
 	Marker      string
 	First, Last int

@@ -1,9 +1,12 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/text/demangle"
@@ -25,15 +28,16 @@ type Frame struct {
 }
 
 // String returns "function, file:line", or as much of that as is known. The file has no folder.
+// Only a frame with neither a function nor a file is given by its address.
 func (f Frame) String() string {
-	place := fmt.Sprintf("%s+%#x", f.Module, f.Offset)
+	place := path.Base(f.File)
 	switch {
-	case f.File != "" && f.Line > 0:
-		place = fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
-	case f.File != "":
-		place = path.Base(f.File)
-	case f.Module == "":
+	case f.File == "" && (f.Function != "" || f.Module == ""):
 		return f.Function
+	case f.File == "":
+		return fmt.Sprintf("%s+%#x", f.Module, f.Offset)
+	case f.Line > 0:
+		place += ":" + strconv.Itoa(f.Line)
 	}
 	if f.Function == "" {
 		return place
@@ -41,91 +45,110 @@ func (f Frame) String() string {
 	return f.Function + ", " + place
 }
 
+// Short is String for a narrow column. It leaves out the namespaces before a class, and a library's version.
+func (f Frame) Short() string {
+	f.Function = demangle.WithoutNamespaces(f.Function)
+	if name, rest, _ := strings.Cut(f.Module, "."); strings.Contains("."+rest, ".so") {
+		f.Module = name
+	}
+	return f.String()
+}
+
+// Place returns what is the same for all calls from one place in the source. A compiler may copy a line to several addresses.
+func (f Frame) Place() Frame {
+	if f.Line > 0 {
+		f.Offset = 0
+	}
+	f.Root = false
+	return f
+}
+
+// Scope returns what is the same for all calls from one function. If that has no name, it is the frame itself.
+func (f Frame) Scope() Frame {
+	if f.Function != "" {
+		f.Line, f.Offset = 0, 0
+	}
+	return f.Place()
+}
+
+func (f Frame) isNamed() bool { return f.Function != "" || f.File != "" }
+
 // DefineSite states where a site is in the source: first the frame that calls MPI, and then its callers.
 // A Selection can use the frames' functions as markers only if this comes before the site's first event.
 func (b *Builder) DefineSite(site string, frames []Frame) {
 	if len(frames) == 0 {
 		return
 	}
+	frames = slices.Clone(frames)
+	for i, f := range frames {
+		// A symbol that several libraries have comes without its library.
+		if function := demangle.Site(f.Module); f.Function == "" && function != f.Module {
+			frames[i].Function, frames[i].Module = function, ""
+		}
+	}
 	b.sitesMu.Lock()
 	defer b.sitesMu.Unlock()
 	if b.trace.frames == nil {
 		b.trace.frames = map[string][]Frame{}
 	}
-	b.trace.frames[site] = slices.Clone(frames)
+	b.trace.frames[site] = frames
 }
 
 // Frames returns where a site is in the source, innermost first, or nil if the trace does not say. Do not modify the slice.
 func (t *Trace) Frames(site string) []Frame { return t.frames[site] }
 
-// SiteText returns a site as a person reads it: "function, file:line". If that is a wrapper which serves
-// several callers, or lies in a library, " ← " and the caller follow. A site whose source the
-// trace does not know keeps its spelling, with C++ and Fortran names demangled.
-func (t *Trace) SiteText(site string) string {
-	if t.frames[site] == nil {
-		return strings.TrimSpace(demangle.Site(demangle.OwnFrames(site)))
+// Stack returns a site's Frames, or else those that its own spelling holds, with C++ and Fortran names demangled.
+// A site that is only a label or a region is one frame, with that as its function. Do not modify the slice.
+func (t *Trace) Stack(site string) []Frame {
+	if frames := t.frames[site]; frames != nil {
+		return frames
 	}
-	t.spellingSites.Do(t.spellSites)
-	return t.siteTexts[site]
+	return parseStack(site)
 }
 
-// stack is a site's frames from the first that is worth showing.
-type stack struct {
-	site   string
-	frames []Frame
-	texts  []string
-}
+// HasStack reports whether each frame of a site's Stack is one place in the program, and not only a function.
+func (t *Trace) HasStack(site string) bool { return t.frames[site] != nil || isSpelledStack(site) }
 
-func (t *Trace) spellSites() {
-	var stacks []stack
-	for site, frames := range t.frames {
-		s := stack{site: site, frames: withoutSystemFrames(frames)}
-		for _, f := range s.frames {
-			s.texts = append(s.texts, f.String())
-		}
-		stacks = append(stacks, s)
-	}
-	// Once they are sorted, the stack that shares most frames with another is next to it.
-	slices.SortFunc(stacks, func(a, b stack) int { return slices.Compare(a.texts, b.texts) })
-	sameTexts := func(a, b stack) bool { return slices.Equal(a.texts, b.texts) }
-	distinct := slices.CompactFunc(slices.Clone(stacks), sameTexts)
-	t.siteTexts = make(map[string]string, len(stacks))
-	at := 0
-	for _, s := range stacks {
-		if !sameTexts(s, distinct[at]) {
-			at++
-		}
-		caller := max(0, slices.IndexFunc(s.frames, func(f Frame) bool { return f.Module != s.frames[0].Module }))
-		for _, neighbour := range []int{at - 1, at + 1} {
-			if neighbour >= 0 && neighbour < len(distinct) {
-				caller = max(caller, min(commonLength(s.texts, distinct[neighbour].texts), len(s.texts)-1))
+// isSpelledStack recognises a stack whose frames have offsets, and so tell one call in a function from another.
+func isSpelledStack(site string) bool { return strings.Count(site, "+0x") > 1 }
+
+var recordedFrameEnd = regexp.MustCompile(`(\+0x[0-9a-f]+)<`)
+
+// parseStack splits a stack that the recorder or another tracer wrote. A comma between parameters does not count.
+func parseStack(site string) (frames []Frame) {
+	text := recordedFrameEnd.ReplaceAllString(demangle.OwnFrames(site), "$1,")
+	depth, start, bySymbol := 0, 0, strings.Contains(site, ", ")
+	for i, r := range text + "," {
+		switch {
+		case r == '(' || r == '<':
+			depth++
+		case r == ')' || r == '>':
+			depth--
+		case r == ',' && depth <= 0 || i == len(text):
+			if name := strings.TrimSpace(text[start:i]); name != "" {
+				frames = append(frames, parseFrame(name, bySymbol))
 			}
-		}
-		t.siteTexts[s.site] = s.texts[0]
-		if caller > 0 {
-			t.siteTexts[s.site] += " ← " + s.texts[caller]
+			start = i + 1
 		}
 	}
+	return frames
 }
 
-// withoutSystemFrames starts a stack at the first frame with source of the user's own, if there is one.
-func withoutSystemFrames(frames []Frame) []Frame {
-	own := slices.IndexFunc(frames, func(f Frame) bool {
-		return f.File != "" && !strings.HasPrefix(f.File, systemFolder)
-	})
-	return frames[max(own, 0):]
-}
-
-func commonLength(a, b []string) int {
-	n := 0
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
+// parseFrame reads "symbol+0x1c" or "module+0x12ab". A plain word is a symbol only if the tracer is known to give those.
+func parseFrame(text string, bySymbol bool) Frame {
+	name, digits, _ := strings.Cut(text, "+0x")
+	offset, err := strconv.ParseUint(digits, 16, 64)
+	if err != nil || name == "" {
+		return Frame{Function: demangle.Site(text)}
 	}
-	return n
+	if function := demangle.Site(name); function != name || bySymbol && !strings.Contains(name, ".") {
+		return Frame{Function: demangle.WithoutClone(function), Offset: offset}
+	}
+	return Frame{Module: name, Offset: offset}
 }
 
-// SiteIsIn reports whether a site lies in the function or region of a name, or was called from there.
-// The name may lack the function's namespace, class or module.
+// SiteIsIn reports whether a site lies in the function, region or line of a name, or was called from there.
+// The name may be any that the site or one of its frames is shown by, and may lack a namespace, class or module.
 func (t *Trace) SiteIsIn(site, name string) bool { return siteIsIn(site, t.frames[site], name) }
 
 func (b *Builder) siteIsIn(site, name string) bool {
@@ -136,15 +159,39 @@ func (b *Builder) siteIsIn(site, name string) bool {
 }
 
 func siteIsIn(site string, frames []Frame, name string) bool {
-	isNamed := func(function string) bool {
-		return function == name || function == name+"_" || strings.HasSuffix(function, "::"+name) // Fortran's symbols end in _
-	}
-	if sameName(name, site) || slices.ContainsFunc(frames, func(f Frame) bool { return isNamed(f.Function) }) {
+	if sameName(name, site) {
 		return true
 	}
-	// Some tracers give a whole stack as the site.
-	return slices.ContainsFunc(strings.Split(site, ", "), func(frame string) bool {
-		symbol, _, _ := strings.Cut(frame, "+0x")
-		return symbol == name || isNamed(demangle.Site(symbol))
+	if frames == nil {
+		frames = parseStack(site)
+	}
+	// In "callee ← caller", each must be there, and in that order.
+	for part := range strings.SplitSeq(name, "←") {
+		at := slices.IndexFunc(frames, func(f Frame) bool { return f.IsCalled(part) })
+		if at < 0 {
+			return false
+		}
+		frames = frames[at+1:]
+	}
+	return true
+}
+
+// IsCalled reports whether a name stands for the frame's function or for its place. An ellipsis stands for any text.
+func (f Frame) IsCalled(name string) bool {
+	name = strings.TrimSpace(name)
+	line := Frame{File: f.File, Line: f.Line}
+	spellings := []string{f.Function, strings.TrimSuffix(f.Function, "_"), f.String(), f.Short(), line.String()} // Fortran's symbols end in _
+	if f.Offset > 0 {
+		spellings = append(spellings, fmt.Sprintf("%s+%#x", cmp.Or(f.Module, f.Function), f.Offset))
+	}
+	if !f.isNamed() && !strings.Contains(f.Module, ".") {
+		spellings = append(spellings, f.Module) // the recorder spells a symbol as it does a program
+	}
+	head, tail, isCut := strings.Cut(name, "…")
+	return name != "" && slices.ContainsFunc(spellings, func(text string) bool {
+		if isCut {
+			return strings.HasPrefix(text, head) && strings.HasSuffix(text, tail)
+		}
+		return text == name || strings.HasSuffix(text, "::"+name) || text == f.Function && strings.HasSuffix(text, "."+name)
 	})
 }

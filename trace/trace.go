@@ -31,9 +31,9 @@ type Trace struct {
 	hidesWildcards bool
 	began, ended   int64 // in nanoseconds since 1970, or 0
 
-	frames        map[string][]Frame // by site
-	spellingSites sync.Once
-	siteTexts     map[string]string
+	frames      map[string][]Frame // by site
+	namingSites sync.Once
+	siteNames   map[string]*siteName
 
 	findingUsers sync.Once
 	users        [][]int // by communicator: the ranks whose events use it

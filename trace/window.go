@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"math"
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/run/store"
@@ -27,6 +28,7 @@ type window struct {
 	selected   bool
 	phase      phase
 	first, end int
+	stretch    Stretch
 	omissions
 
 	markers     int             // how often the marker has occurred
@@ -39,10 +41,13 @@ type window struct {
 func newWindow(b *Builder, rank int, earlier *store.Omitted) *window {
 	s := &b.selection
 	selected := s.HasRank(rank)
-	if earlier == nil && selected && !s.timed() && s.Between.Marker == "" {
+	if earlier == nil && selected && !s.HasWindow() {
 		return nil
 	}
 	w := &window{builder: b, selection: s, rank: rank, selected: selected}
+	if w.stretch = s.Stretches[rank]; s.Stretches == nil {
+		w.stretch.End = math.MaxInt
+	}
 	w.resume(earlier)
 	return w
 }
@@ -90,11 +95,11 @@ func (w *window) advance(e *Event, function string, position int) {
 		w.site = e.Site
 	}
 	// The call of a closing marker is still selected, so it is counted only after this test.
-	late := w.pastLast || s.Until != 0 && e.Start >= s.Until
+	late := w.pastLast || position >= w.stretch.End || s.Until != 0 && e.Start >= s.Until
 	if isMarker {
 		w.countMarkers(1)
 	}
-	early := s.From != 0 && e.Start < s.From || marker != "" && w.markers < max(s.Between.First, 1)
+	early := position < w.stretch.First || s.From != 0 && e.Start < s.From || marker != "" && w.markers < max(s.Between.First, 1)
 	switch {
 	case w.phase == within && late:
 		w.phase = after

@@ -24,7 +24,8 @@ func checkText(t *trace.Trace, r *analyze.Report) string {
 			p.line("%s", heading)
 		}
 		for _, problem := range problems {
-			p.line("%s%s", indent, placeOfProblem(t, problem))
+			p.line("%s%s", indent, placeOfProblem(problem))
+			p.callers(indent+"    ", problem.Callers)
 			if !strings.Contains(r.Summary, strings.TrimPrefix(problem.Message, "deadlock: ")) {
 				p.line("%s    %s", indent, problem.Message)
 			}
@@ -50,10 +51,22 @@ func checkText(t *trace.Trace, r *analyze.Report) string {
 	return p.String()
 }
 
-func placeOfProblem(t *trace.Trace, p graph.Problem) string {
+// callers adds a line with the innermost callers of a site that have names, if it has any.
+func (p *page) callers(indent string, callers []string) {
+	const mostCallers = 5
+	named := slices.DeleteFunc(slices.Clone(callers), func(name string) bool { return strings.Contains(name, "+0x") })
+	if len(named) > mostCallers {
+		named = append(named[:mostCallers], "…")
+	}
+	if len(named) > 0 {
+		p.line("%scalled from %s", indent, words.Shorten(strings.Join(named, " ← "), 2*siteRoom))
+	}
+}
+
+func placeOfProblem(p graph.Problem) string {
 	place := fmt.Sprintf("%s: rank %d, event %d", p.Kind, p.Rank, p.Event)
 	if p.Site != "" {
-		place += ", at " + words.ShortenSite(t.SiteText(p.Site), siteRoom)
+		place += ", at " + words.ShortenSite(p.Source, siteRoom)
 	}
 	if p.Count > 1 {
 		place += " (the first of " + words.Number(p.Count)
@@ -98,5 +111,6 @@ func (p *page) blockedCalls(t *trace.Trace, heading string, calls []analyze.Bloc
 			text += ", waiting for " + key.waitsFor
 		}
 		p.line("  %s", text)
+		p.callers("    ", longest.Callers)
 	})
 }

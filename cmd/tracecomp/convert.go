@@ -36,7 +36,7 @@ func newConvert() *cobra.Command {
 
   csv       a folder with one file for each rank, and trace.json; the default
   otf2      a folder with traces.otf2, for Vampir and Scalasca
-  parquet   a folder with events.parquet and messages.parquet, for pandas and DuckDB
+  parquet   a folder with tables of calls, sites, events and messages, for pandas and DuckDB
   perfetto  a JSON file for Perfetto and chrome://tracing; add .gz to compress it`,
 		Example: `  tracecomp convert traces.otf2 -o run/
   tracecomp convert run.tcz --between MPI_Barrier:3:4 -o step/

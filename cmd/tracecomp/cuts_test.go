@@ -26,7 +26,7 @@ var everyCommand = []string{
 	"compress", "compress --costs --format json", "compress --fold --events all --format dot", "compress --fold --costs",
 	"graph --collective-edges clique", "stats --json", "check --json", "outline --all", "outline --format json",
 	"profile --json -o OUT/run.pprof", "pack -o OUT/run.tcz", "convert -o OUT/run",
-	"convert --to otf2 -o OUT/run", "convert --to parquet -o OUT/run", "convert --to perfetto -o OUT/run.json",
+	"graph --pass 2:3", "convert --to otf2 -o OUT/run", "convert --to parquet -o OUT/run", "convert --to perfetto -o OUT/run.json",
 }
 
 // cutting is a way to run a command.
@@ -142,7 +142,7 @@ func TestCutsChangeNoByteOfARealRun(t *testing.T) {
 	seen := map[string]int{}
 	inputs := []string{
 		"dumpi/generated/miniamr_8", "dumpi/generated/hard_cases_bare", "dumpi/generated/dumpi_testmpi", "otf2/public/tracer-stencil4d-32",
-		"recorded/mpi4py-futures-8.tcz", "recorded/gromacs-water-8pme.tcz", "recorded/petsc-cg-neighbor-4.tcz",
+		"recorded/mpi4py-futures-8.tcz", "recorded/gromacs-water-8pme.tcz", "recorded/petsc-cg-neighbor-4.tcz", "stacks/qe-2ranks-2pools.tcz",
 	}
 	if testing.Short() {
 		inputs = []string{"recorded/gromacs-water-8pme.tcz"}

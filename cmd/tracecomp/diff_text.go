@@ -44,8 +44,12 @@ func differenceText(names []string, d *analyze.Difference) string {
 	}
 	each(&p, "Origins, which no other difference precedes:", d.Origins, func(o analyze.Origin) {
 		p.line("  rank %d, event %d: %s", o.Rank, o.Event, o.Cause.Describe())
-		p.line("    A: %s", stepWithSite(o.A))
-		p.line("    B: %s", stepWithSite(o.B))
+		for i, s := range []*analyze.Step{o.A, o.B} {
+			p.line("    %c: %s", 'A'+i, stepWithSite(s))
+			if s != nil {
+				p.callers("       ", s.Callers)
+			}
+		}
 	})
 	each(&p, "The first difference of each rank that has one:", d.Ranks, func(r analyze.RankDifference) {
 		p.line("  rank %d, event %d: %s in A, %s in B", r.Rank, r.Event, stepWithSite(r.A), stepWithSite(r.B))

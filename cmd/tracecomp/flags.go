@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -84,4 +85,24 @@ func parseBetween(text string) (trace.Between, error) {
 		return trace.Between{}, errors.New("the counts start at 1, and the second must not be less than the first")
 	}
 	return b, nil
+}
+
+// passRange is some passes of the main loop. A first of 0 means that none are asked for, and a last of 0 means all further ones.
+type passRange struct{ first, last int }
+
+// parsePasses reads A:B, where either may be missing. It also takes one pass, and A-B as a finding gives it.
+func parsePasses(text string) (passRange, error) {
+	a, b, isRange := strings.Cut(strings.Replace(strings.TrimSpace(text), "-", ":", 1), ":")
+	if !isRange {
+		b = a
+	}
+	first, errFirst := strconv.Atoi(cmp.Or(strings.TrimSpace(a), "1"))
+	last, errLast := strconv.Atoi(cmp.Or(strings.TrimSpace(b), "0"))
+	if errFirst != nil || errLast != nil || a+b == "" || strings.HasPrefix(text, "-") {
+		return passRange{}, errors.New("write two passes such as 10:20, 10: or :20")
+	}
+	if first < 1 || b != "" && last < first {
+		return passRange{}, errors.New("passes count from 1, and the second must not be less than the first")
+	}
+	return passRange{first, last}, nil
 }

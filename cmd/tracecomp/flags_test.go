@@ -14,6 +14,11 @@ func TestWindows(t *testing.T) {
 	if _, _, err := parseWindow("-1:0"); err == nil {
 		t.Error("a window that ends at 0 has no end")
 	}
+	for text, want := range map[string]passRange{"3:5": {3, 5}, "121-140": {121, 140}, "7": {7, 7}, "7:": {7, 0}, ":7": {1, 7}, "5:3": {}, "-1": {}, ":": {}, "1:0": {}} {
+		if got, err := parsePasses(text); got != want || (err == nil) != (want.first > 0) {
+			t.Errorf("%s is %v, %v", text, got, err)
+		}
+	}
 	for text, want := range map[string]string{"MPI_Barrier:3:4": "{MPI_Barrier 3 4}", "ns::step:2:": "{ns::step 2 0}"} {
 		if got, err := parseBetween(text); fmt.Sprint(got) != want || err != nil {
 			t.Errorf("%s is %v, %v", text, got, err)
@@ -28,6 +33,9 @@ func FuzzWindows(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		if from, until, err := parseWindow(text); err == nil && until != 0 && until <= from {
 			t.Errorf("%q is the empty window %v to %v", text, from, until)
+		}
+		if p, err := parsePasses(text); err == nil && (p.first < 1 || p.last != 0 && p.last < p.first) {
+			t.Errorf("%q is %+v", text, p)
 		}
 		if b, err := parseBetween(text); err == nil && (b.Marker == "" || b.First < 1 || b.Last != 0 && b.Last < b.First) {
 			t.Errorf("%q is %+v", text, b)

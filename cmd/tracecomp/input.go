@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,7 @@ import (
 // input is the flags that say how to read a run.
 type input struct {
 	selection           trace.Selection
+	passes              passRange
 	events, edges       string
 	strict, distributed bool
 }
@@ -36,6 +38,10 @@ func (in *input) addSelectionFlags(cmd *cobra.Command) {
 	})
 	cmd.Flags().Func("time", "keep only the calls that start in the window `A:B`, in seconds of the trace's clock", func(text string) (err error) {
 		s.From, s.Until, err = parseWindow(text)
+		return err
+	})
+	cmd.Flags().Func("pass", "keep only the passes `A:B` of the main loop, counted from 1 and both included", func(text string) (err error) {
+		in.passes, err = parsePasses(text)
 		return err
 	})
 	cmd.Flags().Func("between", "keep only the window `MARKER:N:M`, from the Nth to the Mth call of a function or entry to a region", func(text string) (err error) {
@@ -75,7 +81,7 @@ func (in *input) load(cmd *cobra.Command, path string) (*graph.Graph, error) {
 
 // match is load without the warnings.
 func (in *input) match(cmd *cobra.Command, path string) (*graph.Graph, error) {
-	t, err := stage(cmd, "reading", func(ctx context.Context) (*trace.Trace, error) { return in.read(ctx, cmd, path) })
+	t, err := stage(cmd, "reading", func(ctx context.Context) (*trace.Trace, error) { return in.readPart(ctx, cmd.InOrStdin(), path) })
 	if err != nil {
 		return nil, err
 	}
@@ -97,17 +103,17 @@ func warnOfFullDisk(cmd *cobra.Command, t *trace.Trace) (warned bool) {
 // runMemory is how many bytes of a run a command holds, for up to 64 ranks. The rest waits on disk.
 var runMemory = 32 << 20
 
-// read gives up when ctx ends, even if a pipe keeps the reader waiting.
-func (in *input) read(ctx context.Context, cmd *cobra.Command, path string) (*trace.Trace, error) {
+// read gives up when ctx ends, even if a pipe keeps the reader waiting. Unless stream is nil, it stands for the path.
+func (in *input) read(ctx context.Context, stream io.Reader, path string, s trace.Selection) (*trace.Trace, error) {
 	memory := runMemory
 	if in.distributed {
 		memory /= 2 // the MPI library and the packets take the rest
 	}
-	options := []ingest.Option{ingest.Select(in.selection), ingest.Memory(memory)}
+	options := []ingest.Option{ingest.Select(s), ingest.Memory(memory)}
 	var t *trace.Trace
 	err := pool.Interruptible(ctx, func() (err error) {
-		if path == "-" {
-			t, err = ingest.Read(ctx, cmd.InOrStdin(), inputName(path), options...)
+		if stream != nil {
+			t, err = ingest.Read(ctx, stream, inputName(path), options...)
 		} else {
 			t, err = ingest.Open(ctx, path, options...)
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,10 +15,11 @@ import (
 )
 
 const (
-	outlineLines = 60
+	outlineLines, outlineWidth = 60, 120
 	// summaryWidth is the column at which a line that stands for several steps is cut.
-	summaryWidth = 58
-	siteWidth    = 56
+	summaryWidth = 46
+	// Figures give way until the sites have this many columns.
+	siteWidth = 36
 )
 
 // The columns of an outline.
@@ -49,7 +51,7 @@ type outlinePage struct {
 }
 
 func outlineText(title string, o *compress.Outlined, all bool) string {
-	const otherLines = 6
+	const otherLines = 8
 	p := &outlinePage{o: o, all: all, total: o.Sum(0, o.Len())}
 	p.oneSite = o.Len() > 1
 	for s := range o.Steps() {
@@ -66,10 +68,16 @@ func outlineText(title string, o *compress.Outlined, all bool) string {
 	var text page
 	text.line("%s", title)
 	text.line("%s", p.headline())
+	if main := o.MainLoop(); main != nil {
+		text.line("%s", mainLoopText(main, o.FromStacks()))
+	}
 	p.writeRows(&text)
 	if len(p.rows) > 0 {
 		text.line("")
 		text.line("%s", p.legend())
+		if p.shrunk {
+			text.line("Parts that cost little share a line; --all shows every step and every figure.")
+		}
 	}
 	return text.String()
 }
@@ -78,9 +86,6 @@ func (p *outlinePage) legend() string {
 	legend := "→ to, ← from. Figures are for all ranks together."
 	if p.total.Critical > 0 {
 		legend = "→ to, ← from, * much of the critical path. Figures are for all ranks together."
-	}
-	if p.shrunk {
-		legend += " Parts that cost little share a line; --all shows every step."
 	}
 	return legend
 }
@@ -94,6 +99,22 @@ func (p *outlinePage) headline() string {
 		line += "; topology: " + p.o.Topology().String()
 	}
 	return line
+}
+
+func mainLoopText(main *compress.Part, fromStacks bool) string {
+	text := "Main " + main.String()
+	switch {
+	case !fromStacks && main.Unordered:
+		text = ""
+	case len(main.Holder) > 0:
+		text += " in " + narrowSite(words.Plain(main.Holder[0].Short()), outlineWidth/2) + "."
+	default:
+		text += ". "
+	}
+	if fromStacks {
+		return text
+	}
+	return text + "Loops are inferred from the calls' order; tracecomp record keeps whole stacks, which show them."
 }
 
 // costs returns a function that gives the mean of some steps' shares of the calls, the bytes and the time.
@@ -128,7 +149,7 @@ func (p *outlinePage) addBody(e *entry, indent string) {
 		if e.parent == nil && from == 0 && to < len(e.body) {
 			name = "set-up, " + name
 		}
-		p.addSummary(indent+name+": ", first, end)
+		p.addSummary(indent+name+": ", first, end, p.commonPlace(first, end))
 	}
 }
 
@@ -141,14 +162,14 @@ func (p *outlinePage) addEntry(e *entry, indent string) {
 	case e.Kind == compress.StepPart:
 		p.addStep(e, indent, titles)
 	case e.open:
-		p.addRow(indent+strings.Join(append(titles, e.String()), ": "), p.o.Sum(e.First, e.End), "")
+		p.addRow(indent+strings.Join(append(titles, e.String()), ": "), p.o.Sum(e.First, e.End), p.holder(e))
 		p.addBody(e, indent+"  ")
 	default:
 		title := strings.Join(append(titles, e.String()), ": ")
 		if e.Kind == compress.BranchPart {
 			title += ", " + words.Count(e.End-e.First, "step")
 		}
-		p.addSummary(indent+title+": ", e.First, e.End)
+		p.addSummary(indent+title+": ", e.First, e.End, cmp.Or(p.holder(e), p.commonPlace(e.First, e.End)))
 	}
 }
 
@@ -161,11 +182,14 @@ func (p *outlinePage) addStep(e *entry, indent string, titles []string) {
 		text = strings.TrimSpace(function + strings.TrimPrefix(titles[last], "loop") + " " + peers)
 		titles = titles[:last]
 	}
+	if s.CommSize > 0 && s.CommSize < p.o.Execution().WorldSize() {
+		text += fmt.Sprintf(" in %s of %s", words.Count(s.Comms, "comm"), words.Number(s.CommSize))
+	}
 	if s.Blocked.Len() > 0 {
 		text += " (" + words.Ranks(s.Blocked) + " never returned)"
 	}
 	site := p.site(s.Site)
-	if s.Tag != trace.AnyTag && s.Tag != 0 && !strings.Contains(s.Site, "+0x") {
+	if s.Tag != trace.AnyTag && s.Tag != 0 && !strings.Contains(s.Site, "+0x") && !p.o.FromStacks() {
 		site = strings.TrimPrefix(fmt.Sprintf("%s, tag %d", site, s.Tag), ", ")
 	}
 	p.addRow(indent+strings.Join(append(titles, text), ": "), s.Totals, site)
@@ -182,23 +206,66 @@ func (p *outlinePage) site(site string) string {
 	if p.all {
 		return p.o.Execution().Trace().SiteText(site)
 	}
-	return words.ShortenSite(outline.Where(p.o.Execution().Trace(), site), siteWidth)
+	return outline.Where(p.o.Execution().Trace(), site)
 }
 
-// addSummary adds one line for several steps: their functions, the most called first, and the site with most calls.
-func (p *outlinePage) addSummary(title string, first, end int) {
+// holder names the function that holds the outermost loop of an entry's line, or else all its steps.
+func (p *outlinePage) holder(e *entry) string {
+	for _, part := range append(slices.Clone(e.heads), e.Part) {
+		if where := part.Where(); where != "" {
+			return where
+		}
+	}
+	if p.o.FromStacks() {
+		return p.commonPlace(e.First, e.End)
+	}
+	return ""
+}
+
+// commonPlace names the innermost function that some steps are all within. If that is not known, it names the step with most calls.
+func (p *outlinePage) commonPlace(first, end int) string {
+	t, busiest, several := p.o.Execution().Trace(), p.o.Step(first), false
+	common := t.OwnFrames(busiest.Site)
+	for id := first + 1; id < end; id++ {
+		s := p.o.Step(id)
+		several = several || p.site(s.Site) != p.site(busiest.Site)
+		if s.Calls > busiest.Calls {
+			busiest = s
+		}
+		common = commonFrames(common, t.OwnFrames(s.Site))
+	}
+	if p.o.FromStacks() && len(common) > 0 {
+		return common[0].Short()
+	}
+	if site := p.site(busiest.Site); site != "" && several {
+		return site + ", …"
+	}
+	return p.site(busiest.Site)
+}
+
+// commonFrames returns the outer frames of a, from the innermost function that b is in too.
+func commonFrames(a, b []trace.Frame) []trace.Frame {
+	i, j := len(a), len(b)
+	for i > 0 && j > 0 && a[i-1].Scope() == b[j-1].Scope() {
+		i, j = i-1, j-1
+		if a[i].Place() != b[j].Place() {
+			break
+		}
+	}
+	return a[i:]
+}
+
+// addSummary adds one line for several steps: their functions, the most called first.
+func (p *outlinePage) addSummary(title string, first, end int, site string) {
 	p.shrunk = true
 	var functions []string
-	calls, busiest := map[string]int{}, p.o.Step(first)
+	calls := map[string]int{}
 	for id := first; id < end; id++ {
 		s := p.o.Step(id)
 		if calls[s.Function] == 0 {
 			functions = append(functions, s.Function)
 		}
 		calls[s.Function] += s.Calls
-		if s.Calls > busiest.Calls {
-			busiest = s
-		}
 	}
 	slices.SortStableFunc(functions, func(a, b string) int { return cmp.Compare(calls[b], calls[a]) })
 	for i, function := range functions {
@@ -208,13 +275,6 @@ func (p *outlinePage) addSummary(title string, first, end int) {
 			break
 		}
 		title += name + ", "
-	}
-	site := p.site(busiest.Site)
-	for id := first; id < end && site != ""; id++ {
-		if p.site(p.o.Step(id).Site) != site {
-			site += ", …"
-			break
-		}
 	}
 	p.addRow(strings.TrimSuffix(title, ", "), p.o.Sum(first, end), site)
 }
@@ -240,9 +300,69 @@ func (p *outlinePage) share(part time.Duration) string {
 }
 
 func (p *outlinePage) writeRows(text *page) {
-	rows := [][]string{{"", "calls", "bytes", "compute", "in MPI", "waiting", "blame", "critical", "where"}}
+	p.rows = slices.Insert(p.rows, 0, outlineRow{"", "calls", "bytes", "compute", "in MPI", "waiting", "blame", "critical", "where"})
+	if !p.all {
+		p.narrow()
+	}
+	var rows [][]string
 	for i := range p.rows {
 		rows = append(rows, p.rows[i][:])
 	}
 	text.tableWithNotes(rows, 1)
+	p.rows = p.rows[1:]
+}
+
+// width returns that of a column with the gap before it. One that has only a heading is not printed.
+func (p *outlinePage) width(column int) (width int) {
+	for _, row := range p.rows[1:] {
+		if row[column] != "" {
+			width = max(width, 2+columns.StringWidth(words.Plain(row[column])), 2+len(p.rows[0][column]))
+		}
+	}
+	return width
+}
+
+// narrow makes the rows fit the page. Some figures go first, then the ends of long lines, and last the sites' callers.
+func (p *outlinePage) narrow() {
+	room := func() int {
+		room := outlineWidth
+		for column := range siteColumn {
+			room -= p.width(column)
+		}
+		return room
+	}
+	wanted := min(p.width(siteColumn)-2, siteWidth)
+	for _, column := range []int{blameColumn, pathColumn, bytesColumn} {
+		if room() >= wanted {
+			break
+		}
+		for i := range p.rows {
+			isMarked := strings.HasPrefix(p.rows[i][column], "*")
+			if p.rows[i][column], p.shrunk = "", true; isMarked {
+				p.rows[i][column] = "*"
+			}
+		}
+	}
+	programRoom := p.width(programColumn) - 2 + min(0, room()-wanted)
+	for i := range p.rows {
+		p.rows[i][programColumn] = columns.Truncate(p.rows[i][programColumn], programRoom, "…")
+	}
+	siteRoom := room()
+	for i := range p.rows {
+		p.rows[i][siteColumn] = narrowSite(words.Plain(p.rows[i][siteColumn]), siteRoom)
+	}
+}
+
+// class matches one before a function, as C++ and Fortran or as Python spell it.
+var class = regexp.MustCompile(`^[\w:]+::|^[\w.<>]+\.(\w+, )`)
+
+// narrowSite leaves out a site's caller and then its class, before it cuts the function's own name.
+func narrowSite(site string, room int) string {
+	if columns.StringWidth(site) > room {
+		site, _, _ = strings.Cut(site, " ← ")
+	}
+	if columns.StringWidth(site) > room {
+		site = class.ReplaceAllString(site, "$1")
+	}
+	return columns.Truncate(words.ShortenSite(site, room), room, "…")
 }

@@ -28,6 +28,8 @@ func ExampleWrite() {
 	_ = os.RemoveAll(folder)
 	// Output:
 	// <nil>
+	// calls.parquet
 	// events.parquet
 	// messages.parquet
+	// sites.parquet
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/compress"
@@ -67,6 +68,26 @@ func TestValuesKeepTheirTypes(t *testing.T) {
 `,
 		"select tag, matched, send_start, recv_start, recv_end, recv_site from 'messages.parquet'":             "7 true 1.0 0.25 2.0 c\n8 false 2.0 NULL NULL NULL\n",
 		"select typeof(source), typeof(bytes), typeof(send_end), typeof(comm) from 'messages.parquet' limit 1": "INTEGER BIGINT DOUBLE VARCHAR\n",
+	} {
+		if got := ask(query); got != want {
+			t.Errorf("%s gives\n%swant\n%s", query, got, want)
+		}
+	}
+}
+
+func TestCallsAddUpToTheProfile(t *testing.T) {
+	g := tracetest.Open(t, sharedtest.Path(t, "traces/stacks/icofoam-4ranks-10steps.tcz"))
+	var calls int
+	var inMPI, wait, work time.Duration
+	for _, s := range tracetest.Must(analyze.Profile(t.Context(), g)).Sites {
+		calls, inMPI, wait, work = calls+s.Calls, inMPI+s.Time, wait+s.Wait, work+s.Work
+	}
+	ask := duckDB(t, g)
+	for query, want := range map[string]string{
+		"select count(*), sum(time_ns), sum(wait_ns), sum(compute_ns) from 'calls.parquet' where function not like 'MPI_Init%'":           fmt.Sprintln(calls, int64(inMPI), int64(wait), int64(work)),
+		"select min(pass), max(pass), count(distinct step) from 'calls.parquet'":                                                          "1 10 208\n",
+		"select count(*) from 'calls.parquet' anti join 'sites.parquet' using (site)":                                                     "0\n",
+		"select distinct s.function, callers[1] from 'calls.parquet' c join 'sites.parquet' s using (site) where s.function like '%PCG%'": "Foam::PCG::scalarSolve Foam::PCG::solve\n",
 	} {
 		if got := ask(query); got != want {
 			t.Errorf("%s gives\n%swant\n%s", query, got, want)

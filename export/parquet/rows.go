@@ -59,7 +59,8 @@ type messageRow struct {
 // text keeps a column valid UTF-8, without which readers refuse the whole file.
 func text(s string) string { return strings.ToValidUTF8(s, "\ufffd") }
 
-func addEvents(ctx context.Context, t *trace.Trace, add func(eventRow) error) error {
+func addEvents(ctx context.Context, g *graph.Graph, add func(eventRow) error) error {
+	t := g.Trace()
 	timed, meter := t.HasTimes(), progress.From(ctx)
 	for _, r := range t.Ranks() {
 		calls, callOfThread := int64(0), map[int]int64{}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"strings"
 
 	"github.com/google/pprof/profile"
 
@@ -52,11 +51,7 @@ type builder struct {
 // stackOf returns a site's locations, the innermost first.
 func (b *builder) stackOf(t *trace.Trace, s *analyze.Site) []*profile.Location {
 	stack := []*profile.Location{b.locationOf(trace.Frame{Function: s.Function})}
-	frames := t.Frames(s.Site)
-	if frames == nil {
-		frames = framesInText(t.SiteText(s.Site))
-	}
-	for _, f := range frames {
+	for _, f := range t.Stack(s.Site) {
 		stack = append(stack, b.locationOf(trace.Frame{Function: cmp.Or(f.Function, f.String()), File: f.File, Line: f.Line}))
 	}
 	return stack
@@ -75,23 +70,4 @@ func (b *builder) locationOf(f trace.Frame) *profile.Location {
 	b.locations[f] = &profile.Location{ID: uint64(len(b.Location) + 1), Line: []profile.Line{line}}
 	b.Location = append(b.Location, b.locations[f])
 	return b.locations[f]
-}
-
-// framesInText splits a stack that a tracer wrote as text, the innermost first. A comma between parameters does not count.
-func framesInText(text string) (frames []trace.Frame) {
-	depth, start := 0, 0
-	for i, r := range text + "," {
-		switch {
-		case r == '(' || r == '<':
-			depth++
-		case r == ')' || r == '>':
-			depth--
-		case r == ',' && depth <= 0 || i == len(text):
-			if name := strings.TrimSpace(text[start:i]); name != "" {
-				frames = append(frames, trace.Frame{Function: name})
-			}
-			start = i + 1
-		}
-	}
-	return frames
 }

@@ -75,15 +75,15 @@ type calls struct {
 
 func (c *calls) siteOf(p *place) string { return store.Of(c.trace).SiteName(int(p.siteID)) }
 
-// readCalls makes one pass over each rank.
-func readCalls(ctx context.Context, t *trace.Trace, options Options) (*calls, error) {
+// readCalls makes one pass over each rank. With everyCall, those such as MPI_Comm_rank are steps too.
+func readCalls(ctx context.Context, t *trace.Trace, everyCall bool) (*calls, error) {
 	ranks, labels := t.Ranks(), spool.NewColumn[int32](store.Of(t).Cache, t.Len())
 	c, readers := &calls{trace: t}, make([]rankPlaces, len(ranks))
 	err := pool.EachWith(ctx, len(ranks), func(table *placeTable, i int) error {
 		if table.others == nil {
 			table.placeSet = newPlaceSet(0)
 		}
-		reader := rankReader{Rank: ranks[i], rankPlaces: rankPlaces{table: table}, everyCall: options.EveryCall, ownMarks: t.IsGraph()}
+		reader := rankReader{Rank: ranks[i], rankPlaces: rankPlaces{table: table}, everyCall: everyCall, ownMarks: t.IsGraph()}
 		reader.read(labels.Fill(store.Of(ranks[i]).Before))
 		readers[i] = reader.rankPlaces
 		return nil

@@ -8,9 +8,8 @@ import (
 )
 
 const (
-	// The number of steps that an outline may always have, with sites and without.
-	stepsWithSites    = 40
-	stepsWithoutSites = 60
+	// Finer marks may make this many symbols, or else half as many again as the coarser ones have.
+	mostMarkedSymbols = 60
 	// Alphabets are compared on the first calls of a few threads, so that the choice takes a bounded time.
 	sampleThreads = 16
 	sampleCalls   = 1 << 14
@@ -28,9 +27,7 @@ type method struct {
 func (c *calls) bestReading(ctx context.Context, centre int) (*reading, error) {
 	sizes := c.sizeClasses()
 	alphabets := []*alphabet{c.newAlphabet(func(marks) marks { return marks{} })}
-	if plain := alphabets[0]; c.namesCalls(plain) {
-		plain.limit = max(stepsWithSites, len(plain.symbols)*3/2)
-	} else {
+	if !c.namesCalls(alphabets[0]) {
 		alphabets = c.markedAlphabets(sizes)
 	}
 	var only *reading
@@ -81,38 +78,46 @@ func (c *calls) markedAlphabets(sizes *sizeClasses) (alphabets []*alphabet) {
 			}
 			return kept
 		})
-		if len(alphabets) == 0 {
-			a.limit = max(stepsWithoutSites, len(a.symbols)*3/2)
-			alphabets = append(alphabets, a)
-			continue
-		}
-		a.limit = alphabets[0].limit
-		if len(a.symbols) > len(alphabets[0].symbols) && len(a.symbols) <= a.limit {
+		if len(alphabets) == 0 || refines(a, alphabets[0]) {
 			alphabets = append(alphabets, a)
 		}
 	}
 	return alphabets
 }
 
+// refines reports whether an alphabet tells more places apart than a coarser one, and not too many.
+func refines(fine, coarse *alphabet) bool {
+	return len(fine.symbols) > len(coarse.symbols) && len(fine.symbols) <= max(mostMarkedSymbols, len(coarse.symbols)*3/2)
+}
+
 // namesCalls reports whether nearly every site stands for one call, and not for a region with many.
-func (c *calls) namesCalls(plain *alphabet) bool {
-	sites := 0
+func (c *calls) namesCalls(plain *alphabet) bool { return 4*c.sites() >= 3*len(plain.symbols) }
+
+func (c *calls) sites() (sites int) {
 	for i, leader := range c.leader {
 		if int(leader) == i && c.siteOf(&c.places[i]) != "" {
 			sites++
 		}
 	}
-	return 4*sites >= 3*len(plain.symbols)
+	return sites
 }
 
 // sample returns the first calls of threads that are spread over the run.
 func (c *calls) sample() *calls {
 	sample := &calls{trace: c.trace, placeSet: c.placeSet}
-	n := min(len(c.threads), sampleThreads)
-	for i := range n {
-		sample.threads = append(sample.threads, c.threads[i*(len(c.threads)-1)/max(n-1, 1)].first(sampleCalls))
+	for _, k := range spread(len(c.threads), sampleThreads) {
+		sample.threads = append(sample.threads, c.threads[k].first(sampleCalls))
 	}
 	return sample
+}
+
+// spread returns up to n of the numbers below all, at even distances.
+func spread(all, n int) (numbers []int) {
+	n = min(n, all)
+	for i := range n {
+		numbers = append(numbers, i*(all-1)/max(n-1, 1))
+	}
+	return numbers
 }
 
 func (c *calls) read(ctx context.Context, m method, centre int) (*reading, error) {
@@ -121,11 +126,11 @@ func (c *calls) read(ctx context.Context, m method, centre int) (*reading, error
 		return nil, err
 	}
 	traits := c.traits(r)
-	r.separateJobs(r.assignJobs(centre))
+	r.separateJobs(c.assignJobs(r, centre))
 	for _, original := range r.copies {
 		traits = append(traits, traits[original])
 	}
-	r.program, err = structure.Infer(ctx, r.sequences, len(traits), structure.Options{Limit: m.limit, Insist: m.insist})
+	r.program, err = structure.Infer(ctx, r.sequences, len(traits), m.insist)
 	if err != nil {
 		return nil, err
 	}
@@ -141,13 +146,13 @@ func (c *calls) descriptionLength(r *reading, sizes *sizeClasses) float64 {
 	}
 	runs, calls := map[sizedStep]int{}, 0
 	for k := range c.threads {
-		t, steps, run := &c.threads[k], r.program.Steps[r.sequenceOf[k]], 0
+		t, run := &c.threads[k], 0
 		r.runs(t, func(_ int, place int32, begins bool) {
 			calls++
 			if !begins {
 				return // the neighbours of one exchange may well get different sizes
 			}
-			runs[sizedStep{steps[run], sizes[c.places[place].size]}]++
+			runs[sizedStep{r.program.StepOf(int(r.sequenceOf[k]), run, r.symbolOf[place]), sizes[c.places[place].size]}]++
 			run++
 		})
 	}

@@ -1,6 +1,9 @@
 package outline
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 const (
 	// mostJobs bounds the jobs that are told apart. Further ones join the nearest.
@@ -18,7 +21,7 @@ type job struct {
 
 // assignJobs gives sequences different jobs if they spend their calls on different places.
 // The centre of a star has its own, even though it sends and receives as the others do.
-func (r *reading) assignJobs(centre int) (jobOf []int) {
+func (c *calls) assignJobs(r *reading, centre int) (jobOf []int) {
 	jobOf = make([]int, len(r.sequences))
 	if len(r.sequences) < 2 {
 		return jobOf
@@ -26,19 +29,19 @@ func (r *reading) assignJobs(centre int) (jobOf []int) {
 	var jobs []job
 	counts := make([]int32, len(r.symbols))
 	for k, s := range r.sequences {
-		if r.firstRank[k] == centre && s.Ranks == 1 {
+		if c.threads[r.examples[k]].rank.Number() == centre && s.Ranks == 1 {
 			jobOf[k] = mostJobs
 			continue
 		}
-		used := countSymbols(counts, s.Symbols)
-		nearest, overlap := nearestJob(jobs, counts, used, len(s.Symbols))
+		used := countSymbols(counts, s.Runs)
+		nearest, overlap := nearestJob(jobs, counts, used, s.Length)
 		if overlap < leastOverlap && len(jobs) < mostJobs {
 			nearest = len(jobs)
 			jobs = append(jobs, job{counts: make([]int32, len(r.symbols))})
 		}
 		jobOf[k] = nearest
 		j := &jobs[nearest]
-		j.length = max(j.length, len(s.Symbols))
+		j.length = max(j.length, s.Length)
 		for _, symbol := range used {
 			j.counts[symbol] = max(j.counts[symbol], counts[symbol])
 			counts[symbol] = 0
@@ -61,7 +64,7 @@ func (r *reading) separateJobs(jobOf []int) {
 			own[jobOf[k]] = make([]int32, len(r.symbols))
 		}
 		symbols := own[jobOf[k]]
-		for i, symbol := range s.Symbols {
+		for symbol := range s.Runs {
 			if symbols[symbol] == 0 {
 				symbols[symbol] = symbol + 1
 				if used[symbol] && r.symbols[symbol].function.PointToPoint() {
@@ -70,14 +73,16 @@ func (r *reading) separateJobs(jobOf []int) {
 				}
 				used[symbol] = true
 			}
-			s.Symbols[i] = symbols[symbol] - 1
+		}
+		r.sequences[k].Runs = func(yield func(int32, int) bool) {
+			s.Runs(func(symbol int32, count int) bool { return yield(symbols[symbol]-1, count) })
 		}
 	}
 }
 
 // countSymbols also returns the symbols that occur.
-func countSymbols(counts, symbols []int32) (used []int32) {
-	for _, symbol := range symbols {
+func countSymbols(counts []int32, runs iter.Seq2[int32, int]) (used []int32) {
+	for symbol := range runs {
 		if counts[symbol] == 0 {
 			used = append(used, symbol)
 		}

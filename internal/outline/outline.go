@@ -1,57 +1,73 @@
 // Package outline finds the one program that the ranks of a run follow, and the step of each call.
 //
-// It gives each call a symbol that stands for its place in the program, and
-// leaves the loops to package structure. A site that names one call is such a
-// place. Without those, it takes the function with its tag and communicator,
-// tries sizes and the peer's side too, and keeps the reading that shows most order.
+// It gives each call a symbol that stands for its place in the program, and leaves the loops to package structure.
+// With whole stacks, that place is a leaf of the call tree. Otherwise a site that names one call is such a place.
+// Without those, it takes the function with its tag and communicator, tries sizes and the peer's side too,
+// and keeps the reading that shows most order.
 package outline
 
 import (
 	"context"
+	"sync"
 
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline/structure"
-	"github.com/tracecomp/tracecomp/internal/text/demangle"
+	"github.com/tracecomp/tracecomp/internal/outline/topology"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// Options is what the trace alone does not say.
-type Options struct {
-	// EveryCall makes steps of calls such as MPI_Comm_rank too.
-	EveryCall bool
-	// Centre is the rank in the middle of a star, or trace.NoPeer.
-	Centre int
-}
-
 // Program is the steps, loops and branches of a run.
 type Program struct {
-	calls *calls
+	calls       *calls
+	tree        *callTree // nil without whole stacks
+	arrangement func() (arrangement, error)
 	*reading
 }
 
 // Find returns the program of a run. It fails only if ctx ends.
-func Find(ctx context.Context, t *trace.Trace, options Options) (*Program, error) {
-	c, err := readCalls(ctx, t, options)
+func Find(ctx context.Context, g *graphdata.Graph) (*Program, error) {
+	c, err := readCalls(ctx, g.Trace(), g.HasBareCalls())
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.bestReading(ctx, options.Centre)
+	p := &Program{calls: c, tree: c.callTree()}
+	p.arrangement = sync.OnceValues(func() (arrangement, error) { return arrangementOf(ctx, g) })
+	if p.tree != nil {
+		p.reading, err = c.readTree(ctx, p.tree)
+		return p, err
+	}
+	ranks, err := p.arrangement()
 	if err != nil {
 		return nil, err
 	}
-	return &Program{c, r}, nil
+	p.reading, err = c.bestReading(ctx, ranks.centre)
+	return p, err
 }
+
+// Shape returns how the ranks are arranged. It fails only if the context of Find ends.
+func (p *Program) Shape() (topology.Shape, error) {
+	ranks, err := p.arrangement()
+	return ranks.shape, err
+}
+
+// FromStacks reports whether the loops are those of the call tree. Otherwise they are inferred from the order of the calls.
+func (p *Program) FromStacks() bool { return p.tree != nil }
 
 // Len returns the number of steps.
 func (p *Program) Len() int { return len(p.program.Symbols) }
 
 // Place returns the function and the site of a step.
 func (p *Program) Place(step int) (*trace.Function, string) {
+	place := p.placeOf(step)
+	return place.function, p.calls.siteOf(place)
+}
+
+func (p *Program) placeOf(step int) *place {
 	symbol := p.program.Symbols[step]
 	if copied := int(symbol) - len(p.symbols); copied >= 0 {
 		symbol = p.copies[copied]
 	}
-	place := &p.symbols[symbol]
-	return place.function, p.calls.siteOf(place)
+	return &p.symbols[symbol]
 }
 
 // Parts returns the program's body.
@@ -72,13 +88,14 @@ func (p *Program) Transitions(visit func(from, to int32, count int)) {
 	next, counts := make([]int32, p.Len()), make([]int, p.Len())
 	repeats := make([]int, p.Len())
 	for k, s := range p.sequences {
-		steps := p.program.Steps[k]
-		for i, to := range steps {
-			repeats[to] += (int(s.Counts[i]) - 1) * s.Ranks
-			if i == 0 {
+		run, to := 0, int32(NoStep)
+		for symbol, count := range s.Runs {
+			from := to
+			run, to = run+1, p.program.StepOf(k, run, symbol)
+			repeats[to] += (count - 1) * s.Ranks
+			if from == NoStep {
 				continue
 			}
-			from := steps[i-1]
 			if counts[from] == 0 || next[from] == to {
 				next[from] = to
 				counts[from] += s.Ranks
@@ -97,10 +114,10 @@ func (p *Program) Transitions(visit func(from, to int32, count int)) {
 	}
 }
 
-// Where returns a site for a narrow column: its source if the trace has that, and otherwise a short form of its name.
+// Where returns a site for a narrow column.
 func Where(t *trace.Trace, site string) string {
-	if t.Frames(site) != nil {
-		return t.SiteText(site)
+	if frames := t.OwnFrames(site); len(frames) > 0 {
+		return frames[0].Short()
 	}
-	return demangle.Short(site)
+	return ""
 }

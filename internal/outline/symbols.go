@@ -3,6 +3,7 @@ package outline
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
@@ -15,8 +16,6 @@ type alphabet struct {
 	// symbolOf is indexed by place, and symbols holds a place for each symbol.
 	symbolOf []int32
 	symbols  []place
-	// limit is the number of steps that the program may have.
-	limit int
 }
 
 // newAlphabet takes places to be the same if they agree in function, site, and the marks that keep returns.
@@ -59,11 +58,8 @@ func (a *alphabet) runs(t *thread, visit func(event int, place int32, begins boo
 type reading struct {
 	*alphabet
 	sequences []structure.Sequence
-	// firstRank is indexed by sequence, and sequenceOf by thread.
-	firstRank  []int
-	sequenceOf []int32
-	// examples are the threads that are the first with their sequences.
-	examples []int32
+	// sequenceOf is indexed by thread, and examples has the first thread of each sequence.
+	sequenceOf, examples []int32
 	// copies holds the original of each symbol past those of the alphabet.
 	copies []int32
 
@@ -71,91 +67,81 @@ type reading struct {
 	parts   []structure.Part
 }
 
-// spelling is a sequence, with the first rank that has it.
-type spelling struct {
-	structure.Sequence
-	Hash      uint64
-	FirstRank int
-}
-
-// spellings is distinct sequences, in the order in which they first occur.
-type spellings struct {
-	list   []spelling
-	byHash map[uint64]int32
-}
-
-// add returns the number of a sequence. It takes the memory of one that is new.
-func (s *spellings) add(next *spelling) int32 {
-	k, found := s.byHash[next.Hash]
-	if found && sameCalls(&s.list[k].Sequence, &next.Sequence) {
-		s.list[k].Ranks += next.Ranks
-		return k
-	}
-	k = int32(len(s.list))
-	s.byHash[next.Hash], s.list = k, append(s.list, *next)
-	next.Sequence = structure.Sequence{}
-	return k
-}
-
-// spell returns the distinct sequences of the threads.
+// spell finds the distinct sequences of the threads. It holds none of them, since they can be read again.
 func (c *calls) spell(ctx context.Context, a *alphabet) (*reading, error) {
-	r := &reading{alphabet: a, sequenceOf: make([]int32, len(c.threads))}
-	distinct := spellings{byHash: map[uint64]int32{}}
-	// A batch at a time, so that only the distinct sequences take memory.
-	batch := make([]spelling, min(len(c.threads), max(pool.Jobs(ctx), len(c.threads)/64)))
-	for first := 0; first < len(c.threads); first += len(batch) {
-		n := min(len(batch), len(c.threads)-first)
-		err := pool.Each(ctx, n, func(i int) error {
-			t := c.threads[first+i]
-			batch[i].Hash, batch[i].FirstRank = c.spellThread(a, &t, &batch[i].Sequence), t.rank.Number()
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		for i := range batch[:n] {
-			k := distinct.add(&batch[i])
-			if int(k) == len(r.examples) {
-				r.examples = append(r.examples, int32(first+i))
-			}
-			r.sequenceOf[first+i] = k
-		}
+	all, prints := make([]structure.Sequence, len(c.threads)), make([]fingerprint, len(c.threads))
+	err := pool.Each(ctx, len(c.threads), func(k int) error {
+		all[k], prints[k] = c.spellThread(a, &c.threads[k])
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	for _, s := range distinct.list {
-		r.sequences, r.firstRank = append(r.sequences, s.Sequence), append(r.firstRank, s.FirstRank)
+	r, known := &reading{alphabet: a, sequenceOf: make([]int32, len(c.threads))}, map[fingerprint]int32{}
+	for thread, s := range all {
+		k, found := known[prints[thread]]
+		if !found {
+			k = int32(len(r.sequences))
+			known[prints[thread]], r.sequences, r.examples = k, append(r.sequences, s), append(r.examples, int32(thread))
+		}
+		r.sequenceOf[thread] = k
+		r.sequences[k].Ranks++
 	}
 	return r, nil
 }
 
-func sameCalls(a, b *structure.Sequence) bool {
-	return slices.Equal(a.Symbols, b.Symbols) && slices.Equal(a.Counts, b.Counts)
+// fingerprint stands for a sequence. It is two unrelated hashes, which no two sequences share by chance.
+type fingerprint struct {
+	length int
+	a, b   uint64
 }
 
-// spellThread fills in a sequence, whose memory it reuses, and returns its hash.
-func (c *calls) spellThread(a *alphabet, t *thread, s *structure.Sequence) (hash uint64) {
-	symbols, counts := s.Symbols[:0], s.Counts[:0]
-	hasPolls := t.rank.HasStatus(trace.Failed)
-	a.runs(t, func(event int, place int32, begins bool) {
-		symbol := a.symbolOf[place]
-		if begins {
-			symbols, counts = append(symbols, symbol), append(counts, 0)
+func (f *fingerprint) add(symbol int32, count int) {
+	run := uint64(symbol) ^ uint64(count)<<32
+	f.length++
+	f.a = bits.RotateLeft64((f.a^run)*0x9e3779b97f4a7c15, 29)
+	f.b = bits.RotateLeft64((f.b+run)*0xc2b2ae3d27d4eb4f, 37)
+}
+
+func (c *calls) spellThread(a *alphabet, t *thread) (s structure.Sequence, f fingerprint) {
+	s.Runs = func(yield func(int32, int) bool) { a.countRuns(t, yield) }
+	var first, last int32
+	for symbol, count := range s.Runs {
+		if f.length == 0 {
+			first = symbol
 		}
-		calls := 1
-		if hasPolls {
-			calls = t.rank.Repeat(event)
-		}
-		last := len(counts) - 1
-		counts[last] = int32(min(int(counts[last])+calls, math.MaxInt32))
-		hash = (hash ^ uint64(symbol) ^ uint64(calls)<<32) * 0x100000001b3
-	})
-	*s = structure.Sequence{Symbols: symbols, Counts: counts, Ranks: 1}
-	if len(symbols) > 0 {
-		initializes := a.symbols[symbols[0]].function.Class == trace.ClassInit
-		finalizes := a.symbols[symbols[len(symbols)-1]].function.Class == trace.ClassFinalize
+		f.add(symbol, count)
+		last = symbol
+	}
+	if s.Length = f.length; s.Length > 0 {
+		initializes := a.symbols[first].function.Class == trace.ClassInit
+		finalizes := a.symbols[last].function.Class == trace.ClassFinalize
 		s.OpenStart = t.rank.Offset() > 0 && !initializes
 		s.OpenEnd = !finalizes && (initializes || t.cut || c.trace.Partial())
 	}
-	return hash
+	return s, f
+}
+
+// countRuns yields each run of one symbol with its number of calls.
+func (a *alphabet) countRuns(t *thread, yield func(symbol int32, count int) bool) {
+	symbol, count, hasPolls := int32(NoStep), 0, t.rank.HasStatus(trace.Failed)
+	for event, place := range t.all {
+		if place < 0 {
+			continue
+		}
+		if next := a.symbolOf[place]; next != symbol {
+			if count > 0 && !yield(symbol, count) {
+				return
+			}
+			symbol, count = next, 0
+		}
+		if count++; hasPolls {
+			count = min(count+t.rank.Repeat(event)-1, math.MaxInt32)
+		}
+	}
+	if count > 0 {
+		yield(symbol, count)
+	}
 }
 
 // traits looks at the first calls of one thread of each sequence.
@@ -164,19 +150,23 @@ func (c *calls) traits(r *reading) []structure.Trait {
 	traits, last := make([]structure.Trait, len(r.symbols)), make([]lastRun, len(r.symbols))
 	for symbol, p := range r.symbols {
 		traits[symbol].Global = p.function.Class == trace.ClassCollective
+		traits[symbol].Steady = slices.Contains([]trace.Class{trace.ClassSend, trace.ClassRecv, trace.ClassSendrecv}, p.function.Class)
 	}
 	for _, k := range r.examples {
 		t := c.threads[k].first(sampleCalls)
 		r.runs(&t, func(event int, place int32, begins bool) {
 			symbol := r.symbolOf[place]
-			if !begins || traits[symbol].Global || r.symbols[symbol].function.Chooses {
+			trait := &traits[symbol]
+			if !begins && !trait.Steady || trait.Global || r.symbols[symbol].function.Chooses {
 				return
 			}
 			this := lastRun{k + 1, int32(t.rank.Peer(event))}
-			if last[symbol].thread == this.thread && last[symbol].peer != this.peer {
-				traits[symbol].Roving = true
+			if last[symbol].thread == this.thread && last[symbol] != this {
+				trait.Roving, trait.Steady = trait.Roving || begins, false
 			}
-			last[symbol] = this
+			if begins {
+				last[symbol] = this
+			}
 		})
 	}
 	return traits

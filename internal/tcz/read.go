@@ -33,7 +33,7 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, p
 			r.shelves[shelfSummaries].want(rank.summary)
 		}
 	}
-	if events > trace.MaxEvents && selection.From == 0 && selection.Until == 0 && selection.Between.Marker == "" {
+	if events > trace.MaxEvents && !selection.HasWindow() {
 		return inputerr.AtByte(headSize, "it holds more than %d events, the limit; select some ranks or a window", trace.MaxEvents)
 	}
 	for _, rank := range r.ranks {

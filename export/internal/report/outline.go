@@ -45,6 +45,9 @@ type outlineRow struct {
 	Open                   bool
 }
 
+// IsInferred reports whether the loops rest on the order of the calls alone.
+func (t *outlineTable) IsInferred() bool { return !t.run.outlined.FromStacks() }
+
 // Time returns the time of all ranks together.
 func (t *outlineTable) Time() time.Duration { return t.Total.Time + t.Total.Compute }
 
@@ -91,9 +94,11 @@ func (t *outlineTable) rowsOf(body []compress.Part, grouping bool) (rows []outli
 // rowOf gives a part and the only part within it one line.
 func (t *outlineTable) rowOf(p compress.Part) outlineRow {
 	var titles []string
+	where := p.Where()
 	for len(p.Body) == 1 {
 		titles = append(titles, p.String())
 		p = p.Body[0]
+		where = cmp.Or(where, p.Where())
 	}
 	row := t.blank(p.First, p.End)
 	if p.Kind != compress.StepPart {
@@ -104,8 +109,8 @@ func (t *outlineTable) rowOf(p compress.Part) outlineRow {
 		if len(row.Body) == 1 && row.Body[0].Body != nil && row.Body[0].Calls == row.Calls {
 			row.Body, row.Open = row.Body[0].Body, false
 		}
-		if !row.Open {
-			row.Site = t.functionsOf(p.First, p.End)
+		if row.Site = where; !row.Open {
+			row.Site = strings.TrimPrefix(where+": "+t.functionsOf(p.First, p.End), ": ")
 		}
 		return row
 	}

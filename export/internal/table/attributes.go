@@ -39,6 +39,10 @@ const (
 	ComputeNanos
 	BlameNanos
 	CriticalNanos
+	Source
+	LoopHolder
+	Comms
+	CommSize
 
 	EdgeKind
 	EdgeMessages
@@ -48,6 +52,8 @@ const (
 	GraphForm
 	WorldSize
 	Complete
+	LoopsFrom
+	MainLoop
 
 	// AttributeCount is one more than the last attribute.
 	AttributeCount
@@ -81,6 +87,8 @@ var attributes = [AttributeCount]struct {
 	Site: {"site", String}, Peers: {"peers", String}, Calls: {"calls", Long},
 	TimeNanos: {"time_ns", Long}, WaitNanos: {"wait_ns", Long}, ComputeNanos: {"compute_ns", Long},
 	BlameNanos: {"blame_ns", Long}, CriticalNanos: {"critical_ns", Long},
+	Source: {"source", String}, LoopHolder: {"loop_in", String}, Comms: {"comms", Int}, CommSize: {"comm_size", Int},
+	LoopsFrom: {"loops_from", String}, MainLoop: {"main_loop", String},
 	EdgeKind: {"kind", String}, EdgeMessages: {"messages", Long}, EdgeBytes: {"bytes", Long}, EdgeCount: {"count", Long},
 	GraphForm: {"form", String}, WorldSize: {"world_size", Int}, Complete: {"complete", Boolean},
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,40 +20,49 @@ const (
 
 type outlineRows struct {
 	o *compress.Outlined
-	// loops has the enclosing loops of each step.
-	loops []string
-	total compress.Totals
+	// loops has the enclosing loops of each step, and holders the function that holds the innermost.
+	loops, holders []string
+	mainLoop       string
+	total          compress.Totals
 	fields
 }
 
 func ofOutline(o *compress.Outlined) *Table {
 	t, k := newTable("outline", o.Execution(), o.Len())
-	rows := &outlineRows{o: o, loops: make([]string, o.Len()), total: o.Sum(0, o.Len()), fields: k}
-	rows.nameLoops(o.Parts(), "", new(int))
+	rows := &outlineRows{o: o, loops: make([]string, o.Len()), holders: make([]string, o.Len()), total: o.Sum(0, o.Len()), fields: k}
+	rows.nameLoops(o.Parts(), "", "", new(int))
+	t.loopsFrom, t.mainLoop = "order", rows.mainLoop
+	if o.FromStacks() {
+		t.loopsFrom = "stacks"
+	}
 	t.Rows, t.CountsEdges = rows, true
 	t.FirstPassInto = func(row *Row, _ int) { row.Edges = row.Edges[:0] } // every column starts at the top
 	t.Attributes = slices.Concat(
-		[]Attribute{Ranks, Function, Site, Label, Peers, Loop, Calls, Vertices}, onlyIf(k.bytes, Bytes),
+		[]Attribute{Ranks, Function, Site, Source, Label, Peers, Comms, CommSize, Loop, LoopHolder, Calls, Vertices}, onlyIf(k.bytes, Bytes),
 		onlyIf(k.times, TimeNanos), onlyIf(k.times, WaitNanos), onlyIf(k.times, ComputeNanos),
 		onlyIf(k.times, BlameNanos), onlyIf(k.times, CriticalNanos))
 	return t
 }
 
 // nameLoops numbers the loops in the order in which they begin.
-func (x *outlineRows) nameLoops(body []compress.Part, path string, loops *int) {
+func (x *outlineRows) nameLoops(body []compress.Part, path, holder string, loops *int) {
 	for _, p := range body {
 		switch p.Kind {
 		case compress.StepPart:
-			x.loops[p.First] = path
+			x.loops[p.First], x.holders[p.First] = path, holder
 		case compress.BranchPart:
-			x.nameLoops(p.Body, path, loops)
+			x.nameLoops(p.Body, path, holder, loops)
 		case compress.LoopPart:
 			name := fmt.Sprintf("%s/L%dx%d", path, *loops, p.MinPasses)
 			if p.MaxPasses > p.MinPasses {
 				name += fmt.Sprint("-", p.MaxPasses)
 			}
 			*loops++
-			x.nameLoops(p.Body, strings.TrimPrefix(name, "/"), loops)
+			name = strings.TrimPrefix(name, "/")
+			if main := x.o.MainLoop(); main.First == p.First && main.End == p.End && x.mainLoop == "" {
+				x.mainLoop = name
+			}
+			x.nameLoops(p.Body, name, p.Where(), loops)
 		}
 	}
 }
@@ -64,9 +74,13 @@ func (x *outlineRows) addNode(row *Row, id int) {
 	row.addText(Ranks, s.Ranks.String())
 	row.addText(Function, s.Function)
 	row.addText(Site, s.Site)
+	row.addText(Source, x.o.Execution().Trace().SiteText(s.Site))
 	row.addText(Label, x.label(s))
 	row.addText(Peers, peersOf(s))
+	row.addInt(Comms, int64(s.Comms))
+	row.addInt(CommSize, int64(s.CommSize))
 	row.addText(Loop, x.loops[id])
+	row.addText(LoopHolder, x.holders[id])
 	row.addInt(Calls, int64(s.Calls))
 	row.addInt(Vertices, int64(s.Vertices))
 	if x.bytes {
@@ -155,10 +169,13 @@ func appendBoxes(boxes []Box, body []compress.Part, depth int) []Box {
 		if p.Kind == compress.StepPart {
 			continue
 		}
-		title := p.String()
+		title, where := p.String(), p.Where()
 		for len(p.Body) == 1 && p.Body[0].Kind != compress.StepPart {
 			p = p.Body[0]
-			title += ": " + p.String()
+			title, where = title+": "+p.String(), cmp.Or(where, p.Where())
+		}
+		if where != "" {
+			title += " · " + words.ShortenSite(where, longestSite)
 		}
 		boxes = append(boxes, Box{p.First, p.End, title, depth})
 		boxes = appendBoxes(boxes, p.Body, depth+1)

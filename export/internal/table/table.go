@@ -20,6 +20,8 @@ type Table struct {
 	WorldSize int
 	// Complete is false for a selection, and for a run with missing or cut-off ranks.
 	Complete bool
+	// An outline says where its loops are from, and has the loop path of its main loop.
+	loopsFrom, mainLoop string
 	// Attributes are those that nodes may have.
 	Attributes     []Attribute
 	HasBytes       bool
@@ -85,6 +87,16 @@ func (t *Table) AddGraph(row *Row) {
 	row.addText(GraphForm, t.Form)
 	row.addInt(WorldSize, int64(t.WorldSize))
 	row.addBool(Complete, t.Complete)
+	if t.loopsFrom != "" {
+		row.addText(LoopsFrom, t.loopsFrom)
+		row.addText(MainLoop, t.mainLoop)
+	}
+}
+
+// GraphAttributes returns those of GraphRow.
+func (t *Table) GraphAttributes() []Attribute {
+	isOutline := t.loopsFrom != ""
+	return slices.Concat([]Attribute{GraphForm, WorldSize, Complete}, onlyIf(isOutline, LoopsFrom), onlyIf(isOutline, MainLoop))
 }
 
 // AddNode adds the attributes of a node to a row.

@@ -193,7 +193,7 @@ func (a *assembler) finish(ctx context.Context) (*trace.Builder, error) {
 }
 
 func selectsAll(s trace.Selection) bool {
-	return s.Ranks.Len() == 0 && s.From == 0 && s.Until == 0 && s.Between == trace.Between{}
+	return s.Ranks.Len() == 0 && !s.HasWindow()
 }
 
 // copyEvents gives the events to a builder that applies the selection. The order is that of sortByEdges.

@@ -153,6 +153,9 @@ func (f *flow) between(u, v int32) int {
 	return f.out(u)[i].count
 }
 
+// isRandom reports whether a large graph has so many arcs that no search for order is worth its time.
+func (f *flow) isRandom() bool { return f.len() > 1<<10 && len(f.arcs) > 3*f.len() }
+
 // components returns the strongly connected components in an order that every
 // arc respects. Chains stay together, and of two alternatives the one with the
 // lower numbers comes first. It is Tarjan's algorithm without recursion.

@@ -5,97 +5,59 @@ import (
 	"slices"
 )
 
+// A stretch without order can be cut again and again, and each cut adds steps that say nothing.
+// The cuts are undone if they add more steps than this, and more than the stretch has symbols.
+const fewSteps = 60
+
 // The depths at which what is left becomes a tangle. Each level takes linear time.
 const (
 	mostLevels = 48
 	mostLoops  = 7
 )
 
-// Sequence is what some ranks did.
-type Sequence struct {
-	// Symbols has one element for each run of one symbol, and Counts the run's length.
-	Symbols, Counts []int32
-	// Ranks is the number of ranks that did just this.
-	Ranks int
-	// An end is open if the trace was cut there, and not where the program starts or ends.
-	OpenStart, OpenEnd bool
-}
-
-// Program is the steps and loops of a set of sequences.
-type Program struct {
-	// Symbols is the symbol of each step. Steps are numbered in the order of the program's text.
-	Symbols []int32
-	// Steps is the step of each element of each sequence.
-	Steps [][]int32
-
-	sequences []Sequence
-	body      []*node
-}
-
-// node is a step, a loop, or a component that may yet be made a tangle.
-type node struct {
-	body      []*node
-	step      int32
-	loop      bool
-	orderless bool
-	// wholePass means that each call of a step begins a pass of the loop around it.
-	wholePass bool
-	component *component
-}
-
-func (n *node) isStep() bool { return n.body == nil }
-
-// Options steer the inference.
-type Options struct {
-	// Limit is the most steps that a program may have, unless it has more symbols.
-	Limit int
-	// Insist looks for loops even among symbols that seem to come in any order,
-	// as they do where the ranks at the edges of a grid skip most calls.
-	Insist bool
-}
-
 type inference struct {
-	Options
-	ctx context.Context
-	// symbols counts those that occur.
-	symbols int
-	// symbolOf and mergedInto are indexed by step, in the order in which steps are made.
-	symbolOf, mergedInto []int32
-	components           []*component
+	ctx    context.Context
+	insist bool
+	// symbolOf is indexed by step, in the order in which steps are made.
+	symbolOf []int32
 	// local numbers the symbols of the stretches at hand, and is otherwise zero.
 	local []int32
 }
 
 // depth is how far the inference has descended.
-type depth struct {
-	levels, loops int
-	within        *component
-}
+type depth struct{ levels, loops int }
 
-// Infer finds the program of sequences whose symbols are less than alphabet.
-// It fails only if ctx ends.
-func Infer(ctx context.Context, sequences []Sequence, alphabet int, options Options) (*Program, error) {
-	p := &Program{sequences: sequences, Steps: make([][]int32, len(sequences))}
-	in := &inference{Options: options, ctx: ctx, local: make([]int32, alphabet)}
+// Infer finds the program of sequences from their order alone. Their symbols are less than alphabet.
+// With insist, it looks for loops even among symbols that seem to come in any order, as they do
+// where the ranks at the edges of a grid skip most calls. It fails only if ctx ends.
+func Infer(ctx context.Context, sequences []Sequence, alphabet int, insist bool) (*Program, error) {
+	p := &Program{sequences: sequences, stepOfRun: make([][]int32, len(sequences))}
+	in := &inference{ctx: ctx, insist: insist, local: make([]int32, alphabet)}
 	var all stretches
-	for i, s := range sequences {
-		p.Steps[i] = make([]int32, len(s.Symbols))
-		all.add(stretch{s.Symbols, p.Steps[i], s.Ranks, s.OpenStart, s.OpenEnd})
+	for k, s := range sequences {
+		symbols := make([]int32, 0, s.Length)
+		for symbol := range s.Runs {
+			symbols = append(symbols, symbol)
+		}
+		p.stepOfRun[k] = make([]int32, len(symbols))
+		all.add(stretch{symbols, p.stepOfRun[k], s.Ranks, s.OpenStart, s.OpenEnd})
 	}
-	in.symbols = len(in.symbolsOf(&all))
 	body := in.sequence(&all, depth{})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	in.shrink(options.Limit)
-	in.number(p, body)
+	final := p.number(body, in.symbolOf)
+	for _, steps := range p.stepOfRun {
+		for i, step := range steps {
+			steps[i] = final[step]
+		}
+	}
 	return p, nil
 }
 
 func (in *inference) newStep(symbol int32) *node {
 	step := int32(len(in.symbolOf))
 	in.symbolOf = append(in.symbolOf, symbol)
-	in.mergedInto = append(in.mergedInto, step)
 	return &node{step: step}
 }
 
@@ -143,7 +105,16 @@ func (in *inference) sequence(set *stretches, d depth) []*node {
 	f := newFlow(words, len(symbols))
 	components := f.components()
 	if len(components) == 1 && len(symbols) > 1 {
-		return []*node{in.component(set, newBlocks(words, f), f, symbols, d)}
+		if f.isRandom() {
+			return []*node{in.tangle(set, f, symbols)}
+		}
+		first := len(in.symbolOf)
+		n := in.component(set, newBlocks(words, f), f, symbols, d)
+		if added := len(in.symbolOf) - first - len(symbols); added > max(fewSteps, len(symbols)) {
+			in.symbolOf = in.symbolOf[:first]
+			n = in.tangle(set, f, symbols)
+		}
+		return []*node{n}
 	}
 	body, sets := make([]*node, len(components)), map[int32]*stretches{}
 	componentOf := make([]int32, len(symbols))
@@ -180,49 +151,23 @@ func (in *inference) sequence(set *stretches, d depth) []*node {
 
 // component returns the part for stretches whose flow graph is strongly connected.
 func (in *inference) component(set *stretches, b *blocks, f *flow, symbols []int32, d depth) *node {
-	c := &component{parent: d.within, flow: f, symbols: symbols, firstStep: len(in.symbolOf)}
-	n := &node{component: c}
-	c.node = n
-	in.components = append(in.components, c)
-	d.levels, d.within = d.levels+1, c
-
+	if d.levels++; d.levels >= mostLevels {
+		return in.tangle(set, f, symbols)
+	}
 	pivot := b.pivot()
-	anchor := b.anchor(pivot)
-	var parts [3]*stretches
-	if anchor != noBlock {
-		parts = cutAround(set, b, anchor)
-	}
-	switch {
-	case anchor != noBlock && in.repeatsTooMany(parts, len(symbols)):
-		in.makeTangle(set, c)
-	case d.levels < mostLevels && anchor != noBlock:
-		for _, part := range parts {
-			n.body = append(n.body, in.sequence(part, d)...)
+	if anchor := b.anchor(pivot); anchor != noBlock {
+		parts := cutAround(set, b, anchor)
+		// A large part that lies on both sides of the anchor is better read as a further pass than twice.
+		twice := len(in.symbolsOf(parts[0])) + len(in.symbolsOf(parts[1])) + len(in.symbolsOf(parts[2])) - len(symbols)
+		if pivot == noBlock || twice <= max(fewSteps, len(symbols)/2) {
+			return &node{body: slices.Concat(in.sequence(parts[0], d), in.sequence(parts[1], d), in.sequence(parts[2], d))}
 		}
-	case d.levels < mostLevels && d.loops < mostLoops && pivot != noBlock && (in.Insist || !b.orderless()):
-		d.loops++
-		n.body, n.loop = in.sequence(cutIntoPasses(set, b, pivot), d), true
-	default:
-		in.makeTangle(set, c)
 	}
-	c.endStep = len(in.symbolOf)
-	c.steps = c.endStep - c.firstStep
-	return n
-}
-
-// repeatsTooMany reports whether the symbols that lie on both sides of a cut, of so many in all, take more steps
-// than the limit has to spare. Then shrink would undo the cut, and all the work below it.
-func (in *inference) repeatsTooMany(parts [3]*stretches, symbols int) bool {
-	// A small component is quickly worked out, and shrink may then find a better part to give up.
-	const fewSymbols = 1 << 10
-	if symbols <= fewSymbols {
-		return false
+	if d.loops >= mostLoops || pivot == noBlock || !in.insist && b.orderless() {
+		return in.tangle(set, f, symbols)
 	}
-	steps := 0
-	for _, part := range parts {
-		steps += len(in.symbolsOf(part))
-	}
-	return steps > symbols && steps-symbols > in.Limit-in.symbols
+	d.loops++
+	return &node{body: in.sequence(cutIntoPasses(set, b, pivot), d), loop: true}
 }
 
 // cutAround returns what comes before the anchor, the anchor, and what comes after.
@@ -261,37 +206,5 @@ func cutStretch(s stretch, w word, cuts []int) func(func(int, stretch) bool) {
 			from = to
 		}
 		yield(len(cuts), s.slice(from, len(s.symbols)))
-	}
-}
-
-// number leaves only steps and loops in the tree, and numbers the steps in its order.
-func (in *inference) number(p *Program, body []*node) {
-	final := make([]int32, len(in.symbolOf))
-	var flatten func(into, body []*node) []*node
-	flatten = func(into, body []*node) []*node {
-		for _, n := range body {
-			switch {
-			case n.isStep():
-				final[n.step] = int32(len(p.Symbols))
-				p.Symbols = append(p.Symbols, in.symbolOf[n.step])
-				n.step = final[n.step]
-				into = append(into, n)
-			case n.loop:
-				into = append(into, &node{body: flatten(nil, n.body), loop: true, orderless: n.orderless})
-			default:
-				into = flatten(into, n.body)
-			}
-		}
-		return into
-	}
-	p.body = flatten(make([]*node, 0, len(body)), body)
-	// A step is only ever merged into a later one.
-	for step, into := range slices.Backward(in.mergedInto) {
-		final[step] = final[into]
-	}
-	for _, steps := range p.Steps {
-		for i, step := range steps {
-			steps[i] = final[step]
-		}
 	}
 }

@@ -34,6 +34,9 @@ type Detail struct {
 	Orderless bool
 	// Visits is how often the steps of an orderless loop were reached.
 	Visits int
+	// Holder is the node of the call tree whose children a loop repeats, or 0. If those are all that the node does,
+	// the loop may as well be in one of its callers, up to Caller.
+	Holder, Caller int32
 	// Taken counts, over all ranks, the passes of the enclosing loop that came
 	// here, and Of all passes of those ranks. Outside a loop, a rank has one.
 	Taken, Of int
@@ -49,12 +52,15 @@ type Detail struct {
 // Walk follows the sequences through the program, and returns its parts with
 // their counts. There is a trait for each symbol. It fails only if ctx ends.
 func (p *Program) Walk(ctx context.Context, traits []Trait) ([]Part, error) {
+	if p.stepOfRun == nil {
+		p.loopSteps(p.body, traits)
+	}
 	for {
 		root, err := p.walk(ctx)
 		if err != nil {
 			return nil, err
 		}
-		body, changed := p.flatten(p.body, root, traits)
+		body, _, changed := p.flatten(p.body, root, traits)
 		p.body = body
 		if !changed {
 			return p.parts(root), nil
@@ -154,6 +160,7 @@ func (p *Program) part(it *item) Part {
 	if it.inner != nil {
 		body, detail := p.parts(it.inner), p.detail(it)
 		detail.Passes, detail.Orderless = it.inner.passes, it.inner.orderless || it.inner.overflow
+		detail.Holder, detail.Caller = it.node.holder, it.node.caller
 		if detail.Orderless {
 			detail.Visits = it.visits()
 		}
@@ -170,11 +177,11 @@ func (p *Program) part(it *item) Part {
 
 func (p *Program) detail(it *item) *Detail {
 	d := &Detail{Taken: it.taken, OnFirst: it.first, OnLast: it.last}
-	all, ranks := it.parent.sequences, 0
+	ranks := 0
 	for _, k := range it.sequences {
-		i, _ := slices.BinarySearchFunc(all, k, func(s sequencePasses, k int32) int { return int(s.sequence - k) })
-		d.Of += all[i].passes * p.sequences[k].Ranks
-		d.Entries += all[i].entries * p.sequences[k].Ranks
+		own := it.parent.passesOf(k)
+		d.Of += own.passes * p.sequences[k].Ranks
+		d.Entries += own.entries * p.sequences[k].Ranks
 		ranks += p.sequences[k].Ranks
 	}
 	// The rhythm must also account for the passes before the first and after the last.

@@ -5,33 +5,60 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 )
 
-// program returns that of some ranks, whose calls are letters. Capitals are collectives.
-func program(t *testing.T, limit int, ranks ...string) string {
-	traits := make([]Trait, 'z'+1)
-	for symbol := 'A'; symbol <= 'Z'; symbol++ {
-		traits[symbol].Global = true
-	}
-	sequences := make([]Sequence, len(ranks))
-	for k, calls := range ranks {
-		s := &sequences[k]
-		for i, symbol := range calls {
-			if i == 0 || calls[i-1] != calls[i] {
-				s.Symbols, s.Counts, s.Ranks = append(s.Symbols, symbol), append(s.Counts, 0), 1
+// sequencesOf takes the calls of each rank as letters. Capitals are collectives.
+func sequencesOf(ranks []string, symbolOf func(rune) int32) (sequences []Sequence) {
+	for _, calls := range ranks {
+		s := Sequence{Ranks: 1, Length: len(slices.Compact([]rune(calls)))}
+		s.Runs = func(yield func(int32, int) bool) {
+			for rest := calls; rest != ""; {
+				next := strings.TrimLeft(rest, rest[:1])
+				if !yield(symbolOf(rune(rest[0])), len(rest)-len(next)) {
+					return
+				}
+				rest = next
 			}
-			s.Counts[len(s.Counts)-1]++
 		}
+		sequences = append(sequences, s)
 	}
-	p, err := Infer(t.Context(), sequences, len(traits), Options{Limit: limit})
-	if err != nil {
-		t.Fatal(err)
+	return sequences
+}
+
+// walked spells a program whose symbols are indexes into letters.
+func walked(t *testing.T, p *Program, letters []rune) string {
+	traits := make([]Trait, len(letters))
+	for symbol, letter := range letters {
+		traits[symbol].Global = unicode.IsUpper(letter)
 	}
 	parts, err := p.Walk(t.Context(), traits)
 	if err != nil {
 		t.Fatal(err)
 	}
+	for step, symbol := range p.Symbols {
+		p.Symbols[step] = letters[symbol]
+	}
 	return spell(p, parts)
+}
+
+func lettersOf(text string) (letters []rune, symbolOf func(rune) int32) {
+	for _, letter := range text {
+		if unicode.IsLetter(letter) && !slices.Contains(letters, letter) {
+			letters = append(letters, letter)
+		}
+	}
+	return letters, func(letter rune) int32 { return int32(slices.Index(letters, letter)) }
+}
+
+// inferred returns the program that the order of some ranks' calls shows.
+func inferred(t *testing.T, ranks ...string) string {
+	letters, symbolOf := lettersOf(strings.Join(ranks, ""))
+	p, err := Infer(t.Context(), sequencesOf(ranks, symbolOf), len(letters), false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return walked(t, p, letters)
 }
 
 func spell(p *Program, parts []Part) (text string) {
@@ -67,19 +94,49 @@ func TestInferFindsTheProgramThatRan(t *testing.T) {
 		{"a report", "i20(ab[every 5:R])z", []string{"i" + times(times("ab", 5)+"R", 4) + "z"}},
 		{"a warm-up", "i2(ab)S6(ab)z", []string{"i" + times("ab", 2) + "S" + times("ab", 6) + "z"}},
 		{"a test at the end of a pass", "i6(ab[earlier:c])z", []string{"i" + times("abc", 5) + "abz"}},
+		{"a round interval", "i30(aB[every 10:cR])z", []string{"i" + times(times("aB", 10)+"cR", 3) + "z"}},
+		{"a solver of fixed length", "i3(7(aB)cR)z", []string{"i" + times(times("aB", 7)+"cR", 3) + "z"}},
 		{"the end of a line", "i5(a[ranks:b]c)z", []string{"i" + times("abc", 5) + "z", "i" + times("ac", 5) + "z"}},
 	} {
-		if got := program(t, 40, c.ranks...); got != c.want {
+		if got := inferred(t, c.ranks...); got != c.want {
 			t.Errorf("%s is %s, want %s", c.name, got, c.want)
 		}
 	}
 }
 
-func TestALimitMergesTheStepsOfOneSymbol(t *testing.T) {
-	run := "i" + strings.Repeat("abc", 3) + "S" + strings.Repeat("abc", 4) + "z"
-	for limit, want := range map[int]int{9: 2, 8: 1} {
-		if got := program(t, limit, run); strings.Count(got, "a") != want {
-			t.Errorf("with %d steps the program is %s, want %d of a", limit, got, want)
+func TestCutsThatExplainNothingAreUndone(t *testing.T) {
+	// Each capital occurs once, so the run can be cut at each of them.
+	run := ""
+	for anchor := 'A'; anchor <= 'Z'; anchor++ {
+		run += "abcd" + string(anchor)
+	}
+	if got := inferred(t, run); strings.Count(got, "b") > 13 {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAHelperIsNoLoop(t *testing.T) {
+	// Element 0 is followed by each of 10 others, among 120.
+	w := word{weight: 1}
+	for u := int32(1); u < 120; u++ {
+		if w.ids = append(w.ids, u); u%12 == 1 {
+			w.ids = append(w.ids, 0)
+		}
+	}
+	b := &blocks{flow: newFlow([]word{w}, 120)}
+	if helpers := b.helpers(); !helpers[0] || slices.Contains(helpers[1:], true) {
+		t.Errorf("the helpers are %v", helpers)
+	}
+}
+
+func TestWhichLoopsEndOnce(t *testing.T) {
+	for calls, want := range map[string]bool{"0101010": true, "01010101": false, "010010": false, "0101001010": false} {
+		w := word{weight: 1}
+		for _, u := range calls {
+			w.ids = append(w.ids, u-'0')
+		}
+		if got := (&blocks{flow: &flow{count: make([]int, 2)}, words: []word{w}}).endsOnce(0); got != want {
+			t.Errorf("%s: got %v", calls, got)
 		}
 	}
 }
@@ -95,11 +152,10 @@ func TestSparseArcsAreTheDenseOnes(t *testing.T) {
 func TestOneOfTwoLoopsAroundTheSameStepsStays(t *testing.T) {
 	inner := &node{loop: true, body: []*node{{step: 0}, {step: 1}}}
 	p := &Program{
-		Symbols: []int32{'a', 'b'}, Steps: [][]int32{{0, 1, 0, 1, 0, 1}}, body: []*node{{loop: true, body: []*node{inner}}},
-		sequences: []Sequence{{Symbols: []int32("ababab"), Counts: []int32{1, 1, 1, 1, 1, 1}, Ranks: 1}},
+		Symbols: []int32{0, 1}, stepOfRun: [][]int32{{0, 1, 0, 1, 0, 1}}, body: []*node{{loop: true, body: []*node{inner}}},
+		sequences: sequencesOf([]string{"ababab"}, func(letter rune) int32 { return letter - 'a' }),
 	}
-	parts, err := p.Walk(t.Context(), make([]Trait, 'z'))
-	if got := spell(p, parts); err != nil || got != "3(ab)" {
-		t.Errorf("got %s, %v", got, err)
+	if got := walked(t, p, []rune("ab")); got != "3(ab)" {
+		t.Errorf("got %s", got)
 	}
 }

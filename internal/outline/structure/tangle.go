@@ -8,27 +8,22 @@ import (
 // Each costs a pass over the arcs, and so a cycle with very many gets fewer.
 const fewestHeaders, mostHeaders, arcsForHeaders = 2, 24, 1 << 20
 
-// makeTangle makes a tangle of a component that has no steps yet.
-func (in *inference) makeTangle(set *stretches, c *component) {
-	first := in.tangle(c)
-	words, _ := in.words(set)
-	for k, w := range words {
-		for i, u := range w.ids {
-			set.distinct[k].steps[i] = first + u
+// tangle gives a component one step for each symbol, in the loops of its flow graph.
+func (in *inference) tangle(set *stretches, f *flow, symbols []int32) *node {
+	steps := make([]*node, len(symbols))
+	for u, symbol := range symbols {
+		steps[u] = in.newStep(symbol)
+		in.local[symbol] = steps[u].step
+	}
+	for _, s := range set.distinct {
+		for i, symbol := range s.symbols {
+			s.steps[i] = in.local[symbol]
 		}
 	}
-}
-
-// tangle gives a component one new step for each symbol, in their order, and returns the first.
-func (in *inference) tangle(c *component) (first int32) {
-	first = int32(len(in.symbolOf))
-	steps := make([]*node, len(c.symbols))
-	for u, symbol := range c.symbols {
-		steps[u] = in.newStep(symbol)
+	for _, symbol := range symbols {
+		in.local[symbol] = 0
 	}
-	c.tangled = true
-	*c.node = *cycle(c.flow, steps)
-	return first
+	return cycle(f, steps)
 }
 
 // cycle returns a loop for a strongly connected flow graph. As in Havlak's
@@ -68,10 +63,10 @@ func cycle(f *flow, steps []*node) *node {
 	}
 }
 
-func pick(steps []*node, group []int32) []*node {
-	picked := make([]*node, len(group))
+func pick[T any](all []T, group []int32) []T {
+	picked := make([]T, len(group))
 	for i, u := range group {
-		picked[i] = steps[u]
+		picked[i] = all[u]
 	}
 	return picked
 }

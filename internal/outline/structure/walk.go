@@ -23,6 +23,7 @@ func (r *Range) add(n int) {
 // item is a step or a loop, with what the sequences did there. Counts are over all ranks.
 type item struct {
 	parent *scope
+	node   *node
 	inner  *scope // nil for a step
 	index  int32  // among the parent's items
 	step   int32
@@ -46,7 +47,9 @@ type scope struct {
 
 	total  int
 	passes Range
-	// lengths notes whether the entries have one length, but for each sequence's first and last.
+	// lengths notes whether the entries have one length, but for the first and the last. In a call tree those are
+	// the ones in each entry to the loop around it, which has such loops in counted. Otherwise they are each sequence's.
+	counted   []*scope
 	lengths   regularity
 	patterns  []pattern
 	patternOf map[uint64]int
@@ -74,18 +77,26 @@ type sequencePasses struct {
 	passes, entries int // on each of its ranks
 }
 
+// passesOf takes a sequence that enters the scope.
+func (s *scope) passesOf(sequence int32) sequencePasses {
+	i, _ := slices.BinarySearchFunc(s.sequences, sequence, func(own sequencePasses, k int32) int { return int(own.sequence - k) })
+	return s.sequences[i]
+}
+
 // regularity finds out whether some numbers are all the same, but for a smaller first and last in each sequence.
 type regularity struct {
 	usual, seen        int
 	held, inTheSame    int
 	broken, shortFirst bool
-	edge               int // the greatest first or last
+	edge               int   // the greatest first or last
+	firsts             Range // of those that are not the last too
 }
 
 func (r *regularity) add(n int, openStart bool) {
 	r.inTheSame++
 	switch {
 	case r.inTheSame == 2:
+		r.firsts.add(r.held)
 		r.edge = max(r.edge, r.held)
 		r.shortFirst = r.shortFirst || r.held < n && !openStart
 	case r.inTheSame > 2:
@@ -95,6 +106,8 @@ func (r *regularity) add(n int, openStart bool) {
 	}
 	r.held = n
 }
+
+func (r *regularity) isRegular() bool { return !r.broken && (r.seen == 0 || r.edge <= r.usual) }
 
 func (r *regularity) endSequence() {
 	r.edge = max(r.edge, r.held)
@@ -124,8 +137,9 @@ func (r *rhythm) add(pass int32) {
 
 // walker follows sequences through a tree.
 type walker struct {
-	root  *scope
-	steps []*item
+	root   *scope
+	steps  []*item
+	isTree bool
 	// The sequence at hand, and its number of ranks.
 	sequence  int32
 	weight    int
@@ -139,39 +153,43 @@ func (w *walker) newScope(body []*node, owner *item, depth int) *scope {
 	s := &scope{item: owner, items: make([]item, len(body)), depth: depth, walker: -1}
 	for i, n := range body {
 		it := &s.items[i]
-		it.parent, it.index, it.step, it.wholePass = s, int32(i), n.step, n.wholePass
+		it.parent, it.node, it.index, it.step, it.wholePass = s, n, int32(i), n.step, n.wholePass
 		if n.isStep() {
 			w.steps[n.step] = it
 			continue
 		}
 		it.inner = w.newScope(n.body, it, depth+1)
 		it.inner.orderless = n.orderless
+		if w.isTree && !n.ownCall {
+			s.counted = append(s.counted, it.inner)
+		}
 	}
 	return s
 }
 
 // walk follows every sequence, and returns the whole program's scope.
 func (p *Program) walk(ctx context.Context) (*scope, error) {
-	w := &walker{steps: make([]*item, len(p.Symbols))}
+	w := &walker{steps: make([]*item, len(p.Symbols)), isTree: p.stepOfRun == nil}
 	w.root = w.newScope(p.body, nil, 0)
 	for k, s := range p.sequences {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if len(s.Symbols) > 0 {
+		if s.Length > 0 {
 			w.sequence, w.weight = int32(k), s.Ranks
-			w.follow(p.Steps[k], &s)
+			w.follow(p, &s)
 		}
 	}
 	return w.root, nil
 }
 
-func (w *walker) follow(steps []int32, sequence *Sequence) {
+func (w *walker) follow(p *Program, sequence *Sequence) {
 	w.openStart, w.cut = sequence.OpenStart, sequence.OpenStart
 	w.entered = w.entered[:0]
 	w.enter(w.root)
-	at := w.root
-	for i, step := range steps {
+	at, run, previous := w.root, 0, int32(-1)
+	for symbol, count := range sequence.Runs {
+		step := p.StepOf(int(w.sequence), run, symbol)
 		to := w.steps[step]
 		common := to.parent
 		for common != at {
@@ -182,12 +200,12 @@ func (w *walker) follow(steps []int32, sequence *Sequence) {
 				common = common.item.parent
 			}
 		}
-		if i > 0 && step <= steps[i-1] {
+		if step <= previous {
 			w.endPass(common)
 		}
 		w.descend(common, to)
-		w.repeat(to, int(sequence.Counts[i]))
-		at = to.parent
+		w.repeat(to, count)
+		at, run, previous = to.parent, run+1, step
 		w.cut = false
 	}
 	w.cut = sequence.OpenEnd
@@ -262,6 +280,9 @@ func (w *walker) leave(s *scope) {
 	}
 	if s.item != nil {
 		s.item.noteRepeats(s.pass)
+	}
+	for _, inner := range s.counted {
+		inner.lengths.endSequence()
 	}
 	s.passes.add(s.pass)
 	s.lengths.add(s.pass, w.openStart)

@@ -16,10 +16,6 @@ var (
 	// The names of module procedures, from GNU's compiler and from Intel's.
 	gnuFortran   = regexp.MustCompile(`^__([a-z]\w*?)_MOD_(\w+)$`)
 	intelFortran = regexp.MustCompile(`^([a-z]\w*?)_mp_(\w+)_$`)
-	// offset matches one within a function. A larger one is within a program, and all that tells its sites apart.
-	offset = regexp.MustCompile(`\+0x[0-9a-f]{1,4}$`)
-	// library matches an offset in a file such as libm.so.6, of whose name the first part says enough.
-	library = regexp.MustCompile(`^([^.:\s]+)\.[^:\s]*(\+0x[0-9a-f]+)$`)
 	// clone matches what a compiler adds to the name of a function's special copy.
 	clone = regexp.MustCompile(`(\.(cold|isra|constprop|part|_omp_fn|lto_priv)(\.\d+)?)+`)
 )
@@ -32,18 +28,15 @@ func Site(site string) string {
 	return symbol.ReplaceAllStringFunc(site, name)
 }
 
-// Short is Site for a narrow column. It drops the offset within a function,
-// and a namespace that stands before a class.
-func Short(site string) string {
-	short := clone.ReplaceAllString(strings.TrimSpace(Site(site)), "")
-	if parts := library.FindStringSubmatch(short); parts != nil {
-		return parts[1] + parts[2]
-	}
-	short = offset.ReplaceAllString(short, "")
-	if scopes := strings.Split(short, "::"); len(scopes) > 2 && !strings.ContainsAny(short, " ,;<(\n") {
+// WithoutClone returns the name of the function of which a compiler made a special copy.
+func WithoutClone(name string) string { return clone.ReplaceAllString(name, "") }
+
+// WithoutNamespaces keeps a function and its class or module.
+func WithoutNamespaces(name string) string {
+	if scopes := strings.Split(name, "::"); len(scopes) > 2 && !strings.ContainsAny(name, " ,;<(\n") {
 		return strings.Join(scopes[len(scopes)-2:], "::")
 	}
-	return short
+	return name
 }
 
 func name(mangled string) string {

@@ -65,7 +65,7 @@ func TestSitesOfStrippedPrograms(t *testing.T) {
 	site := func() string { return sitesOf(start(t, m, 1, program).finish(t).Trace(), "MPI_Bcast") }
 	objcopy("--only-keep-debug", program, program+".debug")
 	objcopy("--strip-debug", program)
-	if got := site(); !strings.HasPrefix(got, "solver::Grid::exchange, sites+0x") {
+	if got := site(); got != "solver::Grid::exchange" {
 		t.Errorf("with symbols only, the site is %q", got)
 	}
 	objcopy("--strip-all", program)
@@ -96,9 +96,8 @@ func TestStackDepthTellsCallersApart(t *testing.T) {
 	eachFormat(t, func(t *testing.T, m setup) {
 		m.StackDepth = 4
 		g := start(t, m, 2, m.Compile(t, "sites.cpp", "-g", "-O2")).finish(t)
-		wrapper := "solver::Grid::exchange, " + lineOf("sites.cpp", "wrapper")
 		expectSites(t, g.Trace(), "MPI_Bcast",
-			wrapper+" ← predict, "+lineOf("sites.cpp", "first caller")+"; "+wrapper+" ← correct, "+lineOf("sites.cpp", "second caller"))
+			"predict, "+lineOf("sites.cpp", "first caller")+"; correct, "+lineOf("sites.cpp", "second caller"))
 		const initTwoBcastsAllreduceFinalize = 5
 		if steps := tracetest.Must(compress.Outline(t.Context(), g)).Len(); steps != initTwoBcastsAllreduceFinalize {
 			t.Errorf("the outline has %d steps", steps)
