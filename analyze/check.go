@@ -11,7 +11,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/check/hang"
 	"github.com/tracecomp/tracecomp/internal/check/hazard"
 	"github.com/tracecomp/tracecomp/internal/check/misuse"
-	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
@@ -80,15 +79,10 @@ func Check(ctx context.Context, execution *graph.Graph, ignore ...Ignore) (*Repo
 	var (
 		cycles, misuses, races []diagnose.Problem
 		remark                 string
-		skewed                 waits.BackwardMessages
 	)
 	err = pool.All(ctx,
 		func() (err error) { cycles, err = hazard.FindCycles(ctx, g); return err },
-		func() error {
-			return engine.Together(ctx,
-				func(ctx context.Context) (err error) { misuses, err = misuse.Find(ctx, g, h.Pairs); return err },
-				func(ctx context.Context) error { return skewed.Add(ctx, g) })
-		},
+		func() (err error) { misuses, err = misuse.Find(ctx, g, h.Pairs); return err },
 		func() (err error) { races, remark, err = hazard.FindRaces(ctx, g); return err },
 	)
 	if err != nil {
@@ -104,7 +98,7 @@ func Check(ctx context.Context, execution *graph.Graph, ignore ...Ignore) (*Repo
 	if remark != "" {
 		r.Remarks = append(r.Remarks, remark)
 	}
-	if skewed.Count > 0 {
+	if skewed := g.Backward(); skewed.Count > 0 && waits.HasClocks(t) {
 		r.Remarks = append(r.Remarks, describeSkew(skewed))
 	}
 	return r, nil

@@ -96,38 +96,45 @@ func (c *counts) named(function string) *FunctionStats {
 	return c.Functions[function]
 }
 
-func (c *counts) of(e *stream.Row) *FunctionStats {
-	number := int(e.Field(store.FieldFunction))
-	for len(c.byNumber) <= number {
-		c.byNumber = append(c.byNumber, nil)
-	}
-	if c.byNumber[number] == nil {
-		c.byNumber[number] = c.named(e.Function().Name)
-	}
-	return c.byNumber[number]
-}
+func (c *counts) of(e *stream.Row) *FunctionStats { return c.byNumber[e.Field(store.FieldFunction)] }
 
 func (c *counts) visit(args *countArgs, p engine.Piece) {
-	g, own, v := p.Graph, c.Ranks.Of(p.Rank), p.FirstVertex
+	g, own, functions := p.Graph, c.Ranks.Of(p.Rank), stream.Functions(p.Events)
 	own.Rank = p.Events.Number()
-	clear(c.byNumber) // a rank that another process read has numbers of its own
+	for _, f := range functions[len(c.byNumber):] {
+		c.byNumber = append(c.byNumber, c.named(f.Name))
+	}
+	var vertices []graphdata.Vertex
+	var recent [64]*Pair // by the low bits of the destination
+	v := p.FirstVertex
 	for event, e := range stream.Rows(p.Events, p.First, p.End) {
-		sum := c.of(e)
-		if !e.Continues() {
-			took := time.Duration(e.Field(store.FieldDuration))
-			sum.Calls, sum.Time, own.Calls = sum.Calls+e.Repeat(), sum.Time+took, own.Calls+e.Repeat()
-			if class := e.Function().Class; class != trace.ClassInit && class != trace.ClassFinalize {
+		function := e.Field(store.FieldFunction)
+		sum := c.byNumber[function]
+		if e.Field(store.FieldFlags)&store.ContinuesFlag == 0 {
+			took, calls := time.Duration(e.Field(store.FieldDuration)), int(e.Field(store.FieldRepeat))+1
+			sum.Calls, sum.Time, own.Calls = sum.Calls+calls, sum.Time+took, own.Calls+calls
+			if class := functions[function].Class; class != trace.ClassInit && class != trace.ClassFinalize {
 				own.Time += took
 			}
 		}
-		if v == p.EndVertex || int(g.At(v).Event) != event {
+		if len(vertices) == 0 && v < p.EndVertex {
+			vertices = g.Stretch(v, p.EndVertex)
+		}
+		if len(vertices) == 0 || int(vertices[0].Event) != event {
 			continue
 		}
-		x := g.At(v)
-		switch bytes := g.BytesOf(v, x); x.Kind {
+		x, bytes := &vertices[0], e.Field(store.FieldBytes)
+		if x.IsResized() {
+			bytes = g.BytesOf(v, x)
+		}
+		switch x.Kind {
 		case trace.Send:
 			sum.Bytes, sum.SentBytes = saturate.Add(sum.Bytes, bytes), saturate.Add(sum.SentBytes, bytes)
-			own.Sends.add(own.Rank, int(x.Peer), 1, bytes)
+			pair := &recent[uint(x.Peer)%uint(len(recent))]
+			if *pair == nil || (*pair).Dest != int(x.Peer) {
+				*pair = own.Sends.of(own.Rank, int(x.Peer))
+			}
+			(*pair).add(1, bytes)
 		case trace.Recv:
 			sum.Bytes, sum.ReceivedBytes = saturate.Add(sum.Bytes, bytes), saturate.Add(sum.ReceivedBytes, bytes)
 		case trace.Collective:
@@ -135,7 +142,7 @@ func (c *counts) visit(args *countArgs, p engine.Piece) {
 			own.Collectives.count(g.Trace(), p.Events, event, bytes)
 		default:
 		}
-		v++
+		v, vertices = v+1, vertices[1:]
 	}
 	if args.HasOthers {
 		own.Others.count(p, c)
@@ -165,8 +172,10 @@ func (s *Stats) addCounts(c *counts) {
 		others, collectives = append(others, own.Others), append(collectives, own.Collectives)
 	}
 	for name, f := range c.Functions {
-		s.Calls[name] = f.Calls
-		s.Functions = append(s.Functions, *f)
+		if f.Calls > 0 || f.Bytes > 0 { // a selection may have left out every call
+			s.Calls[name] = f.Calls
+			s.Functions = append(s.Functions, *f)
+		}
 	}
 	slices.SortFunc(s.Functions, func(a, b FunctionStats) int {
 		return cmp.Or(cmp.Compare(b.Time, a.Time), b.Calls-a.Calls, cmp.Compare(a.Function, b.Function))

@@ -21,9 +21,14 @@ type FileBytes struct {
 // pairTally adds up one rank's traffic by its destination.
 type pairTally map[int]*Pair
 
-func (t *pairTally) add(source, dest, messages int, bytes int64) {
+func (t *pairTally) of(source, dest int) *Pair {
 	p := (*engine.ByRank[Pair])(t).Of(dest)
-	*p = Pair{source, dest, p.Messages + messages, saturate.Add(p.Bytes, bytes)}
+	p.Source, p.Dest = source, dest
+	return p
+}
+
+func (p *Pair) add(messages int, bytes int64) {
+	p.Messages, p.Bytes = p.Messages+messages, saturate.Add(p.Bytes, bytes)
 }
 
 func (t pairTally) appendTo(pairs []Pair) []Pair {
@@ -63,7 +68,7 @@ func (o *otherTraffic) count(p engine.Piece, functions *counts) {
 		}
 		switch {
 		case f.On == trace.ObjectWindow && r.Peer(i) >= 0:
-			o.OneSided.add(r.Number(), r.Peer(i), 1, bytes)
+			o.OneSided.of(r.Number(), r.Peer(i)).add(1, bytes)
 		case f.On == trace.ObjectWindow:
 			o.WithoutTarget++
 		case bytes == 0 && g.Trace().Comms()[r.Comm(i)].Object != trace.ObjectFile:
@@ -108,7 +113,7 @@ func (o *otherTraffic) addLists(uses map[listUse]int, rank, worldSize int) {
 		}
 		for p := range use.arguments.To.All(worldSize) {
 			if p.Rank != rank || !use.isAlltoallv {
-				tally.add(rank, p.Rank, calls, saturate.Times(p.Bytes, calls))
+				tally.of(rank, p.Rank).add(calls, saturate.Times(p.Bytes, calls))
 			}
 		}
 	}

@@ -30,7 +30,7 @@ func (s *Stats) addTiming(ctx context.Context, g *graphdata.Graph) error {
 	if err != nil {
 		return err
 	}
-	s.Timing = Timing{SkewedMessages: found.Backward.Count, MaxSkew: found.Backward.Furthest, Clocks: clocksOf(found.Clocks)}
+	s.Timing = Timing{SkewedMessages: g.Backward().Count, MaxSkew: g.Backward().Furthest, Clocks: clocksOf(found.Clocks)}
 	for rank, wait := range found.LateSenders {
 		s.PerRank[rank].LateSenders = wait
 		s.LateSenders += wait
@@ -38,7 +38,7 @@ func (s *Stats) addTiming(ctx context.Context, g *graphdata.Graph) error {
 	return nil
 }
 
-func describeSkew(b waits.BackwardMessages) string {
+func describeSkew(b graphdata.Backward) string {
 	return fmt.Sprintf("clock skew: the ranks' clocks put %s at the receiver before the sender, by up to %v; matching does not use clocks",
 		words.Count(b.Count, "message"), b.Furthest)
 }

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline/loops"
 	"github.com/tracecomp/tracecomp/internal/run/intern"
+	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -76,7 +77,7 @@ func (p *program) firstSlot(leaf int) int32 {
 
 // roller keeps the working memory of one rank for the next.
 type roller struct {
-	alphabet
+	*alphabet
 	symbols   []int32 // of the rank's nodes
 	finder    loops.Finder[int32]
 	roleOf    map[int]int32
@@ -90,22 +91,41 @@ type roller struct {
 
 // rollRanks returns the program of each rank. Unless place is nil, it is told the leaf of each of a rank's condensed nodes.
 func rollRanks(ctx context.Context, g *graphdata.Graph, place func(rank int, leafOf []int32)) ([]*program, error) {
-	programs := make([]*program, len(g.Run().Ranks))
+	programs, alphabets := make([]*program, len(g.Run().Ranks)), make([]alphabet, len(g.Run().Ranks))
 	shared := &shelf{shapes: map[string]*shape{}, distances: map[uint64][]int32{}}
-	return programs, pool.EachWith(ctx, len(programs), func(r *roller, rank int) error {
-		r.keys, r.worldSize = r.keys[:0], g.Run().WorldSize
-		r.symbols = r.spell(r.symbols[:0], g, rank)
+	// A rank's symbols wait here, from the index of its first vertex on, until its last piece has come.
+	earlier := spool.NewColumn[int32](g.Cache(), g.Len())
+	defer earlier.Free()
+	finish := func(r *roller, rank int) {
 		var leafOf []int32
 		if place != nil {
 			leafOf = make([]int32, len(r.symbols))
 		}
+		r.alphabet, r.worldSize = &alphabets[rank], g.Run().WorldSize
 		programs[rank] = r.roll(g.Run().Ranks[rank], leafOf)
 		shared.share(programs[rank], r.key)
-		if place != nil {
+		if alphabets[rank] = (alphabet{}); place != nil {
 			place(rank, leafOf)
 		}
-		return nil
-	})
+	}
+	err := engine.Walk(ctx, g, func(r *roller, p engine.Piece) {
+		first, _ := g.OnRank(p.Events.Number())
+		own := &alphabets[p.Rank]
+		next := first + own.nodes
+		if p.End < p.Events.Len() {
+			r.symbols = own.spell(r.symbols[:0], p)
+			earlier.Put(next, r.symbols)
+			return
+		}
+		r.symbols = own.spell(earlier.Append(r.symbols[:0], first, next), p)
+		finish(r, p.Rank)
+	}, earlier)
+	for rank, r := range g.Trace().Ranks() {
+		if r.Len() == 0 {
+			finish(new(roller), rank)
+		}
+	}
+	return programs, err
 }
 
 // findLoops searches only if the rank before had other symbols. Those of a regular program's ranks are equal.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -18,12 +19,16 @@ type Sizes struct {
 // It fails only if ctx ends.
 func SizesOf(ctx context.Context, execution *graph.Graph) (s Sizes, err error) {
 	g := graphdata.Of(execution)
-	program, shape, err := findProgram(ctx, g)
-	if err != nil {
-		return s, err
-	}
-	s.OutlineSteps, s.Topology = program.Len(), topologyOf(shape)
-	programs, err := rollRanks(ctx, g, nil)
+	var programs []*program
+	err = engine.Together(ctx,
+		func(ctx context.Context) error {
+			program, shape, err := findProgram(ctx, g)
+			if err == nil {
+				s.OutlineSteps, s.Topology = program.Len(), topologyOf(shape)
+			}
+			return err
+		},
+		func(ctx context.Context) (err error) { programs, err = rollRanks(ctx, g, nil); return err })
 	if err != nil {
 		return s, err
 	}

@@ -187,8 +187,12 @@ func (b *Builder) Finish() (*Trace, error) {
 		return nil, err
 	}
 	t.names, t.data.Names = b.currentNames(), store.Names{}
+	var functions []*Function
 	for _, entry := range t.names.functions {
-		t.data.PointToPoint = append(t.data.PointToPoint, entry.Value.PointToPoint())
+		functions = append(functions, &entry.Value)
+	}
+	for _, r := range t.ranks {
+		r.data.Functions = &functions
 	}
 	for _, entry := range t.names.arguments {
 		// A tracer that knows types knows sizes too.

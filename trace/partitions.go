@@ -33,6 +33,7 @@ type rankFacts struct {
 	Number, Offset, Vertices, StoredEnd, HighestPeer, Markers int
 	Events                                                    column.Layout
 	Omitted                                                   *store.Omitted
+	Traits                                                    store.Traits
 	Statuses                                                  uint8
 	Flags                                                     int64
 	Begins, Ends                                              time.Duration
@@ -139,7 +140,7 @@ func renumber[T any](table *intern.Table[T], all []partitionNames, team *partiti
 
 func (f *rankFacts) describe(r *RankBuilder) {
 	data := &r.rank.data
-	f.Offset, f.Events, f.Omitted = data.Offset, data.Events.Layout(), data.Omitted
+	f.Offset, f.Events, f.Omitted, f.Traits = data.Offset, data.Events.Layout(), data.Omitted, data.Traits
 	f.Vertices, f.Statuses, f.Flags = r.rank.vertices, r.rank.statuses, r.rank.flags
 	f.StoredEnd, f.HighestPeer, f.Markers, f.Begins, f.Ends = r.storedEnd, r.highestPeer, r.markers, r.begins, r.ends
 	f.Timed, f.Sized = r.timed, r.sized
@@ -148,7 +149,7 @@ func (f *rankFacts) describe(r *RankBuilder) {
 // rankIn returns the closed builder of a rank that another process has read.
 func (f *rankFacts) rankIn(b *Builder, fetch spool.Fetch) *RankBuilder {
 	r := newRank(f.Number, &b.trace.names)
-	r.data = store.Rank{Events: column.Remote(b.trace.data.Cache, f.Events, fetch), Offset: f.Offset, Omitted: f.Omitted}
+	r.data = store.Rank{Events: column.Remote(b.trace.data.Cache, f.Events, fetch), Offset: f.Offset, Omitted: f.Omitted, Traits: f.Traits}
 	r.vertices, r.statuses, r.flags = f.Vertices, f.Statuses, f.Flags
 	return &RankBuilder{
 		builder: b, rank: r, unusable: errClosed, storedEnd: f.StoredEnd, highestPeer: f.HighestPeer, markers: f.Markers,

@@ -75,20 +75,34 @@ func (r *RankBuilder) AddAs(f *Form, e *Event) (err error) {
 	e.Kind = f.kind
 	if f.peer < 0 {
 		e.Peer = int(f.peer)
+		if e.Peer == AnyPeer {
+			r.rank.data.NamesAnySource = true
+		}
 	}
 	if origin != nil && f.kind == Recv && origin.kind != Post {
 		origin = nil
 	}
 	r.highestPeer = max(r.highestPeer, e.Peer)
-	if err := r.store(e, f, origin); err != nil {
-		return err
+	flags, start, isStored := f.flags, r.position, true
+	if origin != nil {
+		start = origin.position
+	}
+	if r.window != nil || !f.numbered || r.storedEnd == 0 || r.storedEnd >= MaxEvents || len(r.entries.pending)+len(e.Entered) > 0 {
+		if flags, start, isStored, err = r.admit(e, f, origin, start); err != nil {
+			return err
+		}
+	}
+	if isStored {
+		r.store(e, f, flags, start)
 	}
 	switch {
 	case origin != nil:
 		if e.Status != Blocked {
-			r.requests.close(e.Request)
+			r.requests.close(e.Request, origin)
 		}
-	case f.starts == startsNothing || e.Request == NoRequest:
+	case e.Request == NoRequest || e.Status == Failed:
+	case f.starts == startsNothing:
+		r.rank.data.LeavesRequests = true
 	case f.starts == startsOperation:
 		r.requests.open(e.Request).set(r.position, e)
 	case f.starts == preparesSend:
@@ -157,6 +171,8 @@ func (r *RankBuilder) Close() {
 		r.adoptRows()
 	}
 	r.timed = r.rank.hasTimes()
+	data.NamesAnySource = data.NamesAnySource || Wildcard(r.rank.flags>>store.WildcardShift)&WildSource != 0
+	data.LeavesRequests = data.LeavesRequests || r.requests.live > 0
 	r.requests, r.prepared, r.window, r.unusable = requestTable{}, nil, nil, errClosed
 	r.forms, r.entries = forms{}, entries{}
 }
@@ -166,9 +182,10 @@ func (r *RankBuilder) adoptRows() {
 	n := r.rank.Len()
 	r.position, r.storedEnd, r.rank.vertices, r.rank.statuses = n, n, n, 1<<Returned
 	var room column.Run
-	for first := 0; first < n; first += len(room) {
-		highest := slices.Max(r.rank.data.Events.Read(store.FieldPeer, first, n, &room))
-		r.highestPeer = max(r.highestPeer, int(highest)+NoPeer)
+	for first := 0; first < n && r.rank.data.Events.Used(store.FieldPeer); first += len(room) {
+		peers := r.rank.data.Events.Read(store.FieldPeer, first, n, &room)
+		r.highestPeer = max(r.highestPeer, int(slices.Max(peers))+NoPeer)
+		r.rank.data.NamesAnySource = r.rank.data.NamesAnySource || slices.Contains(peers, AnyPeer-NoPeer)
 	}
 }
 
@@ -213,24 +230,21 @@ func isVertex(e *Event, f *Function) bool {
 	}
 }
 
-// store adds an event's row, unless the selection leaves it out.
-func (r *RankBuilder) store(e *Event, f *Form, origin *started) error {
-	flags, start, entered := f.flags, r.position, e.Entered
-	if origin != nil {
-		start = origin.position
-	}
+// admit does what only some events need before they are stored. It reports false if the selection leaves the event out.
+// Start is the position of the event's origin, or its own.
+func (r *RankBuilder) admit(e *Event, f *Form, origin *started, start int) (flags int64, _ int, isStored bool, err error) {
+	flags, entered := f.flags, e.Entered
 	if len(r.entries.pending) > 0 {
 		entered = r.takeEntries(entered)
 	}
 	if r.window != nil {
 		r.window.enter(entered)
-		var stored bool
-		if stored, start = r.window.admit(r, e, &f.function.Value, f.vertices > 0, origin); !stored {
-			return nil
+		if isStored, start = r.window.admit(r, e, &f.function.Value, f.vertices > 0, origin); !isStored {
+			return 0, 0, false, nil
 		}
 	}
 	if r.rank.Len() >= MaxEvents {
-		return errTooManyEvents
+		return 0, 0, false, errTooManyEvents
 	}
 	if !f.numbered {
 		f.number(r.builder, e)
@@ -242,6 +256,11 @@ func (r *RankBuilder) store(e *Event, f *Form, origin *started) error {
 		flags &^= store.ContinuesFlag
 		r.begins = e.Start
 	}
+	return flags, start, true, nil
+}
+
+// store adds an event's row.
+func (r *RankBuilder) store(e *Event, f *Form, flags int64, start int) {
 	r.storedEnd, r.ends = r.position+1, e.End
 	if f.kind == Collective && e.Bytes > 0 {
 		r.sized = true
@@ -267,5 +286,4 @@ func (r *RankBuilder) store(e *Event, f *Form, origin *started) error {
 	row[store.FieldArguments] = int64(f.argumentsID)
 	row[store.FieldCapacity] = e.Capacity
 	row[store.FieldOffset] = e.Offset
-	return nil
 }

@@ -25,6 +25,7 @@ func Together(ctx context.Context, analyses ...func(context.Context) error) erro
 			_, more := resume()
 			return !more
 		})
+		endTurn(ctx)
 	}
 	return cmp.Or(errs...)
 }

@@ -95,6 +95,9 @@ func (k *rank) append(r *row) error {
 	if class := r.Called.Class; class == trace.ClassComplete || class == trace.ClassStart || r.Kind == trace.Recv && class == trace.ClassUnknown {
 		k.complete(r)
 	}
+	if r.known != nil {
+		return k.builder.AddAs(r.known.formOf(&r.Event), &r.Event)
+	}
 	return k.builder.Add(&r.Event)
 }
 

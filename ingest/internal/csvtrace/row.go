@@ -23,6 +23,7 @@ type row struct {
 	filled columnSet
 	rank   int
 	call   uint64
+	known  *knownForm // nil unless the row is from the cache
 }
 
 func (r *row) mergeTime() time.Duration {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/internal/text/decimal"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // A program's loops write the same rows again and again, but for their call
@@ -32,6 +33,23 @@ type cachedRow struct {
 	fixed   []string
 	varying []column
 	next    *cachedRow
+	known   knownForm
+}
+
+// knownForm is that of a cached row, with those of its fields that depend on the rows before it.
+type knownForm struct {
+	form      trace.Form
+	kind      trace.Kind
+	continues bool
+	comm      string
+}
+
+// formOf returns the form for an event of the row.
+func (k *knownForm) formOf(e *trace.Event) *trace.Form {
+	if e.Kind != k.kind || e.Continues != k.continues || e.Comm != k.comm {
+		*k = knownForm{kind: e.Kind, continues: e.Continues, comm: e.Comm}
+	}
+	return &k.form
 }
 
 // rowCache holds the rows of one file, each with the row that followed it last time.
@@ -57,6 +75,7 @@ func (rc *rowCache) expectedRow(text []byte, r *row) int {
 	}
 	guess, at := rc.last.next, 0
 	*r = guess.row
+	r.known = &guess.known
 	for i, fixed := range guess.fixed {
 		start := at + len(fixed) // most are one separator, which is not worth a call
 		if start > len(text) || len(fixed) > 0 && (text[at] != fixed[0] || len(fixed) > 1 && view(text[at:start]) != fixed) {

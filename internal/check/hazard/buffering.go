@@ -8,6 +8,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -24,7 +25,7 @@ var (
 func FindCycles(ctx context.Context, g *graphdata.Graph) ([]diagnose.Problem, error) {
 	var hidden, certain []diagnose.Problem
 	s, count := newStrictRun(g), 0
-	err := causal.Replay(ctx, s, causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
+	err := causal.Replay(ctx, g.WaitingCalls(s.waitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
 		buffered := slices.IndexFunc(cycle, s.isBuffered)
 		if buffered >= 0 && !slices.ContainsFunc(cycle, s.couldChoose) {
 			hidden = append(hidden, s.describe(cycle))
@@ -36,7 +37,7 @@ func FindCycles(ctx context.Context, g *graphdata.Graph) ([]diagnose.Problem, er
 	if err != nil || count == 0 {
 		return nil, err
 	}
-	err = causal.Replay(ctx, g.Threads(g.WaitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
+	err = causal.Replay(ctx, g.WaitingCalls(g.WaitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
 		p := describeCycle(g.Trace(), impossible, cycle)
 		p.Message = impossible.Name + ": " + p.Message
 		certain = append(certain, p)
@@ -58,7 +59,6 @@ func describeCycle(t *trace.Trace, cause diagnose.Cause, cycle []causal.Call) di
 
 // strictRun is a run in which standard sends wait for their receives, and collectives for all members.
 type strictRun struct {
-	causal.Run
 	graph *graphdata.Graph
 	ranks []*trace.Rank
 	// startsBuffered has the starts of persistent sends that MPI_Bsend_init made.
@@ -68,7 +68,6 @@ type strictRun struct {
 func newStrictRun(g *graphdata.Graph) *strictRun {
 	t := g.Trace()
 	s := &strictRun{graph: g, ranks: t.Ranks(), startsBuffered: map[causal.Call]bool{}}
-	s.Run = g.Threads(s.waitOf)
 	if slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Buffered && f.Class == trace.ClassPrepareSend }) {
 		s.findBufferedStarts()
 	}
@@ -89,19 +88,19 @@ func (s *strictRun) findBufferedStarts() {
 }
 
 func (s *strictRun) waitOf(call causal.Call) causal.Wait {
-	g, r := s.graph, s.ranks[call.Rank]
-	f := r.Function(call.Event)
-	if f.NonBlocking && (f.Class == trace.ClassSend || f.Class == trace.ClassRecv) && r.Kind(call.Event) != trace.Recv {
+	g, event := s.graph, s.graph.EventPlace(call)
+	f := g.FunctionAt(event)
+	if f.NonBlocking && (f.Class == trace.ClassSend || f.Class == trace.ClassRecv) && trace.Kind(event.At(store.FieldFlags)&store.KindMask) != trace.Recv {
 		return causal.Wait{} // half of all calls only start something
 	}
-	v, ends := g.OperationEndedBy(call)
+	v, ends := g.OperationEndedAt(call, event)
 	if !ends {
 		return g.WaitOfLocal(call, causal.May)
 	}
 	x, level, starter := g.At(v), causal.May, f
 	start := causal.Call{Rank: call.Rank, Event: int(x.Event)}
 	if start != call {
-		starter = r.Function(start.Event)
+		starter = g.FunctionAt(g.EventPlace(start))
 	}
 	// A test that failed, or a wait for any request, would have let the program go on.
 	if x.Kind != trace.Recv && (f.NonBlocking || f.Chooses) || x.Kind == trace.Send && !s.isPlainSend(x, start, starter) {
@@ -116,10 +115,11 @@ func (s *strictRun) isPlainSend(send *graphdata.Vertex, call causal.Call, f *tra
 	if !matched || len(s.startsBuffered) > 0 && s.startsBuffered[call] || isLoneHalf(s.ranks[call.Rank], call.Event, f) {
 		return false
 	}
-	r, event := s.graph.Locate(receive)
-	f = r.Function(event)
-	lacksPost := f.Class == trace.ClassComplete && r.Origin(event) == event
-	return !lacksPost && !isLoneHalf(r, event, f)
+	end := s.graph.CallOf(receive)
+	event := s.graph.EventPlace(end)
+	f = s.graph.FunctionAt(event)
+	lacksPost := f.Class == trace.ClassComplete && event.At(store.FieldOrigin) == 0
+	return !lacksPost && !isLoneHalf(s.ranks[end.Rank], end.Event, f)
 }
 
 // isLoneHalf reports whether an event is half of an MPI_Sendrecv that the trace does not tie to the other half.

@@ -10,7 +10,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/run/store"
-	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -91,7 +90,7 @@ func chooseInboxes(all []*inbox, most int) []*inbox {
 func newInbox(g *graphdata.Graph, r *trace.Rank, lost []int) *inbox {
 	in := &inbox{graph: g, rank: r, lost: lost}
 	first, end := g.OnRank(r.Number())
-	hasWildcards := namesAnySource(r)
+	hasWildcards := store.Of(r).NamesAnySource
 	for v := first; v < end && hasWildcards; v++ {
 		if _, matched := g.Partner(v); matched && g.Kind(v) == trace.Recv {
 			in.receives = append(in.receives, v)
@@ -99,15 +98,6 @@ func newInbox(g *graphdata.Graph, r *trace.Rank, lost []int) *inbox {
 	}
 	slices.SortStableFunc(in.receives, func(a, b int) int { return cmp.Compare(r.Origin(g.Event(a)), r.Origin(g.Event(b))) })
 	return in
-}
-
-func namesAnySource(r *trace.Rank) bool {
-	for _, e := range stream.Rows(r, 0, r.Len()) {
-		if trace.Wildcard(e.Field(store.FieldFlags)>>store.WildcardShift)&trace.WildSource != 0 || e.Peer() == trace.AnyPeer {
-			return true
-		}
-	}
-	return false
 }
 
 // openPartsOf returns what a receive left open. One that takes what a probe has just found is as open as that.

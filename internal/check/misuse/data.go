@@ -26,16 +26,16 @@ func (f *finder) callOf(v int) diagnose.Call {
 }
 
 func (f *finder) checkReceives(p engine.Piece) {
-	if !f.pairsAreSure {
+	if !f.pairsAreSure || !p.Events.HasArguments() && !f.graph.HasResized() {
 		return
 	}
-	for v, x := range p.Vertices() {
+	for _, x := range p.Vertices() {
 		send, matched := x.Partner()
 		if !matched || x.Kind != trace.Recv {
 			continue
 		}
 		// The graph has the sender's size, so most messages need no look at the other rank.
-		if r := p.Events; r.HasArguments() || f.graph.BytesOf(v, x) > r.Bytes(int(x.Event)) {
+		if r := p.Events; r.HasArguments() || x.IsResized() {
 			f.checkMessage(f.callOf(send), diagnose.Call{Rank: r, Event: int(x.Event)})
 		}
 	}

@@ -30,7 +30,7 @@ func (f *finder) checkReadySends(ctx context.Context) error {
 	}
 	const mostCycles = 1000 // more would say nothing new
 	cycles := 0
-	return causal.Replay(ctx, f.graph.Threads(waitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
+	return causal.Replay(ctx, f.graph.WaitingCalls(waitOf), causal.Visitor{Cycle: func(cycle []causal.Call) (int, bool) {
 		var sends []int
 		for i, call := range cycle {
 			if _, isReady := f.postOfReadySend(call); isReady {

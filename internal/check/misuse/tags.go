@@ -26,7 +26,7 @@ type largeTags struct {
 
 func findLargeTags(r *trace.Rank) largeTags {
 	found := largeTags{byBits: map[int]*diagnose.List{}}
-	if !store.Of(r).Events.Used(store.FieldTag) {
+	if !store.Of(r).Events.Exceeds(store.FieldTag, bits.Len(portableTag)) {
 		return found
 	}
 	for i, e := range stream.Rows(r, 0, r.Len()) {

@@ -12,13 +12,13 @@ import (
 
 // checkRequests finds the requests that never end, other than receives, which matching finds.
 func (f *finder) checkRequests(r *trace.Rank) {
-	if !store.Of(r).Events.Used(store.FieldRequest) {
+	if !store.Of(r).LeavesRequests {
 		return
 	}
 	open := openRequests{starts: make([]uint64, r.Len()/64+1), others: map[int64]int{}}
 	for i, e := range stream.Rows(r, 0, r.Len()) {
 		if request := e.Field(store.FieldRequest); request != int64(trace.NoRequest) {
-			open.follow(e, i, r.Origin(i), request)
+			open.follow(e, i, i-int(e.Field(store.FieldOrigin)), request)
 		}
 	}
 	for _, start := range open.others {

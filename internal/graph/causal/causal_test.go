@@ -1,6 +1,7 @@
 package causal
 
 import (
+	"context"
 	"slices"
 	"testing"
 
@@ -49,13 +50,13 @@ func (s *script) Threads() int             { return len(s.waits) }
 func (s *script) ThreadOf(call Call) int   { return call.Rank }
 func (s *script) Member(_, place int) Call { return Call{Rank: place} }
 
-func (s *script) NextCall(thread int, steps []Step) []Step {
+func (s *script) NextCall(_ context.Context, thread int, steps []Step) ([]Step, error) {
 	event := s.next[thread]
 	if event == len(s.waits[thread]) {
-		return steps
+		return steps, nil
 	}
 	s.next[thread]++
-	return append(steps, Step{Call{thread, event}, s.waits[thread][event]})
+	return append(steps, Step{Call{thread, event}, s.waits[thread][event]}), nil
 }
 
 func replayScript(t *testing.T, visitor Visitor, waits ...[]Wait) {

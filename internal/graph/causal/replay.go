@@ -13,7 +13,7 @@ type Run interface {
 	Directory
 	Threads() int
 	// NextCall appends the steps of a thread's next call. It appends none at the thread's end.
-	NextCall(thread int, steps []Step) []Step
+	NextCall(ctx context.Context, thread int, steps []Step) ([]Step, error)
 }
 
 // Visitor is told what happens in a replay. Any of its fields may be nil.
@@ -32,7 +32,6 @@ type replay struct {
 	visitor   Visitor
 	scheduler *Scheduler
 	threads   []replayedThread
-	calls     int
 }
 
 type replayedThread struct {
@@ -57,7 +56,6 @@ func Replay(ctx context.Context, run Run, visitor Visitor) error {
 }
 
 func (r *replay) advance(ctx context.Context, thread int) error {
-	const callsPerCheck = 1 << 12
 	t := &r.threads[thread]
 	for range Turn {
 		for ; t.met < len(t.call); t.met++ {
@@ -68,18 +66,15 @@ func (r *replay) advance(ctx context.Context, thread int) error {
 		if len(t.call) > 0 && r.visitor.Return != nil {
 			r.visitor.Return(thread, t.call)
 		}
-		t.call, t.met = r.run.NextCall(thread, t.call[:0]), 0
-		if len(t.call) == 0 {
-			return nil
+		var err error
+		t.call, err = r.run.NextCall(ctx, thread, t.call[:0])
+		if t.met = 0; len(t.call) == 0 {
+			return err
 		}
 		if r.visitor.Enter != nil {
 			r.visitor.Enter(thread, t.call)
 		}
 		r.scheduler.Pass(thread, t.call[len(t.call)-1].Call.Event+1)
-		r.calls++
-		if r.calls%callsPerCheck == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
 	}
 	r.scheduler.Yield(thread)
 	return nil

@@ -1,7 +1,6 @@
 package causal
 
 import (
-	"container/heap"
 	"slices"
 )
 
@@ -196,23 +195,29 @@ func (s *Scheduler) Cycle(t int) []int {
 
 type waiter struct{ thread, position int }
 
-// waiters is a heap with the lowest position on top. Its push and pop avoid the allocation of container/heap's.
+// waiters is a heap with the lowest position on top. A replay uses it for most messages, so it makes no call through an interface.
 type waiters []waiter
 
-func (w *waiters) Len() int           { return len(*w) }
-func (w *waiters) Less(i, j int) bool { return (*w)[i].position < (*w)[j].position }
-func (w *waiters) Swap(i, j int)      { (*w)[i], (*w)[j] = (*w)[j], (*w)[i] }
-func (w *waiters) Push(any)           {}
-func (w *waiters) Pop() any           { return nil }
-
 func (w *waiters) push(added waiter) {
-	*w = append(*w, added)
-	heap.Push(w, nil)
+	heap, i := append(*w, added), len(*w)
+	for ; i > 0 && heap[(i-1)/2].position > added.position; i = (i - 1) / 2 {
+		heap[i] = heap[(i-1)/2]
+	}
+	heap[i], *w = added, heap
 }
 
 func (w *waiters) pop() waiter {
-	heap.Pop(w)
-	top := (*w)[len(*w)-1]
-	*w = (*w)[:len(*w)-1]
+	heap := *w
+	top, last, i := heap[0], heap[len(heap)-1], 0
+	for child := 1; child < len(heap)-1; i, child = child, 2*child+1 {
+		if child+1 < len(heap)-1 && heap[child+1].position < heap[child].position {
+			child++
+		}
+		if heap[child].position >= last.position {
+			break
+		}
+		heap[i] = heap[child]
+	}
+	heap[i], *w = last, heap[:len(heap)-1]
 	return top
 }

@@ -55,9 +55,9 @@ func newGroups(cache *spool.Cache, list *spool.Column[group], members int) *grou
 func (g *Graph) groupOf(v int) int {
 	x, rank := g.At(v), g.RankIndexOf(v)
 	if x.flags&onWorld != 0 {
-		return g.collectives.firstOnWorld[rank] + x.link()
+		return g.collectives.firstOnWorld[rank] + x.turn()
 	}
-	return g.collectives.firstGroup[rank][int32(g.ranks[rank].events.Comm(int(x.Event)))] + x.link()
+	return g.collectives.firstGroup[rank][int32(g.ranks[rank].events.Comm(int(x.Event)))] + x.turn()
 }
 
 // search returns the index of the first group whose ID is at least id, and whether it is that one.

@@ -26,7 +26,7 @@ func FromTrace(ctx context.Context, t *trace.Trace, options Options) (*Graph, er
 	if err != nil {
 		return nil, err
 	}
-	l := &linker{builder: b, meter: progress.From(ctx)}
+	l := &linker{builder: b, meter: progress.From(ctx), backwardInto: make([]Backward, len(b.ranks))}
 	l.meter.Expect(int64(t.Len()), progress.Events)
 	result, err := match.Match(ctx, l.ranksToMatch(), l, b.Cache().PieceEvents())
 	if err != nil {
@@ -34,6 +34,9 @@ func FromTrace(ctx context.Context, t *trace.Trace, options Options) (*Graph, er
 	}
 	b.trim()
 	b.hasLooseEnds = l.foundLoose.Load()
+	for _, own := range l.backwardInto {
+		b.backward = Backward{b.backward.Count + own.Count, max(b.backward.Furthest, own.Furthest)}
+	}
 	if err := b.groupCollectives(ctx, result.Tallies); err != nil {
 		return nil, err
 	}
@@ -69,9 +72,10 @@ func (s source) Next(limit int) (stream.Ops, bool) {
 // linker is the matcher's Sink: it writes each result into the vertices.
 type linker struct {
 	*builder
-	resolvers  []*stream.Resolver
-	foundLoose atomic.Bool
-	meter      *progress.Meter
+	resolvers    []*stream.Resolver
+	backwardInto []Backward // by rank
+	foundLoose   atomic.Bool
+	meter        *progress.Meter
 	// done counts the events that were read by the last round, and doneAtCut those by the last cut.
 	done, doneAtCut int
 }
@@ -109,6 +113,11 @@ func (l *linker) Pair(source, dest int, send, receive *stream.Op) {
 	link := l.receive(dest, receive, sendVertex, l.ranks[source].events.Number(), send.Bytes)
 	if sendVertex >= 0 {
 		l.vertices.Edit(sendVertex).setLink(link)
+	}
+	// A row that was typed without times has zeros.
+	if send.Time > receive.Time && receive.Time != 0 && min(sendVertex, link) >= 0 {
+		own := &l.backwardInto[dest]
+		own.Count, own.Furthest = own.Count+1, max(own.Furthest, send.Time-receive.Time)
 	}
 }
 
@@ -157,7 +166,12 @@ func (l *linker) Pending(rank int, post *stream.Op) {
 // Join links a collective to its turn, from which groupOf finds its group.
 func (l *linker) Join(rank int, op *stream.Op, n int) {
 	x := l.vertices.Edit(l.vertexOf(rank, op))
-	if x.setLink(n); op.Comm == 0 {
+	function := store.Of(l.ranks[rank].events).Events.At(int(x.Event), store.FieldFunction)
+	x.linkLow, x.linkHigh = uint32(n), int16(min(function, manyFunctions))
+	if op.Comm == 0 {
 		x.flags |= onWorld
+	}
+	if op.Bytes == 0 {
+		x.flags |= sizeless
 	}
 }

@@ -9,11 +9,14 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"time"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
+	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/internal/graph/epoch"
 	"github.com/tracecomp/tracecomp/internal/graph/joint"
 	"github.com/tracecomp/tracecomp/internal/graph/view"
+	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/saturate"
@@ -40,21 +43,23 @@ type Graph struct {
 }
 
 type columns struct {
-	trace    *trace.Trace
-	options  Options
-	run      Run
-	ranks    []rankVertices
-	rankEnds []int   // those of ranks, close together
-	rankAt   []int32 // the rank of every rankStep-th vertex, as an index into ranks
+	trace     *trace.Trace
+	options   Options
+	run       Run
+	ranks     []rankVertices
+	functions []*trace.Function // by their numbers in the columns
+	rankEnds  []int             // those of ranks, close together
+	rankAt    []int32           // the rank of every rankStep-th vertex, as an index into ranks
 
 	vertices *spool.Column[Vertex]
 	marks    *spool.Column[marks]
 	// sizes has, by vertex, those of the resized receives. hasHugeSizes means that some vertex has one of 2³² or more.
-	sizes        *spool.Column[int64]
-	hasHugeSizes bool
+	sizes                    *spool.Column[int64]
+	hasResized, hasHugeSizes bool
 	// cuts are where pieces end: for each, the next event of every rank.
 	cuts [][]int32
 
+	backward     Backward
 	hasLooseEnds bool
 	renumbered   bool // some vertex's number may not be its ID
 	collectives  *groups
@@ -99,6 +104,16 @@ type Run struct {
 
 const rankStep = 256
 
+// Backward is the messages that seem to arrive before they leave, on the ranks' own clocks.
+type Backward struct {
+	Count int
+	// Furthest is the most that one seems to arrive early.
+	Furthest time.Duration
+}
+
+// Backward returns those of a trace.
+func (g *Graph) Backward() Backward { return g.backward }
+
 // Trace returns the events that the vertices stand for.
 func (g *Graph) Trace() *trace.Trace { return g.trace }
 
@@ -123,6 +138,16 @@ func (g *Graph) OnRank(number int) (first, end int) {
 
 // Locate returns a vertex's rank, and the index of its event there.
 func (g *Graph) Locate(v int) (*trace.Rank, int) { return g.rankOf(v).events, int(g.At(v).Event) }
+
+// EventPlace returns where the columns have the event of a call.
+func (g *Graph) EventPlace(call causal.Call) column.Place {
+	return store.Of(g.ranks[call.Rank].events).Events.Find(call.Event)
+}
+
+// FunctionAt returns the function of the event at a place.
+func (g *Graph) FunctionAt(event column.Place) *trace.Function {
+	return g.functions[event.At(store.FieldFunction)]
+}
 
 // Event returns the index of a vertex's event.
 func (g *Graph) Event(v int) int { return int(g.At(v).Event) }
@@ -160,6 +185,9 @@ func (g *Graph) BytesOf(v int, x *Vertex) int64 {
 	}
 	return store.Of(g.rankOf(v).events).Events.At(int(x.Event), store.FieldBytes)
 }
+
+// HasResized reports whether any vertex IsResized. It is for the leader of a team.
+func (g *Graph) HasResized() bool { return g.hasResized }
 
 // SizesOverflow reports whether the sizes of all vertices add up to more than an int64 holds.
 func (g *Graph) SizesOverflow() bool {

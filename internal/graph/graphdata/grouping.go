@@ -178,7 +178,8 @@ func (g *grouper) describe(c *group, members []int) {
 	comm := g.rankOf(first).events.Comm(g.Event(first))
 	c.flow, c.blocking, c.root, c.centre = f.Flow, !f.NonBlocking, none, none
 	c.consistent = !slices.ContainsFunc(members, func(v int) bool {
-		return g.Function(v) != f || g.At(v).Peer >= 0 && int(g.At(v).Peer) != root
+		x := g.At(v)
+		return x.linkHigh != g.At(first).linkHigh || x.linkHigh == manyFunctions && g.Function(v) != f || x.Peer >= 0 && int(x.Peer) != root
 	})
 	if !c.consistent {
 		g.findDissenters(members)
@@ -205,8 +206,8 @@ func (g *grouper) orderMembers(c *group, members []int, comm int) {
 	described := &g.trace.Comms()[comm]
 	c.ordered = c.flow == trace.FlowPrefix && (comm == 0 || described.Members != nil)
 	c.twoSided = len(described.Remote) > 0
-	needsData := c.flow != trace.FlowBarrier && c.flow != trace.FlowSparse
-	isEmpty := func(v int) bool { return needsData && causal.IsEmptyShare(g.trace, g.Bytes(v)) }
+	needsData := c.flow != trace.FlowBarrier && c.flow != trace.FlowSparse && causal.IsEmptyShare(g.trace, 0)
+	isEmpty := func(v int) bool { return needsData && g.At(v).flags&sizeless != 0 }
 	for _, v := range members {
 		if g.At(v).Peer == trace.NullPeer {
 			continue

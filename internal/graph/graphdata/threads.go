@@ -1,7 +1,13 @@
 package graphdata
 
 import (
+	"context"
+	"slices"
+
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
+	"github.com/tracecomp/tracecomp/internal/run/column"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -11,6 +17,19 @@ type Threads struct {
 	waitOf  func(causal.Call) causal.Wait
 	cursors []causal.Call // by thread: its next event
 	ranks   []rankThreads
+	// skips means that calls without a wait are left out.
+	skips bool
+	// A replay is serial, so the steps are worked out ahead of it, in parallel. hungry lists the threads that have used some.
+	queues []stepQueue
+	hungry []int
+}
+
+type stepQueue struct {
+	steps    []causal.Step
+	lengths  []int32 // of the calls
+	isHungry bool
+	// step and call are the next.
+	step, call int
 }
 
 type rankThreads struct {
@@ -20,7 +39,7 @@ type rankThreads struct {
 	next  []int32     // for each event, the same thread's next one
 }
 
-// Threads returns cursors at the start of the run. waitOf says what each event's return waits for.
+// Threads returns cursors at the start of the run. waitOf says what each event's return waits for, on any goroutine.
 func (g *Graph) Threads(waitOf func(causal.Call) causal.Wait) *Threads {
 	t := &Threads{graph: g, waitOf: waitOf, ranks: make([]rankThreads, len(g.ranks))}
 	for rank, events := range g.trace.Ranks() {
@@ -31,6 +50,17 @@ func (g *Graph) Threads(waitOf func(causal.Call) causal.Wait) *Threads {
 			t.cursors = append(t.cursors, causal.Call{Rank: rank})
 		}
 	}
+	t.queues = make([]stepQueue, len(t.cursors))
+	for thread := range t.queues {
+		t.queues[thread].isHungry, t.hungry = true, append(t.hungry, thread)
+	}
+	return t
+}
+
+// WaitingCalls is Threads for a replay that only looks for cycles. It leaves out most events that wait for nothing.
+func (g *Graph) WaitingCalls(waitOf func(causal.Call) causal.Wait) *Threads {
+	t := g.Threads(waitOf)
+	t.skips = true
 	return t
 }
 
@@ -65,19 +95,63 @@ func (t *Threads) ThreadOf(call causal.Call) int {
 func (t *Threads) Member(group, place int) causal.Call { return t.graph.Member(group, place) }
 
 // NextCall appends a step for each event of a thread's next call.
-func (t *Threads) NextCall(thread int, steps []causal.Step) []causal.Step {
-	cursor := &t.cursors[thread]
+func (t *Threads) NextCall(ctx context.Context, thread int, steps []causal.Step) ([]causal.Step, error) {
+	q, cursor := &t.queues[thread], &t.cursors[thread]
+	for q.call == len(q.lengths) {
+		if cursor.Event == t.graph.ranks[cursor.Rank].events.Len() {
+			return steps, nil
+		}
+		t.markHungry(thread)
+		if err := pool.Each(ctx, len(t.hungry), t.feed); err != nil {
+			return steps, err
+		}
+		t.hungry = t.hungry[:0]
+	}
+	t.markHungry(thread)
+	for range q.lengths[q.call] {
+		steps = append(steps, q.steps[q.step])
+		q.step++
+	}
+	q.call++
+	return steps, nil
+}
+
+func (t *Threads) markHungry(thread int) {
+	if q := &t.queues[thread]; !q.isHungry {
+		q.isHungry, t.hungry = true, append(t.hungry, thread)
+	}
+}
+
+// feed fills the queue of the i-th hungry thread.
+func (t *Threads) feed(i int) error {
+	const stepsInAll, fewestSteps = 1 << 15, 8
+	q, cursor := t.queues[t.hungry[i]], t.cursors[t.hungry[i]]
+	q = stepQueue{steps: slices.Delete(q.steps, 0, q.step), lengths: slices.Delete(q.lengths, 0, q.call)}
 	events, next := t.graph.ranks[cursor.Rank].events, t.ranks[cursor.Rank].next
-	for first := cursor.Event; cursor.Event < events.Len() && (cursor.Event == first || events.Continues(cursor.Event)); {
-		// Filling a step in place is much faster than copying a fresh one.
-		steps = append(steps, causal.Step{})
-		step := &steps[len(steps)-1]
-		step.Call, step.Wait = *cursor, t.waitOf(*cursor)
-		if next == nil {
-			cursor.Event++
-		} else {
-			cursor.Event = int(next[cursor.Event])
+	var flags []int64
+	var room column.Run
+	offset, enough := 0, max(fewestSteps, min(causal.Turn, stepsInAll/len(t.queues)))
+	for first := len(q.steps); cursor.Event < events.Len() && (len(q.steps) < enough || len(q.steps) > first); {
+		call, wait := cursor, t.waitOf(cursor)
+		if cursor.Event++; next != nil {
+			cursor.Event = int(next[call.Event])
+		}
+		isLast := cursor.Event == events.Len()
+		if !isLast && cursor.Event >= offset+len(flags) {
+			offset, flags = cursor.Event, store.Of(events).Events.Read(store.FieldFlags, cursor.Event, events.Len(), &room)
+		}
+		endsCall := isLast || flags[cursor.Event-offset]&store.ContinuesFlag == 0
+		// A call's last event stays, since entering the call passes that.
+		if wait.Calls > 0 || !t.skips || isLast || endsCall && len(q.steps) > first {
+			// Filling a step in place is much faster than copying a fresh one.
+			q.steps = append(q.steps, causal.Step{})
+			step := &q.steps[len(q.steps)-1]
+			step.Call, step.Wait = call, wait
+		}
+		if endsCall && len(q.steps) > first {
+			q.lengths, first = append(q.lengths, int32(len(q.steps)-first)), len(q.steps)
 		}
 	}
-	return steps
+	t.queues[t.hungry[i]], t.cursors[t.hungry[i]] = q, cursor
+	return nil
 }

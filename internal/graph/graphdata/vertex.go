@@ -1,6 +1,10 @@
 package graphdata
 
-import "github.com/tracecomp/tracecomp/trace"
+import (
+	"math"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
 
 // Vertex is what the graph has of a vertex. A long run has billions, so it takes 16 bytes.
 type Vertex struct {
@@ -25,6 +29,8 @@ const (
 	resized
 	// onWorld means that it is a collective on the world.
 	onWorld
+	// sizeless means that it is a collective without bytes.
+	sizeless
 )
 
 // The values of link for a vertex with no other end in the graph.
@@ -36,8 +42,8 @@ const (
 	abandoned // a send whose receive was posted and never completed
 )
 
-// link is the other end of a message, or one of the values above. A collective of a trace has its turn there:
-// the number of its rank's earlier ones on its communicator.
+// link is the other end of a message, or one of the values above. A collective of a trace has its turn there, and
+// above that the number of its function, up to manyFunctions. So its group is found without loading its event.
 func (x *Vertex) link() int { return int(x.linkHigh)<<32 | int(x.linkLow) }
 
 func (x *Vertex) setLink(link int) { x.linkLow, x.linkHigh = uint32(link), int16(link>>32) }
@@ -47,6 +53,12 @@ func (x *Vertex) Follows() bool { return x.flags&follows != 0 }
 
 // Repeats reports whether the vertex has the point-to-point function of the one before it on its rank.
 func (x *Vertex) Repeats() bool { return x.flags&repeats != 0 }
+
+// IsResized reports whether the vertex is a receive whose send has another size than its own event.
+func (x *Vertex) IsResized() bool { return x.flags&resized != 0 }
+
+// turn is for a collective of a trace: the number of its rank's earlier ones on its communicator.
+func (x *Vertex) turn() int { return int(x.linkLow) }
 
 // Partner returns the other end of a message, if that is a vertex.
 func (x *Vertex) Partner() (int, bool) { return x.link(), x.linkHigh >= 0 && x.IsMessageEnd() }
@@ -66,3 +78,5 @@ func (x *Vertex) Matched() bool {
 func (x *Vertex) isLoose() bool {
 	return x.linkHigh < 0 && x.IsMessageEnd() && x.link() != outside && x.link() != cancelled
 }
+
+const manyFunctions = math.MaxInt16

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
@@ -16,6 +17,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
+	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -50,8 +52,10 @@ func (g *Graph) VertexFrom(rank, event int) (int, bool) {
 // builder is a graph while its columns are filled.
 type builder struct {
 	*Graph
-	mu     sync.Mutex // guards hasHugeSizes and findings
-	filled []filled   // by rank
+	mu        sync.Mutex  // guards findings, and the facts about sizes
+	resizes   atomic.Bool // saves locking for each
+	filled    []filled    // by rank
+	collapses []bool      // by the number of a function
 }
 
 // filled is the events of a rank whose vertices are filled in, and the vertex after those.
@@ -84,9 +88,12 @@ func placeVertices(ctx context.Context, t *trace.Trace, options Options, run Run
 		return nil, err
 	}
 	vertices, words := b.numberVertices()
+	for _, f := range b.functions {
+		b.collapses = append(b.collapses, f.PointToPoint())
+	}
 	for _, r := range b.ranks {
 		b.filled = append(b.filled, filled{next: r.first})
-		b.hasHugeSizes = b.hasHugeSizes || store.Of(r.events).Events.IsWide(store.FieldBytes)
+		b.hasHugeSizes = b.hasHugeSizes || store.Of(r.events).Events.Exceeds(store.FieldBytes, 32)
 	}
 	b.groups = func() *groups { return b.collectives }
 	b.vertices, b.marks = spool.NewColumn[Vertex](b.Cache(), vertices), spool.NewColumn[marks](b.Cache(), words)
@@ -102,7 +109,7 @@ func (c *columns) numberVertices() (vertices, words int) {
 		count := r.end
 		r.first, r.end, r.firstNumber, r.firstMarks = vertices, vertices+count, number+r.before, words
 		vertices += count
-		c.rankEnds = append(c.rankEnds, vertices)
+		c.rankEnds, c.functions = append(c.rankEnds, vertices), stream.Functions(r.events)
 		number += r.before + count + r.after
 		words += r.events.Len()/64 + 1
 		for len(c.rankAt)*rankStep < vertices {
@@ -168,7 +175,7 @@ func timeOrigin(events *trace.Rank) time.Duration {
 // fill fills in a rank's vertices up to and with an event, which may be the rank's Len. None is linked yet.
 func (b *builder) fill(rank, last int) {
 	r, done := &b.ranks[rank], &b.filled[rank]
-	table, functions := &store.Of(r.events).Events, store.Of(b.trace).PointToPoint
+	table := &store.Of(r.events).Events
 	var room [3]column.Run
 	var open []Vertex
 	for v, previous := done.next, done.function; done.events <= last; done.events += len(room[0]) {
@@ -192,7 +199,7 @@ func (b *builder) fill(rank, last int) {
 					open = b.vertices.EditRun(v, r.end)
 				}
 				own, function := follows, numbers[i]+1
-				if kind == trace.Collective || !functions[numbers[i]] {
+				if kind == trace.Collective || !b.collapses[numbers[i]] {
 					function = 0
 				} else if function == previous {
 					own |= repeats
@@ -216,10 +223,11 @@ func (b *builder) fill(rank, last int) {
 func (b *builder) resize(v int, x *Vertex, size int64) {
 	x.flags |= resized
 	*b.sizes.Edit(v) = size
-	if size > math.MaxUint32 {
+	if size > math.MaxUint32 || !b.resizes.Load() {
+		b.resizes.Store(true)
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.hasHugeSizes = true
+		b.hasResized, b.hasHugeSizes = true, b.hasHugeSizes || size > math.MaxUint32
 	}
 }
 

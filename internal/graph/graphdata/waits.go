@@ -3,6 +3,7 @@ package graphdata
 import (
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/internal/graph/epoch"
+	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -71,21 +72,31 @@ func MatchedReceiveOf(r *trace.Rank, probe, last int) (event int, found bool) {
 
 // OperationEndedBy returns the vertex of the send, receive or collective that ends when an event returns.
 func (g *Graph) OperationEndedBy(call causal.Call) (int, bool) {
-	r := &g.ranks[call.Rank]
-	v, isVertex := g.VertexFrom(call.Rank, call.Event)
-	if isVertex && g.At(v).Kind == trace.Recv {
-		return v, true
+	return g.OperationEndedAt(call, g.EventPlace(call))
+}
+
+// OperationEndedAt is OperationEndedBy for a caller that has the event's place.
+func (g *Graph) OperationEndedAt(call causal.Call, event column.Place) (int, bool) {
+	flags := event.At(store.FieldFlags)
+	if flags&(store.VertexFlag|store.KindMask) == store.VertexFlag|int64(trace.Recv) && g.file == nil {
+		return g.VertexFrom(call.Rank, call.Event)
 	}
-	switch start := r.events.Origin(call.Event); {
-	case start < 0:
-		return 0, false
-	case start != call.Event:
-		v, isVertex = g.VertexFrom(call.Rank, start)
-	case isVertex && r.events.Function(start).NonBlocking:
+	start := call.Event - int(event.At(store.FieldOrigin))
+	if start < 0 {
 		return 0, false
 	}
-	isOperation := isVertex && (g.At(v).Kind == trace.Send || g.At(v).Kind == trace.Collective)
-	return v, isOperation && r.events.Status(call.Event) == trace.Returned
+	v, isVertex := g.VertexFrom(call.Rank, start)
+	if !isVertex {
+		return 0, false
+	}
+	switch kind := g.At(v).Kind; {
+	case kind == trace.Recv:
+		return v, start == call.Event
+	case start == call.Event && g.FunctionAt(event).NonBlocking:
+		return 0, false
+	default:
+		return v, (kind == trace.Send || kind == trace.Collective) && trace.Status(flags>>store.StatusShift) == trace.Returned
+	}
 }
 
 // WaitOf returns the entries that an event's return waits for in every MPI library.

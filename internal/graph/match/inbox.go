@@ -17,8 +17,6 @@ type inbox struct {
 	idle     int // how many channels are empty
 	recent   [recentChannels][2]*queue
 
-	entries         []entry // numbered from 1
-	free            int32
 	sends, receives int // how many wait
 
 	// deferred are the first vague receive and all after it. They are matched at the end, by Infer.
@@ -30,14 +28,19 @@ const recentChannels = 8
 
 type queue struct {
 	Envelope
-	head, tail int32 // 0 if it is empty
 	holdsSends bool
+	source     int // the index of the sender, once it holds sends
+	// ops has those that wait from head on. They lie in order, so the processor fetches them ahead.
+	ops  []stream.Op
+	head int
 }
 
+func (q *queue) isEmpty() bool { return len(q.ops) == 0 }
+
+// entry is a send that is left over, with the index of its rank.
 type entry struct {
-	stream.Op
-	source int32 // of a send, the index of its rank
-	next   int32
+	*stream.Op
+	source int
 }
 
 func (in *inbox) channel(e Envelope) *queue {
@@ -65,59 +68,47 @@ func (in *inbox) channel(e Envelope) *queue {
 func (in *inbox) dropIdleChannels() {
 	const tolerated = 256
 	if in.idle > tolerated+len(in.channels)/2 {
-		maps.DeleteFunc(in.channels, func(_ Envelope, q *queue) bool { return q.head == 0 })
+		maps.DeleteFunc(in.channels, func(_ Envelope, q *queue) bool { return q.isEmpty() })
 		in.idle, in.recent = 0, [recentChannels][2]*queue{}
 	}
 }
 
-func (in *inbox) push(q *queue, op *stream.Op, source int) {
-	number := in.free
-	if number == 0 {
-		in.entries = append(in.entries, entry{})
-		number = int32(len(in.entries))
-	}
-	e := &in.entries[number-1]
-	in.free = e.next
-	e.Op, e.source, e.next = *op, int32(source), 0
-	if q.head == 0 {
-		q.head = number
+func (in *inbox) push(q *queue, op *stream.Op) {
+	if q.isEmpty() {
 		in.idle--
-	} else {
-		in.entries[q.tail-1].next = number
+	} else if len(q.ops) == cap(q.ops) && 2*q.head >= len(q.ops) {
+		q.ops, q.head = slices.Delete(q.ops, 0, q.head), 0
 	}
-	q.tail = number
+	q.ops = append(q.ops, *op)
 }
 
 // take uses up as much as it can of an operation and of the oldest in a channel. It reports whether that one is gone.
 func (in *inbox) take(q *queue, op *stream.Op) bool {
-	number := q.head
-	oldest := &in.entries[number-1]
+	oldest := &q.ops[q.head]
 	n := min(op.Count, oldest.Count)
 	op.Count -= n
-	oldest.Count -= n
-	if oldest.Count > 0 {
+	if oldest.Count -= n; oldest.Count > 0 {
 		return false
 	}
-	q.head = oldest.next
-	oldest.next, in.free = in.free, number
-	if q.head == 0 {
+	if q.head++; q.head == len(q.ops) {
+		q.ops, q.head = q.ops[:0], 0
 		in.idle++
 	}
 	return true
 }
 
-func (m *matcher) addSend(source, dest int, send *stream.Op) {
+func (m *matcher) addSend(source int, number int32, dest int, send *stream.Op) {
 	in := &m.ranks[dest].inbox
-	q := in.channel(Envelope{int32(m.ranks[source].Number), send.Comm, send.Tag})
-	for send.Count > 0 && q.head != 0 && !q.holdsSends {
-		m.sink.Pair(source, dest, send, &in.entries[q.head-1].Op)
+	q := in.channel(Envelope{number, send.Comm, send.Tag})
+	for send.Count > 0 && !q.isEmpty() && !q.holdsSends {
+		m.sink.Pair(source, dest, send, &q.ops[q.head])
 		if in.take(q, send) {
 			in.receives--
 		}
 	}
 	if send.Count > 0 {
-		in.push(q, send, source)
-		q.holdsSends = true
+		in.push(q, send)
+		q.holdsSends, q.source = true, source
 		in.sends++
 	}
 }
@@ -135,15 +126,14 @@ func (m *matcher) addReceive(dest int, receive *stream.Op) {
 		return
 	}
 	q := in.channel(Envelope{receive.Peer, receive.Comm, receive.Tag})
-	for receive.Count > 0 && q.head != 0 && q.holdsSends {
-		send := &in.entries[q.head-1]
-		m.sink.Pair(int(send.source), dest, &send.Op, receive)
+	for receive.Count > 0 && !q.isEmpty() && q.holdsSends {
+		m.sink.Pair(q.source, dest, &q.ops[q.head], receive)
 		if in.take(q, receive) {
 			in.sends--
 		}
 	}
 	if receive.Count > 0 {
-		in.push(q, receive, none)
+		in.push(q, receive)
 		q.holdsSends = false
 		in.receives++
 	}
@@ -153,14 +143,14 @@ func (m *matcher) addReceive(dest int, receive *stream.Op) {
 func (m *matcher) finish(dest int) {
 	in := m.ranks[dest].inbox
 	m.ranks[dest].inbox = inbox{}
-	var sends []*entry
+	var sends []entry
 	var receives []*stream.Op
 	for _, q := range in.channels {
-		for number := q.head; number != 0; number = in.entries[number-1].next {
-			if e := &in.entries[number-1]; q.holdsSends {
-				sends = append(sends, e)
+		for i := q.head; i < len(q.ops); i++ {
+			if q.holdsSends {
+				sends = append(sends, entry{&q.ops[i], q.source})
 			} else {
-				receives = append(receives, &e.Op)
+				receives = append(receives, &q.ops[i])
 			}
 		}
 	}
@@ -172,15 +162,15 @@ func (m *matcher) finish(dest int) {
 		return
 	}
 	for _, send := range sends {
-		m.sink.Loose(int(send.source), &send.Op, false)
+		m.sink.Loose(send.source, send.Op, false)
 	}
 	for _, receive := range receives {
 		m.sink.Loose(dest, receive, false)
 	}
 }
 
-func (m *matcher) infer(dest int, sends []*entry, receives []*stream.Op) {
-	slices.SortStableFunc(sends, func(a, b *entry) int { return cmp.Or(int(a.source-b.source), a.Start-b.Start) })
+func (m *matcher) infer(dest int, sends []entry, receives []*stream.Op) {
+	slices.SortStableFunc(sends, func(a, b entry) int { return cmp.Or(a.source-b.source, a.Start-b.Start) })
 	slices.SortStableFunc(receives, func(a, b *stream.Op) int { return a.Start - b.Start })
 	sendEnds, receiveEnds := make([]End, len(sends)), make([]End, len(receives))
 	for i, s := range sends {
@@ -192,17 +182,17 @@ func (m *matcher) infer(dest int, sends []*entry, receives []*stream.Op) {
 	Infer(sendEnds, receiveEnds)
 	for i, end := range sendEnds {
 		if s := sends[i]; end.With < 0 {
-			m.sink.Loose(int(s.source), &s.Op, end.With == Uncertain)
+			m.sink.Loose(s.source, s.Op, end.With == Uncertain)
 		} else if receiveEnds[end.With].With != int32(i) {
 			// That receive stands for several, and names only the last of its sends.
-			m.sink.Pair(int(s.source), dest, &s.Op, receives[end.With])
+			m.sink.Pair(s.source, dest, s.Op, receives[end.With])
 		}
 	}
 	for i, end := range receiveEnds {
 		if end.With < 0 {
 			m.sink.Loose(dest, receives[i], end.With == Uncertain)
 		} else {
-			m.sink.Pair(int(sends[end.With].source), dest, &sends[end.With].Op, receives[i])
+			m.sink.Pair(sends[end.With].source, dest, sends[end.With].Op, receives[i])
 		}
 	}
 }

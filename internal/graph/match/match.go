@@ -12,7 +12,7 @@ package match
 
 import (
 	"context"
-	"sort"
+	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/run/stream"
@@ -57,7 +57,9 @@ type Result struct {
 // matcher is the state of one match.
 type matcher struct {
 	ranks []rankState
-	sink  Sink
+	// numbers has those of the ranks, apart from all that changes.
+	numbers []int32
+	sink    Sink
 	// round is the events that all ranks together read in a round, and events those of the run.
 	round, events int
 }
@@ -70,13 +72,13 @@ type rankState struct {
 
 	// The rest is what this round has read.
 	ops      stream.Ops
-	nextSend []int32  // for each send, the next one to the same destination, or none
-	outgoing []parcel // by destination
-	incoming []parcel // by source
+	sorted   []stream.Op // its sends, by destination, so that the core which matches them reads them in order
+	outgoing []parcel    // by destination
+	incoming []parcel    // by source
 }
 
-// parcel is a round's sends from one rank to another: a list through the sender's nextSend.
-type parcel struct{ other, head int32 }
+// parcel is a round's sends from one rank to another: a stretch of the sender's sorted.
+type parcel struct{ other, first, end int32 }
 
 // Match matches the operations of some ranks, which are in ascending order.
 // A round has at most about largestRound events, unless that is 0. It fails only if ctx ends.
@@ -84,7 +86,7 @@ func Match(ctx context.Context, ranks []Rank, sink Sink, largestRound int) (Resu
 	m := &matcher{ranks: make([]rankState, len(ranks)), sink: sink, round: roundEvents(len(ranks), largestRound)}
 	for i, r := range ranks {
 		m.ranks[i].Rank = r
-		m.events += r.Events
+		m.numbers, m.events = append(m.numbers, int32(r.Number)), m.events+r.Events
 	}
 	var result Result
 	var due, busy []int
@@ -93,7 +95,7 @@ func Match(ctx context.Context, ranks []Rank, sink Sink, largestRound int) (Resu
 		if len(due) == 0 {
 			break
 		}
-		err := inChunks(ctx, due, func(tails *[]int32, rank int) { m.read(rank, m.turnOf(rank, len(due)), tails) })
+		err := inChunks(ctx, due, func(parcelOf *[]int32, rank int) { m.read(rank, m.turnOf(rank, len(due)), parcelOf) })
 		if err != nil {
 			return Result{}, err
 		}
@@ -125,47 +127,59 @@ func inChunks[S any](ctx context.Context, ranks []int, task func(scratch *S, ran
 	})
 }
 
-// read is step 1. tails is scratch memory: by destination, the last send of its parcel, plus one.
-func (m *matcher) read(rank, limit int, tails *[]int32) {
+// read is step 1. parcelOf is scratch memory: by destination, its index in outgoing, plus one.
+func (m *matcher) read(rank, limit int, parcelOf *[]int32) {
 	r := &m.ranks[rank]
 	var more bool
 	r.ops, more = r.Source.Next(limit)
 	r.ended = !more
 	m.countCollectives(rank)
-	if *tails == nil {
-		*tails = make([]int32, len(m.ranks))
+	if *parcelOf == nil {
+		*parcelOf = make([]int32, len(m.ranks))
 	}
-	r.nextSend, r.outgoing = r.nextSend[:0], r.outgoing[:0]
-	for i := range r.ops.Sends {
-		send := &r.ops.Sends[i]
-		r.nextSend = append(r.nextSend, none)
-		dest := m.indexOf(int(send.Peer))
-		if dest == none || send.Count == 0 {
-			m.sink.Loose(rank, send, false)
+	sends, index, outgoing := r.ops.Sends, *parcelOf, r.outgoing[:0]
+	for i := range sends {
+		dest := m.indexOf(sends[i].Peer)
+		if dest == none || sends[i].Count == 0 {
+			m.sink.Loose(rank, &sends[i], false)
 			continue
 		}
-		if tail := (*tails)[dest]; tail == 0 {
-			r.outgoing = append(r.outgoing, parcel{int32(dest), int32(i)})
-		} else {
-			r.nextSend[tail-1] = int32(i)
+		if index[dest] == 0 {
+			outgoing = append(outgoing, parcel{other: int32(dest)})
+			index[dest] = int32(len(outgoing))
 		}
-		(*tails)[dest] = int32(i + 1)
+		outgoing[index[dest]-1].end++
 	}
-	for _, p := range r.outgoing {
-		(*tails)[p.other] = 0
+	var count int32
+	for i, p := range outgoing {
+		outgoing[i].first, outgoing[i].end, count = count, count, count+p.end
+	}
+	r.sorted, r.outgoing = slices.Grow(r.sorted[:0], int(count))[:count], outgoing
+	for i := range sends {
+		if dest := m.indexOf(sends[i].Peer); dest != none && sends[i].Count > 0 {
+			p := &outgoing[index[dest]-1]
+			r.sorted[p.end] = sends[i]
+			p.end++
+		}
+	}
+	for _, p := range outgoing {
+		index[p.other] = 0
 	}
 }
 
 // indexOf returns the index of the rank with a number, or none.
-func (m *matcher) indexOf(number int) int {
-	if number >= 0 && number < len(m.ranks) && m.ranks[number].Number == number {
-		return number
+func (m *matcher) indexOf(number int32) int {
+	if uint(number) < uint(len(m.numbers)) && m.numbers[number] == number {
+		return int(number)
 	}
-	i, found := sort.Find(len(m.ranks), func(i int) int { return number - m.ranks[i].Number })
-	if !found {
-		return none
+	return m.search(number)
+}
+
+func (m *matcher) search(number int32) int {
+	if i, found := slices.BinarySearch(m.numbers, number); found {
+		return i
 	}
-	return i
+	return none
 }
 
 // route is step 2. It appends the ranks that have something to match.
@@ -173,7 +187,7 @@ func (m *matcher) route(due, busy []int) []int {
 	for _, source := range due {
 		for _, p := range m.ranks[source].outgoing {
 			dest := &m.ranks[p.other]
-			dest.incoming = append(dest.incoming, parcel{int32(source), p.head})
+			dest.incoming = append(dest.incoming, parcel{int32(source), p.first, p.end})
 		}
 	}
 	for i := range m.ranks {
@@ -188,9 +202,9 @@ func (m *matcher) route(due, busy []int) []int {
 func (m *matcher) deliver(dest int) {
 	r := &m.ranks[dest]
 	for _, p := range r.incoming {
-		source := &m.ranks[p.other]
-		for i := p.head; i != none; i = source.nextSend[i] {
-			m.addSend(int(p.other), dest, &source.ops.Sends[i])
+		sends, number := m.ranks[p.other].sorted[p.first:p.end], m.numbers[p.other]
+		for i := range sends {
+			m.addSend(int(p.other), number, dest, &sends[i])
 		}
 	}
 	r.incoming = r.incoming[:0]
@@ -206,7 +220,7 @@ func (m *matcher) endRound(due []int) (waiting int) {
 		r := &m.ranks[rank]
 		r.ops = stream.Ops{}
 		if r.ended {
-			r.Source, r.nextSend, r.outgoing = nil, nil, nil
+			r.Source, r.sorted, r.outgoing = nil, nil, nil
 		}
 	}
 	for i := range m.ranks {

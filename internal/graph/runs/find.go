@@ -32,7 +32,7 @@ func Find(ctx context.Context, g *graphdata.Graph) (*Runs, error) {
 }
 
 func (c *Runs) findBounds(g *graphdata.Graph, rank int) error {
-	first, _ := g.OnRank(g.Run().Ranks[rank])
+	first, end := g.OnRank(g.Run().Ranks[rank])
 	out, word, count := c.Bounds.Fill(first>>6+rank), first>>6, 0
 	var b bounds
 	reach := func(v int) uint64 {
@@ -42,7 +42,7 @@ func (c *Runs) findBounds(g *graphdata.Graph, rank int) error {
 		}
 		return 1 << (v & 63)
 	}
-	for n := range OnRank(g, rank) {
+	for n := range Among(g, first, end) {
 		if n.part == restOfRun {
 			continue
 		}
@@ -81,10 +81,9 @@ func (c *Runs) listStarts(g *graphdata.Graph, rank int) error {
 	return nil
 }
 
-// OnRank yields the nodes of the rank with an index.
-func OnRank(g *graphdata.Graph, rank int) iter.Seq[Node] {
+// Among yields the nodes of one rank's vertices from first up to but without end. Neither may lie within a run.
+func Among(g *graphdata.Graph, first, end int) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
-		first, end := g.OnRank(g.Run().Ranks[rank])
 		for start, sends := first, 0; first < end; {
 			vertices := g.Stretch(first, end)
 			for i := range vertices {

@@ -44,7 +44,7 @@ func settleClocks(ctx context.Context, g *graphdata.Graph, k clock, sends causal
 	}
 	final := found.sum()
 	t := &Timing{
-		Clocks: Clocks{before.Backward, final.Backward, k.Corrections}, Backward: before.Messages,
+		Clocks:      Clocks{before.Backward, final.Backward, k.Corrections},
 		LateSenders: make([]time.Duration, len(k.Ranks)), clock: k, eagerLimit: int64(final.EagerBelow - 1),
 	}
 	for rank, e := range found.Ranks {

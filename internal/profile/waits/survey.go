@@ -12,40 +12,13 @@ import (
 
 // Timing is what comes of comparing the clocks of a run's ranks.
 type Timing struct {
-	Clocks   Clocks
-	Backward BackwardMessages
+	Clocks Clocks
 	// LateSenders has each rank's waits of that kind, on the corrected clocks.
 	LateSenders []time.Duration
 
 	clock clock
 	// eagerLimit is the size of the largest send that ended before its receive was posted, or negative.
 	eagerLimit int64
-}
-
-// BackwardMessages are those that seem to arrive before they leave, on the ranks' own clocks.
-type BackwardMessages struct {
-	Count int
-	// Furthest is the most that one seems to arrive early.
-	Furthest time.Duration
-}
-
-func (b *BackwardMessages) merge(other BackwardMessages) {
-	b.Count += other.Count
-	b.Furthest = max(b.Furthest, other.Furthest)
-}
-
-// Add counts those of a run. It fails only if ctx ends.
-func (b *BackwardMessages) Add(ctx context.Context, g *graphdata.Graph) error {
-	if !HasClocks(g.Trace()) {
-		return nil
-	}
-	k, err := newClock(ctx, g.Trace())
-	if err != nil {
-		return err
-	}
-	found, err := examinePass.Run(ctx, g, examineArgs{Clock: k, Sends: causal.Must})
-	b.merge(found.sum().Messages)
-	return err
 }
 
 // Survey gives the Timing of a run that has clocks. If those agree and no calls overlap, it reads the run once. It fails only if ctx ends.
@@ -69,7 +42,6 @@ type evidence struct {
 	// Backward counts the certain needs whose entry is after the return, and Seconds adds up by how much.
 	Backward int
 	Seconds  float64
-	Messages BackwardMessages
 	// EagerBelow is one more than the size of the largest send that ended before its receive was posted.
 	EagerBelow  uint64
 	LateSenders time.Duration
@@ -134,14 +106,7 @@ func (e *evidence) add(f *finder, c *call) {
 		case !n.certain && late >= 0 && n.kind == LateReceiver:
 			e.EagerBelow = max(e.EagerBelow, uint64(c.sentBytes(n))+1)
 		}
-		if n.kind != LateSender {
-			continue
-		}
-		hasLateSender = hasLateSender || n.last.entry > c.entry
-		// A row that was typed without times has zeros.
-		if received := c.rows[n.row].end; n.last.start > received && received != 0 {
-			e.Messages.merge(BackwardMessages{1, n.last.start - received})
-		}
+		hasLateSender = hasLateSender || n.kind == LateSender && n.last.entry > c.entry
 	}
 	if !hasLateSender {
 		return
@@ -157,7 +122,6 @@ func (x *examination) sum() (all evidence) {
 	for _, e := range x.Ranks.All {
 		all.Backward += e.Backward
 		all.Seconds += e.Seconds
-		all.Messages.merge(e.Messages)
 		all.EagerBelow = max(all.EagerBelow, e.EagerBelow)
 		all.Untidy = all.Untidy || e.Untidy
 	}

@@ -6,7 +6,6 @@
 package column
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 	"sync"
@@ -47,9 +46,10 @@ type block [Fields]field
 type Table struct {
 	pages []*spool.Page
 	rows  int
-	// used has a bit for each field with a value other than zero, and wide for each with one of 2³² or more.
-	used, wide uint16
-	cache      *spool.Cache
+	// used has a bit for each field with a value other than zero, and lengths the bits that its highest value takes.
+	used    uint16
+	lengths [Fields]uint8
+	cache   *spool.Cache
 
 	// The rest is the rows that are not yet in a page. The blocks' offsets are into loose.
 	blocks []block
@@ -75,8 +75,8 @@ func (t *Table) Len() int { return t.rows }
 // Used reports whether any row has a value other than zero in the field.
 func (t *Table) Used(field int) bool { return t.used&(1<<field) != 0 }
 
-// IsWide reports whether any row has a value of 2³² or more in the field.
-func (t *Table) IsWide(field int) bool { return t.wide&(1<<field) != 0 }
+// Exceeds reports whether any row has a value in the field that takes more than so many bits.
+func (t *Table) Exceeds(field, bits int) bool { return int(t.lengths[field]) > bits }
 
 // Add appends a row and returns it. The caller must set every field.
 func (t *Table) Add() *Row {
@@ -196,9 +196,7 @@ func (t *Table) makeRoom(rows int, lows, highs *Row) (b block, data []byte) {
 		if low|high != 0 {
 			t.used |= 1 << f
 		}
-		if high > math.MaxUint32 {
-			t.wide |= 1 << f
-		}
+		t.lengths[f] = max(t.lengths[f], uint8(bits.Len64(uint64(max(high, 0)))))
 	}
 	if size+padding > cap(t.loose) { // growing by more than append does leaves less garbage
 		t.loose = slices.Grow(t.loose, size+padding+len(t.loose))

@@ -4,14 +4,15 @@ import "github.com/tracecomp/tracecomp/internal/run/spool"
 
 // Layout is what another process must know of a sealed table to read it.
 type Layout struct {
-	Rows       int
-	Used, Wide uint16
-	PageSizes  []int32
+	Rows      int
+	Used      uint16
+	Lengths   [Fields]uint8
+	PageSizes []int32
 }
 
 // Layout returns that of a sealed table.
 func (t *Table) Layout() Layout {
-	l := Layout{Rows: t.rows, Used: t.used, Wide: t.wide}
+	l := Layout{Rows: t.rows, Used: t.used, Lengths: t.lengths}
 	for _, p := range t.pages {
 		l.PageSizes = append(l.PageSizes, p.Size())
 	}
@@ -23,7 +24,7 @@ func (t *Table) Pages() spool.Pages { return t.pages }
 
 // Remote returns a table that another process has.
 func Remote(cache *spool.Cache, l Layout, fetch spool.Fetch) Table {
-	return Table{pages: cache.Remote(l.PageSizes, fetch), rows: l.Rows, used: l.Used, wide: l.Wide, cache: cache}
+	return Table{pages: cache.Remote(l.PageSizes, fetch), rows: l.Rows, used: l.Used, lengths: l.Lengths, cache: cache}
 }
 
 // Rewrite passes each value of some fields of a sealed table through a function.

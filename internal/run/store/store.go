@@ -15,8 +15,6 @@ import (
 type Trace struct {
 	// GraphFile is nil unless the events are the vertices of a graph file.
 	GraphFile *GraphFile
-	// PointToPoint has, by a function's number in the columns, whether its calls collapse.
-	PointToPoint []bool
 	// Filter is nil if a selection is to count every message that it leaves out.
 	Filter *ChannelFilter
 	// Cache decides which pages stay in memory, of the events and of all that is worked out from them. If it is nil, all do.
@@ -41,10 +39,21 @@ type Rank struct {
 	Offset int
 	// Before counts the stored events of the lower ranks. A column by event has this rank's from there on.
 	Before int
+	Traits
+	// Functions is for stream.Functions.
+	Functions any
 	// Process is the one of a team that has read the rank.
 	Process int
 	// Omitted is nil if every event of the rank is stored.
 	Omitted *Omitted
+}
+
+// Traits are facts about a whole rank, which save searching its events.
+type Traits struct {
+	// NamesAnySource means that some event has a wildcard for its source, or lacks that.
+	NamesAnySource bool
+	// LeavesRequests is false only if every request is that of a send, receive or collective that has ended.
+	LeavesRequests bool
 }
 
 // Handle leads from a public type to its data. The type embeds it under an

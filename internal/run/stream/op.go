@@ -1,6 +1,10 @@
 package stream
 
-import "github.com/tracecomp/tracecomp/trace"
+import (
+	"time"
+
+	"github.com/tracecomp/tracecomp/trace"
+)
 
 // Op is a send, a receive or a rank's part in a collective, from its start to its end.
 type Op struct {
@@ -8,8 +12,10 @@ type Op struct {
 	Start int
 	// Event is the position of its vertex: for a receive, its completion.
 	Event int
-	// Bytes is the size of a send, or store.UnknownSize.
+	// Bytes is the size that its vertex has recorded, or store.UnknownSize.
 	Bytes int64
+	// Time is the start of a stored send, or the end of a stored receive.
+	Time time.Duration
 	// Count is the number of alike operations that it stands for. With 0 it takes no part in matching.
 	Count int
 	// Peer is a world rank or one of trace's values for none. Comm is as trace.Rank's Comm returns it.

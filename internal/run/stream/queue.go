@@ -15,6 +15,7 @@ import (
 type queue struct {
 	ops      []Op
 	released int // how many at the front were handed out by the last release
+	found    int // the one that findOpen last found
 	sortAt   int // the length at which it is next worth looking behind the first unsettled operation
 }
 
@@ -41,19 +42,27 @@ func (q *queue) dropReleased(batch int) {
 
 // findOpen returns the open operation that began at a position, or nil.
 func (q *queue) findOpen(start int) *Op {
+	// Requests mostly end in the order of their starts.
+	if q.found++; q.found >= len(q.ops) || q.ops[q.found].Start != start || q.ops[q.found].State != open {
+		q.found = q.search(start)
+	}
+	if q.found < 0 || q.ops[q.found].Start != start || q.ops[q.found].State != open {
+		return nil
+	}
+	return &q.ops[q.found]
+}
+
+// search returns the last operation that began at or before a position, or -1.
+func (q *queue) search(start int) int {
 	// Most requests end soon, so the search begins at the end and doubles its stride.
 	low, high := len(q.ops)-1, len(q.ops)
 	for stride := 1; low > 0 && q.ops[low].Start > start; stride *= 2 {
 		low, high = max(low-stride, 0), low
 	}
 	if low < 0 {
-		return nil
+		return low
 	}
-	at := low + sort.Search(high-low-1, func(i int) bool { return q.ops[low+1+i].Start > start })
-	if op := &q.ops[at]; op.Start == start && op.State == open {
-		return op
-	}
-	return nil
+	return low + sort.Search(high-low-1, func(i int) bool { return q.ops[low+1+i].Start > start })
 }
 
 func isUnsettled(op *Op) bool { return op.State == open || op.IsVague() }

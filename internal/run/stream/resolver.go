@@ -5,8 +5,8 @@ package stream
 
 import (
 	"slices"
+	"time"
 
-	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -20,7 +20,6 @@ type Resolver struct {
 	mayCancel bool           // some request may end by being cancelled
 	commIndex map[string]int32
 	begun     bool
-	hasComms  bool // the batch at hand uses other communicators than the world
 
 	sends, receives queue
 	collectives     []Op
@@ -58,44 +57,24 @@ func (r *Resolver) Next(limit int) (ops Ops, more bool) {
 	return Ops{r.sends.release(), r.receives.release(), r.collectives}, true
 }
 
-// event is the fields of one event that every operation needs.
-type event struct {
-	rank      *trace.Rank
-	index     int
-	flags     int64
-	peer, tag int32
-}
-
-func (e *event) isVertex() bool       { return e.flags&store.VertexFlag != 0 }
-func (e *event) status() trace.Status { return trace.Status(e.flags >> store.StatusShift) }
-
 func (r *Resolver) readUntil(end int) {
-	events, table := r.events, &store.Of(r.events).Events
 	// Usually only a receive's completion matters, and that has a kind of its own.
-	otherEndings := r.mayCancel || r.omitted != nil || events.HasStatus(trace.Freed)
-	r.hasComms = table.Used(store.FieldComm)
-	var room [3]column.Run
-	e := event{rank: events} // a new value for each event would stall on being copied
-	for first := r.done; first < end; {
-		flags := table.Read(store.FieldFlags, first, end, &room[0])
-		peers := table.Read(store.FieldPeer, first, end, &room[1])
-		tags := table.Read(store.FieldTag, first, end, &room[2])
-		for j := range flags {
-			e.index, e.flags, e.peer, e.tag = first+j, flags[j], int32(peers[j])+trace.NoPeer, int32(tags[j])
-			switch kind := trace.Kind(e.flags & store.KindMask); {
-			case kind == trace.Send:
-				r.addSend(&e)
-			case kind == trace.Post:
-				r.addPost(&e)
-			case kind == trace.Recv:
-				r.addReceive(&e)
-			case kind == trace.Collective:
-				r.describe(grow(&r.collectives), &e)
-			case otherEndings && events.Origin(e.index) != e.index && e.status() != trace.Blocked:
-				r.endRequest(events.Offset()+events.Origin(e.index), e.status())
-			}
+	otherEndings := r.mayCancel || r.omitted != nil || r.events.HasStatus(trace.Freed)
+	for i, e := range Rows(r.events, r.done, end) {
+		flags, position := e.Field(store.FieldFlags), r.events.Offset()+i
+		switch kind := trace.Kind(flags & store.KindMask); {
+		case kind == trace.Send && flags&store.VertexFlag != 0:
+			r.addSend(e, position)
+		case kind == trace.Send:
+		case kind == trace.Post:
+			r.addPost(e, position)
+		case kind == trace.Recv:
+			r.addReceive(e, position)
+		case kind == trace.Collective:
+			describe(grow(&r.collectives), e, position)
+		case otherEndings && e.Field(store.FieldOrigin) != 0 && e.Status() != trace.Blocked:
+			r.endRequest(position-int(e.Field(store.FieldOrigin)), e.Status())
 		}
-		first += len(flags)
 	}
 	r.done = end
 }
@@ -106,47 +85,41 @@ func grow(ops *[]Op) *Op {
 }
 
 // describe makes op the operation that an event is by itself.
-func (r *Resolver) describe(op *Op, e *event) {
-	op.Start = e.rank.Offset() + e.index
-	op.Event = op.Start
-	op.Peer, op.Comm, op.Tag = e.peer, 0, e.tag
-	op.State, op.Count = Stored, 1
-	if r.hasComms {
-		op.Comm = int32(e.rank.Comm(e.index))
+func describe(op *Op, e *Row, position int) {
+	op.Start, op.Event, op.State, op.Count = position, position, Stored, 1
+	op.Peer, op.Tag, op.Bytes = int32(e.Field(store.FieldPeer))+trace.NoPeer, int32(e.Field(store.FieldTag)), e.Field(store.FieldBytes)
+	if op.Comm = 0; e.Field(store.FieldComm) != 0 {
+		op.Comm = int32(e.Comm())
 	}
 }
 
-func (r *Resolver) addSend(e *event) {
-	if !e.isVertex() {
-		return
-	}
+func (r *Resolver) addSend(e *Row, position int) {
 	op := grow(&r.sends.ops)
-	r.describe(op, e)
-	op.Bytes = e.rank.Bytes(e.index)
+	describe(op, e, position)
+	op.Time = time.Duration(e.Field(store.FieldStart))
 	if !r.mayCancel {
 		return
 	}
-	switch f := e.rank.Function(e.index); {
-	case e.status() == trace.Cancelled:
+	switch f := e.Function(); {
+	case e.Status() == trace.Cancelled:
 		op.State, op.Count = Cancelled, 0
 	case f.NonBlocking || f.Class == trace.ClassUnknown:
 		op.State = open
 	}
 }
 
-func (r *Resolver) addPost(e *event) {
-	if e.status() != trace.Cancelled && e.status() != trace.Failed {
+func (r *Resolver) addPost(e *Row, position int) {
+	if e.Status() != trace.Cancelled && e.Status() != trace.Failed {
 		op := grow(&r.receives.ops)
-		r.describe(op, e)
+		describe(op, e, position)
 		op.State = open
 	}
 }
 
-func (r *Resolver) addReceive(e *event) {
-	origin := e.rank.Origin(e.index)
-	start := e.rank.Offset() + origin
+func (r *Resolver) addReceive(e *Row, position int) {
+	start := position - int(e.Field(store.FieldOrigin))
 	var op *Op
-	if origin == e.index {
+	if start == position {
 		op = grow(&r.receives.ops)
 	} else {
 		op = r.receives.findOpen(start)
@@ -155,17 +128,17 @@ func (r *Resolver) addReceive(e *event) {
 		return
 	}
 	switch postStored := op.Count > 0; {
-	case e.isVertex():
-		r.describe(op, e)
-		op.Bytes = e.rank.Bytes(e.index)
-	case e.status() == trace.Freed && postStored:
+	case e.Field(store.FieldFlags)&store.VertexFlag != 0:
+		describe(op, e, position)
+		op.Time = time.Duration(e.Field(store.FieldStart) + e.Field(store.FieldDuration))
+	case e.Status() == trace.Freed && postStored:
 		op.endWithoutMessage(Outside)
-	case e.status() != trace.Blocked:
+	case e.Status() != trace.Blocked:
 		op.State, op.Count = Void, 0
 	case postStored:
 		// The post stays open, and is pending at the end.
 	default:
-		r.describe(op, e)
+		describe(op, e, position)
 		op.endWithoutMessage(Blocked)
 	}
 	op.Start = start

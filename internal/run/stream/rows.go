@@ -20,13 +20,16 @@ type Row struct {
 	// unpacked has a bit for each field that values has.
 	unpacked  uint32
 	values    [column.Fields]column.Run
-	functions []*trace.Function // by their numbers, as far as they are known
+	functions []*trace.Function // by their numbers
 	// comm is the index of the communicator that was last asked for, which has commNumber in the column.
 	comm       int
 	commNumber int64
 }
 
 var spareRows = sync.Pool{New: func() any { return new(Row) }}
+
+// Functions returns those of a rank's trace, by their numbers in the columns.
+func Functions(r *trace.Rank) []*trace.Function { return *store.Of(r).Functions.(*[]*trace.Function) }
 
 // Rows yields a rank's events from first up to but without end, each with its index. It reuses the Row.
 // For each field it is several times faster than the rank's own methods.
@@ -47,13 +50,12 @@ func Rows(r *trace.Rank, first, end int) iter.Seq2[int, *Row] {
 
 func begin(r *trace.Rank) *Row {
 	w, _ := spareRows.Get().(*Row)
-	w.rank, w.table, w.end, w.commNumber = r, &store.Of(r).Events, 0, -1
+	w.rank, w.table, w.functions, w.end, w.commNumber = r, &store.Of(r).Events, Functions(r), 0, -1
 	return w
 }
 
 func (w *Row) release() {
-	clear(w.functions)
-	w.rank, w.table = nil, nil
+	w.rank, w.table, w.functions = nil, nil, nil
 	spareRows.Put(w)
 }
 
@@ -80,16 +82,7 @@ func (w *Row) unpack(field int) {
 
 // Function returns the event's function.
 func (w *Row) Function() *trace.Function {
-	number := uint(w.Field(store.FieldFunction))
-	if number >= uint(len(w.functions)) || w.functions[number] == nil {
-		w.learnFunction(int(number))
-	}
-	return w.functions[number]
-}
-
-func (w *Row) learnFunction(number int) {
-	w.functions = append(w.functions, make([]*trace.Function, max(0, number+1-len(w.functions)))...)
-	w.functions[number] = w.rank.Function(w.first + w.index)
+	return w.functions[w.field(store.FieldFunction, (*Row).unpack)]
 }
 
 // Kind returns the event's Kind.

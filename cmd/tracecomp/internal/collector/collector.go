@@ -8,18 +8,16 @@ import (
 	"runtime/debug"
 )
 
-const (
-	// A small heap is not worth collecting, since each collection scans all of go-graphviz's tables.
-	// The first comes at 4 MB for each 100 of this.
-	firstPercent = 700
-	// Most of a large heap is pages without pointers, so collecting it more often costs little.
-	percent = 40
-)
+// ballast is never touched, and so takes no memory. It keeps a small heap from being collected
+// again and again, which would scan all of go-graphviz's tables each time.
+var ballast []byte
 
 func init() {
-	if os.Getenv("GOGC") != "" {
-		return
+	if os.Getenv("GOGC") == "" {
+		// Most of the heap is pages without pointers, so collecting it more often costs little.
+		debug.SetGCPercent(-1)
+		ballast = make([]byte, 20<<20)
+		debug.SetGCPercent(40)
+		runtime.KeepAlive(ballast)
 	}
-	debug.SetGCPercent(firstPercent)
-	runtime.AddCleanup(new(*int), func(p int) { debug.SetGCPercent(p) }, percent)
 }
