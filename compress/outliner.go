@@ -7,7 +7,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
-	"github.com/tracecomp/tracecomp/internal/outline/topology"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
@@ -55,23 +54,16 @@ func OutlineTrace(ctx context.Context, t *trace.Trace, options ...graph.Option) 
 	return Outline(ctx, g)
 }
 
-// findProgram returns the program that the ranks follow, and how they are arranged.
-func findProgram(ctx context.Context, g *graphdata.Graph) (*outline.Program, topology.Shape, error) {
-	program, err := outline.Find(ctx, g)
-	if err != nil {
-		return nil, topology.Shape{}, err
-	}
-	shape, err := program.Shape()
-	return program, shape, err
-}
-
 // findSteps names the steps, and gives each event its own.
 func (o *Outlined) findSteps(ctx context.Context) (*outline.Program, error) {
-	program, shape, err := findProgram(ctx, graphdata.Of(o.execution))
+	program, err := outline.Find(ctx, graphdata.Of(o.execution))
 	if err != nil {
 		return nil, err
 	}
-	o.shape, o.steps, o.fromStacks = shape, make([]Step, program.Len()), program.FromStacks()
+	if o.shape, err = program.Shape(); err != nil {
+		return nil, err
+	}
+	o.steps, o.fromStacks = make([]Step, program.Len()), program.FromStacks()
 	for id := range o.steps {
 		function, site := program.Place(id)
 		o.steps[id] = Step{ID: id, Function: function.Name, Site: site}

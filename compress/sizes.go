@@ -6,6 +6,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/outline"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
@@ -22,10 +23,8 @@ func SizesOf(ctx context.Context, execution *graph.Graph) (s Sizes, err error) {
 	var programs []*program
 	err = engine.Together(ctx,
 		func(ctx context.Context) error {
-			program, shape, err := findProgram(ctx, g)
-			if err == nil {
-				s.OutlineSteps, s.Topology = program.Len(), topologyOf(shape)
-			}
+			steps, shape, err := outline.Measure(ctx, g)
+			s.OutlineSteps, s.Topology = steps, topologyOf(shape)
 			return err
 		},
 		func(ctx context.Context) (err error) { programs, err = rollRanks(ctx, g, nil); return err })

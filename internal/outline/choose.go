@@ -33,7 +33,10 @@ func (c *calls) bestReading(ctx context.Context, centre int) (*reading, error) {
 	var only *reading
 	if len(alphabets) == 1 {
 		r, err := c.read(ctx, method{alphabet: alphabets[0]}, centre)
-		if err != nil || !structure.HasOrderless(r.parts) {
+		if err != nil || r.program.IsRandom {
+			return r, err
+		}
+		if err := r.walk(ctx); err != nil || !structure.HasOrderless(r.parts) {
 			return r, err
 		}
 		only = r
@@ -50,6 +53,9 @@ func (c *calls) bestMethod(ctx context.Context, alphabets []*alphabet, sizes *si
 	for _, a := range alphabets {
 		for _, m := range []method{{a, false}, {a, true}} {
 			r, err := c.read(ctx, m, centre)
+			if err == nil {
+				err = r.walk(ctx)
+			}
 			if err != nil {
 				return best, err
 			}
@@ -125,16 +131,8 @@ func (c *calls) read(ctx context.Context, m method, centre int) (*reading, error
 	if err != nil {
 		return nil, err
 	}
-	traits := c.traits(r)
 	r.separateJobs(c.assignJobs(r, centre))
-	for _, original := range r.copies {
-		traits = append(traits, traits[original])
-	}
-	r.program, err = structure.Infer(ctx, r.sequences, len(traits), m.insist)
-	if err != nil {
-		return nil, err
-	}
-	r.parts, err = r.program.Walk(ctx, traits)
+	r.program, err = structure.Infer(ctx, r.sequences, len(r.symbols)+len(r.copies), m.insist)
 	return r, err
 }
 

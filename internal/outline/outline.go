@@ -18,7 +18,6 @@ import (
 
 // Program is the steps, loops and branches of a run.
 type Program struct {
-	calls       *calls
 	tree        *callTree // nil without whole stacks
 	arrangement func() (arrangement, error)
 	*reading
@@ -26,11 +25,29 @@ type Program struct {
 
 // Find returns the program of a run. It fails only if ctx ends.
 func Find(ctx context.Context, g *graphdata.Graph) (*Program, error) {
+	p, err := findSteps(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.walk(ctx)
+}
+
+// Measure returns the Len and the Shape of a run's program, without the work of counting its passes.
+func Measure(ctx context.Context, g *graphdata.Graph) (int, topology.Shape, error) {
+	p, err := findSteps(ctx, g)
+	if err != nil {
+		return 0, topology.Shape{}, err
+	}
+	shape, err := p.Shape()
+	return p.Len(), shape, err
+}
+
+func findSteps(ctx context.Context, g *graphdata.Graph) (*Program, error) {
 	c, err := readCalls(ctx, g.Trace(), g.HasBareCalls())
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{calls: c, tree: c.callTree()}
+	p := &Program{tree: c.callTree()}
 	p.arrangement = sync.OnceValues(func() (arrangement, error) { return arrangementOf(ctx, g) })
 	if p.tree != nil {
 		p.reading, err = c.readTree(ctx, p.tree)

@@ -57,6 +57,7 @@ func (a *alphabet) runs(t *thread, visit func(event int, place int32, begins boo
 // reading is the threads as sequences of one alphabet, and the program that they follow.
 type reading struct {
 	*alphabet
+	calls     *calls
 	sequences []structure.Sequence
 	// sequenceOf is indexed by thread, and examples has the first thread of each sequence.
 	sequenceOf, examples []int32
@@ -65,6 +66,19 @@ type reading struct {
 
 	program *structure.Program
 	parts   []structure.Part
+}
+
+// walk finds the parts, unless they are known.
+func (r *reading) walk(ctx context.Context) (err error) {
+	if r.parts != nil {
+		return nil
+	}
+	traits := r.calls.traits(r)
+	for _, original := range r.copies {
+		traits = append(traits, traits[original])
+	}
+	r.parts, err = r.program.Walk(ctx, traits)
+	return err
 }
 
 // spell finds the distinct sequences of the threads. It holds none of them, since they can be read again.
@@ -77,7 +91,7 @@ func (c *calls) spell(ctx context.Context, a *alphabet) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, known := &reading{alphabet: a, sequenceOf: make([]int32, len(c.threads))}, map[fingerprint]int32{}
+	r, known := &reading{alphabet: a, calls: c, sequenceOf: make([]int32, len(c.threads))}, map[fingerprint]int32{}
 	for thread, s := range all {
 		k, found := known[prints[thread]]
 		if !found {

@@ -100,10 +100,7 @@ func (c *calls) readTree(ctx context.Context, t *callTree) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.program, err = structure.FromTree(ctx, t.Tree, r.sequences); err != nil {
-		return nil, err
-	}
-	r.parts, err = r.program.Walk(ctx, c.traits(r))
+	r.program, err = structure.FromTree(ctx, t.Tree, r.sequences)
 	return r, err
 }
 

@@ -16,8 +16,8 @@ const (
 )
 
 type inference struct {
-	ctx    context.Context
-	insist bool
+	ctx              context.Context
+	insist, isRandom bool
 	// symbolOf is indexed by step, in the order in which steps are made.
 	symbolOf []int32
 	// local numbers the symbols of the stretches at hand, and is otherwise zero.
@@ -46,6 +46,7 @@ func Infer(ctx context.Context, sequences []Sequence, alphabet int, insist bool)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	p.IsRandom = in.isRandom
 	final := p.number(body, in.symbolOf)
 	for _, steps := range p.stepOfRun {
 		for i, step := range steps {
@@ -104,10 +105,10 @@ func (in *inference) sequence(set *stretches, d depth) []*node {
 	words, symbols := in.words(set)
 	f := newFlow(words, len(symbols))
 	components := f.components()
+	if len(components) == 1 && f.isRandom() {
+		return []*node{in.tangle(set, f, symbols)}
+	}
 	if len(components) == 1 && len(symbols) > 1 {
-		if f.isRandom() {
-			return []*node{in.tangle(set, f, symbols)}
-		}
 		first := len(in.symbolOf)
 		n := in.component(set, newBlocks(words, f), f, symbols, d)
 		if added := len(in.symbolOf) - first - len(symbols); added > max(fewSteps, len(symbols)) {

@@ -16,6 +16,8 @@ type Sequence struct {
 type Program struct {
 	// Symbols is the symbol of each step. Steps are numbered in the order of the program's text.
 	Symbols []int32
+	// IsRandom means that a large part has so little order that no search for more is worth its time.
+	IsRandom bool
 
 	// A program from a call tree has one step for each symbol. Any other has the step of each run of each sequence.
 	stepOfSymbol []int32

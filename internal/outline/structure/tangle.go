@@ -23,6 +23,10 @@ func (in *inference) tangle(set *stretches, f *flow, symbols []int32) *node {
 	for _, symbol := range symbols {
 		in.local[symbol] = 0
 	}
+	if f.isRandom() {
+		in.isRandom = true
+		return &node{body: steps, loop: true, orderless: true}
+	}
 	return cycle(f, steps)
 }
 
