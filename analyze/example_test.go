@@ -82,7 +82,7 @@ func ExampleProfile() {
 	fmt.Println(p.Findings[0].Text)
 	// Output:
 	// load balance 0.625
-	// Rank 2 works longer than the others before MPI_Barrier. That causes 3.00 s of waiting, which starts in MPI_Barrier on ranks 0-1 and 3. Spreading the work evenly would make the run 750.0 ms (37%) shorter, and dropping the excess 1.00 s (50%).
+	// Rank 2 works longer than the others before MPI_Barrier. That causes 3.00 s of waiting, which starts in MPI_Barrier on ranks 0-1 and 3. Spreading the work evenly would make the run 750.0 ms (37%) shorter, and dropping the excess 1.00 s (50%). The worst case is in --pass 1:1.
 }
 
 func ExampleProfileOf() {

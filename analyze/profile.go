@@ -26,6 +26,9 @@ type Performance struct {
 	// Wall lasts from the first rank's start to the last rank's end.
 	Wall       time.Duration `json:"wall_ns"`
 	Efficiency Efficiency    `json:"efficiency"`
+	// Passes is nil for a run without a loop. Setup is the time before the first pass.
+	Passes *Passes       `json:"passes"`
+	Setup  time.Duration `json:"setup_ns"`
 	// Findings are what would be worth fixing, with the largest gain first.
 	Findings []Finding `json:"findings"`
 	// Remarks are sentences to bear in mind when reading the figures.
@@ -51,6 +54,12 @@ type Performance struct {
 
 // Trace returns the trace that was profiled.
 func (p *Performance) Trace() *trace.Trace { return p.trace }
+
+// WithoutTrace returns the same figures with a nil Trace, so that the trace need not be held.
+func (p Performance) WithoutTrace() *Performance {
+	p.trace = nil
+	return &p
+}
 
 // Efficiency is that of the POP centre. Each value lies between 0 and 1.
 type Efficiency struct {
@@ -179,14 +188,20 @@ func profileOf(ctx context.Context, g *graph.Graph, run *waits.Run) (*Performanc
 	start, end := run.Span()
 	p := &profiler{Performance: &Performance{Wall: end - start, Clocks: clocksOf(run.Clocks), trace: g.Trace()}, graph: g, run: run}
 	p.listSites()
+	p.listUnits()
 	// Blame is one long serial task.
 	err := pool.Each(ctx, 2, func(task int) (err error) {
 		if task == 0 {
 			return p.addUpBlame(ctx)
 		}
 		p.followPath()
-		p.MessageSizes, err = countSizes(ctx, graphdata.Of(g))
-		return err
+		if p.MessageSizes, err = countSizes(ctx, graphdata.Of(g)); err != nil {
+			return err
+		}
+		if err := p.followPasses(ctx); err != nil {
+			return err
+		}
+		return p.findSpareCalls(ctx)
 	})
 	if err != nil {
 		return nil, err
@@ -210,6 +225,13 @@ type profiler struct {
 	path []waits.Piece
 	// siteOf has each place's index in Sites, until those are sorted.
 	siteOf []int
+	// units has the sites of each place in the program, whatever its callers. UnitOf and unitOfSite are indexes into that.
+	units              [][]int
+	unitOf, unitOfSite []int
+	// passes is nil without a main loop. Setup has, by tally, the work and the time in calls before that.
+	passes *passWalk
+	setup  []Costs
+	spare  *waits.SpareCalls
 	carry  float64 // what rounding has dropped of the blame
 }
 

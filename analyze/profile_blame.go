@@ -12,24 +12,24 @@ import (
 // blameTotals adds up the blame of a run's calls.
 type blameTotals struct {
 	run     *waits.Run
-	siteOf  []int
+	unitOf  []int
 	byTally []tallyBlame
-	// direct has the waits of each tally's calls for which the work at a site is chiefly to blame.
-	direct map[siteAnd]time.Duration
+	// direct has the waits of each tally's calls for which the work at a unit is chiefly to blame.
+	direct map[unitAnd]time.Duration
 
-	// A site leads the phases in which the work at one of its places has the most blame. Leaders has it by phase, or -1.
+	// A unit leads the phases in which the work at one of its places has the most blame. Leaders has it by phase, or -1.
 	leaders *spool.Column[int32]
-	// beside has, by site, the blame of other places' work in the phases that it leads. BesideOnRank has that of other sites.
+	// beside has, by unit, the blame of other places' work in the phases that it leads. BesideOnRank has that of other units.
 	beside       []time.Duration
-	besideOnRank map[siteAnd]float64
+	besideOnRank map[unitAnd]float64
 
 	// These are for the phase at hand: the tallies whose work has blame, and a sum for each place.
 	blamed  []int32
 	byPlace []float64
 }
 
-// siteAnd is the index of a site, and that of a tally or a rank.
-type siteAnd struct{ site, index int32 }
+// unitAnd is the index of a unit, and that of a tally or a rank.
+type unitAnd struct{ unit, index int32 }
 
 // tallyBlame is what blame adds to a waits.Tally.
 type tallyBlame struct {
@@ -55,9 +55,9 @@ func (w *worstCall) take(c waits.Call, cost float64) {
 
 func (p *profiler) addUpBlame(ctx context.Context) error {
 	b := &blameTotals{
-		run: p.run, siteOf: p.siteOf, byTally: make([]tallyBlame, len(p.run.Tallies)), direct: map[siteAnd]time.Duration{},
+		run: p.run, unitOf: p.unitOf, byTally: make([]tallyBlame, len(p.run.Tallies)), direct: map[unitAnd]time.Duration{},
 		leaders: spool.NewColumn[int32](graphdata.Of(p.graph).Cache(), p.run.Phases()),
-		beside:  make([]time.Duration, len(p.Sites)), besideOnRank: map[siteAnd]float64{}, byPlace: make([]float64, len(p.run.Places)),
+		beside:  make([]time.Duration, len(p.units)), besideOnRank: map[unitAnd]float64{}, byPlace: make([]float64, len(p.run.Places)),
 	}
 	p.blame = b
 	*b.leaders.Edit(p.run.Phases() - 1) = -1 // it may have no calls
@@ -79,7 +79,7 @@ func (b *blameTotals) addCall(_ int, c waits.Call, x *waits.Record, blame *waits
 	t.mostWork.take(c, float64(b.run.Work(c)))
 	t.slowest.take(c, float64(x.Exit-x.Entry-x.Wait))
 	if place, isWork := blame.Chief.Place(); isWork {
-		b.direct[siteAnd{int32(b.siteOf[place]), x.Tally}] += x.Wait
+		b.direct[unitAnd{int32(b.unitOf[place]), x.Tally}] += x.Wait
 	}
 }
 
@@ -92,14 +92,14 @@ func (b *blameTotals) endPhase(phase int) {
 	leader, most := int32(-1), 0.0
 	for _, id := range b.blamed {
 		place := tallies[id].Place
-		if site := int32(b.siteOf[place]); b.byPlace[place] > most || b.byPlace[place] == most && site < leader {
-			leader, most = site, b.byPlace[place]
+		if unit := int32(b.unitOf[place]); b.byPlace[place] > most || b.byPlace[place] == most && unit < leader {
+			leader, most = unit, b.byPlace[place]
 		}
 	}
 	for _, id := range b.blamed {
 		t := &tallies[id]
-		if b.siteOf[t.Place] != int(leader) {
-			b.besideOnRank[siteAnd{leader, int32(b.run.Threads[t.Thread].Rank)}] += b.byTally[id].inPhase
+		if b.unitOf[t.Place] != int(leader) {
+			b.besideOnRank[unitAnd{leader, int32(b.run.Threads[t.Thread].Rank)}] += b.byTally[id].inPhase
 		}
 		b.byPlace[t.Place], b.byTally[id].inPhase = 0, 0
 	}
@@ -112,12 +112,13 @@ func (b *blameTotals) endPhase(phase int) {
 	}
 }
 
-// talliesAt yields the indexes of a site's tallies, each after that of its rank.
-func (p *profiler) talliesAt(site int) func(yield func(rank int, id int32) bool) {
+// talliesAt yields the indexes of a group's tallies, each after that of its rank.
+func (p *profiler) talliesAt(g *group) func(yield func(rank int, id int32) bool) {
+	places := p.placesOf(g)
 	return func(yield func(int, int32) bool) {
 		for rank := range p.trace.Ranks() {
 			for _, id := range p.run.TalliesOf(rank) {
-				if p.siteOf[p.run.Tallies[id].Place] == site && !yield(rank, id) {
+				if places[p.run.Tallies[id].Place] && !yield(rank, id) {
 					return
 				}
 			}
@@ -125,13 +126,13 @@ func (p *profiler) talliesAt(site int) func(yield func(rank int, id int32) bool)
 	}
 }
 
-// worstAt returns the worst of a site's calls by one measure, and the number of its rank.
-func (p *profiler) worstAt(site int, measure func(*tallyBlame) worstCall) (c waits.Call, number int) {
+// worstAt returns the worst call by one measure, at the site that leads a group.
+func (p *profiler) worstAt(g *group, measure func(*tallyBlame) worstCall) waits.Call {
 	worst := worstCall{cost: -1}
-	for rank, id := range p.talliesAt(site) {
+	for _, id := range p.talliesAt(&group{sites: g.sites[:1]}) {
 		if own := measure(&p.blame.byTally[id]); own.cost > worst.cost || own.cost == worst.cost && own.call < worst.call {
-			worst, number = own, p.trace.Ranks()[rank].Number()
+			worst = own
 		}
 	}
-	return worst.call, number
+	return worst.call
 }

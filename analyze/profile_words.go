@@ -12,10 +12,16 @@ import (
 // callText returns words such as "MPI_Send (Grid::put, grid.cpp:31)".
 func (p *profiler) callText(f *Finding) string {
 	const longestSite = 100
-	if f.Site == "" {
+	where := words.ShortenSite(f.Source.Text, longestSite)
+	switch {
+	case f.isOnePlace && where == "":
 		return f.Function
+	case f.isOnePlace:
+		return fmt.Sprintf("%s (%s)", f.Function, where)
+	case where == "" || f.In == "" || f.In == "main":
+		return fmt.Sprintf("%s (at %s)", f.Function, words.Count(f.Sites, "site"))
 	}
-	return fmt.Sprintf("%s (%s)", f.Function, words.ShortenSite(p.trace.SiteText(f.Site), longestSite))
+	return fmt.Sprintf("%s (at %s in %s)", f.Function, words.Count(f.Sites, "site"), where)
 }
 
 func (p *profiler) gainText(gain time.Duration) string {

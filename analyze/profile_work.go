@@ -1,17 +1,18 @@
 package analyze
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// unevenWork is the imbalance of the work at a site.
+// unevenWork is the imbalance of the work at a group of sites.
 type unevenWork struct {
 	*waits.Imbalance
-	site int
-	// byPhase means that it takes in all work of the phases that the site leads.
+	group *group
+	// byPhase means that it takes in all work of the phases that the group leads.
 	byPhase bool
 	// late are the ranks that mainly cause it, and blame is the waiting that it causes.
 	late  trace.RankSet
@@ -21,32 +22,30 @@ type unevenWork struct {
 }
 
 // chooseWay compares the work pass by pass, unless spreading whole phases gains clearly more.
-func (p *profiler) chooseWay(site int, byPass, byPhase *waits.Imbalance) unevenWork {
+func (p *profiler) chooseWay(g *group, byPass, byPhase *waits.Imbalance) unevenWork {
 	if byPhase != nil && p.isWorthwhile(min(p.gainOf(byPhase.Spread), p.mostBalancedGain())-p.gainOf(byPass.Spread)) {
-		return unevenWork{Imbalance: byPhase, site: site, byPhase: true}
+		return unevenWork{Imbalance: byPhase, group: g, byPhase: true}
 	}
-	return unevenWork{Imbalance: byPass, site: site}
+	return unevenWork{Imbalance: byPass, group: g}
 }
 
 func (p *profiler) workFinding(work *unevenWork) Finding {
-	s, gain := &p.Sites[work.site], p.gainOf(work.Dropped)
+	gain := p.gainOf(work.Dropped)
 	p.findLate(work, gain)
-	f := Finding{
-		Kind: UnevenWork, Site: s.Site, Function: s.Function, Ranks: work.late.String(), Blame: work.blame,
-		Gain: gain, BalancedGain: min(p.gainOf(work.Spread), p.mostBalancedGain()),
-	}
+	f := newFinding(UnevenWork, work.group)
+	f.Ranks, f.Blame, f.InSetup = work.late.String(), work.blame, p.isInSetup(work.group, workBeforeCalls)
+	f.Gain, f.BalancedGain = gain, min(p.gainOf(work.Spread), p.mostBalancedGain())
 	if work.Exclusive && 2*work.late.Len() <= len(p.PerRank) {
 		f.Kind = ExclusiveWork
 	}
-	worst, rank := p.worstAt(work.site, func(t *tallyBlame) worstCall {
+	worst := p.worstAt(work.group, func(t *tallyBlame) worstCall {
 		if work.isLast {
 			return t.mostWork
 		}
 		return t.mostBlamed
 	})
-	entry := p.run.At(worst).Entry
-	f.Example = Moment{rank, entry - p.run.Work(worst), entry}
-	f.Text = p.describeWork(&f, work, s, p.victimsOf(work.site))
+	f.Example = p.momentOf(worst, true)
+	f.Text = p.describeWork(&f, work, &work.group.Site, p.victimsOf(work.group))
 	return f
 }
 
@@ -58,12 +57,12 @@ func (p *profiler) mostBalancedGain() time.Duration {
 // findLate goes by blame, unless there is too little of that to explain the gain.
 func (p *profiler) findLate(work *unevenWork, gain time.Duration) {
 	blames := make([]float64, len(p.trace.Ranks()))
-	for rank, id := range p.talliesAt(work.site) {
+	for rank, id := range p.talliesAt(work.group) {
 		blames[rank] += p.blame.byTally[id].before
 	}
 	for rank := range blames {
 		if work.byPhase {
-			blames[rank] += p.blame.besideOnRank[siteAnd{int32(work.site), int32(rank)}]
+			blames[rank] += p.blame.besideOnRank[unitAnd{int32(work.group.units[0]), int32(rank)}]
 		}
 		work.blame += time.Duration(blames[rank])
 	}
@@ -85,11 +84,11 @@ type victims struct {
 	wait     time.Duration
 }
 
-func (p *profiler) victimsOf(site int) (v victims) {
+func (p *profiler) victimsOf(g *group) (v victims) {
 	byRank, byFunction := map[int]time.Duration{}, map[string]time.Duration{}
 	byPlace := make([]time.Duration, len(p.run.Places))
 	for key, wait := range p.blame.direct {
-		if t := &p.run.Tallies[key.index]; int(key.site) == site {
+		if t := &p.run.Tallies[key.index]; slices.Contains(g.units, int(key.unit)) {
 			byRank[p.trace.Ranks()[p.run.Threads[t.Thread].Rank].Number()] += wait
 			byPlace[t.Place] += wait
 			v.wait += wait

@@ -107,8 +107,16 @@ func (t *Trace) nameSites() {
 	}
 	for _, name := range names {
 		name.frames = name.frames[functions.firstOwn(name.frames):]
+		if slices.ContainsFunc(name.frames, isOpenMP) && !isOpenMP(name.frames[0]) {
+			name.frames = slices.DeleteFunc(slices.Clone(name.frames), isOpenMP)
+		}
 	}
 	findCallers(names)
+}
+
+// isOpenMP recognises the frames with which a runtime calls a parallel region.
+func isOpenMP(f Frame) bool {
+	return strings.HasPrefix(f.Module, "libgomp.") || strings.HasPrefix(f.Module, "libomp.") || strings.HasPrefix(f.Module, "libiomp5.")
 }
 
 // functionUses says how the stacks of a trace use each function. One without a name goes by its address.
@@ -124,7 +132,7 @@ func (uses functionUses) of(f Frame) *functionUse {
 	use := uses[f.Scope()]
 	if use == nil {
 		use = &functionUse{isOperation: operation.MatchString(f.Function)}
-		use.isBinding = isSystemHeader(f.File) || binding.MatchString(f.Module) || binding.MatchString(f.Function)
+		use.isBinding = isOpenMP(f) || isSystemHeader(f.File) || binding.MatchString(f.Module) || binding.MatchString(f.Function)
 		uses[f.Scope()] = use
 	}
 	return use

@@ -20,7 +20,7 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 const (
-	exitFound       exitStatus = 1 // check or diff found something, or run deadlocked
+	exitFound       exitStatus = 1 // check, diff or --max-slowdown found something, or run deadlocked
 	exitFailed      exitStatus = 2
 	exitInterrupted exitStatus = 130
 )

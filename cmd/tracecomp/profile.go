@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +14,7 @@ import (
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/pprof"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // profiledRun is the profile of one input.
@@ -21,9 +25,10 @@ type profiledRun struct {
 
 func newProfile() *cobra.Command {
 	var (
-		in     input
-		out    output
-		asJSON bool
+		in          input
+		out         output
+		asJSON      bool
+		maxSlowdown = math.Inf(1)
 	)
 	cmd := &cobra.Command{
 		Use:   "profile INPUT...",
@@ -35,6 +40,7 @@ dearest sites, the critical path, the imbalance between ranks, and message sizes
 Given several runs, print them side by side, as for a scaling study.`,
 		Example: `  tracecomp profile run/
   tracecomp profile run-8/ run-64/ run-512/
+  tracecomp profile baseline.tcz new.tcz --max-slowdown 10%
   tracecomp profile run/ --json | jq .findings
   tracecomp profile run/ -o run.html
   tracecomp profile run/ -o run.pprof && go tool pprof -http=: run.pprof`,
@@ -43,7 +49,10 @@ Given several runs, print them side by side, as for a scaling study.`,
 				return err
 			}
 			if len(args) > 1 {
-				return compareProfiles(cmd, &in, args, asJSON)
+				return compareProfiles(cmd, &in, args, asJSON, maxSlowdown)
+			}
+			if cmd.Flags().Changed("max-slowdown") {
+				return usageError(cmd, "--max-slowdown compares runs; give the baseline first, and then the new run")
 			}
 			p, outlined, err := profile(cmd, &in, args[0], out.format == "html")
 			if err != nil {
@@ -66,6 +75,13 @@ Given several runs, print them side by side, as for a scaling study.`,
 	in.addFlags(cmd)
 	cmd.Flags().StringVarP(&out.path, "output", "o", "", "also write `FILE`: the report if it ends in .html, or a .pprof for go tool pprof")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every rank and site")
+	cmd.Flags().Func("max-slowdown", "exit with status 1 if a later run is more than `PERCENTAGE` slower than the first, such as 10%", func(text string) error {
+		var valid bool
+		if maxSlowdown, valid = parseTolerance(text); !valid {
+			return errors.New("write a percentage with its sign, such as 10%")
+		}
+		return nil
+	})
 	in.allowDistributed(cmd)
 	return cmd
 }
@@ -114,28 +130,32 @@ func profile(cmd *cobra.Command, in *input, path string, forReport bool) (p *ana
 }
 
 // compareProfiles holds only one trace at a time.
-func compareProfiles(cmd *cobra.Command, in *input, paths []string, asJSON bool) error {
+func compareProfiles(cmd *cobra.Command, in *input, paths []string, asJSON bool, maxSlowdown float64) error {
 	var runs []profiledRun
-	siteTexts := map[string]string{}
+	var profiles []*analyze.Performance
 	for _, path := range paths {
 		p, _, err := profile(cmd, in, path, false)
 		if err != nil {
 			return err
 		}
-		for _, s := range p.Sites {
-			siteTexts[s.Site] = p.Trace().SiteText(s.Site)
-		}
-		runs = append(runs, profiledRun{nameAmong(paths, path), withoutTrace(p)})
+		p = p.WithoutTrace()
+		runs, profiles = append(runs, profiledRun{nameAmong(paths, path), p}), append(profiles, p)
 	}
+	c := analyze.Compare(profiles...)
+	var err error
 	if asJSON {
-		return printJSON(cmd, map[string][]profiledRun{"runs": runs})
+		err = printJSON(cmd, struct {
+			Runs       []profiledRun       `json:"runs"`
+			Comparison *analyze.Comparison `json:"comparison"`
+		}{runs, c})
+	} else {
+		err = printText(cmd, scalingText(runs, c))
 	}
-	return printText(cmd, scalingText(runs, siteTexts))
-}
-
-func withoutTrace(p *analyze.Performance) *analyze.Performance {
-	return &analyze.Performance{
-		Wall: p.Wall, Efficiency: p.Efficiency, Findings: p.Findings, Remarks: p.Remarks, Ranks: p.Ranks, Waits: p.Waits,
-		CriticalPath: p.CriticalPath, Blame: p.Blame, Sites: p.Sites, PerRank: p.PerRank, MessageSizes: p.MessageSizes, Clocks: p.Clocks,
+	slowest := slices.Index(c.Slowdown, slices.Max(c.Slowdown))
+	if err != nil || c.Slowdown[slowest] <= maxSlowdown {
+		return err
 	}
+	say(cmd, "%s is %s slower than %s by its %s, and %s is allowed", runs[slowest].Input, words.Percent(c.Slowdown[slowest]), runs[0].Input,
+		map[string]string{"wall": "wall time", "main_loop": "main loop"}[c.SlowdownOf], words.Percent(maxSlowdown))
+	return exitFound
 }

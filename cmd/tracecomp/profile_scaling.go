@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -31,16 +30,19 @@ var factors = []struct {
 }
 
 // scalingText sets runs side by side, and says what changes from the first to the last.
-func scalingText(runs []profiledRun, siteTexts map[string]string) string {
+func scalingText(runs []profiledRun, c *analyze.Comparison) string {
 	var p page
 	names := runNames(runs)
-	sites := movingSites(runs, siteTexts)
+	sites := c.Sites
 	p.paragraph("", trendText(runs[0], runs[len(runs)-1], names, sites))
-	p.table(scalingRows(runs, names))
+	p.table(scalingRows(runs, names, c))
 	rows := [][]string{slices.Concat([]string{"Time on a rank, by how much it moves"}, names)}
 	for _, s := range sites[:min(len(sites), mostScalingSites)] {
-		row := []string{s.String()}
-		for _, mean := range s.means {
+		row := []string{"in " + callName(s.Function, s.Text)}
+		if s.IsWork() {
+			row[0] = "work before " + callName(s.Function, s.Text)
+		}
+		for _, mean := range s.Times {
 			row = append(row, cmp.Or(durationIfAny(mean), "-"))
 		}
 		rows = append(rows, row)
@@ -73,7 +75,7 @@ func runNames(runs []profiledRun) (names []string) {
 	return names
 }
 
-func scalingRows(runs []profiledRun, names []string) [][]string {
+func scalingRows(runs []profiledRun, names []string, c *analyze.Comparison) [][]string {
 	rows := [][]string{slices.Concat([]string{""}, names)}
 	add := func(name string, of func(profiledRun) string) {
 		row := []string{name}
@@ -84,12 +86,22 @@ func scalingRows(runs []profiledRun, names []string) [][]string {
 	}
 	add("ranks", func(r profiledRun) string { return words.Number(len(r.PerRank)) })
 	add("wall time", func(r profiledRun) string { return words.Duration(r.Wall) })
-	add("speed-up", func(r profiledRun) string {
-		return fmt.Sprintf("%.2f×", runs[0].Wall.Seconds()/max(r.Wall, 1).Seconds())
-	})
+	addFactors := func(name string, factors []float64, text func(float64) string) {
+		row := []string{name}
+		for _, factor := range factors {
+			row = append(row, text(factor))
+		}
+		rows = append(rows, row)
+	}
+	addFactors("speed-up", c.Speedup, func(factor float64) string { return fmt.Sprintf("%.2f×", factor) })
+	if c.SlowdownOf == "main_loop" {
+		add("main loop", func(r profiledRun) string { return words.Duration(r.Passes.Time()) })
+		add("  passes", func(r profiledRun) string { return words.Number(r.Passes.Count) })
+	}
 	add("work of all ranks", func(r profiledRun) string {
 		return words.Duration(sumOf(r.PerRank, func(t analyze.RankTimes) time.Duration { return t.Work }))
 	})
+	addFactors("computation scalability", c.ComputationScalability, words.Percent)
 	add("waiting of all ranks", func(r profiledRun) string { return words.Duration(sumOf(r.Blame.ByRank, itself)) })
 	add("MPI's parallel efficiency", func(r profiledRun) string { return words.Percent(r.Efficiency.Parallel) })
 	for _, f := range factors {
@@ -98,53 +110,8 @@ func scalingRows(runs []profiledRun, names []string) [][]string {
 	return rows
 }
 
-// activity is the calls at a site, or the work before them.
-type activity struct {
-	function, siteText string
-	isWork             bool
-}
-
-func (a activity) String() string {
-	if a.isWork {
-		return "work before " + callName(a.function, a.siteText)
-	}
-	return "in " + callName(a.function, a.siteText)
-}
-
-// siteTrend is an activity's mean time on a rank, in each run.
-type siteTrend struct {
-	activity
-	means []time.Duration
-}
-
-func (s *siteTrend) growth() time.Duration { return s.means[len(s.means)-1] - s.means[0] }
-
-// movingSites returns the activities by how much they move from the first run to the last, the most first.
-func movingSites(runs []profiledRun, siteTexts map[string]string) []*siteTrend {
-	trends := map[activity]*siteTrend{}
-	for i, run := range runs {
-		add := func(a activity, all time.Duration) {
-			if all == 0 {
-				return
-			}
-			if trends[a] == nil {
-				trends[a] = &siteTrend{a, make([]time.Duration, len(runs))}
-			}
-			trends[a].means[i] += all / time.Duration(len(run.PerRank))
-		}
-		for _, s := range run.Sites {
-			// The text of a site survives a rebuild, and its address does not.
-			add(activity{s.Function, siteTexts[s.Site], false}, s.Time)
-			add(activity{s.Function, siteTexts[s.Site], true}, s.Work)
-		}
-	}
-	return slices.SortedFunc(maps.Values(trends), func(a, b *siteTrend) int {
-		return cmp.Or(cmp.Compare(b.growth().Abs(), a.growth().Abs()), cmp.Compare(a.String(), b.String()), cmp.Compare(a.siteText, b.siteText))
-	})
-}
-
 // trendText leads with the wall time, because a slower run can well be more efficient.
-func trendText(first, last profiledRun, names []string, sites []*siteTrend) string {
+func trendText(first, last profiledRun, names []string, sites []analyze.SiteTrend) string {
 	from, to := first.Wall.Seconds(), last.Wall.Seconds()
 	change := "takes as long as"
 	switch {
@@ -167,23 +134,23 @@ func trendText(first, last profiledRun, names []string, sites []*siteTrend) stri
 }
 
 // moverText names the activity that moves most in one direction, unless that is little beside the wall time or the largest move.
-func moverText(sites []*siteTrend, verb string, sign time.Duration, wall float64) string {
+func moverText(sites []analyze.SiteTrend, verb string, sign time.Duration, wall float64) string {
 	const besideLargest = 10
-	i := slices.IndexFunc(sites, func(s *siteTrend) bool { return sign*s.growth() > 0 })
+	i := slices.IndexFunc(sites, func(s analyze.SiteTrend) bool { return sign*s.Change > 0 })
 	if i < 0 {
 		return ""
 	}
-	s, by := sites[i], sites[i].growth().Abs()
-	if by.Seconds() < noticeable*wall || by < sites[0].growth().Abs()/besideLargest {
+	s, by := sites[i], sites[i].Change.Abs()
+	if by.Seconds() < noticeable*wall || by < sites[0].Change.Abs()/besideLargest {
 		return ""
 	}
 	what := "The time in "
-	if s.isWork {
+	if s.IsWork() {
 		what = "The work before "
 	}
-	what += words.Plain(s.function)
-	if s.siteText != "" {
-		what += " (" + words.ShortenSite(s.siteText, longestSiteInText) + ")"
+	what += words.Plain(s.Function)
+	if s.Text != "" {
+		what += " (" + words.ShortenSite(s.Text, longestSiteInText) + ")"
 	}
 	return fmt.Sprintf(" %s %s most, by %s a rank.", what, verb, words.Duration(by))
 }

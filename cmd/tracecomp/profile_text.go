@@ -29,6 +29,7 @@ func profileText(title string, r *analyze.Performance) string {
 	p.paragraph("", fmt.Sprintf("Wall time %s. Parallel efficiency %s: load balance %s × serialisation %s × transfer %s.",
 		words.Duration(r.Wall), words.Percent(e.Parallel), words.Percent(e.LoadBalance), words.Percent(e.Serialisation), words.Percent(e.Transfer)))
 	p.line("That is MPI's efficiency alone: time outside MPI counts as work, even if threads or GPUs idle in it.")
+	p.passes(r)
 	for _, remark := range r.Remarks {
 		p.paragraph("", remark)
 	}
@@ -36,7 +37,7 @@ func profileText(title string, r *analyze.Performance) string {
 	if len(r.Findings) == 0 {
 		p.line("No site holds the run up by 1%% or more.")
 	}
-	for i, f := range r.Findings[:min(len(r.Findings), mostFindings)] {
+	for i, f := range shownFindings(r.Findings) {
 		p.paragraph(fmt.Sprintf("%d. ", i+1), f.Text)
 	}
 	p.table(waitRows(r))
@@ -45,6 +46,48 @@ func profileText(title string, r *analyze.Performance) string {
 	p.table(rankRows(r))
 	p.table(messageSizeRows(r.MessageSizes))
 	return p.String()
+}
+
+// shownFindings returns the first few, and among them at least one that a longer run would repeat.
+func shownFindings(all []analyze.Finding) []analyze.Finding {
+	if i := slices.IndexFunc(all, func(f analyze.Finding) bool { return !f.InSetup }); i >= mostFindings {
+		return append(slices.Clone(all[:mostFindings-1]), all[i])
+	}
+	return all[:min(len(all), mostFindings)]
+}
+
+// passes adds the main loop, with a chart of the time of its passes and one of their waiting on the same scale.
+func (p *page) passes(r *analyze.Performance) {
+	const width, longestName = 60, 40
+	passes := r.Passes
+	if passes == nil {
+		return
+	}
+	loop := "The main loop"
+	if passes.In != "" {
+		loop += ", in " + narrowSite(words.Plain(passes.In), longestName) + ","
+	}
+	p.paragraph("", fmt.Sprintf("%s takes %s for %s, after %s of set-up.", loop, words.Duration(passes.Time()), words.Count(passes.Count, "pass"), words.Duration(r.Setup)))
+	n := min(len(passes.Wall), width)
+	walls, waits := make([]time.Duration, n), make([]time.Duration, n)
+	for i := range n {
+		first, end := i*len(passes.Wall)/n, (i+1)*len(passes.Wall)/n
+		count := time.Duration(passes.Before(end) - passes.Before(first))
+		walls[i] = sumOf(passes.Wall[first:end], itself) / count
+		waits[i] = sumOf(passes.Wait[first:end], itself) / count / time.Duration(len(r.PerRank))
+	}
+	top := slices.Max(walls)
+	p.line("  time     %s  up to %s a pass", chart(walls, top), words.Duration(top))
+	p.line("  waiting  %s  up to %s a rank", chart(waits, top), words.Duration(slices.Max(waits)))
+}
+
+func chart(values []time.Duration, top time.Duration) string {
+	bars := []rune("▁▂▃▄▅▆▇█")
+	var text []rune
+	for _, value := range values {
+		text = append(text, bars[min(len(bars)-1, int(float64(len(bars))*value.Seconds()/max(top, 1).Seconds()))])
+	}
+	return string(text)
 }
 
 func sumOf[T any](items []T, of func(T) time.Duration) (sum time.Duration) {

@@ -21,7 +21,7 @@ func (r *run) listFindings() {
 	for i, f := range r.Profile.Findings {
 		row := finding{Finding: f, ID: fmt.Sprint("finding", r.Key, "-", i), Link: r.ShowSite(f.Function, f.Site)}
 		entry, text := f.Example.End, "the work before it is the worst case of finding %d"
-		if f.Kind == analyze.SlowCalls {
+		if !f.Example.IsWork {
 			entry, text = f.Example.Start, "the worst case of finding %d"
 		}
 		if event, found := r.timeline.Entered(f.Example.Rank, f.Function, entry); found {

@@ -30,6 +30,8 @@ type Part struct {
 type Detail struct {
 	// Passes is the number of a loop's passes on one entry.
 	Passes Range
+	// MostPasses is the most passes that a rank makes of a loop in all.
+	MostPasses int
 	// Orderless means that a loop's parts come in no fixed order.
 	Orderless bool
 	// Visits is how often the steps of an orderless loop were reached.
@@ -160,6 +162,9 @@ func (p *Program) part(it *item) Part {
 	if it.inner != nil {
 		body, detail := p.parts(it.inner), p.detail(it)
 		detail.Passes, detail.Orderless = it.inner.passes, it.inner.orderless || it.inner.overflow
+		for _, own := range it.inner.sequences {
+			detail.MostPasses = max(detail.MostPasses, own.passes)
+		}
 		detail.Holder, detail.Caller = it.node.holder, it.node.caller
 		if detail.Orderless {
 			detail.Visits = it.visits()
@@ -171,7 +176,7 @@ func (p *Program) part(it *item) Part {
 		return step
 	}
 	detail := p.detail(it)
-	detail.Passes = it.runs
+	detail.Passes, detail.MostPasses = it.runs, max(it.mostCalls, it.calls)
 	return Part{Loop, step.First, step.End, []Part{step}, it.sequences, detail}
 }
 

@@ -30,6 +30,7 @@ type item struct {
 	// taken counts the parent's passes that came here, and first and last those that began or ended its entry.
 	taken, first, last int
 	runs               Range // of a step
+	calls, mostCalls   int   // of a step, in the sequence at hand and in any before
 	rhythm             rhythm
 	sequences          []int32
 	// wholePass means that each call of a run is a pass of the enclosing loop.
@@ -223,6 +224,7 @@ func (w *walker) follow(p *Program, sequence *Sequence) {
 func (w *walker) repeat(step *item, count int) {
 	if !step.wholePass {
 		step.runs.add(count)
+		step.calls += count
 		step.noteRepeats(count)
 		return
 	}
@@ -261,6 +263,7 @@ func (w *walker) descend(from *scope, to *item) {
 	if n := len(to.sequences); n == 0 || to.sequences[n-1] != w.sequence {
 		to.sequences = append(to.sequences, w.sequence)
 		to.rhythm.lastPass, to.rhythm.short = 0, false
+		to.calls, to.mostCalls = 0, max(to.mostCalls, to.calls)
 	}
 	to.rhythm.add(int32(s.passOfAll))
 }

@@ -18,7 +18,10 @@ type replay struct {
 	// freeIn has, by tally, the trials in which its calls take no time beyond their waiting.
 	freeIn   [][]int
 	remedies []remedy
-	leaderOf func(phase int) int
+	// The trials from firstSpare on each lack the calls that are spare for one reason.
+	spares     *SpareCalls
+	firstSpare int
+	leaderOf   func(phase int) int
 
 	// width is the length of all times.
 	width   int
@@ -115,7 +118,7 @@ func (p *replay) advance(thread int) {
 	t, end := &p.threads[thread], p.Threads[thread].End
 	for c := p.next[thread]; c < end; c = p.next[thread] {
 		x := p.At(c)
-		if p.pausesAt(thread, x) || x.is(hasNeeds) && p.await(thread, x.Exit) {
+		if p.pausesAt(thread, x) || x.is(hasNeeds) && p.meet(thread, c, x) {
 			return
 		}
 		if x.is(isMeeting) {
@@ -132,6 +135,21 @@ func (p *replay) advance(thread int) {
 		p.next[thread]++
 		p.scheduler.Pass(thread, c+2)
 	}
+}
+
+// meet is await, except that a spare call takes no time in the trial that lacks it.
+func (p *replay) meet(thread int, c Call, x *Record) (waits bool) {
+	reason, isSpare := p.spares.reasonOf(c, x)
+	if !isSpare {
+		return p.await(thread, x.Exit)
+	}
+	ready, trial := p.threads[thread].ready, p.firstSpare+int(reason)
+	entry := ready[trial]
+	waits = p.await(thread, x.Exit)
+	if ready[trial] = entry; !waits {
+		ready[trial] -= x.Exit - ready[0] // leave adds that
+	}
+	return waits
 }
 
 // await takes in the entries that a thread's call needs, and reports whether it must wait for one.

@@ -12,6 +12,8 @@ import (
 type Trials struct {
 	// FreeCalls has, for each of some trials, a mark for the places whose calls take no time beyond their waiting.
 	FreeCalls [][]bool
+	// Spare, unless it is nil, adds a trial for each reason, without the calls that are spare for it.
+	Spare *SpareCalls
 	// Suspects has the same for each piece of work that may be uneven: it marks the places at which that ends. There may be up to 16.
 	Suspects [][]bool
 	// LeaderOf returns the index of the suspect that has the most blame in a phase, or a negative number.
@@ -22,6 +24,8 @@ type Trials struct {
 type Outcome struct {
 	// WithFreeCalls has the wall time of each of those.
 	WithFreeCalls []time.Duration
+	// WithoutSpare has it for each reason.
+	WithoutSpare []time.Duration
 	// ByPass has each suspect's, compared pass by pass. ByPhase differs in that the phases which it leads are compared by all their work.
 	// That is nil for a suspect that leads none.
 	ByPass, ByPhase []*Imbalance
@@ -35,6 +39,9 @@ func (r *Run) Replay(ctx context.Context, trials Trials) (Outcome, error) {
 	}
 	defer b.free()
 	p := &replay{sweep: r.newSweep(), width: 1 + len(trials.FreeCalls), leaderOf: trials.LeaderOf}
+	if p.spares, p.firstSpare = trials.Spare, p.width; p.spares != nil {
+		p.width += int(Spares)
+	}
 	byPlace := make([][]int, len(r.Places))
 	for i, places := range trials.FreeCalls {
 		for place, isFree := range places {
@@ -69,5 +76,8 @@ func (r *Run) Replay(ctx context.Context, trials Trials) (Outcome, error) {
 		imbalances[i].Spread, imbalances[i].Dropped = walls[r.trial], walls[r.trial+1]
 	}
 	out.WithFreeCalls = slices.Clone(walls[1:][:len(trials.FreeCalls)])
+	if p.spares != nil {
+		out.WithoutSpare = slices.Clone(walls[p.firstSpare:][:Spares])
+	}
 	return out, nil
 }

@@ -1,0 +1,202 @@
+package analyze
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/outline"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/trace"
+)
+
+// mostBins bounds the values that a profile has for the passes.
+const mostBins = 10_000
+
+// Passes follows a run through its main loop, which is that of the outline.
+type Passes struct {
+	// Count is the number of passes, and In names the function that holds the loop, if the trace has whole stacks.
+	Count int    `json:"count"`
+	In    string `json:"in,omitempty"`
+	// Wall is the ranks' mean time for each pass, and Wait their waiting together. Of more than 10,000 passes,
+	// each value is the sum of several: value i begins with the pass after i × Count / 10,000, rounded up.
+	Wall []time.Duration `json:"wall_ns"`
+	Wait []time.Duration `json:"wait_ns"`
+
+	// imbalance is how much more work the busiest rank has than the mean.
+	imbalance []time.Duration
+	holder    string
+}
+
+// Time returns that of all passes.
+func (p *Passes) Time() (sum time.Duration) {
+	for _, wall := range p.Wall {
+		sum += wall
+	}
+	return sum
+}
+
+func (p *Passes) binOf(pass int) int { return min(pass-1, p.Count-1) * len(p.Wall) / p.Count }
+
+// Before returns the number of passes that precede the value with an index.
+func (p *Passes) Before(index int) int { return (index*p.Count + len(p.Wall) - 1) / len(p.Wall) }
+
+// each returns the mean of a pass for each of some sums.
+func (p *Passes) each(sums []time.Duration) []float64 {
+	means := make([]float64, len(sums))
+	for bin, sum := range sums {
+		means[bin] = float64(sum) / float64(p.Before(bin+1)-p.Before(bin))
+	}
+	return means
+}
+
+// passWalk gives the calls of a run their passes.
+type passWalk struct {
+	*waits.Run
+	ranks  []*trace.Rank
+	loop   *outline.MainLoop
+	labels *outline.Labels
+}
+
+// passCall is a call with the work before it. Its pass is 0 outside the main loop.
+type passCall struct {
+	*waits.Record
+	call waits.Call
+	pass int
+	work time.Duration
+	// setup is the work before it that precedes the main loop, and isSetup means that the call does too.
+	setup   time.Duration
+	isSetup bool
+}
+
+func (w *passWalk) callsOf(thread int, visit func(*passCall) bool) {
+	t := w.Threads[thread]
+	counter, c, exit, previous := w.loop.Counter(), passCall{isSetup: true}, w.At(t.First).Entry, 0
+	for c.call = t.First; c.call < t.End; c.call++ {
+		c.Record = w.At(c.call)
+		c.pass = counter.Next(outline.StepOf(w.labels, w.ranks[t.Rank], int(c.Event)))
+		c.work, c.setup = c.Entry-exit, 0
+		// The work before a loop's first call is partly what precedes the loop. The pass gets as much as the others have.
+		if tally := &w.Tallies[c.Tally]; c.pass > 0 && previous == 0 {
+			c.work = min(c.work, (tally.Work-c.work)/time.Duration(max(1, tally.Calls-1)))
+		}
+		if c.isSetup && c.pass > 0 {
+			c.setup, c.isSetup = c.Entry-exit-c.work, false
+		} else if c.isSetup {
+			c.setup = c.work
+		}
+		if exit, previous = c.Exit, c.pass; !visit(&c) {
+			return
+		}
+	}
+}
+
+// passOf returns a call's pass, or 0.
+func (w *passWalk) passOf(call waits.Call) (pass int) {
+	w.callsOf(int(w.Tallies[w.At(call).Tally].Thread), func(c *passCall) bool {
+		pass = c.pass
+		return c.call < call
+	})
+	return pass
+}
+
+// binTotals is one bin of passes, on one thread or on all.
+type binTotals struct {
+	time, wait, work, mostWork time.Duration
+	threads                    int
+}
+
+// followPasses finds the main loop, and adds up its passes and what precedes them.
+func (p *profiler) followPasses(ctx context.Context) error {
+	program, err := outline.Find(ctx, graphdata.Of(p.graph))
+	if err != nil {
+		return err
+	}
+	loop := program.MainLoop()
+	if loop == nil {
+		return nil
+	}
+	p.passes = &passWalk{Run: p.run, ranks: p.trace.Ranks(), loop: loop}
+	if p.passes.labels, err = program.Label(ctx); err != nil {
+		return err
+	}
+	n := min(loop.MostPasses, mostBins)
+	p.Passes = &Passes{Count: loop.MostPasses, Wall: make([]time.Duration, n), Wait: make([]time.Duration, n), imbalance: make([]time.Duration, n)}
+	if holder := program.Holder(loop.Part); holder != nil {
+		p.Passes.In, p.Passes.holder = holder[0].String(), holder[0].Function
+	}
+	return p.addUpPasses(ctx)
+}
+
+func (p *profiler) addUpPasses(ctx context.Context) error {
+	var mu sync.Mutex
+	bins, start := make([]binTotals, len(p.Passes.Wall)), time.Duration(0)
+	p.setup = make([]Costs, len(p.run.Tallies))
+	origin, _ := p.run.Span()
+	err := pool.EachWith(ctx, len(p.run.Threads), func(own *[]binTotals, thread int) error {
+		*own = append((*own)[:0], make([]binTotals, len(bins))...)
+		begins := p.addThread(thread, *own)
+		mu.Lock()
+		defer mu.Unlock()
+		for i, b := range *own {
+			all := &bins[i]
+			all.time, all.wait, all.work, all.mostWork = all.time+b.time, all.wait+b.wait, all.work+b.work, max(all.mostWork, b.work)
+			all.threads += b.threads
+		}
+		if (*own)[0].threads > 0 {
+			start += begins - origin
+		}
+		return nil
+	})
+	for i, b := range bins {
+		threads := time.Duration(max(1, b.threads))
+		p.Passes.Wall[i], p.Passes.Wait[i], p.Passes.imbalance[i] = b.time/threads, b.wait, b.mostWork-b.work/threads
+	}
+	p.Setup = start / time.Duration(max(1, bins[0].threads))
+	return err
+}
+
+// addThread returns when the thread's first pass begins. One that never enters the loop has no set-up either.
+func (p *profiler) addThread(thread int, bins []binTotals) (begins time.Duration) {
+	var setup []int32
+	pass, bin := 0, &bins[0]
+	p.passes.callsOf(thread, func(c *passCall) bool {
+		if own := &p.setup[c.Tally]; c.isSetup || c.setup > 0 {
+			if own.Calls++; own.Calls == 1 {
+				setup = append(setup, c.Tally)
+			}
+			if own.Work += c.setup; c.isSetup {
+				own.Time += c.Exit - c.Entry
+			}
+		}
+		if c.pass == 0 {
+			return true
+		}
+		if pass == 0 {
+			begins = c.Entry - c.work
+		}
+		if c.pass != pass {
+			pass, bin = c.pass, &bins[p.Passes.binOf(c.pass)]
+		}
+		bin.time, bin.wait, bin.work, bin.threads = bin.time+c.work+c.Exit-c.Entry, bin.wait+c.Wait, bin.work+c.work, 1
+		return true
+	})
+	for i := 0; pass == 0 && i < len(setup); i++ {
+		p.setup[setup[i]] = Costs{}
+	}
+	return begins
+}
+
+// isInSetup reports whether most of one of a group's costs lies before the main loop.
+func (p *profiler) isInSetup(g *group, cost func(*Costs) time.Duration) bool {
+	if p.setup == nil {
+		return false
+	}
+	var sum time.Duration
+	for _, id := range p.talliesAt(g) {
+		sum += cost(&p.setup[id])
+	}
+	return 2*sum > cost(&g.Costs)
+}
