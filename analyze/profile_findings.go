@@ -139,7 +139,7 @@ func newFinding(kind FindingKind, g *group) Finding {
 func (p *profiler) addFinding(f Finding) {
 	isPlain := f.Kind == UnevenWork || f.Kind == ExclusiveWork || f.Kind == SlowCalls
 	if isPlain && slices.ContainsFunc(p.Findings, func(earlier Finding) bool {
-		return earlier.Example.IsWork == f.Example.IsWork && 2*earlier.Gain >= f.Gain && slices.Contains(earlier.sites, f.sites[0])
+		return earlier.Example.IsWork == f.Example.IsWork && 2*earlier.Gain >= f.Gain && earlier.covers(&f)
 	}) {
 		return
 	}
@@ -157,6 +157,16 @@ func (p *profiler) addFinding(f Finding) {
 		f.Text += " The worst case is in --pass " + f.Pass + "."
 	}
 	p.Findings = append(p.Findings, f)
+}
+
+// covers reports whether a finding has the site that leads another, or most of its sites.
+func (f *Finding) covers(other *Finding) bool {
+	own := map[int]bool{}
+	for _, site := range f.sites {
+		own[site] = true
+	}
+	rest := slices.DeleteFunc(slices.Clone(other.sites), func(site int) bool { return own[site] })
+	return own[other.sites[0]] || 2*len(rest) < len(other.sites)
 }
 
 // listSuspects returns the groups whose work may be worth a finding, and those whose calls may.

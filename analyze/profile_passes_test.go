@@ -208,7 +208,7 @@ func TestACostAtManySitesIsOneFinding(t *testing.T) {
 	}
 	p = tracetest.Must(analyze.Profile(t.Context(), tracetest.Open(t, sharedtest.Path(t, "traces/stacks/qe-4ranks.tcz"))))
 	if f := p.Findings[0]; f.Kind != analyze.NeedlessBarrier || f.Sites < 500 {
-		t.Errorf("Quantum ESPRESSO's first finding is %+v", f)
+		t.Errorf("Quantum ESPRESSO's first finding is: %s", f.Text)
 	}
 }
 
