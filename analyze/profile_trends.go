@@ -90,13 +90,22 @@ func standsOut(times []float64, s span, level float64) bool {
 			without++
 		}
 	}
-	// Chernoff's bound, at each place where the span could begin.
-	n, share, chance := float64(s.len()), within/float64(s.len()), (without+0.1)/float64(len(times)-s.len()+1)
-	surprise := within * math.Log(share/chance)
-	if share < 1 {
-		surprise += (n - within) * math.Log((1-share)/(1-chance))
+	// A short run has few ways to place its slow values. Then it is enough that several are in a row, and that the rest is calm.
+	n, all, rest := float64(s.len()), float64(len(times)), slices.Concat(times[:s.first], times[s.end:])
+	if within == n && n > shortestStretch && slices.Max(rest) < farLonger*slices.Min(rest) {
+		return true
 	}
-	return share > chance && float64(len(times))*math.Exp(-surprise) < byChance
+	// This is the chance that the slow values, in a random order, put so many into some span of this length.
+	chance := (all - n + 1) * math.Exp(logChoose(n, within)+logChoose(all-n, without)-logChoose(all, within+without))
+	return within/n > without/(all-n) && chance < byChance
+}
+
+func logChoose(n, k float64) float64 {
+	logFactorial := func(n float64) float64 {
+		value, _ := math.Lgamma(n + 1)
+		return value
+	}
+	return logFactorial(n) - logFactorial(k) - logFactorial(n-k)
 }
 
 // growth is a series that rises steadily.
@@ -107,9 +116,9 @@ type growth struct {
 	from, to    float64
 }
 
-// growthOf reports whether the medians of a series' tenths rise so steadily that noise would do so once in a thousand times.
+// growthOf reports whether the medians of a series' tenths rise steadily, and not in one step.
 func growthOf(values []float64) (growth, bool) {
-	const tenths, mostFalls = 10, 5
+	const tenths, mostFalls = 10, 4
 	if len(values) < tenths {
 		return growth{}, false
 	}
