@@ -48,6 +48,7 @@ type Performance struct {
 	// MessageSizes counts the sends by powers of two, the smallest first.
 	MessageSizes []SizeClass `json:"message_sizes"`
 	Clocks       Clocks      `json:"clocks"`
+	Sampled
 
 	trace *trace.Trace
 }
@@ -207,6 +208,9 @@ func profileOf(ctx context.Context, g *graph.Graph, run *waits.Run) (*Performanc
 		return nil, err
 	}
 	p.addUp()
+	if err := p.addSamples(ctx); err != nil {
+		return nil, err
+	}
 	if err := p.find(ctx); err != nil {
 		return nil, err
 	}
@@ -229,10 +233,11 @@ type profiler struct {
 	units              [][]int
 	unitOf, unitOfSite []int
 	// passes is nil without a main loop. Setup has, by tally, the work and the time in calls before that.
-	passes *passWalk
-	setup  []Costs
-	spare  *waits.SpareCalls
-	carry  float64 // what rounding has dropped of the blame
+	passes  *passWalk
+	setup   []Costs
+	spare   *waits.SpareCalls
+	carry   float64              // what rounding has dropped of the blame
+	sampled map[int]*rankSamples // by rank
 }
 
 func clocksOf(found waits.Clocks) Clocks {

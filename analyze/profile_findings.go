@@ -35,6 +35,8 @@ type Finding struct {
 	Gain time.Duration `json:"gain_ns"`
 	// BalancedGain is the gain if the work is not dropped, but spread evenly over the ranks. It is zero for a finding about calls.
 	BalancedGain time.Duration `json:"balanced_gain_ns"`
+	// Code is the function that makes the ranks late, if samples show one. Its time is how much more of it each of them has.
+	Code *Code `json:"code,omitempty"`
 	// Example is the worst case of it.
 	Example Moment `json:"example"`
 

@@ -52,10 +52,13 @@ func (p *profiler) describeWork(f *Finding, work *unevenWork, s *Site, v victims
 	if s.workBlame.Seconds() < nearlyAll*f.Blame.Seconds() {
 		where = " at several sites, most of all" + where
 	}
-	text, excess := subject(work.late, "work")+" longer than the others"+where+".", "the excess"
+	text, excess := work.cause.describe(work.late)+where+".", "the excess"
 	if f.Kind == ExclusiveWork {
 		text, excess = subject(work.late, "work")+where+", while most other ranks have nothing to do.", "it"
-	} else if work.Moves && work.late.Len() > 1 {
+		if f.Code != nil {
+			text = work.cause.describe(work.late) + where + ", while most other ranks have nothing to do."
+		}
+	} else if work.Moves && work.late.Len() > 1 && f.Code == nil {
 		text = subject(work.late, "take") + " turns at working longer than the others" + where + "."
 	}
 	switch {

@@ -19,6 +19,7 @@ type unevenWork struct {
 	blame time.Duration
 	// isLast means that it is the end of the run that waits for it, and no call.
 	isLast bool
+	cause  cause
 }
 
 // chooseWay compares the work pass by pass, unless spreading whole phases gains clearly more.
@@ -45,7 +46,8 @@ func (p *profiler) workFinding(work *unevenWork) Finding {
 		return t.mostBlamed
 	})
 	f.Example = p.momentOf(worst, true)
-	f.Text = p.describeWork(&f, work, &work.group.Site, p.victimsOf(work.group))
+	work.cause = p.findCause(work.late, work.group.sites, work.byPhase, gain)
+	f.Code, f.Text = work.cause.code, p.describeWork(&f, work, &work.group.Site, p.victimsOf(work.group))
 	return f
 }
 

@@ -56,6 +56,8 @@ type Step struct {
 	Comms, CommSize int
 	// Blocked are the ranks that never returned from a call of the step.
 	Blocked trace.RankSet
+	// Work has the functions that take most of the time before the step, the most first. It needs samples.
+	Work []Work
 	Totals
 }
 

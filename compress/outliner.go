@@ -35,6 +35,7 @@ func Outline(ctx context.Context, execution *graph.Graph) (*Outlined, error) {
 	var totals tally
 	err = pool.All(ctx,
 		func() error { return o.addCosts(ctx, run) },
+		func() error { return o.addWork(ctx, run) },
 		func() (err error) { totals, err = tallyPass.Run(ctx, g, tallyArgs{o.labels, o.Len()}); return err },
 	)
 	if err != nil {

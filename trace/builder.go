@@ -168,6 +168,7 @@ func (b *Builder) Finish() (*Trace, error) {
 	for _, number := range slices.Sorted(maps.Keys(b.ranks)) {
 		r := b.ranks[number]
 		r.Close()
+		r.rank.data.Samples.Seal()
 		omits := r.rank.data.Omitted != nil
 		if r.storedEnd == 0 && !omits {
 			continue

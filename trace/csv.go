@@ -44,11 +44,18 @@ func WriteCSV(ctx context.Context, folder string, t *Trace) error {
 			if r.Len() == 0 {
 				return nil
 			}
-			f, err := os.Create(filepath.Join(draft, fmt.Sprintf("rank-%d.csv", r.number)))
-			if err != nil {
-				return err
+			write := func(extension string, content func(io.Writer) error) error {
+				f, err := os.Create(filepath.Join(draft, fmt.Sprintf("rank-%d.%s", r.number, extension)))
+				if err != nil {
+					return err
+				}
+				return errors.Join(content(f), f.Close())
 			}
-			return errors.Join(writeRank(ctx, f, r, columns), f.Close())
+			err := write("csv", func(w io.Writer) error { return writeRank(ctx, w, r, columns) })
+			if err == nil && r.HasSamples() {
+				err = write("samples", r.WriteSamples)
+			}
+			return err
 		})
 	})
 }

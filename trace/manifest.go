@@ -80,11 +80,13 @@ type manifestNote struct {
 
 // Manifest returns, as the JSON of trace.json, all that the trace holds beside
 // its events: the world size, communicators, sites, notes, and what a Selection left out.
-func (t *Trace) Manifest() ([]byte, error) { return json.Marshal(t.manifest()) }
+func (t *Trace) Manifest() ([]byte, error) {
+	return json.Marshal(t.manifest(func(string) bool { return true }))
+}
 
-// ManifestWithoutTimes is Manifest without any date or reading of a clock.
+// ManifestWithoutTimes is Manifest without any date or reading of a clock, and without the samples' stacks.
 func (t *Trace) ManifestWithoutTimes() ([]byte, error) {
-	m := t.manifest()
+	m := t.manifest(func(site string) bool { return !strings.HasPrefix(site, SampledStack) })
 	m.Began, m.Ended = 0, 0
 	for rank, omitted := range m.Outside {
 		untimed := *omitted
@@ -94,7 +96,7 @@ func (t *Trace) ManifestWithoutTimes() ([]byte, error) {
 	return json.Marshal(m)
 }
 
-func (t *Trace) manifest() manifest {
+func (t *Trace) manifest(keepsSite func(string) bool) manifest {
 	m := manifest{Version: manifestVersion, WorldSize: t.worldSize, Began: t.began, Ended: t.ended, HidesWildcards: t.hidesWildcards}
 	m.Comms, m.Outside = map[string]manifestComm{}, map[int]*store.Omitted{}
 	for _, c := range t.comms {
@@ -104,8 +106,9 @@ func (t *Trace) manifest() manifest {
 	}
 	m.Sites = map[string]manifestSite{}
 	for _, site := range slices.Sorted(maps.Keys(t.frames)) {
-		frames := t.frames[site]
-		m.Sites[site] = manifestSite{Frame: frames[0], Caller: m.add(frames[1:])}
+		if frames := t.frames[site]; keepsSite(site) {
+			m.Sites[site] = manifestSite{Frame: frames[0], Caller: m.add(frames[1:])}
+		}
 	}
 	for _, n := range t.notes {
 		note := manifestNote{Kind: n.Kind, Event: n.Event, Text: n.Text, Site: n.Site, Count: n.Count}

@@ -11,7 +11,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/intern"
 	"github.com/tracecomp/tracecomp/internal/run/partition"
-	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
@@ -31,7 +30,7 @@ type partitionFacts struct {
 
 type rankFacts struct {
 	Number, Offset, Vertices, StoredEnd, HighestPeer, Markers int
-	Events                                                    column.Layout
+	Events, Samples                                           column.Layout
 	Omitted                                                   *store.Omitted
 	Traits                                                    store.Traits
 	Statuses                                                  uint8
@@ -50,6 +49,7 @@ func (b *Builder) joinPartitions(team *partition.Team) error {
 		earlier := b.omitted[number]
 		isRead := r.position > 0 && (earlier == nil || r.position > earlier.Before.Events)
 		r.Close()
+		r.rank.data.Samples.Seal()
 		own.Ranks = append(own.Ranks, rankFacts{Number: number, IsRead: isRead})
 	}
 	if err := b.agreeOnNames(team); err != nil {
@@ -80,7 +80,7 @@ func (b *Builder) joinPartitions(team *partition.Team) error {
 			case process == team.Index:
 				b.ranks[number], isRead[number] = readHere[number], facts.IsRead
 			default:
-				b.ranks[number], isRead[number] = facts.rankIn(b, team.Events(process, number)), facts.IsRead
+				b.ranks[number], isRead[number] = facts.rankIn(b, team, process), facts.IsRead
 			}
 			if r := b.ranks[facts.Number]; facts.IsRead {
 				r.rank.data.Process = process
@@ -113,6 +113,7 @@ func (b *Builder) agreeOnNames(team *partition.Team) error {
 	ranks := slices.Collect(maps.Values(b.ranks))
 	return pool.Each(context.Background(), len(ranks), func(i int) error {
 		ranks[i].rank.data.Events.Rewrite(changes)
+		ranks[i].rank.data.Samples.Rewrite(map[int]func(int64) int64{sampleStack: changes[store.FieldSite]})
 		return nil
 	})
 }
@@ -143,13 +144,15 @@ func (f *rankFacts) describe(r *RankBuilder) {
 	f.Offset, f.Events, f.Omitted, f.Traits = data.Offset, data.Events.Layout(), data.Omitted, data.Traits
 	f.Vertices, f.Statuses, f.Flags = r.rank.vertices, r.rank.statuses, r.rank.flags
 	f.StoredEnd, f.HighestPeer, f.Markers, f.Begins, f.Ends = r.storedEnd, r.highestPeer, r.markers, r.begins, r.ends
-	f.Timed, f.Sized = r.timed, r.sized
+	f.Timed, f.Sized, f.Samples = r.timed, r.sized, data.Samples.Layout()
 }
 
 // rankIn returns the closed builder of a rank that another process has read.
-func (f *rankFacts) rankIn(b *Builder, fetch spool.Fetch) *RankBuilder {
+func (f *rankFacts) rankIn(b *Builder, team *partition.Team, process int) *RankBuilder {
+	fetch := team.Events(process, f.Number)
 	r := newRank(f.Number, &b.trace.names)
 	r.data = store.Rank{Events: column.Remote(b.trace.data.Cache, f.Events, fetch), Offset: f.Offset, Omitted: f.Omitted, Traits: f.Traits}
+	r.data.Samples = column.Remote(b.trace.data.Cache, f.Samples, team.Samples(process, f.Number))
 	r.vertices, r.statuses, r.flags = f.Vertices, f.Statuses, f.Flags
 	return &RankBuilder{
 		builder: b, rank: r, unusable: errClosed, storedEnd: f.StoredEnd, highestPeer: f.HighestPeer, markers: f.Markers,

@@ -92,7 +92,9 @@ func (t *Trace) siteName(site string) *siteName {
 func (t *Trace) nameSites() {
 	t.siteNames = map[string]*siteName{}
 	for site, frames := range t.frames {
-		t.siteNames[site] = &siteName{frames: frames}
+		if !strings.HasPrefix(site, SampledStack) {
+			t.siteNames[site] = &siteName{frames: frames}
+		}
 	}
 	for _, entry := range t.names.sites {
 		if t.frames[entry.Name] == nil && isSpelledStack(entry.Name) {

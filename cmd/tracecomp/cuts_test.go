@@ -163,6 +163,14 @@ func TestTracersNotesAreThoseOfOneProcess(t *testing.T) {
 	}
 }
 
+func TestProcessesShareSamplesAndParaver(t *testing.T) {
+	sampled, c := filepath.Join(sharedtest.Root(), "testdata", "sampled"), cutting{memory: 1 << 20, processes: 2, jobs: 1}
+	for _, input := range []string{sampled + "/csv-v3", sampled + "/sample-v3.tcz", sharedtest.Path(t, "traces/paraver/epoch_4proc.prv.gz")} {
+		c.check(t, t.Error, "pack -o OUT/run.tcz", input)
+		c.check(t, t.Error, "profile --json", input)
+	}
+}
+
 func TestProcessesShortenPathsAlike(t *testing.T) {
 	input := t.TempDir()
 	for rank, folder := range []string{"ocean", "ice", "land"} {

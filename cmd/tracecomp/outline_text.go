@@ -48,6 +48,8 @@ type outlinePage struct {
 	shrunk bool
 	// oneSite means that all steps have the same site, which then says nothing.
 	oneSite bool
+	// work has, by step, the sampled functions that get a line.
+	work map[int][]compress.Work
 }
 
 func outlineText(title string, o *compress.Outlined, all bool) string {
@@ -57,11 +59,12 @@ func outlineText(title string, o *compress.Outlined, all bool) string {
 	for s := range o.Steps() {
 		p.oneSite = p.oneSite && s.Site == o.Step(0).Site
 	}
+	workLines := p.chooseWork()
 	root := &entry{Part: &compress.Part{Body: o.Parts()}}
 	if all {
 		root.showAll()
 	} else {
-		root = fit(o, outlineLines-otherLines, p.costs())
+		root = fit(o, outlineLines-otherLines-workLines, p.costs())
 	}
 	p.addBody(root, "")
 
@@ -192,6 +195,7 @@ func (p *outlinePage) addStep(e *entry, indent string, titles []string) {
 	if s.Tag != trace.AnyTag && s.Tag != 0 && !strings.Contains(s.Site, "+0x") && !p.o.FromStacks() {
 		site = strings.TrimPrefix(fmt.Sprintf("%s, tag %d", site, s.Tag), ", ")
 	}
+	p.addWork(indent, s.ID, s.ID+1)
 	p.addRow(indent+strings.Join(append(titles, text), ": "), s.Totals, site)
 	if p.o.IsCritical(s.ID) {
 		row := &p.rows[len(p.rows)-1]
@@ -277,6 +281,7 @@ func (p *outlinePage) addSummary(title string, first, end int, site string) {
 		title += name + ", "
 	}
 	p.addRow(strings.TrimSuffix(title, ", "), p.o.Sum(first, end), site)
+	p.addWork(title[:len(title)-len(strings.TrimLeft(title, " "))]+"  ", first, end)
 }
 
 func (p *outlinePage) addRow(program string, t compress.Totals, site string) {

@@ -28,7 +28,7 @@ func profileText(title string, r *analyze.Performance) string {
 	p.line("%s", title)
 	p.paragraph("", fmt.Sprintf("Wall time %s. Parallel efficiency %s: load balance %s × serialisation %s × transfer %s.",
 		words.Duration(r.Wall), words.Percent(e.Parallel), words.Percent(e.LoadBalance), words.Percent(e.Serialisation), words.Percent(e.Transfer)))
-	p.line("That is MPI's efficiency alone: time outside MPI counts as work, even if threads or GPUs idle in it.")
+	p.line("%s", threadsText(r))
 	p.passes(r)
 	for _, remark := range r.Remarks {
 		p.paragraph("", remark)
@@ -42,9 +42,12 @@ func profileText(title string, r *analyze.Performance) string {
 	}
 	p.table(waitRows(r))
 	p.table(siteRows(r))
+	p.table(sampledRows(r))
 	p.table(pathRows(r))
 	p.table(rankRows(r))
-	p.table(messageSizeRows(r.MessageSizes))
+	if r.Functions == nil { // whose table takes this one's room
+		p.table(messageSizeRows(r.MessageSizes))
+	}
 	return p.String()
 }
 

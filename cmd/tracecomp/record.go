@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -43,7 +44,7 @@ run.tcz, or to the folder job-2 within a CSV output.
 The trace can be read however the job ends, and even while the job still hangs.
 The program's output and exit status are passed on unchanged.`,
 		Example: `  tracecomp record -o run.tcz -- mpirun -n 8 ./app input.dat
-  tracecomp record -o run.tcz -- srun python3 app.py
+  tracecomp record -o run.tcz --sample -- srun python3 app.py
   tracecomp record -o run/ --mpicc mpicc.mpich -- ./job.sh
   eval "$(tracecomp record -o run/ --print-env -- ./app)"; srun ./app`,
 		RunE: func(cmd *cobra.Command, command []string) error {
@@ -52,6 +53,12 @@ The program's output and exit status are passed on unchanged.`,
 			}
 			if cmd.Flags().Changed("stack-depth") && (settings.StackDepth < 1 || settings.StackDepth > record.MaxStackDepth) {
 				return usageError(cmd, "--stack-depth must be from 1 to %d", record.MaxStackDepth)
+			}
+			if cmd.Flags().Changed("sample") && (settings.SampleRate < 1 || settings.SampleRate > record.MaxSampleRate) {
+				return usageError(cmd, "--sample takes a rate from 1 to %d a second", record.MaxSampleRate)
+			}
+			if _, err := strconv.Atoi(strings.Join(command[:min(1, len(command))], "")); err == nil && settings.SampleRate > 0 {
+				return usageError(cmd, "give the rate with an equals sign: --sample=%s", command[0])
 			}
 			if finish {
 				if len(command) > 0 || printEnv {
@@ -96,6 +103,8 @@ The program's output and exit status are passed on unchanged.`,
 	f.SetInterspersed(false) // what follows the command's name is the command's
 	f.StringVarP(&folder, "output", "o", "", "write the trace into `DIR`, which must be new or empty, or into a new archive if the name ends in .tcz")
 	f.IntVar(&settings.StackDepth, "stack-depth", 0, "keep only the innermost `N` frames of each call's stack (default all)")
+	f.IntVar(&settings.SampleRate, "sample", 0, "also note which code each thread runs, `HZ` times in a second of its processor time")
+	f.Lookup("sample").NoOptDefVal = strconv.Itoa(record.DefaultSampleRate)
 	f.StringVar(&options.Compiler, "mpicc", "", "compile the recorder with this `COMPILER` (default the mpicc of the program's MPI)")
 	f.StringVar(&options.Cache, "cache", "", "keep the recorder in `DIR`, which every node must see (default ~/.cache/tracecomp)")
 	f.BoolVar(&printEnv, "print-env", false, "run nothing, and print the variables that a batch script must set")

@@ -16,6 +16,7 @@ import (
 //
 // The sample types are calls, time (in MPI, the default), waiting, blame, work and critical_path.
 // A stack ends with the MPI function, and the label "rank" has the rank.
+// A trace with samples adds their stacks, with the type cpu, which is then the default.
 func Write(ctx context.Context, w io.Writer, p *analyze.Performance) error {
 	b := &builder{locations: map[trace.Frame]*profile.Location{}, functions: map[trace.Frame]*profile.Function{}}
 	b.DurationNanos, b.DefaultSampleType = int64(p.Wall), "time"
@@ -27,18 +28,40 @@ func Write(ctx context.Context, w io.Writer, p *analyze.Performance) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		stack := b.stackOf(p.Trace(), &s)
+		stack := b.stackOf(append([]trace.Frame{{Function: s.Function}}, p.Trace().Stack(s.Site)...))
 		for _, r := range s.PerRank {
-			b.Sample = append(b.Sample, &profile.Sample{
+			b.add(r.Rank, &profile.Sample{
 				Location: stack,
 				Value:    []int64{int64(r.Calls), int64(r.Time), int64(r.Wait), int64(r.Blame), int64(r.Work), int64(r.Critical)},
-				// Without a unit, the format would drop a label of zero.
-				NumLabel: map[string][]int64{"rank": {int64(r.Rank)}},
-				NumUnit:  map[string][]string{"rank": {"rank"}},
 			})
 		}
 	}
+	b.addSampled(p)
 	return b.Write(w)
+}
+
+func (b *builder) add(rank int, s *profile.Sample) {
+	// Without a unit, the format would drop a label of zero.
+	s.NumLabel, s.NumUnit = map[string][]int64{"rank": {int64(rank)}}, map[string][]string{"rank": {"rank"}}
+	b.Sample = append(b.Sample, s)
+}
+
+func (b *builder) addSampled(p *analyze.Performance) {
+	if len(p.Stacks) == 0 {
+		return
+	}
+	b.SampleType, b.DefaultSampleType = append(b.SampleType, &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}), "cpu"
+	for _, s := range b.Sample {
+		s.Value = append(s.Value, 0)
+	}
+	for _, s := range p.Stacks {
+		values, frames := make([]int64, len(b.SampleType)), p.Trace().Frames(s.Stack)
+		values[len(values)-1] = int64(s.Time)
+		if frames == nil {
+			frames = []trace.Frame{{Function: "unknown code"}}
+		}
+		b.add(s.Rank, &profile.Sample{Location: b.stackOf(frames), Value: values})
+	}
 }
 
 // builder is a profile with one location for each frame.
@@ -48,10 +71,8 @@ type builder struct {
 	functions map[trace.Frame]*profile.Function // by function and file
 }
 
-// stackOf returns a site's locations, the innermost first.
-func (b *builder) stackOf(t *trace.Trace, s *analyze.Site) []*profile.Location {
-	stack := []*profile.Location{b.locationOf(trace.Frame{Function: s.Function})}
-	for _, f := range t.Stack(s.Site) {
+func (b *builder) stackOf(frames []trace.Frame) (stack []*profile.Location) {
+	for _, f := range frames {
 		stack = append(stack, b.locationOf(trace.Frame{Function: cmp.Or(f.Function, f.String()), File: f.File, Line: f.Line}))
 	}
 	return stack

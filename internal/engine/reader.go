@@ -36,8 +36,9 @@ func (t *Team) forget() {
 
 func (t *Team) partition() partition.Partition {
 	return partition.Partition{Index: t.index, Count: t.size, Team: &partition.Team{
-		Index:  t.index,
-		Events: func(process, rank int) spool.Fetch { return t.fetcher(process, 0, rank) },
+		Index:   t.index,
+		Events:  func(process, rank int) spool.Fetch { return t.fetcher(process, rankEvents, rank) },
+		Samples: func(process, rank int) spool.Fetch { return t.fetcher(process, rankSamples, rank) },
 		Allgather: func(own []byte) [][]byte {
 			all, err := gather.call(t, 0, own)
 			if err != nil {

@@ -44,12 +44,17 @@ func teamFor(ctx context.Context, run *trace.Trace) *Team {
 	return nil
 }
 
-// pageRange is some pages of a column, or if that is 0 of a rank's events.
+// pageRange is some pages of a column, or else of a rank's events or samples.
 type pageRange struct{ Column, Rank, First, Count int }
+
+const rankEvents, rankSamples = 0, -1
 
 var getPages = define("pages", func(t *Team, _ int, r pageRange) ([][]byte, error) {
 	s := t.current()
-	if r.Column == 0 {
+	switch r.Column {
+	case rankSamples:
+		return store.Of(s.run.Rank(r.Rank)).Samples.Pages().Pack(r.First, r.Count)
+	case rankEvents:
 		return store.Of(s.run.Rank(r.Rank)).Events.Pages().Pack(r.First, r.Count)
 	}
 	s.mu.Lock()

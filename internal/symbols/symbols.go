@@ -7,6 +7,7 @@ package symbols
 import (
 	"cmp"
 	"fmt"
+	"hash/fnv"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -103,17 +104,49 @@ func (r *Resolver) Define(site string) {
 	site = strings.Clone(site)
 	r.defined[site] = true
 	frames := r.stackOf(site[strings.LastIndex(site, "@")+1:])
-	if r.frames += len(frames); r.frames > mostFrames && len(frames) > 1 {
-		frames = frames[:1]
-		r.builder.Note(trace.Note{Kind: trace.NoteRemark, Rank: trace.AnyPeer, Text: "the stacks have more than 16 million frames in all, so some sites keep only one"})
-	} else if frames == nil {
+	if frames == nil {
 		for spelled := range strings.SplitSeq(site, "<") { // a log of version 1 spells each frame
 			frames = append(frames, r.framesOf(spelled)...)
 		}
 	}
 	if len(frames) > 1 || slices.ContainsFunc(frames, func(f trace.Frame) bool { return f.Function != "" || f.File != "" || f.Root }) {
-		r.builder.DefineSite(site, frames)
+		r.define(site, frames)
 	}
+}
+
+func (r *Resolver) define(name string, frames []trace.Frame) {
+	if r.frames += len(frames); r.frames > mostFrames && len(frames) > 1 {
+		frames = frames[:1]
+		r.builder.Note(trace.Note{Kind: trace.NoteRemark, Rank: trace.AnyPeer, Text: "the stacks have more than 16 million frames in all, so some keep only one"})
+	}
+	r.builder.DefineSite(name, frames)
+}
+
+// DefineSampled gives the builder the frames of a sample's stack, and returns a name for them.
+// The many addresses within one line, or within a function that has no lines, get the same.
+func (r *Resolver) DefineSampled(stack string) string {
+	if r == nil {
+		return stack
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	frames := r.stackOf(strings.TrimPrefix(stack, trace.SampledStack))
+	if frames == nil {
+		return stack
+	}
+	hash := fnv.New64a()
+	for i := range frames {
+		if frames[i].Function != "" {
+			frames[i].Offset = 0
+		}
+		fmt.Fprintln(hash, frames[i].Function, filepath.Base(frames[i].File), frames[i].Line, frames[i].Module, frames[i].Offset, frames[i].Root)
+	}
+	name := fmt.Sprintf("%s%016x", trace.SampledStack, hash.Sum64())
+	if !r.defined[name] {
+		r.defined[name] = true
+		r.define(name, frames)
+	}
+	return name
 }
 
 const (

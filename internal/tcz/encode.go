@@ -63,6 +63,9 @@ func (e *encoder) encodePieces(ctx context.Context) (pieces [shelves][]spool.Blo
 		pieces[shelfStructures] = append(pieces[shelfStructures], structure)
 		b.shapes, b.body = nil, spool.Blob{}
 	}
+	if pieces[shelfSamples], err = e.encodeSamples(ctx); err != nil {
+		return pieces, err
+	}
 	if pieces[shelfSummaries], err = e.summarise(ctx); err == nil && e.timed {
 		pieces[shelfTimes], err = e.encodeTimes(ctx, blocks)
 	}
@@ -77,6 +80,9 @@ func (e *encoder) namesIn(blocks []*block) []string {
 				names[name] = true
 			}
 		}
+	}
+	for name := range e.sampledStacks() {
+		names[name] = true
 	}
 	return slices.Sorted(maps.Keys(names))
 }
@@ -148,7 +154,7 @@ func (e *encoder) describeRun() (err error) {
 	e.worldSize = e.trace.WorldSize()
 	for _, r := range e.trace.Ranks() {
 		if r.Len() > 0 {
-			rank := rankEntry{r.Number(), r.Len(), len(e.ranks), e.allBlocks}
+			rank := rankEntry{number: r.Number(), events: r.Len(), summary: len(e.ranks), firstBlock: e.allBlocks}
 			e.ranks, e.allBlocks = append(e.ranks, rank), e.allBlocks+rank.blocks()
 		}
 	}

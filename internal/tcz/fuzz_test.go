@@ -43,8 +43,18 @@ func sample(tb testing.TB, passes, step int) *trace.Trace {
 
 // FuzzRead changes what the checksums cover, and then makes them right.
 // The first input is the index without its pages, and the others are the pieces of rank 0.
+func FuzzSamples(f *testing.F) {
+	x := &index{names: []string{"", "sample@1"}}
+	f.Add([]byte(x.encodePiece([]trace.Sample{{Time: 9, CPU: 2, Stack: "sample@1"}, {Time: 4, Thread: 3, Delay: 1 << 40}})))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if samples := x.decodePiece(data); !slices.Equal(x.decodePiece(x.encodePiece(samples)), samples) {
+			t.Errorf("%v do not read back", samples)
+		}
+	})
+}
+
 func FuzzRead(f *testing.F) {
-	var rest [shelves]spool.Blob
+	var rest [shelfSamples]spool.Blob
 	file := spool.New(math.MaxInt)
 	bytesOf := func(p spool.Blob) []byte {
 		data, _ := file.Get(p) // it is in memory

@@ -30,7 +30,8 @@ type index struct {
 type rankEntry struct {
 	number, events int
 	// summary and firstBlock are the numbers of its pieces.
-	summary, firstBlock int
+	summary, firstBlock        int
+	firstSamples, samplePieces int
 }
 
 func (r rankEntry) blocks() int { return (r.events + blockEvents - 1) / blockEvents }
@@ -49,8 +50,14 @@ func (x *index) encode() writer {
 		next = r.number + 1
 	}
 	x.clock.encode(&w)
-	for _, s := range x.shelves {
+	for _, s := range x.shelves[:shelfSamples] {
 		s.encode(&w)
+	}
+	if samples := x.shelves[shelfSamples]; len(samples) > 0 {
+		for _, r := range x.ranks {
+			w.counts(r.samplePieces)
+		}
+		samples.encode(&w)
 	}
 	return w
 }
@@ -152,16 +159,32 @@ func decodeIndex(c *cursor, offset int64) (*index, int64) {
 		x.ranks, next, blocks = append(x.ranks, r), r.number+1, blocks+r.blocks()
 	}
 	x.clock = decodeClock(c)
-	for i, pieces := range [shelves]int{len(x.ranks), blocks, blocks * bit(x.clock != nil)} {
-		for first := 0; first < pieces && !c.damaged; {
-			p := &page{first: first, pieces: c.atMost(min(pieces-first, pageSize)), offset: offset}
-			sizeAndForm := c.atMost(2*maxPage + 1)
-			p.size, p.compressed, p.checksum = sizeAndForm/2, sizeAndForm%2 == 1, uint32(c.atMost(math.MaxUint32))
-			if p.pieces == 0 || p.size == 0 {
-				c.fail()
-			}
-			x.shelves[i], first, offset = append(x.shelves[i], p), first+p.pieces, offset+int64(p.size)
+	for i, pieces := range []int{len(x.ranks), blocks, blocks * bit(x.clock != nil)} {
+		x.shelves[i] = decodeShelf(c, pieces, &offset)
+	}
+	if len(c.data) > 0 {
+		pieces := 0
+		for i := range x.ranks {
+			x.ranks[i].firstSamples, x.ranks[i].samplePieces = pieces, c.atMost(math.MaxInt32)
+			pieces += x.ranks[i].samplePieces
+		}
+		if x.shelves[shelfSamples] = decodeShelf(c, pieces, &offset); pieces == 0 {
+			c.fail()
 		}
 	}
 	return x, offset
+}
+
+// decodeShelf moves the offset past the shelf's pages.
+func decodeShelf(c *cursor, pieces int, offset *int64) (s shelf) {
+	for first := 0; first < pieces && !c.damaged; {
+		p := &page{first: first, pieces: c.atMost(min(pieces-first, pageSize)), offset: *offset}
+		sizeAndForm := c.atMost(2*maxPage + 1)
+		p.size, p.compressed, p.checksum = sizeAndForm/2, sizeAndForm%2 == 1, uint32(c.atMost(math.MaxUint32))
+		if p.pieces == 0 || p.size == 0 {
+			c.fail()
+		}
+		s, first, *offset = append(s, p), first+p.pieces, *offset+int64(p.size)
+	}
+	return s
 }

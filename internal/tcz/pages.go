@@ -29,6 +29,7 @@ const (
 	shelfSummaries  = iota // one for each rank
 	shelfStructures        // one for each block
 	shelfTimes             // one for each block, if the archive has times
+	shelfSamples           // any number for each rank
 	shelves
 )
 

@@ -54,7 +54,7 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, p
 	}
 	// A window in time also decides which sizes of another rank's sends are kept.
 	needsTimes := func(number int) bool { return selection.HasRank(number) || selection.From != 0 || selection.Until != 0 }
-	return r.eachRank(ctx, whole, needsTimes, func(number int, unfold unfolding) error {
+	err = r.eachRank(ctx, whole, needsTimes, func(number int, unfold unfolding) error {
 		out := b.Rank(number)
 		defer out.Close()
 		return unfold(func(u *unfolder) error {
@@ -67,6 +67,10 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, b *trace.Builder, p
 			return nil
 		})
 	})
+	if err != nil {
+		return err
+	}
+	return r.readSamples(ctx, whole, b)
 }
 
 // reader is an open archive.

@@ -2,6 +2,7 @@ package tcz
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ func (e *encoder) verify(ctx context.Context, file io.ReaderAt, size int64) erro
 	if !bytes.Equal(r.manifest, e.manifest) || !slices.Equal(r.ranks, e.ranks) {
 		return errors.New("its description of the run differs")
 	}
-	if err := r.checkSummaries(); err != nil {
+	if err := cmp.Or(r.checkSummaries(), e.verifySamples(ctx, r)); err != nil {
 		return err
 	}
 	return r.eachRank(ctx, e.ranks, func(int) bool { return true }, func(number int, unfold unfolding) error {

@@ -95,7 +95,7 @@ func (e *encoder) shelve(ctx context.Context, pieces [shelves][]spool.Blob, z sq
 			lengths[j] = piece.Len()
 		}
 		e.shelves[i] = paginate(lengths)
-		filled, err := e.shelves[i].fill(ctx, e.file, pieces[i], [shelves]squeezer{shelfSummaries: z, shelfStructures: z}[i])
+		filled, err := e.shelves[i].fill(ctx, e.file, pieces[i], [shelves]squeezer{shelfSummaries: z, shelfStructures: z, shelfSamples: z}[i])
 		if err != nil {
 			return nil, err
 		}

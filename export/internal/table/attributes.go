@@ -43,6 +43,7 @@ const (
 	LoopHolder
 	Comms
 	CommSize
+	WorkIn
 
 	EdgeKind
 	EdgeMessages
@@ -88,6 +89,7 @@ var attributes = [AttributeCount]struct {
 	TimeNanos: {"time_ns", Long}, WaitNanos: {"wait_ns", Long}, ComputeNanos: {"compute_ns", Long},
 	BlameNanos: {"blame_ns", Long}, CriticalNanos: {"critical_ns", Long},
 	Source: {"source", String}, LoopHolder: {"loop_in", String}, Comms: {"comms", Int}, CommSize: {"comm_size", Int},
+	WorkIn:    {"work_in", String},
 	LoopsFrom: {"loops_from", String}, MainLoop: {"main_loop", String},
 	EdgeKind: {"kind", String}, EdgeMessages: {"messages", Long}, EdgeBytes: {"bytes", Long}, EdgeCount: {"count", Long},
 	GraphForm: {"form", String}, WorldSize: {"world_size", Int}, Complete: {"complete", Boolean},

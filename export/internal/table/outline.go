@@ -40,7 +40,7 @@ func ofOutline(o *compress.Outlined) *Table {
 	t.Attributes = slices.Concat(
 		[]Attribute{Ranks, Function, Site, Source, Label, Peers, Comms, CommSize, Loop, LoopHolder, Calls, Vertices}, onlyIf(k.bytes, Bytes),
 		onlyIf(k.times, TimeNanos), onlyIf(k.times, WaitNanos), onlyIf(k.times, ComputeNanos),
-		onlyIf(k.times, BlameNanos), onlyIf(k.times, CriticalNanos))
+		onlyIf(k.times, BlameNanos), onlyIf(k.times, CriticalNanos), onlyIf(o.Execution().Trace().HasSamples(), WorkIn))
 	return t
 }
 
@@ -92,6 +92,9 @@ func (x *outlineRows) addNode(row *Row, id int) {
 		row.addInt(ComputeNanos, int64(s.Compute))
 		row.addInt(BlameNanos, int64(s.Blame))
 		row.addInt(CriticalNanos, int64(s.Critical))
+	}
+	if len(s.Work) > 0 {
+		row.addText(WorkIn, s.Work[0].String())
 	}
 }
 

@@ -123,7 +123,7 @@ func (r *run) readFiles(ctx context.Context, in *source.Input) error {
 	})
 	names = ownFiles(in, names)
 	source.ExpectFiles(ctx, in, names)
-	return pool.EachWith(ctx, len(names), func(scratch *buffers, i int) error {
+	err := pool.EachWith(ctx, len(names), func(scratch *buffers, i int) error {
 		file, err := source.Open(in.Join(names[i]))
 		if err != nil {
 			return err
@@ -141,6 +141,10 @@ func (r *run) readFiles(ctx context.Context, in *source.Input) error {
 		defer rankmeta.NoteRank(in.Path, rankInName(names[i]), b, unfinished.Define)
 		return r.readFile(ctx, scratch, file)
 	})
+	if err != nil {
+		return err
+	}
+	return source.ReadSamples(ctx, in, b, unfinished)
 }
 
 // ownFiles returns those that this process is to read.

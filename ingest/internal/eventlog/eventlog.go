@@ -55,7 +55,7 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	slices.SortFunc(names, func(a, b string) int { return rankInName(a) - rankInName(b) })
 	names = partition.Of(in.Partition, names, func(name string) int64 { return source.SizeOf(in.Join(name)) })
 	source.ExpectFiles(ctx, in, names)
-	return pool.Each(ctx, len(names), func(i int) error {
+	err := pool.Each(ctx, len(names), func(i int) error {
 		text, err := source.OpenText(in.Join(names[i]))
 		if err != nil {
 			return err
@@ -67,6 +67,10 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		defer rankmeta.NoteRank(in.Path, rank, b, r.sites.Define)
 		return r.readLog(ctx, in.Join(names[i]), text, rank)
 	})
+	if err != nil {
+		return err
+	}
+	return source.ReadSamples(ctx, in, b, r.sites)
 }
 
 // run is what the logs of one job share.

@@ -14,8 +14,8 @@ type Team struct {
 	Index int
 	// Allgather returns what each process gave. All must call it equally often. It panics with a spool.Lost if one has failed.
 	Allgather func(own []byte) [][]byte
-	// Events returns the way to the pages of a rank that a process has read.
-	Events func(process, rank int) spool.Fetch
+	// Events and Samples return the way to the pages of a rank that a process has read.
+	Events, Samples func(process, rank int) spool.Fetch
 }
 
 // parcel is there because gob refuses a nil at the top.

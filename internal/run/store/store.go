@@ -34,7 +34,7 @@ type Names struct{ Function, Site func(name string) int }
 
 // Rank is the data of one rank.
 type Rank struct {
-	Events column.Table
+	Events, Samples column.Table
 	// Offset is the position of the first event in the whole run.
 	Offset int
 	// Before counts the stored events of the lower ranks. A column by event has this rank's from there on.

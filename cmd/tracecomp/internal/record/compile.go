@@ -133,7 +133,7 @@ func compile(ctx context.Context, compiler, main string, flags []string, write f
 	d := draft{filepath.Join(folder, "recorder.so")}
 	err = write(folder)
 	if err == nil {
-		err = runCompiler(ctx, compiler, slices.Concat(compilerFlags, flags, []string{"-o", d.path, filepath.Join(folder, main), "-ldl"}))
+		err = runCompiler(ctx, compiler, slices.Concat(compilerFlags, flags, []string{"-o", d.path, filepath.Join(folder, main), "-ldl", "-lrt"}))
 	}
 	if err != nil {
 		d.remove()

@@ -105,8 +105,8 @@ func isFinalized(last trace.Event) bool {
 	return last.Function == "MPI_Finalize" && last.Status == trace.Returned
 }
 
-// scan reads a job's trace, and returns its summary and manifest.
-func (j *job) scan(ctx context.Context, path string) (Summary, []byte, error) {
+// scan reads a job's trace, and returns it with its summary.
+func (j *job) scan(ctx context.Context, path string) (Summary, *trace.Trace, error) {
 	run, err := ingest.Open(ctx, path, ingest.Memory(traceMemory))
 	if err != nil {
 		return Summary{}, nil, err
@@ -114,8 +114,7 @@ func (j *job) scan(ctx context.Context, path string) (Summary, []byte, error) {
 	if slices.ContainsFunc(run.Notes(), isRunning) {
 		return Summary{}, nil, ErrStillRunning
 	}
-	manifest, err := run.Manifest()
-	return j.summarize(path, run), manifest, err
+	return j.summarize(path, run), run, nil
 }
 
 func (j *job) summarize(path string, run *trace.Trace) Summary {

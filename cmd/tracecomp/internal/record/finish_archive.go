@@ -124,7 +124,7 @@ func (j *job) keepPrivate(draft *os.File, output string) error {
 		return err
 	}
 	var sources []fs.FileInfo
-	for _, path := range slices.Concat([]string{output, j.folder, j.manifest()}, j.rankFiles(), j.working) {
+	for _, path := range slices.Concat([]string{output, j.folder, j.manifest()}, j.rankFiles(), j.samples, j.working) {
 		info, err := os.Stat(path)
 		if err == nil && !atomicfile.IsDraftName(info.Name()) {
 			sources = append(sources, info)
@@ -156,7 +156,7 @@ func replaceLogs(output string) error {
 	}
 	atomicfile.SyncFolder(filepath.Dir(output))
 	for _, j := range slices.Backward(jobs) {
-		if err := removeAll(slices.Concat(j.rankFiles(), []string{j.manifest()}, j.working, []string{j.folder})); err != nil {
+		if err := removeAll(slices.Concat(j.rankFiles(), j.samples, []string{j.manifest()}, j.working, []string{j.folder})); err != nil {
 			return err
 		}
 	}

@@ -10,10 +10,12 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // finishCSVs takes the first job last, because its settings mark the whole output as taken.
@@ -35,7 +37,7 @@ func (j *job) finishCSV(ctx context.Context) (Summary, error) {
 	if err := j.checkOwn(func(name string) bool { return name == manifestName || rankFileName.MatchString(name) }); err != nil {
 		return Summary{}, err
 	}
-	s, manifest, err := j.scan(ctx, j.folder)
+	s, run, err := j.scan(ctx, j.folder)
 	if err == nil {
 		err = j.checkUnchanged()
 	}
@@ -44,17 +46,36 @@ func (j *job) finishCSV(ctx context.Context) (Summary, error) {
 		err = pool.Each(ctx, len(files), func(i int) error { return tidy(ctx, files[i]) })
 	}
 	if err == nil {
-		err = storeManifest(ctx, j.manifest(), manifest)
+		err = storeManifest(ctx, j.manifest(), run)
+	}
+	if err == nil {
+		err = j.storeSamples(ctx, run)
 	}
 	if err != nil {
 		return Summary{}, err
 	}
-	s.Bytes = sizeOf(files...)
+	s.Bytes = sizeOf(files...) + sizeOf(j.samples...)
 	return s, removeAll(j.working)
 }
 
+// storeSamples gives the samples' stacks the names that the manifest has for them.
+func (j *job) storeSamples(ctx context.Context, run *trace.Trace) error {
+	return pool.Each(ctx, len(run.Ranks()), func(i int) error {
+		r := run.Ranks()[i]
+		if !r.HasSamples() {
+			return nil
+		}
+		path := filepath.Join(j.folder, fmt.Sprintf("rank-%d.samples", r.Number()))
+		return atomicfile.WriteDurable(ctx, path, func(f *os.File) error { return r.WriteSamples(f) })
+	})
+}
+
 // storeManifest keeps the sites that the file has. An earlier Finish stored them, and may have begun to remove the modules' notes.
-func storeManifest(ctx context.Context, path string, manifest []byte) error {
+func storeManifest(ctx context.Context, path string, run *trace.Trace) error {
+	manifest, err := run.Manifest()
+	if err != nil {
+		return err
+	}
 	return changeManifest(ctx, path, func(keys map[string]json.RawMessage) error {
 		var fresh map[string]json.RawMessage
 		if err := json.Unmarshal(manifest, &fresh); err != nil {

@@ -23,12 +23,17 @@ const (
 // MaxStackDepth is the most frames that a site can have.
 const MaxStackDepth = 1024
 
+// DefaultSampleRate is prime, so that samples do not keep step with a program's loop.
+const DefaultSampleRate, MaxSampleRate = 127, 1000
+
 // Settings say what the ranks record.
 type Settings struct {
 	// Binary makes them write the log that becomes an archive, and not CSV.
 	Binary bool
 	// StackDepth is the most frames that a site has. Zero keeps whole stacks.
 	StackDepth int
+	// SampleRate is how many samples a thread takes in a second of its processor time. Zero means none.
+	SampleRate int
 	// Attended means that this process runs the job and finishes its trace.
 	// The paths of the program's files then count from its working folder, and not from each rank's.
 	Attended bool
@@ -37,7 +42,7 @@ type Settings struct {
 // text is a line of settings, and then the work folder, if any.
 func (s Settings) text() string {
 	binary := map[bool]int{true: 1}[s.Binary]
-	line := fmt.Sprintf("binary=%d stack_depth=%d", binary, s.StackDepth)
+	line := fmt.Sprintf("binary=%d stack_depth=%d sample_rate=%d", binary, s.StackDepth, s.SampleRate)
 	if !s.Attended {
 		return line + "\n"
 	}

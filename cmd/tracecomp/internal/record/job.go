@@ -23,6 +23,7 @@ const manifestName = "trace.json"
 
 var (
 	rankFileName  = regexp.MustCompile(`^rank-(0|[1-9]\d{0,7})\.(csv|events)$`)
+	samplesName   = regexp.MustCompile(`^rank-\d{1,8}\.samples$`)
 	jobFolderName = regexp.MustCompile(`^job-([2-9]|[1-9]\d{1,8})$`)
 )
 
@@ -44,6 +45,7 @@ type job struct {
 	number int // from 1
 
 	ranks      map[int]string // the file of each rank's events
+	samples    []string       // the files of those
 	binary     bool           // those are logs
 	unfinished bool
 	// working is what only a running job needs. The markers come last, which is the order to remove them in.
@@ -90,6 +92,8 @@ func readJob(folder string, number int) (*job, error) {
 		case name == manifestName, name == archiveName:
 		case rank != nil && isLog(name) == j.binary:
 			j.ranks[numberIn(rank)], j.sizes[name] = path, sizeOf(path)
+		case samplesName.MatchString(name):
+			j.samples, j.sizes[name] = append(j.samples, path), sizeOf(path)
 		case name == appCopyName, name == trialName, name == manifestName+".new", atomicfile.IsDraftName(name):
 			j.working = append(j.working, path)
 		case isMarker(path):

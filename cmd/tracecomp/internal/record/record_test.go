@@ -25,6 +25,8 @@ import (
 // cache is shared by the tests, which so compile one recorder for each MPI.
 var cache string
 
+var sampleRate = flag.Int("sample", 0, "take samples at this rate in every recording")
+
 func TestMain(m *testing.M) {
 	cache = must(os.MkdirTemp("", "tracecomp-test-"))
 	defer os.RemoveAll(cache)
@@ -77,6 +79,7 @@ func start(t *testing.T, m setup, ranks int, program ...string) *recording {
 
 func startJob(t *testing.T, job *exec.Cmd, settings Settings) *recording {
 	t.Helper()
+	settings.SampleRate = cmp.Or(settings.SampleRate, *sampleRate)
 	r := &recording{Cmd: job, binary: settings.Binary}
 	r.Dir, r.output = t.TempDir(), mpitest.Capture(r.Cmd)
 	r.folder = must(Prepare(filepath.Join(r.Dir, "trace"), settings))

@@ -65,6 +65,7 @@ func expectStacks(t *testing.T, got, want []string) {
 func TestWholeStacks(t *testing.T) {
 	eachMPI(t, func(t *testing.T, m setup) {
 		flags := map[bool]string{true: "-O2 -fomit-frame-pointer", false: "-O0 -no-pie"}[m.Binary]
+		m.SampleRate = MaxSampleRate // whose handler then meets these stacks too
 		recorded := start(t, m, 1, m.Compile(t, "stacks.c", strings.Fields(flags)...)).finish(t).Trace()
 		expectStacks(t, stacksOf(recorded, functionOf), stacksOfEachKind)
 	})
@@ -92,7 +93,7 @@ func TestCutStacksSaySo(t *testing.T) {
 }
 
 func TestPythonFrames(t *testing.T) {
-	m := setup{mpitest.OpenMPI, Settings{Binary: true}}
+	m := setup{mpitest.OpenMPI, Settings{Binary: true, SampleRate: MaxSampleRate}}
 	library := m.Compile(t, "stacks.c", "-shared", "-fPIC")
 	at := func(function, comment string) string { return function + "," + lineOf("stacks.py", comment) + " " }
 	spell := func(f trace.Frame) string {
@@ -127,12 +128,18 @@ func TestPythonFrames(t *testing.T) {
 	}
 }
 
-func TestMPI4PyIsPlacedInTheScript(t *testing.T) {
-	m := setup{MPI: mpitest.OpenMPI}
-	if exec.Command("/usr/bin/python3", "-c", "import mpi4py").Run() != nil {
+func pythonWithMPI(t *testing.T) string {
+	t.Helper()
+	const python = "/usr/bin/python3"
+	if exec.Command(python, "-c", "import mpi4py").Run() != nil {
 		sharedtest.Skip(t, "mpi4py is not installed")
 	}
+	return python
+}
+
+func TestMPI4PyIsPlacedInTheScript(t *testing.T) {
+	m := setup{MPI: mpitest.OpenMPI}
 	script := "from mpi4py import MPI\ndef load():\n  MPI.COMM_WORLD.barrier()\nload()"
-	recorded := start(t, m, 2, "/usr/bin/python3", "-c", script).finish(t).Trace()
+	recorded := start(t, m, 2, pythonWithMPI(t), "-c", script).finish(t).Trace()
 	expectSites(t, recorded, "MPI_Barrier", "load, <string>:3")
 }

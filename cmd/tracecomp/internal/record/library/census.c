@@ -2,6 +2,7 @@
 
 #include "meta.h"
 #include "pmpi.h"
+#include "samples.h"
 #include "threads.h"
 
 // The threads that start in these libraries run none of the program's code.
@@ -59,14 +60,19 @@ static int *count_for(void *code) {
 struct launch {
     void *(*code)(void *), *argument;
     int *count;
+    struct sampled_thread sampled;
 };
 
 // leave_census also runs when the thread exits or is cancelled.
-static void leave_census(struct launch *l) { change_count(l->count, -1); }
+static void leave_census(struct launch *l) {
+    leave_samples(&l->sampled);
+    change_count(l->count, -1);
+}
 
 static void *run_counted(void *given) {
     __attribute__((cleanup(leave_census))) struct launch l = *(struct launch *)given;
     free(given);
+    join_samples(&l.sampled);
     return l.code(l.argument);
 }
 
@@ -78,7 +84,7 @@ __attribute__((visibility("default"))) int pthread_create(pthread_t *thread, con
     int *count = count_for(code);
     struct launch *l = count ? malloc(sizeof *l) : NULL;
     if (!l) return real(thread, attributes, code, argument);
-    *l = (struct launch){code, argument, count};
+    *l = (struct launch){code, argument, count, {.is_in_team = count == &team_threads}};
     change_count(count, 1);
     int error = real(thread, attributes, run_counted, l);
     if (error) {

@@ -12,14 +12,21 @@
 #include "output.h"
 #include "pmpi.h"
 #include "process.h"
-#include "pulse.h"
 #include "rows.h"
+#include "samples.h"
 #include "sites.h"
 #include "stretches.h"
 #include "texts.h"
 #include "threads.h"
+#include "ticker.h"
 #include "transfers.h"
 #include "types.h"
+
+// The job's pulse. Another node cannot see whether the ranks' processes live, and its file system may have no locks.
+// So a thread of rank 0 writes the time into the meta file every second.
+static struct ticker pulse;
+
+static void beat(void) { state_seen(time(NULL)); }
 
 static bool start_recording(int64_t entered, void *caller) {
     if (!runs_own_mpi(caller)) {
@@ -42,7 +49,7 @@ static bool start_recording(int64_t entered, void *caller) {
     clock_zero = monotonic - (calendar > began ? calendar - began : 0);
     if (!has_threads) start_counter();
     if (level == MPI_THREAD_MULTIPLE) start_census();
-    if (own_rank == 0) start_pulse();
+    if (own_rank == 0) start_ticker(&pulse, beat, SECOND);
     start_types();
     start_faults();
     pthread_key_create(&thread_key, end_thread);
@@ -58,6 +65,7 @@ int record_init(struct call *c, void *caller) {
     if (!start_recording(entered, caller)) return result;
     if (!(c->thread = this_thread()) || !(c->name = text_of(c->function->name))) return result;
     c->site = site_of(c->thread, caller);
+    start_samples();
     c->start = entered > clock_zero ? entered - clock_zero : 0, c->end = now();
     emit(c, &bare_row, 1);
     return result;
@@ -66,7 +74,8 @@ int record_init(struct call *c, void *caller) {
 int record_finalize(struct call *c) {
     int result = record_blocking(c);
     declare_leaks();
-    stop_pulse();
+    stop_samples();
+    stop_ticker(&pulse);
     take_lock();
     if (settings.binary) seal_all();
     // A log ends with its zero byte. A last '#' tells tracecomp record to clear the comments out of a CSV file.

@@ -88,7 +88,7 @@ ssize_t read_small_file(const char *path, char *text, size_t size) {
 void read_settings(void) {
     char text[PATH_MAX + 64];
     read_small_file(in_folder(".settings").chars, text, sizeof text);
-    sscanf(text, "binary=%d stack_depth=%d", &settings.binary, &settings.stack_depth);
+    sscanf(text, "binary=%d stack_depth=%d sample_rate=%d", &settings.binary, &settings.stack_depth, &settings.sample_rate);
     const char *newline = strchr(text, '\n');
     if (newline && newline[1]) snprintf(settings.work_folder, PATH_MAX, "%.*s", PATH_MAX - 1, newline + 1);
     else if (!getcwd(settings.work_folder, PATH_MAX)) settings.work_folder[0] = 0;

@@ -12,6 +12,7 @@ extern bool has_threads; // several may call MPI
 struct settings {
     int binary;
     int stack_depth;            // 0 for whole stacks
+    int sample_rate;            // a second, or 0
     char work_folder[PATH_MAX]; // from which the paths of the program's files count
 };
 extern struct settings settings;

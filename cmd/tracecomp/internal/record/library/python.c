@@ -114,7 +114,7 @@ static inline uintptr_t follow(const struct script_cursor *c, uintptr_t address,
 
 // A signal may come while a frame is half made. And the main thread may end the interpreter, and free the frames of all others.
 bool start_script(struct script_cursor *c, bool is_interrupted) {
-    const struct layout *l = python.layout;
+    const struct layout *l = has_python ? python.layout : NULL;
     *c = (struct script_cursor){.is_careful = is_interrupted || !pthread_equal(pthread_self(), python.main_thread)};
     if (!l || !python.is_initialized()) return l;
     c->next = follow(c, python.thread_state(), l->current);

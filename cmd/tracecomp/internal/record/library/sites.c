@@ -1,5 +1,6 @@
 #include "sites.h"
 
+#include "meta.h"
 #include "modules.h"
 #include "pmpi.h"
 #include "process.h"
@@ -63,7 +64,11 @@ static const struct text *name_site(struct stack *s, void *caller) {
     choose_frames(s, first, false);
     if (!s->depth) s->frames[s->depth++] = (struct frame){s->addresses[first], NULL}; // an interpreter that has no script any more
     if (settings.stack_depth && s->depth > settings.stack_depth) s->depth = settings.stack_depth, s->is_whole = false;
-    uint64_t hash = plant_stack(s->frames, s->depth, s->is_whole);
+    static int room = MOST_FRAMES;
+    static atomic_bool is_full;
+    uint64_t hash = plant_stack(s->frames, s->depth, s->is_whole, &room);
+    if (!hash && room <= 0 && !atomic_exchange(&is_full, true))
+        remark("a rank's stacks have more than 4 million frames in all, so its later sites have only one");
     return hash ? printed("%s@%016" PRIx64, call->chars, hash) : call;
 }
 
@@ -82,7 +87,7 @@ static uint64_t key_of_script(uint64_t key) { return mix(mix(key, 'p'), hash_scr
 
 // learn_site unwinds from its caller on, and puts the stack where the search has ended. That has compared -1 words if only a script is new.
 __attribute__((noinline, cold)) static const struct text *learn_site(struct thread *t, void *caller, struct search at) {
-    if (!t->stack && (t->stack = allocate(1, sizeof *t->stack))) t->stack->range = stack_range();
+    if (!t->stack && (t->stack = allocate(1, sizeof *t->stack))) t->stack->range = stack_range(pthread_self());
     struct stack *s = t->stack;
     if (!s) return NULL;
     survey_modules();

@@ -35,7 +35,7 @@ void choose_frames(struct stack *s, int first, bool is_interrupted) {
     int last_in_python = s->address_count - 1;
     while (last_in_python >= first && !is_in_python(s->addresses[last_in_python])) last_in_python--;
     struct script_cursor script;
-    s->has_script = last_in_python >= first && start_script(&script, is_interrupted);
+    s->has_script = (last_in_python >= first || !s->is_whole) && start_script(&script, is_interrupted);
     if (last_in_python >= first && !s->has_script) s->is_whole = false;
 
     char *text = s->scripts;
@@ -45,11 +45,13 @@ void choose_frames(struct stack *s, int first, bool is_interrupted) {
         uintptr_t address = s->addresses[i];
         const struct module *m = module_of(address);
         if (!m) goes_on = false;
-        else if (s->has_script && m == module_of(s->addresses[last_in_python])) {
+        else if (s->has_script && is_in_python(address)) {
             if (i == last_in_python || is_in_evaluator(address)) goes_on = add_script(s, &script, &text, i == last_in_python);
         } else if (i == first || !(m->is_libc || m->is_mpi || is_in_recorder((void *)address))) {
             goes_on = add_frame(s, (struct frame){address, NULL});
         }
     }
+    // A script's frames are known even where the walk got stuck before the interpreter, as in the kernels of a BLAS.
+    if (s->has_script && last_in_python < first) add_script(s, &script, &text, true);
     s->is_whole &= goes_on;
 }

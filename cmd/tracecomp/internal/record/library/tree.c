@@ -4,9 +4,6 @@
 #include "modules.h"
 #include "process.h"
 
-// A recursion that branches can make a new stack with every call. So their frames are limited, each stack counted from its root.
-enum { MOST_FRAMES = 4000000 };
-
 static struct table planted;
 static pthread_mutex_t planting = PTHREAD_MUTEX_INITIALIZER;
 
@@ -16,22 +13,16 @@ struct branch {
     uint64_t hash; // of the last stack, new or not
     int depth;
     bool is_whole;
+    int *room;
 };
-
-static bool may_grow(int depth) {
-    static int frames;
-    if (frames > MOST_FRAMES) return false;
-    if ((frames += depth) > MOST_FRAMES) remark("a rank's stacks have more than 4 million frames in all, so its later sites have only one");
-    return true;
-}
 
 // begin_line starts the line of a new stack, whose frame is still to come.
 static bool begin_line(struct branch *b, uint64_t hash) {
-    struct entry *e = may_grow(b->depth + 1) ? allocate(1, sizeof *e) : NULL;
+    struct entry *e = *b->room > 0 ? allocate(1, sizeof *e) : NULL;
     if (!e) return false;
     if (b->lines.file) fputs("}\n", b->lines.file);
     else if (!open_draft(&b->lines)) return free(e), false;
-    e->key = hash;
+    e->key = hash, *b->room -= b->depth + 1;
     add_last(&planted, e);
     fprintf(b->lines.file, "{\"stack\":\"%016" PRIx64 "\",", hash);
     if (b->depth) fprintf(b->lines.file, "\"caller\":\"%016" PRIx64 "\",", b->hash);
@@ -54,8 +45,8 @@ static bool grow_branch(struct branch *b, struct frame f) {
     return true;
 }
 
-uint64_t plant_stack(const struct frame *frames, int depth, bool is_whole) {
-    struct branch b = {.hash = is_whole, .is_whole = is_whole};
+uint64_t plant_stack(const struct frame *frames, int depth, bool is_whole, int *room) {
+    struct branch b = {.hash = is_whole, .is_whole = is_whole, .room = room};
     pthread_mutex_lock(&planting);
     while (b.depth < depth && grow_branch(&b, frames[depth - 1 - b.depth])) {
     }

@@ -2,11 +2,11 @@
 
 #include "process.h"
 
-struct range stack_range(void) {
+struct range stack_range(pthread_t thread) {
     pthread_attr_t attributes;
     void *low;
     size_t size;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return (struct range){0};
+    if (pthread_getattr_np(thread, &attributes) != 0) return (struct range){0};
     pthread_attr_getstack(&attributes, &low, &size);
     pthread_attr_destroy(&attributes);
     return (struct range){(uintptr_t)low, (uintptr_t)low + size};
@@ -34,6 +34,22 @@ static void begin_walk(struct cursor *c, struct range stack, uintptr_t address, 
 void start_at(struct cursor *c, struct range stack, void *return_address, void *stack_pointer, void *frame_pointer) {
     begin_walk(c, stack, without_signature((uintptr_t)return_address) - 1, (uintptr_t)stack_pointer);
     set_register(c, FRAME_POINTER, (uintptr_t)frame_pointer);
+}
+
+void start_in_signal(struct cursor *c, struct range stack, const ucontext_t *interrupted) {
+    const mcontext_t *m = &interrupted->uc_mcontext;
+#if defined __x86_64__
+    static const int places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
+                                 REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+    begin_walk(c, stack, m->gregs[REG_RIP], m->gregs[REG_RSP]);
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) set_register(c, i, m->gregs[places[i]]);
+#elif defined __aarch64__
+    begin_walk(c, stack, m->pc, m->sp);
+    for (int i = 0; i < STACK_POINTER; i++) set_register(c, i, m->regs[i]);
+#else
+    (void)m;
+    begin_walk(c, stack, 0, 0);
+#endif
 }
 
 __attribute__((no_sanitize_address)) static bool read_slot(struct cursor *c, uintptr_t slot, uintptr_t *value) {

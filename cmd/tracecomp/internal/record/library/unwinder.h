@@ -29,13 +29,14 @@ struct cursor {
     int reading_count, most_readings;
 };
 
-// stack_range returns that of the calling thread. It is not safe in a signal handler.
-SHARED struct range stack_range(void);
+// stack_range is not safe in a signal handler.
+SHARED struct range stack_range(pthread_t thread);
 
 // The start functions take the thread's stack. start_at_caller starts in the function that calls the one in which it stands.
 #define start_at_caller(cursor, stack) \
     start_at(cursor, stack, __builtin_return_address(0), __builtin_dwarf_cfa(), *(void **)__builtin_frame_address(0))
 SHARED void start_at(struct cursor *c, struct range stack, void *return_address, void *stack_pointer, void *frame_pointer);
+SHARED void start_in_signal(struct cursor *c, struct range stack, const ucontext_t *interrupted);
 
 enum step { STEPPED, AT_ROOT, STUCK };
 SHARED enum step step_out(struct cursor *c);
