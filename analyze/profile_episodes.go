@@ -144,9 +144,14 @@ func (p *profiler) stretchFinding(ctx context.Context, s span, usual float64) (F
 	} else if isWork {
 		cause = subject(late, "work") + " longer there, most of all before " + p.callText(&f)
 	}
-	f.Text = fmt.Sprintf("Passes %s take %s each, where those around them take %s. %s. At the usual pace the run would be %s shorter.",
-		f.Passes, words.Duration(all/time.Duration(p.passesIn(s))), words.Duration(time.Duration(usual)), cause, p.gainText(f.Gain))
-	return f, nil
+	others := span{0, s.first}
+	if s.first < len(p.Passes.Wall)-s.end {
+		others = span{s.end, len(p.Passes.Wall)}
+	}
+	code, err := p.nameRise(ctx, &f, s, others, f.Gain/time.Duration(p.passesIn(s)))
+	f.Text = fmt.Sprintf("Passes %s take %s each, where those around them take %s. %s.%s At the usual pace the run would be %s shorter.",
+		f.Passes, words.Duration(all/time.Duration(p.passesIn(s))), words.Duration(time.Duration(usual)), cause, code, p.gainText(f.Gain))
+	return f, err
 }
 
 func (p *profiler) growthFinding(ctx context.Context, g growth, imbalance []float64) (Finding, error) {
@@ -170,6 +175,7 @@ func (p *profiler) growthFinding(ctx context.Context, g growth, imbalance []floa
 	late, _ := trace.ParseRankSet(f.Ranks)
 	f.Text = fmt.Sprintf("The ranks drift apart over passes %s. %s ever longer before %s: the most work in a pass is %s above the mean at first, and %s in the end.",
 		f.Passes, subject(late, "work"), p.callText(&f), words.Duration(time.Duration(g.from)), words.Duration(time.Duration(g.to)))
-	f.Text += " Spreading the growth evenly would make the run " + p.gainText(f.Gain) + " shorter."
-	return f, nil
+	code, err := p.nameRise(ctx, &f, g.late, g.early, time.Duration(g.to-g.from))
+	f.Text += code + " Spreading the growth evenly would make the run " + p.gainText(f.Gain) + " shorter."
+	return f, err
 }

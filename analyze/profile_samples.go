@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/profile/samples"
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -79,7 +80,7 @@ func (p *profiler) addSamples(ctx context.Context) error {
 	if !p.trace.HasSamples() {
 		return nil
 	}
-	ranks, err := samples.Attribute(ctx, p.trace, p.run)
+	ranks, err := samples.Attribute(ctx, p.trace, p.run, nil)
 	if err != nil {
 		return err
 	}
@@ -202,6 +203,12 @@ func shareOut(cost time.Duration, weights, into samples.Lines) {
 	}
 }
 
+const (
+	// With fewer samples a function could lead by chance, and with less than this part of a finding's gain it explains too little.
+	fewestSamples, leastPartOfGain = 5, 4
+	longestCode                    = 100
+)
+
 // cause is what the samples say of some ranks' extra work.
 type cause struct {
 	// code has as its time how much more of it each of the ranks has. It is nil if no function stands out.
@@ -211,8 +218,6 @@ type cause struct {
 
 // findCause looks at the work before some sites, or else at all work.
 func (p *profiler) findCause(late trace.RankSet, sites []int, anySite bool, gain time.Duration) cause {
-	// Less than this could be chance, or would explain too little.
-	const fewestSamples, leastPartOfGain = 5, 4
 	usual, excess, total, ranks := p.usualTimes(0.5, late), samples.Lines{}, samples.Lines{}, time.Duration(0)
 	lines, counts := samples.Lines{}, map[trace.Frame]int{}
 	for number, r := range p.sampled {
@@ -246,14 +251,11 @@ func (p *profiler) findCause(late trace.RankSet, sites []int, anySite bool, gain
 	if function == asleep || counts[function] < fewestSamples {
 		return cause{isAsleep: function == asleep}
 	}
-	hottest, _ := lines.Functions()
-	line := hottest[slices.IndexFunc(hottest, func(f trace.Frame) bool { return f.Scope() == function })]
-	return cause{code: new(codeAt(line, total[function]/ranks))}
+	return cause{code: new(codeAt(lines.Hottest(function), total[function]/ranks))}
 }
 
 // describe says what some ranks do longer than the others.
 func (c cause) describe(late trace.RankSet) string {
-	const longestCode = 100
 	switch {
 	case c.isAsleep:
 		return subject(late, "spend") + " longer than the others asleep or in input and output"
@@ -265,6 +267,56 @@ func (c cause) describe(late trace.RankSet) string {
 		time += " each"
 	}
 	return subject(late, "spend") + " " + time + " more in " + words.ShortenSite(c.code.String(), longestCode) + " than the others"
+}
+
+// nameRise gives the finding of an episode the function whose time on its ranks rises most in some passes, against others.
+// Those passes take longer by gainEach. It returns a sentence with a space before it, or nothing.
+func (p *profiler) nameRise(ctx context.Context, f *Finding, own, other span, gainEach time.Duration) (string, error) {
+	if p.sampled == nil || !f.Example.IsWork {
+		return "", nil
+	}
+	late, _ := trace.ParseRankSet(f.Ranks) // it is the text of one
+	rises, lines, counts := samples.Lines{}, samples.Lines{}, map[trace.Frame]int{}
+	for i, s := range []span{own, other} {
+		ranks, err := samples.Attribute(ctx, p.trace, p.run, func(main waits.Thread) waits.Thread { return p.callsIn(s, main) })
+		if err != nil {
+			return "", err
+		}
+		for rank, r := range ranks {
+			for _, share := range r.Shares {
+				switch each := share.Time / time.Duration(p.passesIn(s)*max(late.Len(), 1)); {
+				case share.Tally == samples.InCall || !late.Contains(p.trace.Ranks()[rank].Number()):
+				case i == 0:
+					rises[share.Code.Scope()] += each
+					lines[share.Code] += each
+					counts[share.Code.Scope()] += share.Count
+				default:
+					rises[share.Code.Scope()] -= each
+				}
+			}
+		}
+	}
+	order, _ := rises.Functions()
+	passes := time.Duration(p.passesIn(own))
+	if len(order) == 0 || counts[order[0]] < fewestSamples || rises[order[0]] < gainEach/leastPartOfGain {
+		return "", nil
+	}
+	f.Code = new(codeAt(lines.Hottest(order[0]), rises[order[0]]*passes))
+	return " The time in " + words.ShortenSite(f.Code.String(), longestCode) + " rises most, by " + words.Duration(rises[order[0]]) + " a pass.", nil
+}
+
+// callsIn returns a thread's calls from the first to the last that lies in some passes.
+func (p *profiler) callsIn(s span, thread waits.Thread) (part waits.Thread) {
+	p.passes.callsOf(int(p.run.Tallies[p.run.At(thread.First).Tally].Thread), func(c *passCall) bool {
+		if c.pass > p.Passes.Before(s.first) && c.pass <= p.Passes.Before(s.end) {
+			if part.End == 0 {
+				part.First = c.call
+			}
+			part.End = c.call + 1
+		}
+		return c.pass <= p.Passes.Before(s.end)
+	})
+	return part
 }
 
 // Utilisation returns the mean over the ranks that have several threads, and the most threads that one has.

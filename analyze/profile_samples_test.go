@@ -3,6 +3,7 @@ package analyze_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,31 +31,35 @@ var sampledStacks = map[string][]trace.Frame{
 
 // sampledRun has 100 passes that end in a barrier, and a sample every 7 ms. The ranks get a processor for one part in crowd.
 func sampledRun(crowd time.Duration, ranks ...[]activity) *analyze.Performance {
-	const passes, period, ms = 100, 7 * time.Millisecond, time.Millisecond
-	b, length, ends := trace.NewBuilder(), 0, make([]int, len(ranks))
+	return changingRun(crowd, func(int) [][]activity { return ranks })
+}
+
+func changingRun(crowd time.Duration, ranksIn func(pass int) [][]activity) *analyze.Performance {
+	const period, ms = 7 * time.Millisecond, time.Millisecond
+	b, start := trace.NewBuilder(), time.Duration(0)
 	for name, frames := range sampledStacks {
 		b.DefineSite(trace.SampledStack+name, frames)
 	}
-	for rank, activities := range ranks {
-		for _, a := range activities {
-			ends[rank], length = max(ends[rank], a.until), max(length, a.until+1)
-		}
+	for rank := range ranksIn(0) {
+		tracetest.Must(0, b.Rank(rank).Append(trace.Event{Function: "Init"}))
 	}
-	pass := time.Duration(length) * ms
-	for rank, activities := range ranks {
-		out := b.Rank(rank)
-		tracetest.Must(0, out.Append(trace.Event{Function: "Init"}))
-		for start := time.Duration(0); start < passes*pass; start += pass {
-			tracetest.Must(0, out.Append(trace.Event{Function: "Barrier", Start: start + time.Duration(ends[rank])*ms, End: start + pass}))
-		}
-		for at := ms / 2; at < passes*pass; at += period {
+	endOf := func(activities []activity) time.Duration {
+		return start + ms*time.Duration(slices.MaxFunc(activities, func(a, b activity) int { return a.until - b.until }).until)
+	}
+	for pass := range 100 {
+		end := endOf(slices.Concat(ranksIn(pass)...)) + ms
+		for rank, activities := range ranksIn(pass) {
+			tracetest.Must(0, b.Rank(rank).Append(trace.Event{Function: "Barrier", Start: endOf(activities), End: end}))
 			for _, a := range activities {
-				if within := int(at % pass / ms); a.stack != "" && within >= a.from && within < a.until {
-					s := trace.Sample{Time: at, Thread: a.thread, CPU: period / crowd, Delay: period - period/crowd, Stack: trace.SampledStack + a.stack}
-					tracetest.Must(0, out.AddSample(s))
+				for at := start + ms*time.Duration(a.from); a.stack != "" && at < start+ms*time.Duration(a.until); at += ms {
+					if at%period == 0 {
+						s := trace.Sample{Time: at + ms/2, Thread: a.thread, CPU: period / crowd, Delay: period - period/crowd, Stack: trace.SampledStack + a.stack}
+						tracetest.Must(0, b.Rank(rank).AddSample(s))
+					}
 				}
 			}
 		}
+		start = end
 	}
 	return profile(tracetest.Must(b.Finish()))
 }
@@ -88,6 +93,22 @@ func TestWhatAFindingSaysOfOtherCauses(t *testing.T) {
 		usual := activity{0, 0, 60, "diffuse"}
 		if got := sampledRun(1, []activity{usual}, []activity{usual, extra}).Findings[0].Text; !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAnEpisodeNamesTheCodeThatRises(t *testing.T) {
+	for kind, extra := range map[analyze.FindingKind]func(pass int) int{
+		analyze.GrowingImbalance: func(pass int) int { return pass / 2 },
+		analyze.SlowStretch:      func(pass int) int { return map[int]int{3: 100}[pass/20] },
+	} {
+		findings := changingRun(1, func(pass int) [][]activity {
+			return [][]activity{{{0, 0, 60, "diffuse"}}, {{0, 0, 60, "diffuse"}, {0, 60, 60 + extra(pass), "chemistry"}}}
+		}).Findings
+		if !slices.ContainsFunc(findings, func(f analyze.Finding) bool {
+			return f.Kind == kind && strings.Contains(f.Text, "The time in chemistry (react.f90:88) rises most")
+		}) {
+			t.Errorf("the findings are %+v", findings)
 		}
 	}
 }

@@ -25,7 +25,7 @@ func (o *Outlined) addWork(ctx context.Context, run *waits.Run) error {
 	if run == nil || o.Len() == 0 || !o.execution.Trace().HasSamples() {
 		return nil
 	}
-	ranks, err := samples.Attribute(ctx, o.execution.Trace(), run)
+	ranks, err := samples.Attribute(ctx, o.execution.Trace(), run, nil)
 	steps, byStep := o.newStepFinder(run), make([]samples.Lines, o.Len())
 	for _, r := range ranks {
 		slices.SortFunc(r.Shares, func(a, b samples.Share) int { return b.Call - a.Call }) // the finder goes backwards

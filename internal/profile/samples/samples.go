@@ -47,12 +47,17 @@ type Rank struct {
 	Threads int
 }
 
-// Attribute returns a Rank for each of the trace's. It fails only if ctx ends.
-func Attribute(ctx context.Context, t *trace.Trace, run *waits.Run) ([]Rank, error) {
+// Attribute returns a Rank for each of the trace's. Unless part is nil, it takes only the samples before and in some
+// of the calls of each rank's main thread. It fails only if ctx ends.
+func Attribute(ctx context.Context, t *trace.Trace, run *waits.Run, part func(main waits.Thread) waits.Thread) ([]Rank, error) {
 	ranks := make([]Rank, len(t.Ranks()))
 	return ranks, pool.Each(ctx, len(ranks), func(rank int) error {
 		if t.Ranks()[rank].HasSamples() && len(run.ThreadsOf(rank)) > 0 {
-			ranks[rank] = collect(t.Ranks()[rank], run, rank)
+			kept := run.ThreadsOf(rank)[0]
+			if part != nil {
+				kept = part(kept)
+			}
+			ranks[rank] = collect(t.Ranks()[rank], run, rank, kept)
 			ranks[rank].fit(run, rank)
 			ranks[rank].name(t)
 		}
@@ -61,7 +66,7 @@ func Attribute(ctx context.Context, t *trace.Trace, run *waits.Run) ([]Rank, err
 }
 
 // collect adds up the samples from the return of MPI_Init to the entry of MPI_Finalize.
-func collect(events *trace.Rank, run *waits.Run, rank int) (r Rank) {
+func collect(events *trace.Rank, run *waits.Run, rank int, kept waits.Thread) (r Rank) {
 	main, threads, index := run.ThreadsOf(rank)[0], map[int]bool{0: true}, map[Share]int{}
 	for s := range events.Samples() {
 		threads[s.Thread] = true
@@ -69,7 +74,7 @@ func collect(events *trace.Rank, run *waits.Run, rank int) (r Rank) {
 			s.Time = run.Clocks.Corrections[rank].Apply(s.Time)
 		}
 		next := main.First + sort.Search(main.End-main.First, func(i int) bool { return run.At(main.First+i).Exit > s.Time })
-		if s.CPU == 0 || next == main.First || next == main.End {
+		if s.CPU == 0 || next == main.First || next < kept.First || next >= kept.End {
 			continue
 		}
 		key, ownDelay := Share{Tally: InCall, Thread: s.Thread, Stack: s.Stack}, s.Delay
@@ -151,6 +156,12 @@ func (lines Lines) Functions() ([]trace.Frame, Lines) {
 		functions[byScope[line.Scope()]] += lines[line]
 	}
 	return functions.sorted(), functions
+}
+
+// Hottest returns the line of a function that has the most time. The function must have one.
+func (lines Lines) Hottest(function trace.Frame) trace.Frame {
+	sorted := lines.sorted()
+	return sorted[slices.IndexFunc(sorted, func(f trace.Frame) bool { return f.Scope() == function })]
 }
 
 func (lines Lines) sorted() []trace.Frame {
