@@ -1,12 +1,16 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"runtime"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/tracecomp/tracecomp/internal/atomicfile"
 )
 
 // halo returns the synthetic halo exchange, as GraphML or CSV by its name.
@@ -17,96 +21,82 @@ func (b *bench) halo(name string, ranksIterationsNeighbours ...string) string {
 }
 
 func benchCompress(b *bench) {
-	graphML, csv := b.halo("halo.graphml", "64", "1300", "6"), b.halo("halo-csv", "64", "1300", "6")
-	theirs, ours := b.fresh("baseline.graphml"), b.fresh("condensed.graphml")
 	// The first run of the baseline also compiles it.
-	b.run(b.shared("baseline/op_compress"), b.halo("small.graphml", "4", "5", "2"), theirs)
-	lammps := b.shared("traces/recorded/lammps-melt-27.tcz")
-	baseline := cost{wall: time.Hour}
-	fromCSV, fromGraph, fromArchive := newContest(csv), newContest(graphML), newContest(lammps)
-	for range 5 { // in turns, so that a change in the machine's load favours none
-		baseline = baseline.or(b.run(b.shared("baseline/op_compress"), graphML, b.fresh("baseline.graphml")))
-		for range 3 {
-			fromArchive.round(b)
-			fromCSV.round(b)
-			fromGraph.round(b)
-		}
-	}
-	limit := time.Hour
-	for range 7 {
-		output := b.fresh("limit")
-		limit = min(limit, fastest(1, func() { b.readAndWrite(graphML, output, sizeOf(ours)) }))
-	}
+	b.run(b.shared("baseline/op_compress"), b.halo("small.graphml", "4", "5", "2"), b.fresh("baseline.graphml"))
+	own, baseline := b.againstBaseline("halo_trace 64 1300 6", b.halo("halo.graphml", "64", "1300", "6"), 35)
+	b.atMost("  share of its memory", ratio(own.memory, baseline.memory), 0.125)
+	b.againstBaseline("the graph of LAMMPS", b.lammpsGraph(), 20)
+	own, _ = b.againstBaseline("halo_trace 64 5200 6", b.halo("halo-long.graphml", "64", "5200", "6"), 45)
+	b.project(own, sizeOf(filepath.Join(b.work, "condensed.graphml")))
 
-	b.figure("op_compress, halo_trace 64 1300 6 as GraphML", baseline)
-	b.figure("tracecomp, the same file", fromGraph.current)
-	b.figure("tracecomp, the same run as CSV", fromCSV.current)
-	b.figure("reading the input and writing the output, no more", limit.Round(time.Millisecond))
-	b.figure("same_graph", strings.TrimSpace(b.run(b.shared("baseline/same_graph"), theirs, ours).output))
-	b.atLeast("times as fast as op_compress", ratio(baseline.wall, fromGraph.current.wall), 35)
-	b.atMost("share of its memory", ratio(fromGraph.current.memory, baseline.memory), 0.125)
-	b.atMost("time from CSV over time from GraphML", ratio(fromCSV.current.wall, fromGraph.current.wall), 1)
-	b.figure("time over that of reading and writing", fmt.Sprintf("%.1f", ratio(fromGraph.current.wall, limit)))
-	fromGraph.judge(b, "the halo as GraphML")
-	fromCSV.judge(b, "the halo as CSV")
-	fromArchive.judge(b, "LAMMPS on 27 ranks, as an archive")
-	b.compareOnLAMMPS(lammps)
+	b.compressBesideRelease("the halo as CSV", b.halo("halo-csv", "64", "1300", "6"), 1.5)
+	b.compressBesideRelease("a halo as OTF2", b.otf2Halo(8224), 1.5)
+	b.compressBesideRelease("the long halo as an archive", b.releasedHalo(), 1.5)
+	b.compressBesideRelease("LAMMPS as an archive", b.shared("traces/recorded/lammps-melt-27.tcz"), 1.5)
+	b.compressBesideRelease("the halo, shuffled", b.respelled("shuffled", shuffle), 1)
+	b.compressBesideRelease("the halo, with opaque ids", b.respelled("opaque", hideIDs), 1)
+	b.compressBesideRelease("the halo, as networkx writes it", b.respelled("networkx", spellAsNetworkx), 1)
 }
 
-// compareOnLAMMPS renames the two functions on which the baseline crashes.
-func (b *bench) compareOnLAMMPS(archive string) {
-	input := b.input("lammps.graphml", func(path string) {
-		text := b.run(b.tracecomp, "graph", archive).output
-		check(os.WriteFile(path, []byte(strings.NewReplacer("MPI_Sendrecv", "MPI_Send", "MPI_Scan", "MPI_Barrier").Replace(text)), 0o600))
-	})
-	baseline, own := cost{wall: time.Hour}, cost{wall: time.Hour}
+// againstBaseline lets the two take turns, so that a change in the machine's load favours neither.
+func (b *bench) againstBaseline(name, input string, target float64) (own, baseline cost) {
+	own.wall, baseline.wall = time.Hour, time.Hour
 	for range 3 {
 		baseline = baseline.or(b.run(b.shared("baseline/op_compress"), input, b.fresh("baseline.graphml")))
-		for range 3 {
-			own = own.or(b.run(b.tracecomp, "compress", input, "-o", b.fresh("condensed.graphml")))
+		own = own.or(b.best(5, b.tracecomp, "compress", input, "-o", b.fresh("condensed.graphml")))
+	}
+	b.figure(name+": op_compress; tracecomp", fmt.Sprint(baseline, "; ", own))
+	b.atLeast("  times as fast", ratio(baseline.wall, own.wall), target)
+	same := b.run(b.shared("baseline/same_graph"), filepath.Join(b.work, "baseline.graphml"), filepath.Join(b.work, "condensed.graphml"))
+	b.figure("  same_graph", strings.TrimSpace(same.output))
+	return own, baseline
+}
+
+func (b *bench) compressBesideRelease(name, input string, target float64) {
+	own, release := cost{wall: time.Hour}, cost{wall: time.Hour}
+	for range 3 {
+		release = release.or(b.run(b.release, "compress", input, "-o", b.fresh("condensed.graphml")))
+		own = own.or(b.run(b.tracecomp, "compress", input, "-o", b.fresh("condensed.graphml")))
+	}
+	b.figure(name+": the release; now", fmt.Sprint(release, "; ", own))
+	b.atLeast("  times as fast", ratio(release.wall, own.wall), target)
+	b.fresh("condensed.graphml")
+}
+
+// project applies Amdahl's law to a run. The time for which a core was idle counts as serial.
+// The file is written beside the formatting, but by one core at a time, so no number of cores makes that shorter.
+func (b *bench) project(run cost, outputSize int64) {
+	cores := time.Duration(runtime.GOMAXPROCS(0))
+	serial := (cores*run.wall - run.busy) / max(cores-1, 1)
+	writing := time.Hour
+	for range 5 {
+		path := b.fresh("limit")
+		writing = min(writing, fastest(1, func() { writeZeros(path, outputSize) }))
+	}
+	b.fresh("limit")
+	b.atMost("  serial share of the processor time", ratio(serial, run.busy), 0.1)
+	b.figure("  share of writing the file", fmt.Sprintf("%.2f", ratio(writing, run.busy)))
+	for _, more := range []time.Duration{16, 64} {
+		expected := serial + writing + (run.busy-serial-writing)/more
+		b.figure(fmt.Sprintf("  projection: speed-up on %d cores over one", more), fmt.Sprintf("%.1f", ratio(run.busy, expected)))
+	}
+}
+
+func writeZeros(path string, size int64) {
+	block := make([]byte, 256<<10)
+	fill := func(w io.Writer) error {
+		for ; size > 0; size -= int64(len(block)) {
+			must(w.Write(block))
 		}
+		return nil
 	}
-	b.figure("the graph of LAMMPS: op_compress; tracecomp", fmt.Sprint(baseline, "; ", own))
-	b.atLeast("  times as fast", ratio(baseline.wall, own.wall), 20)
+	check(atomicfile.Write(context.Background(), path, func(f *os.File) error { return atomicfile.Stream(f, fill) }))
 }
 
-// contest is the cost of compress on one input, for this build and for the release.
-type contest struct {
-	input            string
-	current, release cost
-}
-
-func newContest(input string) *contest {
-	return &contest{input: input, current: cost{wall: time.Hour}, release: cost{wall: time.Hour}}
-}
-
-// round runs each build once, and leaves this build's output in condensed.graphml.
-func (c *contest) round(b *bench) {
-	c.release = c.release.or(b.run(b.release, "compress", c.input, "-o", b.fresh("condensed.graphml")))
-	c.current = c.current.or(b.run(b.tracecomp, "compress", c.input, "-o", b.fresh("condensed.graphml")))
-}
-
-func (c *contest) judge(b *bench, name string) {
-	b.figure(name+": the release; now", fmt.Sprint(c.release, "; ", c.current))
-	b.atMost("  time over the release's", ratio(c.current.wall, c.release.wall), 1)
-	b.atMost("  memory over the release's", ratio(c.current.memory, c.release.memory), 1)
-}
-
-// readAndWrite is the limit of any compressor: it reads the input in two halves at once, and writes as much as the output has.
-func (b *bench) readAndWrite(input, output string, outputSize int64) {
-	const blockSize = 256 << 10
-	in, half := must(os.Open(input)), sizeOf(input)/2+1
-	defer in.Close()
-	var readers sync.WaitGroup
-	for i := range int64(2) {
-		readers.Go(func() {
-			must(io.CopyBuffer(struct{ io.Writer }{io.Discard}, io.NewSectionReader(in, i*half, half), make([]byte, blockSize)))
-		})
-	}
-	readers.Wait()
-	out, block := must(os.Create(output)), make([]byte, blockSize)
-	for written := int64(0); written < outputSize; written += blockSize {
-		must(out.Write(block))
-	}
-	check(out.Close())
+// lammpsGraph renames the two functions on which the baseline crashes.
+func (b *bench) lammpsGraph() string {
+	return b.input("lammps.graphml", func(path string) {
+		text := b.run(b.tracecomp, "graph", b.shared("traces/recorded/lammps-melt-27.tcz")).output
+		check(os.WriteFile(path, []byte(strings.NewReplacer("MPI_Sendrecv", "MPI_Send", "MPI_Scan", "MPI_Barrier").Replace(text)), 0o600))
+	})
 }

@@ -9,9 +9,7 @@ import (
 
 // benchEngine compares the speed of the commands that read a long archive with the release's.
 func benchEngine(b *bench) {
-	halo := b.input("halo-released.tcz", func(path string) { b.run(b.release, "pack", b.haloOf(6500), "-o", path) })
-	lammps := b.input("lammps-released.tcz", func(path string) { b.packForRelease(b.lengthened("lammps-melt-27", 1e7), path) })
-	for _, run := range []struct{ name, path string }{{"the halo", halo}, {"LAMMPS", lammps}} {
+	for _, run := range []struct{ name, path string }{{"the halo", b.releasedHalo()}, {"LAMMPS", b.releasedLAMMPS()}} {
 		for _, c := range []struct {
 			command string
 			target  float64
@@ -27,6 +25,14 @@ func benchEngine(b *bench) {
 		}
 	}
 	b.fresh("out")
+}
+
+func (b *bench) releasedHalo() string {
+	return b.input("halo-released.tcz", func(path string) { b.run(b.release, "pack", b.haloOf(6500), "-o", path) })
+}
+
+func (b *bench) releasedLAMMPS() string {
+	return b.input("lammps-released.tcz", func(path string) { b.packForRelease(b.lengthened("lammps-melt-27", 1e7), path) })
 }
 
 // packForRelease is for a run that has nothing which the release's formats lack.

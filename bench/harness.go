@@ -62,9 +62,10 @@ func (b *bench) input(name string, generate func(path string)) string {
 
 // cost is what one run of a program took.
 type cost struct {
-	wall   time.Duration
-	memory int64 // the peak resident bytes of its largest process
-	output string
+	// busy is the processor time.
+	wall, busy time.Duration
+	memory     int64 // the peak resident bytes of its largest process
+	output     string
 }
 
 func (c cost) String() string {
@@ -73,7 +74,10 @@ func (c cost) String() string {
 
 // or returns the least time and the most memory of two runs.
 func (c cost) or(other cost) cost {
-	return cost{min(c.wall, other.wall), max(c.memory, other.memory), other.output}
+	if other.wall < c.wall {
+		c.wall, c.busy = other.wall, other.busy
+	}
+	return cost{c.wall, c.busy, max(c.memory, other.memory), other.output}
 }
 
 // run runs a command, which must exit with 0 or, having found something, with 1.
@@ -92,7 +96,7 @@ func (b *bench) run(command ...string) cost {
 		fatal(fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, &stderr))
 	}
 	kibibytes := must(strconv.ParseInt(strings.TrimSpace(string(must(os.ReadFile(report)))), 10, 64))
-	return cost{wall, kibibytes << 10, stdout.String()}
+	return cost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), kibibytes << 10, stdout.String()}
 }
 
 // best runs a command several times, each without the last one's output, and returns the least time and the most memory.

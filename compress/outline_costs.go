@@ -19,10 +19,7 @@ func (o *Outlined) addCosts(ctx context.Context, run *waits.Run) error {
 	if run == nil || o.Len() == 0 {
 		return nil
 	}
-	return pool.Each(ctx, 2, func(task int) error {
-		if task == 0 {
-			return o.addBlame(ctx, run)
-		}
+	return pool.All(ctx, func() error { return o.addBlame(ctx, run) }, func() error {
 		steps := o.newStepFinder(run)
 		for piece := range run.CriticalPath {
 			x := run.At(piece.Call)

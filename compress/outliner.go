@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
@@ -20,17 +21,20 @@ import (
 // It takes near-linear time, and fails only if ctx ends.
 func Outline(ctx context.Context, execution *graph.Graph) (*Outlined, error) {
 	o, g := &Outlined{execution: execution}, graphdata.Of(execution)
-	program, err := o.findSteps(ctx)
+	var program *outline.Program
+	var run *waits.Run
+	err := engine.Together(ctx,
+		func(ctx context.Context) (err error) { program, err = o.findSteps(ctx); return err },
+		func(ctx context.Context) (err error) {
+			if waits.HasClocks(g.Trace()) {
+				run, err = waits.Measure(ctx, g)
+			}
+			return err
+		})
 	if err != nil {
 		return nil, err
 	}
-	var run *waits.Run
-	if waits.HasClocks(g.Trace()) {
-		if run, err = waits.Measure(ctx, g); err != nil {
-			return nil, err
-		}
-		o.measured = store.NewHandle(run)
-	}
+	o.measured = store.NewHandle(run)
 	// The blame takes one goroutine, so the rest goes beside it.
 	var totals tally
 	err = pool.All(ctx,

@@ -1,8 +1,10 @@
 package ingest_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,11 +15,15 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// checkAnyInput demands an error of one line, or a trace that the later stages can use.
+// checkAnyInput demands an error of one line, or a trace that the later stages can use. Several jobs must give what one does.
 func checkAnyInput(t *testing.T, path string) {
 	t.Helper()
 	ctx := trace.WithJobs(t.Context(), 1)
 	run, err := ingest.Open(ctx, path)
+	parallel, errParallel := ingest.Open(trace.WithJobs(ctx, 4), path)
+	if fmt.Sprint(err) != fmt.Sprint(errParallel) || err == nil && !slices.Equal(everyEvent(run), everyEvent(parallel)) {
+		t.Fatalf("one job and four read it differently: %v; %v", err, errParallel)
+	}
 	if err != nil {
 		if strings.Contains(err.Error(), "\n") {
 			t.Errorf("the error has several lines: %q", err)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -96,7 +97,12 @@ func FuzzRead(f *testing.F) {
 func checkAnyArchive(ctx context.Context, t *testing.T, data []byte, ranks trace.RankSet) {
 	t.Helper()
 	b := trace.Selection{Ranks: ranks}.NewBuilder()
-	if err := Read(ctx, bytes.NewReader(data), int64(len(data)), b, partition.Partition{}); err != nil {
+	err := Read(ctx, bytes.NewReader(data), int64(len(data)), b, partition.Partition{})
+	errParallel := Read(trace.WithJobs(ctx, 4), bytes.NewReader(data), int64(len(data)), b.Selection().NewBuilder(), partition.Partition{})
+	if fmt.Sprint(err) != fmt.Sprint(errParallel) {
+		t.Fatalf("one job gives %v, and four %v", err, errParallel)
+	}
+	if err != nil {
 		if !strings.HasPrefix(err.Error(), "byte ") || strings.Contains(err.Error(), "\n") {
 			t.Errorf("the error is not one line with a place: %q", err)
 		}

@@ -19,13 +19,14 @@ import (
 )
 
 // facts returns a line for each node, in file order, and for each edge, sorted.
-func facts(text string, size int) ([]string, error) {
+func facts(text string, size, jobs int) ([]string, error) {
+	ctx := trace.WithJobs(context.Background(), jobs)
 	in, err := source.NewText("test", strings.NewReader(text))
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
-	b, err := read(context.Background(), in, trace.Selection{}, size)
+	b, err := read(ctx, in, trace.Selection{}, size)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +34,7 @@ func facts(text string, size int) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := graph.Build(context.Background(), t)
+	g, err := graph.Build(ctx, t)
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +168,7 @@ func TestAnyWritersGraphReadsAsInEncodingXML(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, size := range []int{1, 37, 400, 1 << 16} {
-			if got, err := facts(text, size); !slices.Equal(got, want) {
+			if got, err := facts(text, size, 3); !slices.Equal(got, want) {
 				t.Fatalf("in blocks of %d: got %q, %v; want %q from\n%s", size, got, err, want, text)
 			}
 		}
@@ -177,21 +178,22 @@ func TestAnyWritersGraphReadsAsInEncodingXML(t *testing.T) {
 func TestAGraphCutAnywhereIsRefused(t *testing.T) {
 	text := strings.TrimSpace(document(7, 4))
 	for length := range len(text) {
-		if _, err := facts(text[:length], 100); err == nil {
+		if _, err := facts(text[:length], 100, 3); err == nil {
 			t.Fatalf("accepted %s", text[:length])
 		}
 	}
 }
 
-// Blocks and templates are only for speed, so small blocks, which learn few templates, must give the same.
+// Blocks, templates and jobs are only for speed. Small blocks learn few templates, and on several jobs must give the same.
 func FuzzGraphML(f *testing.F) {
 	for seed := range uint64(8) {
 		f.Add(document(seed, 3), uint8(seed*30))
 	}
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
-		whole, errWhole := facts(text, 1<<14)
-		pieces, errPieces := facts(text, 1+int(size))
-		if !slices.Equal(whole, pieces) || (errWhole == nil) != (errPieces == nil) {
+		whole, errWhole := facts(text, 1<<14, 1)
+		pieces, errPieces := facts(text, 1+int(size), 4)
+		_, errSerial := facts(text, 1+int(size), 1)
+		if !slices.Equal(whole, pieces) || (errWhole == nil) != (errPieces == nil) || fmt.Sprint(errSerial) != fmt.Sprint(errPieces) {
 			t.Fatalf("whole: %q, %v; in pieces: %q, %v", whole, errWhole, pieces, errPieces)
 		}
 	})
