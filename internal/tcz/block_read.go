@@ -2,6 +2,7 @@ package tcz
 
 import (
 	"slices"
+	"time"
 
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -19,6 +20,18 @@ type unfolder struct {
 
 	requests recentRequests
 	times    timeReader
+
+	// Sizes and times are read for a batch of events ahead, while the tables of times are in the cache.
+	ahead [aheadEvents]eventAhead
+	// taken counts the block's events that next has given.
+	taken int
+}
+
+const aheadEvents = 4096
+
+type eventAhead struct {
+	bytes      int64
+	start, end time.Duration
 }
 
 // shapeState is a shape with the one value that stands for all its events.
@@ -32,8 +45,10 @@ type shapeState struct {
 
 type rowState struct {
 	row
-	passes  int32 // how many events it stands for
-	columns []columnState
+	hasSameTimes bool
+	passes       int32 // how many events it stands for
+	columns      []columnState
+	sizes        columnState // it is not among the columns
 }
 
 // columnState is how far a column has been read. Its values stay in the structure until their events are due.
@@ -60,7 +75,7 @@ func (u *unfolder) decode(x *index, data []byte, rank, events int) bool {
 				r.constant[n] = c.signed()
 			}
 		}
-		u.rows = append(u.rows, rowState{row: r})
+		u.rows = append(u.rows, rowState{row: r, hasSameTimes: !c.damaged && u.shapes[r.shape].flags&flagSameTimes != 0})
 	}
 	if u.decodeLoops(c, events, 0); c.damaged || len(u.order) != events {
 		return false
@@ -108,7 +123,12 @@ func (u *unfolder) findColumns(c *cursor) {
 			at := len(u.structure) - len(c.data)
 			c.skip(length)
 			end := len(u.structure) - len(c.data)
-			r.columns = append(r.columns, columnState{number: &r.constant[n], at: int32(at), end: int32(end), keep: -int64(bit(isDifference(n)))})
+			column := columnState{number: &r.constant[n], at: int32(at), end: int32(end), keep: -int64(bit(isDifference(n)))}
+			if n == numberBytes {
+				r.sizes = column
+			} else {
+				r.columns = append(r.columns, column)
+			}
 		}
 	}
 }
@@ -116,12 +136,32 @@ func (u *unfolder) findColumns(c *cursor) {
 // begin prepares for the events of the decoded block. Without a clock, their times are zero.
 func (u *unfolder) begin(clock *clock, times []byte) {
 	u.times.reset(clock, times)
-	u.requests = recentRequests{}
+	u.requests, u.taken = recentRequests{}, 0
+}
+
+func (u *unfolder) readAhead() {
+	for i, row := range u.order[u.taken:min(u.taken+aheadEvents, len(u.order))] {
+		r, e := &u.rows[row], &u.ahead[i]
+		if c := &r.sizes; c.at < c.end {
+			var size int
+			r.constant[numberBytes], size = varint(u.structure[c.at:])
+			c.at += int32(size)
+		}
+		e.bytes = r.constant[numberBytes]
+		if u.times.clock != nil && !r.hasSameTimes {
+			u.times.read(keyOf(r.shape, 0, e.bytes))
+		}
+		e.start, e.end = u.times.start, u.times.end
+	}
 }
 
 // next returns the block's next event in its shape, where it stays until the next. Its row is the next in the order.
 func (u *unfolder) next(row int32) *shapeState {
-	r := &u.rows[row]
+	if u.taken%aheadEvents == 0 {
+		u.readAhead()
+	}
+	r, ahead := &u.rows[row], &u.ahead[uint(u.taken)%aheadEvents]
+	u.taken++
 	for i := range r.columns {
 		c := &r.columns[i]
 		if c.at < c.end {
@@ -133,7 +173,7 @@ func (u *unfolder) next(row int32) *shapeState {
 	}
 	s, n := &u.shapes[r.shape], &r.constant
 	e := &s.event
-	e.Tag, e.Bytes, e.Repeat = int(n[numberTag]), n[numberBytes], int(n[numberRepeat])+1
+	e.Tag, e.Bytes, e.Repeat = int(n[numberTag]), ahead.bytes, int(n[numberRepeat])+1
 	e.Capacity, e.Offset = n[numberCapacity], n[numberOffset]
 	if e.Capacity == fullCapacity {
 		e.Capacity = e.Bytes
@@ -141,9 +181,6 @@ func (u *unfolder) next(row int32) *shapeState {
 	if s.flags&flagRequest != 0 {
 		e.Request = u.requests.decode(n[numberPlace], n[numberDistance])
 	}
-	if u.times.clock != nil && s.flags&flagSameTimes == 0 {
-		u.times.read(keyOf(r.shape, s.flags, e.Bytes))
-	}
-	e.Start, e.End = u.times.start, u.times.end
+	e.Start, e.End = ahead.start, ahead.end
 	return s
 }

@@ -125,7 +125,7 @@ func (a *assembler) addEdges(b *batch) {
 	sources, targets, unchained := b.columns[edgeSource], b.columns[edgeTarget], a.file.Unchained
 	// While the ids count up, each tells its node's position.
 	first, counted := int64(a.index.first), uint64(a.index.count)
-	if a.index.positions != nil {
+	if a.index.scattered {
 		counted = 0
 	}
 	edges := a.edges

@@ -80,6 +80,8 @@ func read(ctx context.Context, text *source.Text, selection trace.Selection, siz
 	meter := progress.From(ctx)
 	meter.Expect(text.Size, progress.Bytes)
 	s := newBlockJoiner(h, newAssembler(h, selection))
+	// The list of ids then takes at most a quarter of the file's size.
+	s.graph.index.mostListed = uint64(max(text.Size/16, 1<<10))
 	direct, next, counted := text.Plain != nil && !recoded, h.length, int64(0)
 	fetch := func(k *block) (bool, error) {
 		if k.text == nil {

@@ -32,11 +32,40 @@ func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 // index finds a node's position in the file by its id.
 type index struct {
 	count int32
-	// As long as ids count up from first, there is no need for a map.
+	// As long as the ids count up from first, they need no look-up.
 	first     id
-	positions map[id]int32
-	named     map[string]id
-	names     []string
+	scattered bool
+	// The rest have positions plus one. listed has those of the numbers with first's letter that it has room for.
+	listed, ofNames []int32
+	mostListed      uint64
+	others          map[id]int32
+	named           map[string]id
+	names           []string
+}
+
+// place returns where the position of an id is listed, or nil if that is among the others.
+func (x *index) place(node id) *int32 {
+	number := uint64(node - id(x.first.letter())<<letterShift)
+	switch {
+	case node < 0:
+		return &x.ofNames[-node-1]
+	case number >= x.mostListed:
+		return nil
+	case number >= uint64(len(x.listed)):
+		x.listed = append(x.listed, make([]int32, int(number)+1-len(x.listed))...)
+	}
+	return &x.listed[number]
+}
+
+func (x *index) put(node id, position int32) {
+	if place := x.place(node); place != nil {
+		*place = position + 1
+		return
+	}
+	if x.others == nil {
+		x.others = map[id]int32{}
+	}
+	x.others[node] = position + 1
 }
 
 // globalID turns an id that is valid within a batch into one that is valid in the whole file.
@@ -50,7 +79,7 @@ func (x *index) globalID(local id, b *batch) id {
 		if x.named == nil {
 			x.named = map[string]id{}
 		}
-		x.names = append(x.names, string(name))
+		x.names, x.ofNames = append(x.names, string(name)), append(x.ofNames, 0)
 		global = id(-len(x.names))
 		x.named[x.names[len(x.names)-1]] = global
 	}
@@ -59,21 +88,17 @@ func (x *index) globalID(local id, b *batch) id {
 
 // add gives the next position to a node, and reports whether its id is new.
 func (x *index) add(node id) bool {
-	if x.count == 0 {
-		x.first = node
+	if x.addCounting(node, 1) {
+		return true
 	}
-	if x.positions == nil && (node < 0 || node != x.first+id(x.count)) {
-		x.positions = map[id]int32{}
-		for i := range x.count {
-			x.positions[x.first+id(i)] = i
-		}
+	for i := int32(0); !x.scattered && i < x.count; i++ {
+		x.put(x.first+id(i), i)
 	}
-	if x.positions != nil {
-		if _, taken := x.positions[node]; taken {
-			return false
-		}
-		x.positions[node] = x.count
+	x.scattered = true
+	if _, taken := x.find(node); taken {
+		return false
 	}
+	x.put(node, x.count)
 	x.count++
 	return true
 }
@@ -81,9 +106,9 @@ func (x *index) add(node id) bool {
 // addCounting is add for so many nodes whose ids count up, if they go on from those so far.
 func (x *index) addCounting(first id, count int) bool {
 	if x.count == 0 {
-		x.first = first
+		x.first = max(first, 0)
 	}
-	goesOn := x.positions == nil && first >= 0 && first == x.first+id(x.count)
+	goesOn := !x.scattered && first >= 0 && first == x.first+id(x.count)
 	if goesOn {
 		x.count += int32(count)
 	}
@@ -91,12 +116,14 @@ func (x *index) addCounting(first id, count int) bool {
 }
 
 func (x *index) find(node id) (int32, bool) {
-	if x.positions != nil {
-		position, ok := x.positions[node]
-		return position, ok
+	if !x.scattered {
+		distance := uint64(node - x.first)
+		return int32(distance), distance < uint64(x.count)
 	}
-	distance := uint64(node - x.first)
-	return int32(distance), distance < uint64(x.count)
+	if place := x.place(node); place != nil {
+		return *place - 1, *place > 0
+	}
+	return x.others[node] - 1, x.others[node] > 0
 }
 
 func (x *index) findEdge(ends [2]id) (store.Edge, bool) {

@@ -4,8 +4,10 @@ package joint
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/trace"
@@ -40,10 +42,21 @@ func Match(t *trace.Trace) []Group {
 	if !slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Joint || f.Makes }) {
 		return nil
 	}
-	calls := map[key][]Call{}
-	for _, r := range t.Ranks() {
+	byRank := make([][]keyedCall, len(t.Ranks()))
+	err := pool.Each(context.Background(), len(byRank), func(i int) error {
+		r := t.Ranks()[i]
 		if omitted := store.Of(r).Omitted; omitted == nil || omitted.Before.Events == 0 {
-			addRank(calls, t.Comms(), r)
+			byRank[i] = callsOf(t.Comms(), r)
+		}
+		return nil
+	})
+	if err != nil {
+		panic(err) // a lost page, which the caller's pool turns into an error
+	}
+	calls := map[key][]Call{}
+	for _, own := range byRank {
+		for _, c := range own {
+			calls[c.key] = append(calls[c.key], c.Call)
 		}
 	}
 	keys := make([]key, 0, len(calls))
@@ -60,7 +73,12 @@ func Match(t *trace.Trace) []Group {
 	return groups
 }
 
-func addRank(calls map[key][]Call, comms []trace.Comm, r *trace.Rank) {
+type keyedCall struct {
+	key
+	Call
+}
+
+func callsOf(comms []trace.Comm, r *trace.Rank) (calls []keyedCall) {
 	joint, collectives := map[int]int{}, map[int]int{}
 	for i, e := range stream.Rows(r, 0, r.Len()) {
 		switch f := e.Function(); {
@@ -72,10 +90,11 @@ func addRank(calls map[key][]Call, comms []trace.Comm, r *trace.Rank) {
 				k.owner = r.Number()
 			}
 			joint[k.comm]++
-			calls[k] = append(calls[k], Call{r, i, collectives[k.comm]})
+			calls = append(calls, keyedCall{k, Call{r, i, collectives[k.comm]}})
 		case f.Makes && !f.Joint && r.Arguments(i).Made != "":
 			k := key{comm: r.Comm(i), made: r.Arguments(i).Made}
-			calls[k] = append(calls[k], Call{Rank: r, Event: i})
+			calls = append(calls, keyedCall{k, Call{Rank: r, Event: i}})
 		}
 	}
+	return calls
 }

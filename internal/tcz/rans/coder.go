@@ -30,7 +30,7 @@ func (e *Encoder) Expect(count int) { e.steps = slices.Grow(e.steps, count+count
 // Put adds an integer that the table's counts included.
 func (e *Encoder) Put(t *Table, value int64) {
 	s := &t.spans[t.byToken[tokenOf(value)]]
-	rest, size := uint64(value^s.least), s.further%64
+	rest, size := uint64(value^int64(s.sign))^uint64(s.lead)<<((s.first+s.further)%64), s.further%64
 	e.steps = append(e.steps, step{uint32(rest>>size)<<precision | uint32(s.start), s.width, precision + s.first})
 	for size > 0 {
 		piece := min(size, pieceBits)
@@ -84,14 +84,14 @@ func (d *Decoder) Get(t *Table, state State) (int64, State) {
 	slot, above := state%slots, state>>precision
 	s := &t.spans[int(t.last[slot/64])-bits.OnesCount64(t.ends[slot/64]>>(slot%64))]
 	left := above >> (s.first % 64)
-	rest := above - left<<(s.first%64)
+	rest := above + (State(s.lead)-left)<<(s.first%64)
 	state = d.refill(State(s.width)*left + (slot - State(s.start)))
 	for size := s.further; size > 0; {
 		piece := min(size, pieceBits) % 64
 		rest, size = rest<<piece|state&(1<<piece-1), size-piece
 		state = d.refill(state >> piece)
 	}
-	return s.least ^ int64(rest), state
+	return int64(s.sign) ^ int64(rest), state
 }
 
 // refill takes a word from the stream if the state is too low.

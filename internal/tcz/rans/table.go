@@ -70,8 +70,9 @@ type span struct {
 	start, width uint16
 	// first is how many bits of the rest share the token's step, and further is how many follow.
 	first, further uint8
-	// least is the integer whose rest is zero. A rest is XORed into it, which suits a complement too.
-	least int64
+	// The integer is lead and then the rest, XORed with sign. So a span takes 8 bytes, and more stay in the cache.
+	lead uint8
+	sign int8
 }
 
 // Table is a distribution, ready for coding.
@@ -117,6 +118,5 @@ func NewTable(weights []byte) *Table {
 func newSpan(token, start, end int) span {
 	size := max(token%negative/octave, 1) - 1
 	first := min(size, pieceBits)
-	least := int64(token%negative-size*octave)<<size ^ -int64(token/negative)
-	return span{uint16(start), uint16(end - start), uint8(first), uint8(size - first), least}
+	return span{uint16(start), uint16(end - start), uint8(first), uint8(size - first), uint8(token%negative - size*octave), -int8(token / negative)}
 }
