@@ -26,6 +26,7 @@ var sampledStacks = map[string][]trace.Frame{
 	"forces":    {{Function: "forces._omp_fn.0", File: "md.c", Line: 7}, {Module: "libgomp.so.1", Root: true}},
 	"idle":      {{Function: "syscall", Module: "libc.so.6"}, {Module: "libgomp.so.1", Root: true}},
 	"library":   {{Module: "libmd.so"}, {Function: "Pair::compute", Module: "libmd.so"}, {Function: "main", File: "driver.c", Line: 3, Root: true}},
+	"framework": append(slices.Repeat([]trace.Frame{{Function: "MatMult", Module: "libpetsc.so"}}, 9), trace.Frame{Function: "run", File: "app.c", Line: 3}),
 	"stripped":  {{Module: "libm.so.6"}, {Module: "app", Offset: 7}, {Module: "app", Offset: 9, Root: true}},
 }
 
@@ -87,6 +88,7 @@ func TestWhatAFindingSaysOfOtherCauses(t *testing.T) {
 	for want, extra := range map[string]activity{
 		"Rank 1 spends longer than the others asleep": {0, 60, 101, ""},
 		"more in Pair::compute than":                  {0, 60, 101, "library"},
+		"more in MatMult than":                        {0, 60, 101, "framework"},
 		"more in app than":                            {0, 60, 101, "stripped"},
 		"more in forces (md.c:7) than":                {3, 60, 101, "forces"},
 	} {

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+
+	"github.com/tracecomp/tracecomp/analyze"
 )
 
 // mpiProgram compiles a file of testdata/programs with the default MPI.
@@ -76,6 +80,7 @@ func benchRecord(b *bench) {
 	}
 
 	benchDeepStacks(b)
+	benchSamples(b)
 	benchRepeatedCounts(b)
 
 	waits := []string{b.mpiProgram("corners"), "wait_any", "30000"}
@@ -109,6 +114,31 @@ func benchDeepStacks(b *bench) {
 // lammpsMelt is the example of Debian's lammps-examples.
 func lammpsMelt() []string {
 	return []string{must(exec.LookPath("lmp")), "-log", "none", "-in", "/usr/share/lammps/examples/melt/in.melt"}
+}
+
+// benchSamples measures what samples cost LAMMPS, and how near they come to what a program times itself.
+func benchSamples(b *bench) {
+	const rounds = 15
+	loopTime := func(flags ...string) float64 {
+		return numberAfter("Loop time of", b.run(b.recordCommand(b.tracecomp, "melt.tcz", lammpsMelt(), flags...)...).output)
+	}
+	var ratios []float64
+	for range rounds {
+		ratios = append(ratios, loopTime("--sample")/loopTime())
+	}
+	b.atMost("LAMMPS's loop with --sample, over that without", slices.Sorted(slices.Values(ratios))[rounds/2], 1.02)
+
+	react := b.fresh("react")
+	b.run("mpicc", "-g", "-O2", "-fopenmp", "-o", react, filepath.Join("testdata", "programs", "react.c"), "-lm")
+	profile := func(program ...string) (printed string, p analyze.Performance) {
+		printed = b.run(b.recordCommand(b.tracecomp, "react.tcz", program, "--sample")...).output
+		check(json.Unmarshal([]byte(b.run(b.tracecomp, "profile", "--json", filepath.Join(b.work, "react.tcz")).output), &p))
+		return printed, p
+	}
+	printed, p := profile(react, "40")
+	b.atMost("error in the sampled excess of a slow function", math.Abs(p.Findings[0].Code.Time.Seconds()/numberAfter("^", printed)-1), 0.1)
+	_, p = profile(react, "60", "threads")
+	b.atMost("error in the utilisation of threads that compute for 30%", math.Abs(p.Threads[0].Utilisation-0.3), 0.05)
 }
 
 func benchRepeatedCounts(b *bench) {

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/ingest"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/trace"
@@ -198,6 +199,14 @@ func TestEPOCHFromACluster(t *testing.T) {
 		cells := strings.Split(strings.TrimSpace(line), ";")
 		published[cells[0]] = cells
 	}
+	// The published window also has the time before MPI_Init.
+	work := func(g *graph.Graph) (sum float64) {
+		for i, r := range must(analyze.Profile(t.Context(), g)).PerRank {
+			sum += (r.Work + g.Trace().Rank(i).Event(0).Start).Seconds()
+		}
+		return sum
+	}
+	alone := work(openGraph(t, sharedtest.Path(t, "traces/paraver/epoch_1proc.prv.gz")))
 	for _, ranks := range []string{"2", "4", "8"} {
 		stem := filepath.Join(sharedtest.Path(t, "traces/paraver"), "epoch_"+ranks+"proc")
 		g := openGraph(t, stem+".prv.gz")
@@ -217,8 +226,9 @@ func TestEPOCHFromACluster(t *testing.T) {
 		e := must(analyze.Profile(t.Context(), g)).Efficiency
 		for name, value := range map[string]float64{
 			"Parallel efficiency": e.Parallel, "Load balance": e.LoadBalance, "Communication efficiency": e.Communication,
-			"Serialization efficiency": e.Serialisation, "Transfer efficiency": e.Transfer,
+			"Serialization efficiency": e.Serialisation, "Transfer efficiency": e.Transfer, "Computation scalability": alone / work(g),
 		} {
+			t.Logf("%s on %s ranks: %.2f", name, ranks, 100*value)
 			if want := must(strconv.ParseFloat(published[name][slices.Index(published["Number of processes"], ranks)], 64)); math.Abs(100*value-want) > 1 {
 				t.Errorf("%s on %s ranks is %.2f, want %.2f", name, ranks, 100*value, want)
 			}

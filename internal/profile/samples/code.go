@@ -11,7 +11,7 @@ import (
 
 var (
 	// runtime matches the libraries whose time is better told by their caller.
-	runtime = regexp.MustCompile(`^(lib(c|m|mvec|pthread|stdc\+\+|c\+\+|gcc_s|gfortran|quadmath|ifcore\w*|imf|svml|intlc|ffi|open-pal)[.-]|libmpi|ld-linux|linux-vdso)`)
+	runtime = regexp.MustCompile(`^(lib(c|m|mvec|pthread|stdc\+\+|c\+\+|gcc_s|gfortran|quadmath|ifcore\w*|imf|svml|intlc|ffi|open-pal)[.-]|libmpi|recorder-\w+\.so|ld-linux|linux-vdso)`)
 	openMP  = regexp.MustCompile(`^lib(g|i|nv)?omp`)
 	// outlined matches what a compiler adds to the name of a parallel region's function.
 	outlined = regexp.MustCompile(`\.(_omp_fn|omp_outlined).*`)
@@ -23,14 +23,18 @@ func isIdle(frames []trace.Frame) bool {
 	return at >= 0 && openMP.MatchString(frames[at].Module)
 }
 
-// codeOf returns the frame that names a sample. That is the innermost in the user's source, unless it is only the main program
-// and a library says more. Without names, it is a module.
+// codeOf returns the frame that names a sample. That is the innermost in the user's source, unless it only starts a library's
+// work: it is the main program, or lies far above. Without names, it is a module.
 func codeOf(frames []trace.Frame) (code trace.Frame) {
+	const farAbove = 6 // frames, not counting Python's standard library and NumPy
 	frames = slices.DeleteFunc(slices.Clone(frames), func(f trace.Frame) bool { return len(frames) > 1 && isRuntime(f) })
 	own := slices.IndexFunc(frames, func(f trace.Frame) bool { return f.File != "" && !strings.HasPrefix(f.File, "<system>/") })
 	named := slices.IndexFunc(frames, func(f trace.Frame) bool { return f.Function != "" })
+	between := slices.DeleteFunc(slices.Clone(frames[:max(own, 0)]), func(f trace.Frame) bool {
+		return f.Function == "" || f.Module == "python" || f.Module == "numpy"
+	})
 	switch {
-	case own >= 0 && (named < 0 || !isMain(frames[own:])):
+	case own >= 0 && (named < 0 || !isMain(frames[own:]) && len(between) < farAbove):
 		code = frames[own]
 	case named == 0 || named > 0 && (named == own || !isMain(frames[named:])):
 		code = frames[named]
@@ -48,7 +52,7 @@ func isRuntime(f trace.Frame) bool {
 // isMain reports whether the first of some frames is the main program. Fortran's is called by a main that the compiler adds.
 func isMain(frames []trace.Frame) bool {
 	isFortran := frames[0].Function == "MAIN__" || strings.HasPrefix(strings.ToLower(path.Ext(frames[0].File)), ".f")
-	return frames[0].Function == "main" || frames[0].Root && frames[0].Function == "<module>" || isFortran && len(frames) == 2 && frames[1].Function == "main"
+	return frames[0].Function == "main" || frames[0].Function == "<module>" || isFortran && len(frames) == 2 && frames[1].Function == "main"
 }
 
 // Name returns words such as "chemistry (react.f90:88)".

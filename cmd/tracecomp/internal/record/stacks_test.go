@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -37,6 +38,9 @@ func stacksOf(t *trace.Trace, spell func(trace.Frame) string) (stacks []string) 
 
 func functionOf(f trace.Frame) string { return f.Function }
 
+// On Arm, the code that a signal handler returns to has no rules for unwinding.
+var pastSignal = map[string]string{"amd64": " main ."}[runtime.GOARCH]
+
 var stacksOfEachKind = slices.Repeat([]string{
 	"meet descend descend descend main .",
 	"meet( descend){1000} (descend ?)+", // too deep
@@ -44,7 +48,7 @@ var stacksOfEachKind = slices.Repeat([]string{
 	"meet aligned main .",
 	"meet compare main .",
 	"meet worker .",
-	"meet handler main .", "meet handler main .",
+	"meet handler" + pastSignal, "meet handler" + pastSignal,
 	"meet coroutine( .)?",
 	"meet bare",
 	"meet misleading",

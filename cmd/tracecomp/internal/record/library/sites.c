@@ -62,7 +62,6 @@ static const struct text *name_site(struct stack *s, void *caller) {
     s->has_script = false;
     if (!call || settings.stack_depth == 1) return call;
     choose_frames(s, first, false);
-    if (!s->depth) s->frames[s->depth++] = (struct frame){s->addresses[first], NULL}; // an interpreter that has no script any more
     if (settings.stack_depth && s->depth > settings.stack_depth) s->depth = settings.stack_depth, s->is_whole = false;
     static int room = MOST_FRAMES;
     static atomic_bool is_full;

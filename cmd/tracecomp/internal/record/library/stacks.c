@@ -53,5 +53,6 @@ void choose_frames(struct stack *s, int first, bool is_interrupted) {
     }
     // A script's frames are known even where the walk got stuck before the interpreter, as in the kernels of a BLAS.
     if (s->has_script && last_in_python < first) add_script(s, &script, &text, true);
+    if (!s->depth) add_frame(s, (struct frame){s->addresses[first], NULL}); // as in an interpreter that has no script any more
     s->is_whole &= goes_on;
 }
