@@ -150,10 +150,14 @@ func (p *profiler) addFinding(f Finding) {
 			f.Pass = fmt.Sprintf("%d:%d", pass, pass)
 		}
 	}
+	// The passes of a window are not those that the flag counts.
+	if p.beginsLate() {
+		f.Pass = ""
+	}
 	switch {
 	case f.InSetup:
 		f.Text += " This lies mostly in the set-up, which a longer run would not repeat."
-	case f.Passes != "":
+	case f.Passes != "" && f.Pass != "":
 		f.Text += " See --pass " + f.Pass + "."
 	case f.Pass != "":
 		f.Text += " The worst case is in --pass " + f.Pass + "."

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -191,7 +192,7 @@ func (p *profiler) addThread(thread int, bins []binTotals) (begins time.Duration
 
 // isInSetup reports whether most of one of a group's costs lies before the main loop.
 func (p *profiler) isInSetup(g *group, cost func(*Costs) time.Duration) bool {
-	if p.setup == nil {
+	if p.setup == nil || p.beginsLate() {
 		return false
 	}
 	var sum time.Duration
@@ -199,4 +200,8 @@ func (p *profiler) isInSetup(g *group, cost func(*Costs) time.Duration) bool {
 		sum += cost(&p.setup[id])
 	}
 	return 2*sum > cost(&g.Costs)
+}
+
+func (p *profiler) beginsLate() bool {
+	return slices.ContainsFunc(p.trace.Ranks(), func(r *trace.Rank) bool { return r.Len() > 0 && r.Offset() > 0 })
 }

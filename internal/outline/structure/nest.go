@@ -4,20 +4,25 @@ import (
 	"slices"
 )
 
+// mostArcs, for each element, is more than the branches of any function make. Beyond it, the calls have no order.
+const mostArcs = 16
+
 // function is the flow graph of some children of one node of a call tree. They are numbered in
 // the order of their lines if those are known, and otherwise in that in which they first occur.
 type function struct {
 	*flow
 	parts []*node
 	// begun counts the arrivals with which a cut trace begins, and which so say nothing of where a loop is entered.
-	begun    []int
+	begun []int
+	// local is room for subgraph.
+	local    []int32
 	holder   int32
 	hasLines bool
 }
 
 func (f *function) sub(members []int32) *function {
 	sub := *f
-	sub.flow, sub.parts, sub.begun = f.subgraph(members, make([]int32, f.len())), pick(f.parts, members), pick(f.begun, members)
+	sub.flow, sub.parts, sub.begun = f.subgraph(members, f.local), pick(f.parts, members), pick(f.begun, members)
 	return &sub
 }
 
@@ -28,7 +33,7 @@ func (f *function) newLoop(body []*node) *node {
 // loop returns the loop of a strongly connected flow graph. As in Havlak's loop nesting,
 // the inner loops are the cycles that remain once the arcs to its first element are gone.
 func (f *function) loop(depth int) *node {
-	if depth > mostLoops {
+	if depth > mostLoops || f.isRandom() || len(f.arcs) > mostArcs*f.len() {
 		tangle := cycle(f.flow, f.parts)
 		tangle.holder, tangle.caller = f.holder, f.holder
 		return tangle

@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// mostWalks is enough to flatten the deepest nest of one function. Only a run without order would go on.
+const mostWalks = mostLoops + 5
+
 // Kind says what a Part is.
 type Kind uint8
 
@@ -57,13 +60,15 @@ func (p *Program) Walk(ctx context.Context, traits []Trait) ([]Part, error) {
 	if p.stepOfRun == nil {
 		p.loopSteps(p.body, traits)
 	}
-	for {
+	for walks := 1; ; walks++ {
 		root, err := p.walk(ctx)
 		if err != nil {
 			return nil, err
 		}
-		body, _, changed := p.flatten(p.body, root, traits)
-		p.body = body
+		changed := false
+		if walks < mostWalks {
+			p.body, _, changed = p.flatten(p.body, root, traits)
+		}
 		if !changed {
 			return p.parts(root), nil
 		}

@@ -23,10 +23,7 @@ func (in *inference) tangle(set *stretches, f *flow, symbols []int32) *node {
 	for _, symbol := range symbols {
 		in.local[symbol] = 0
 	}
-	if f.isRandom() {
-		in.isRandom = true
-		return &node{body: steps, loop: true, orderless: true}
-	}
+	in.isRandom = in.isRandom || f.isRandom()
 	return cycle(f, steps)
 }
 
@@ -35,6 +32,9 @@ func (in *inference) tangle(set *stretches, f *flow, symbols []int32) *node {
 // header are gone. A remainder that is most of the graph is no loop of its
 // own: it loses a further header, and its elements stay at this level.
 func cycle(f *flow, steps []*node) *node {
+	if f.isRandom() {
+		return &node{body: steps, loop: true, orderless: true}
+	}
 	loop := &node{loop: true}
 	whole, lastHeader := f.len(), min(max(fewestHeaders, arcsForHeaders/max(1, len(f.arcs))), mostHeaders)
 	var tail []*node

@@ -162,7 +162,7 @@ func (t *callTree) bodyOf(n int32) []*node {
 	if own.children == nil {
 		return []*node{{step: own.symbol, holder: n, caller: n}}
 	}
-	f := function{flow: new(flow), holder: n, hasLines: t.hasLines(n)}
+	f := function{flow: new(flow), local: make([]int32, len(own.children)), holder: n, hasLines: t.hasLines(n)}
 	for _, child := range own.children {
 		f.count, f.begun = append(f.count, t.nodes[child].entered), append(f.begun, t.nodes[child].begun)
 		f.parts = append(f.parts, &node{body: t.bodyOf(child)})
