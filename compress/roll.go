@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/tracecomp/tracecomp/internal/engine"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline/loops"
 	"github.com/tracecomp/tracecomp/internal/run/intern"
@@ -108,7 +109,14 @@ func rollRanks(ctx context.Context, g *graphdata.Graph, place func(rank int, lea
 			place(rank, leafOf)
 		}
 	}
-	err := engine.Walk(ctx, g, func(r *roller, p engine.Piece) {
+	// A roller grows to the length of a rank, so there are only as many as work at one time.
+	rollers := make(chan *roller, pool.Jobs(ctx))
+	for range cap(rollers) {
+		rollers <- new(roller)
+	}
+	err := engine.Walk(ctx, g, func(_ *struct{}, p engine.Piece) {
+		r := <-rollers
+		defer func() { rollers <- r }()
 		first, _ := g.OnRank(p.Events.Number())
 		own := &alphabets[p.Rank]
 		next := first + own.nodes

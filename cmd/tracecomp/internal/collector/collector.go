@@ -8,16 +8,22 @@ import (
 	"runtime/debug"
 )
 
-// ballast is never touched, and so takes no memory. It keeps a small heap from being collected
-// again and again, which would scan all of go-graphviz's tables each time.
-var ballast []byte
+const (
+	// A small heap is not worth collecting, since each collection scans all of go-graphviz's tables.
+	firstCollection = 56 << 20
+	// Most of a large heap is pages without pointers, so collecting it more often costs little.
+	percent = 40
+)
 
 func init() {
-	if os.Getenv("GOGC") == "" {
-		// Most of the heap is pages without pointers, so collecting it more often costs little.
-		debug.SetGCPercent(-1)
-		ballast = make([]byte, 20<<20)
-		debug.SetGCPercent(40)
-		runtime.KeepAlive(ballast)
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
 	}
+	debug.SetGCPercent(-1)
+	unlimited := debug.SetMemoryLimit(firstCollection)
+	// The first collection finds this object unused.
+	runtime.AddCleanup(new(*int), func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(unlimited)
+	}, struct{}{})
 }
