@@ -65,9 +65,7 @@ func (o *Outlined) findSteps(ctx context.Context) (*outline.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.shape, err = program.Shape(); err != nil {
-		return nil, err
-	}
+	o.shape = program.Shape()
 	o.steps, o.fromStacks = make([]Step, program.Len()), program.FromStacks()
 	for id := range o.steps {
 		function, site := program.Place(id)

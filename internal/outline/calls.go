@@ -5,7 +5,8 @@ import (
 	"context"
 	"math/bits"
 
-	"github.com/tracecomp/tracecomp/internal/engine/pool"
+	"github.com/tracecomp/tracecomp/internal/engine"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/run/stream"
@@ -75,38 +76,34 @@ type calls struct {
 
 func (c *calls) siteOf(p *place) string { return store.Of(c.trace).SiteName(int(p.siteID)) }
 
-// readCalls makes one pass over each rank. With everyCall, those such as MPI_Comm_rank are steps too.
-func readCalls(ctx context.Context, t *trace.Trace, everyCall bool) (*calls, error) {
-	ranks, labels := t.Ranks(), spool.NewColumn[int32](store.Of(t).Cache, t.Len())
-	c, readers := &calls{trace: t}, make([]rankPlaces, len(ranks))
-	err := pool.EachWith(ctx, len(ranks), func(table *placeTable, i int) error {
+// readCalls finds the place of each call. If the graph gives each a vertex, those such as MPI_Comm_rank are steps too.
+func readCalls(ctx context.Context, g *graphdata.Graph) (*calls, error) {
+	t, everyCall := g.Trace(), g.HasBareCalls()
+	c, labels := &calls{trace: t}, spool.NewColumn[int32](g.Cache(), t.Len())
+	readers, unused := make([]rankReader, len(t.Ranks())), new(placeTable)
+	for i, r := range t.Ranks() {
+		readers[i] = rankReader{Rank: r, table: unused, labels: labels.Fill(store.Of(r).Before), previous: NoStep, everyCall: everyCall, ownMarks: t.IsGraph()}
+	}
+	err := engine.Walk(ctx, g, func(table *placeTable, p engine.Piece) {
 		if table.others == nil {
 			table.placeSet = newPlaceSet(0)
 		}
-		reader := rankReader{Rank: ranks[i], rankPlaces: rankPlaces{table: table}, everyCall: everyCall, ownMarks: t.IsGraph()}
-		reader.read(labels.Fill(store.Of(ranks[i]).Before))
-		readers[i] = reader.rankPlaces
-		return nil
+		readers[p.Rank].table = table
+		readers[p.Rank].read(p)
 	})
 	if err != nil {
 		return nil, err
 	}
 	labels.Trim()
 	c.renumber(readers)
-	for i, r := range ranks {
-		c.addThreads(thread{rank: r, labels: labels, table: readers[i].table})
+	for _, r := range readers {
+		c.addThreads(thread{rank: r.Rank, labels: labels, table: r.table})
 	}
 	return c, nil
 }
 
-// rankPlaces is the places of one rank, as numbers in a table, in the order in which they first occur.
-type rankPlaces struct {
-	table  *placeTable
-	places []int32
-}
-
 // renumber gives the places numbers that do not depend on which goroutine read which rank.
-func (c *calls) renumber(ranks []rankPlaces) {
+func (c *calls) renumber(ranks []rankReader) {
 	room := 0
 	for _, r := range ranks {
 		if table := r.table; table.global == nil {
@@ -149,7 +146,12 @@ func (c *calls) addThreads(blank thread) {
 // rankReader finds the places of one rank's calls.
 type rankReader struct {
 	*trace.Rank
-	rankPlaces
+	// places are numbers in the table, in the order in which they first occur.
+	table     *placeTable
+	places    []int32
+	used      []uint64 // has a bit for each of those
+	labels    *spool.Filler[int32]
+	previous  int32 // the place of the last step
 	everyCall bool
 	// ownMarks is set for a graph file, which lacks the calls that start receives.
 	ownMarks bool
@@ -161,9 +163,9 @@ type rankReader struct {
 	borrowedUntil int
 }
 
-func (r *rankReader) read(labels *spool.Filler[int32]) {
-	previous := int32(NoStep)
-	for i, e := range stream.Rows(r.Rank, 0, r.Len()) {
+func (r *rankReader) read(piece engine.Piece) {
+	labels := r.labels
+	for i, e := range stream.Rows(r.Rank, piece.First, piece.End) {
 		if e.Continues() {
 			labels.Add(continued)
 			continue
@@ -174,16 +176,26 @@ func (r *rankReader) read(labels *spool.Filler[int32]) {
 			continue
 		}
 		p := place{f, int32(e.Field(store.FieldSite)), r.marksOf(f, i, e)}
-		if len(r.places) >= mostPlaces && !r.table.usedBy(p, r.Number()) {
+		if len(r.places) >= mostPlaces && !r.uses(r.table.lookUp(p)) {
 			p.tag, p.comm = other, other
 		}
-		previous = r.table.find(p, previous)
-		labels.Add(previous)
-		if user := int32(r.Number() + 1); r.table.user[previous] != user {
-			r.table.user[previous] = user
-			r.places = append(r.places, previous)
+		r.previous = r.table.find(p, r.previous)
+		labels.Add(r.previous)
+		if id := r.previous; !r.uses(id) {
+			r.used = append(r.used, make([]uint64, max(0, int(id)/64+1-len(r.used)))...)
+			r.used[id/64] |= 1 << (id % 64)
+			r.places = append(r.places, id)
 		}
 	}
+	if piece.End == r.Len() {
+		r.used = nil
+	}
+}
+
+// uses reports whether the rank has had a place, which may be negative.
+func (r *rankReader) uses(id int32) bool {
+	word := uint(id) / 64
+	return word < uint(len(r.used)) && r.used[word]>>(uint(id)%64)&1 != 0
 }
 
 // isStep reports whether a call of a local function communicates, or may wait.

@@ -8,8 +8,8 @@ package outline
 
 import (
 	"context"
-	"sync"
 
+	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline/structure"
 	"github.com/tracecomp/tracecomp/internal/outline/topology"
@@ -18,8 +18,8 @@ import (
 
 // Program is the steps, loops and branches of a run.
 type Program struct {
-	tree        *callTree // nil without whole stacks
-	arrangement func() (arrangement, error)
+	tree  *callTree // nil without whole stacks
+	shape topology.Shape
 	*reading
 }
 
@@ -38,34 +38,29 @@ func Measure(ctx context.Context, g *graphdata.Graph) (int, topology.Shape, erro
 	if err != nil {
 		return 0, topology.Shape{}, err
 	}
-	shape, err := p.Shape()
-	return p.Len(), shape, err
+	return p.Len(), p.shape, nil
 }
 
 func findSteps(ctx context.Context, g *graphdata.Graph) (*Program, error) {
-	c, err := readCalls(ctx, g.Trace(), g.HasBareCalls())
+	var c *calls
+	var ranks arrangement
+	err := engine.Together(ctx,
+		func(ctx context.Context) (err error) { c, err = readCalls(ctx, g); return err },
+		func(ctx context.Context) (err error) { ranks, err = arrangementOf(ctx, g); return err })
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{tree: c.callTree()}
-	p.arrangement = sync.OnceValues(func() (arrangement, error) { return arrangementOf(ctx, g) })
+	p := &Program{tree: c.callTree(), shape: ranks.shape}
 	if p.tree != nil {
 		p.reading, err = c.readTree(ctx, p.tree)
 		return p, err
-	}
-	ranks, err := p.arrangement()
-	if err != nil {
-		return nil, err
 	}
 	p.reading, err = c.bestReading(ctx, ranks.centre)
 	return p, err
 }
 
-// Shape returns how the ranks are arranged. It fails only if the context of Find ends.
-func (p *Program) Shape() (topology.Shape, error) {
-	ranks, err := p.arrangement()
-	return ranks.shape, err
-}
+// Shape returns how the ranks are arranged.
+func (p *Program) Shape() topology.Shape { return p.shape }
 
 // FromStacks reports whether the loops are those of the call tree. Otherwise they are inferred from the order of the calls.
 func (p *Program) FromStacks() bool { return p.tree != nil }

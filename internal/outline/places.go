@@ -67,13 +67,11 @@ func (s *placeSet) add(p place) int32 {
 	return id
 }
 
-// placeTable numbers the places that one goroutine meets.
+// placeTable numbers the places of some ranks.
 type placeTable struct {
 	placeSet
 	// next is the place that last followed each. In a loop it saves the look-up.
 	next []int32
-	// user is the number of the rank that last had each place, plus one.
-	user []int32
 	// global is each place's number in the whole run, plus one.
 	global []int32
 }
@@ -84,7 +82,7 @@ func (t *placeTable) find(p place, previous int32) int32 {
 	}
 	id := t.add(p)
 	if int(id) == len(t.next) {
-		t.next, t.user = append(t.next, id), append(t.user, 0)
+		t.next = append(t.next, id)
 	}
 	if previous >= 0 {
 		t.next[previous] = id
@@ -92,15 +90,16 @@ func (t *placeTable) find(p place, previous int32) int32 {
 	return id
 }
 
-// usedBy reports whether the rank that is being read has had a place before.
-func (t *placeTable) usedBy(p place, rank int) bool {
+// lookUp returns the number of a place, or -1.
+func (t *placeTable) lookUp(p place) int32 {
 	if int(p.siteID) >= len(t.bySite) || t.bySite[p.siteID] == 0 {
-		return false
+		return -1
 	}
-	id := t.bySite[p.siteID] - 1
-	found := t.places[id] == p
-	if !found {
-		id, found = t.others[p]
+	if id := t.bySite[p.siteID] - 1; t.places[id] == p {
+		return id
 	}
-	return found && int(t.user[id]) == rank+1
+	if id, found := t.others[p]; found {
+		return id
+	}
+	return -1
 }
