@@ -12,8 +12,8 @@ import (
 const (
 	// A function with more calls than this does work of its own, and is no wrapper.
 	mostCallsInWrapper = 6
-	// A short function with so many callers serves the whole program.
-	manyCallers = 3
+	// A short function with so many callers serves the whole program. It takes more if its lines are known, since those are worth seeing.
+	manyCallers, manyCallersWithLines = 3, 6
 )
 
 var (
@@ -126,14 +126,14 @@ type functionUses map[Frame]*functionUse
 
 type functionUse struct {
 	// The places in it that call, those that call it, and the functions that hold the latter. Only a few of each are kept.
-	calls, callSites, callers []Frame
-	isBinding, isOperation    bool
+	calls, callSites, callers        []Frame
+	isBinding, isOperation, hasLines bool
 }
 
 func (uses functionUses) of(f Frame) *functionUse {
 	use := uses[f.Scope()]
 	if use == nil {
-		use = &functionUse{isOperation: operation.MatchString(f.Function)}
+		use = &functionUse{hasLines: f.Line > 0, isOperation: operation.MatchString(f.Function)}
 		use.isBinding = isOpenMP(f) || isSystemHeader(f.File) || binding.MatchString(f.Module) || binding.MatchString(f.Function)
 		uses[f.Scope()] = use
 	}
@@ -164,6 +164,9 @@ func (uses functionUses) add(frames []Frame) {
 func (use *functionUse) isShort() bool { return len(use.calls) <= mostCallsInWrapper }
 
 func (use *functionUse) servesMany() bool {
+	if use.hasLines && !use.isOperation {
+		return len(use.callers) >= manyCallersWithLines && use.isShort()
+	}
 	return len(use.callers) >= manyCallers && (use.isShort() || use.isOperation)
 }
 

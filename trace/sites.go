@@ -48,9 +48,8 @@ func (f Frame) String() string {
 // Short is String for a narrow column. It leaves out the namespaces before a class, and a library's version.
 func (f Frame) Short() string {
 	f.Function = demangle.WithoutNamespaces(f.Function)
-	if name, rest, _ := strings.Cut(f.Module, "."); strings.Contains("."+rest, ".so") {
-		f.Module = name
-	}
+	f.Module, _, _ = strings.Cut(f.Module, ".so")
+	f.Module, _, _ = strings.Cut(f.Module, ".cpython-")
 	return f.String()
 }
 

@@ -18,8 +18,8 @@ const (
 	outlineLines, outlineWidth = 60, 120
 	// summaryWidth is the column at which a line that stands for several steps is cut.
 	summaryWidth = 46
-	// Figures give way until the sites have this many columns.
-	siteWidth = 36
+	// Figures give way until the sites have siteWidth columns, and long lines until a function has up to longestSite.
+	siteWidth, longestSite = 36, 46
 )
 
 // The columns of an outline.
@@ -110,7 +110,7 @@ func mainLoopText(main *compress.Part, fromStacks bool) string {
 	case !fromStacks && main.Unordered:
 		text = ""
 	case len(main.Holder) > 0:
-		text += " in " + narrowSite(words.Plain(main.Holder[0].Short()), outlineWidth/2) + "."
+		text += " in " + narrowSite(words.Plain(main.Holder[0].Short()), outlineWidth/2, outlineWidth/2) + "."
 	default:
 		text += ". "
 	}
@@ -348,26 +348,30 @@ func (p *outlinePage) narrow() {
 			}
 		}
 	}
+	wanted = 0
+	for _, row := range p.rows {
+		wanted = max(wanted, columns.StringWidth(narrowSite(words.Plain(row[siteColumn]), siteWidth, longestSite)))
+	}
 	programRoom := p.width(programColumn) - 2 + min(0, room()-wanted)
 	for i := range p.rows {
 		p.rows[i][programColumn] = columns.Truncate(p.rows[i][programColumn], programRoom, "…")
 	}
 	siteRoom := room()
 	for i := range p.rows {
-		p.rows[i][siteColumn] = narrowSite(words.Plain(p.rows[i][siteColumn]), siteRoom)
+		p.rows[i][siteColumn] = narrowSite(words.Plain(p.rows[i][siteColumn]), siteRoom, siteRoom)
 	}
 }
 
 // class matches one before a function, as C++ and Fortran or as Python spell it.
 var class = regexp.MustCompile(`^[\w:]+::|^[\w.<>]+\.(\w+, )`)
 
-// narrowSite leaves out a site's caller and then its class, before it cuts the function's own name.
-func narrowSite(site string, room int) string {
+// narrowSite leaves out a site's caller and then its class to fit some room. Only past the limit does it cut the function's own name.
+func narrowSite(site string, room, limit int) string {
 	if columns.StringWidth(site) > room {
 		site, _, _ = strings.Cut(site, " ← ")
 	}
 	if columns.StringWidth(site) > room {
 		site = class.ReplaceAllString(site, "$1")
 	}
-	return columns.Truncate(words.ShortenSite(site, room), room, "…")
+	return columns.Truncate(words.ShortenSite(site, limit), limit, "…")
 }

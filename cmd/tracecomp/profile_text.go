@@ -68,7 +68,7 @@ func (p *page) passes(r *analyze.Performance) {
 	}
 	loop := "The main loop"
 	if passes.In != "" {
-		loop += ", in " + narrowSite(words.Plain(passes.In), longestName) + ","
+		loop += ", in " + narrowSite(words.Plain(passes.In), longestName, longestName) + ","
 	}
 	p.paragraph("", fmt.Sprintf("%s takes %s for %s, after %s of set-up.", loop, words.Duration(passes.Time()), words.Count(passes.Count, "pass"), words.Duration(r.Setup)))
 	n := min(len(passes.Wall), width)

@@ -136,6 +136,12 @@ func (p *Program) Holder(loop *structure.Part) (frames []trace.Frame) {
 	if holder >= len(places) {
 		return nil
 	}
+	isNamedThere := func(f trace.Frame) bool {
+		return f.Function != "" && f.Function != "main" && f.Module == places[holder].Module
+	}
+	if places[holder].Function == "" {
+		holder += max(0, slices.IndexFunc(places[holder:], isNamedThere))
+	}
 	frames = []trace.Frame{places[holder]}
 	if caller > holder && places[caller].Function != "" {
 		frames = append(frames, places[caller])

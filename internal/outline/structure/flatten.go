@@ -139,15 +139,15 @@ func (p *Program) restAround(inner *item, traits []Trait) (r rest) {
 	return r
 }
 
-// isAlwaysTaken allows for the passes within which the trace is cut.
+// isAlwaysTaken allows for the pass within which the trace is cut, if the item has come more than once.
 func (p *Program) isAlwaysTaken(it *item) bool {
-	d := p.detail(it)
+	d, cut := p.detail(it), 0
 	for _, k := range it.sequences {
 		if s := &p.sequences[k]; s.OpenStart || s.OpenEnd {
-			d.Taken += s.Ranks
+			cut += s.Ranks
 		}
 	}
-	return d.Taken >= d.Of
+	return d.Taken >= d.Of || d.Taken > cut && d.Taken+cut >= d.Of
 }
 
 // agreeOnPasses reports whether the sequences that enter another loop all make as many passes of this one.

@@ -7,6 +7,8 @@ import (
 // mostArcs, for each element, is more than the branches of any function make. Beyond it, the calls have no order.
 const mostArcs = 16
 
+const fewSplits = 3
+
 // function is the flow graph of some children of one node of a call tree. They are numbered in
 // the order of their lines if those are known, and otherwise in that in which they first occur.
 type function struct {
@@ -50,7 +52,7 @@ func (f *function) loop(depth int) *node {
 		returns += f.between(u, top)
 	}
 	var body []*node
-	repeats := 0
+	repeats, splits := 0, 0
 	for i, group := range groups {
 		if len(group) == 1 {
 			body = append(body, f.parts[group[0]])
@@ -61,8 +63,9 @@ func (f *function) loop(depth int) *node {
 		for _, u := range group {
 			repeats += f.between(u, top)
 		}
-		// Two loops may begin at one place. The inner one has most of the returns to there.
-		if later := returns - repeats; repeats > before && later > 0 && 2*repeats >= entered+returns && i > 0 {
+		// Two loops may begin at one place, and flatten will tell. Past the first few, only one with most of the returns is tried.
+		if repeats > before && repeats < returns && i > 0 && (splits < fewSplits || 2*repeats >= entered+returns && splits < mostLoops) {
+			splits++
 			body = []*node{f.newLoop(body)}
 		}
 	}

@@ -54,6 +54,8 @@ func TestTheTreeShowsTheProgramThatRan(t *testing.T) {
 		{"reports at odd times", "iaBYz", "i20(aB[:Y])z", []string{"i" + times("aB", 7) + "Y" + times("aB", 9) + "Y" + times("aB", 4) + "z"}},
 		{"a report by one rank", "iaByz", "i9(aB[:y])z", []string{solves("", "y", 4, 2, 3), solves("", "", 9)}},
 		{"a first call on one rank", "ixaBz", "i4([ranks:x]aB)z", []string{solves("x", "", 1, 1, 1, 1), solves("", "", 4)}},
+		{"one neighbour or two", "iabCz", "i3(1-2(ab)C)z", []string{"i" + times("abC", 3) + "z", "i" + times("ababC", 3) + "z"}},
+		{"a branch that is mostly taken", "iabCz", "i5(ab[:C])z", []string{"iabCabCababCabCz"}},
 		{"neighbours in a step", "iaBYz", "i2(10-20(aB)Y)z", []string{solves("", "Y", 10, 10), solves("", "Y", 20, 20)}},
 	} {
 		for _, hasLines := range []bool{false, true} {
