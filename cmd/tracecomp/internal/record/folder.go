@@ -23,8 +23,11 @@ const (
 // MaxStackDepth is the most frames that a site can have.
 const MaxStackDepth = 1024
 
-// DefaultSampleRate is prime, so that samples do not keep step with a program's loop.
-const DefaultSampleRate, MaxSampleRate = 127, 1000
+// The rates of samples. The default is prime, so that samples do not keep step with a program's loop.
+const (
+	DefaultSampleRate = 127
+	MaxSampleRate     = 1000
+)
 
 // Settings say what the ranks record.
 type Settings struct {
