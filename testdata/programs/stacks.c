@@ -2,6 +2,7 @@
    stacks deep FRAMES CALLS times calls from a deep stack. As a shared library, it serves stacks.py. */
 #include <mpi.h>
 #include <pthread.h>
+#include <search.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,7 +98,7 @@ int main(int argc, char **argv) {
         descend(2000, 1);
         for (volatile int i = 0; i < 3; i++) either(i != 1);
         aligned(argc);
-        qsort((char[2]){0}, 2, 1, compare);
+        lfind("", "", &(size_t){1}, 1, compare);
 
         pthread_t thread;
         pthread_create(&thread, NULL, worker, NULL);

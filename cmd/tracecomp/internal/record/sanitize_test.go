@@ -32,7 +32,10 @@ func watch(t *testing.T, job *exec.Cmd, library *Library) {
 		fmt.Sprintf("ASAN_OPTIONS=%s:log_path=%s", os.Getenv("ASAN_OPTIONS"), reports))
 	t.Cleanup(func() {
 		for _, path := range must(filepath.Glob(reports + ".*")) {
-			t.Errorf("%.3000s", must(os.ReadFile(path)))
+			// A program with coroutines always gets one line of warning.
+			if report := string(must(os.ReadFile(path))); strings.Count(report, "\n") > 1 || !strings.Contains(report, "swapcontext") {
+				t.Errorf("%.3000s", report)
+			}
 		}
 	})
 }
