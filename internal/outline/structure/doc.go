@@ -6,7 +6,9 @@
 // belongs to one step. Going on to a later step stays within a pass, and going
 // back begins a new pass of the innermost loop that holds both steps.
 //
-// Infer works from the outside in, on the distinct stretches only:
+// FromTree takes a call tree, and finds the loops of each function among its own calls. It holds no sequence.
+//
+// Infer has only the order. It works from the outside in, on the distinct stretches only:
 //
 //  1. It splits the flow graph of the stretches into its strongly connected
 //     components, which follow each other.

@@ -91,6 +91,11 @@ func (p *Program) continuesOuter(it *item, traits []Trait) bool {
 		// The outer loop has nothing that it does on every pass.
 		return inner.passes.Min == 1 || inner.total >= 4*outer.total
 	}
+	// What follows is the other way of a branch with which the inner loop ends.
+	skipsLast := func(it item) bool { return p.detail(&it).When() == ButLast }
+	if rest.after && inner.passes.Min == 1 && it.node.holder == outer.item.node.holder && skipsLast(inner.items[len(inner.items)-1]) {
+		return true
+	}
 	// It may be chance that a branch is taken on the first pass of each entry, or on the last.
 	const likely = 0.2
 	share, entries := float64(outer.total)/float64(inner.total), outer.sequences[0].entries

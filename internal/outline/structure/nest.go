@@ -1,75 +1,121 @@
 package structure
 
 import (
+	"cmp"
 	"slices"
 )
 
-// mostArcs, for each element, is more than the branches of any function make. Beyond it, the calls have no order.
-const mostArcs = 16
-
-const fewSplits = 3
+const (
+	// mostArcs, for each element, is more than the branches of any function make. Beyond it, the calls have no order.
+	mostArcs = 16
+	// These bound the cycles within cycles that are put in order, the loops within loops, and all loops of one function.
+	mostCycles, mostNested, mostInFunction = 32, 12, 1 << 10
+)
 
 // function is the flow graph of some children of one node of a call tree. They are numbered in
 // the order of their lines if those are known, and otherwise in that in which they first occur.
 type function struct {
 	*flow
-	parts []*node
+	// children has the number of each element among all of the node.
+	children []int32
 	// begun counts the arrivals with which a cut trace begins, and which so say nothing of where a loop is entered.
 	begun []int
 	// local is room for subgraph.
 	local    []int32
-	holder   int32
 	hasLines bool
 }
 
 func (f *function) sub(members []int32) *function {
 	sub := *f
-	sub.flow, sub.parts, sub.begun = f.subgraph(members, f.local), pick(f.parts, members), pick(f.begun, members)
+	sub.flow, sub.children, sub.begun = f.subgraph(members, f.local), pick(f.children, members), pick(f.begun, members)
 	return &sub
 }
 
-func (f *function) newLoop(body []*node) *node {
-	return &node{body: body, loop: true, holder: f.holder, caller: f.holder}
-}
-
-// loop returns the loop of a strongly connected flow graph. As in Havlak's loop nesting,
-// the inner loops are the cycles that remain once the arcs to its first element are gone.
-func (f *function) loop(depth int) *node {
-	if depth > mostLoops || f.isRandom() || len(f.arcs) > mostArcs*f.len() {
-		tangle := cycle(f.flow, f.parts)
-		tangle.holder, tangle.caller = f.holder, f.holder
+// loop returns the loops of a strongly connected flow graph, given the part of each child of the node.
+// It puts the elements in the order of the program's text, in which each arc that goes back ends a pass.
+func (f *function) loop(parts []*node, holder int32) *node {
+	var order []int32
+	if !f.isRandom() && len(f.arcs) <= mostArcs*f.len() {
+		order = f.order(0)
+	}
+	if order == nil {
+		tangle := cycle(f.flow, pick(parts, f.children))
+		tangle.holder, tangle.caller = holder, holder
 		return tangle
 	}
-	entries, exits := f.entriesAndExits()
-	top, entered := f.top(slices.Clone(entries), exits), 0
-	for u, count := range entries {
-		if entered += count; count > 0 && int32(u) != top {
-			f.returnToTop(int32(u), top)
+	position := make([]int32, f.len())
+	for i, u := range order {
+		position[u] = int32(i)
+	}
+	var back []arc
+	for _, a := range f.arcs {
+		if position[a.to] < position[a.from] {
+			back = append(back, arc{position[a.from], position[a.to], a.count})
 		}
 	}
-	groups, returns := f.componentsWithout(top), 0
-	for u := range int32(f.len()) {
-		returns += f.between(u, top)
+	loop, _ := loopOf(nestedSpans(back, f.len()), pick(parts, pick(f.children, order)), holder)
+	return loop
+}
+
+// order follows Havlak's loop nesting: once the arcs to the top are gone, the cycles that remain are ordered in the same way.
+// It returns nil if they nest too deeply.
+func (f *function) order(depth int) (order []int32) {
+	if depth == mostCycles {
+		return nil
 	}
-	var body []*node
-	repeats, splits := 0, 0
-	for i, group := range groups {
-		if len(group) == 1 {
-			body = append(body, f.parts[group[0]])
-		} else {
-			body = append(body, f.sub(group).loop(depth+1))
+	for _, group := range f.componentsWithout(f.top()) {
+		if len(group) > 1 {
+			inner := f.sub(group).order(depth + 1)
+			if inner == nil {
+				return nil
+			}
+			group = pick(group, inner)
 		}
-		before := repeats
-		for _, u := range group {
-			repeats += f.between(u, top)
+		order = append(order, group...)
+	}
+	return order
+}
+
+// span is the positions from first to last.
+type span struct{ first, last int32 }
+
+func (s span) holds(other span) bool { return s.first <= other.first && other.last <= s.last }
+
+// nestedSpans returns those of some arcs back among n positions, each before those within it. The busiest keep their own.
+// One that would cross those is widened to hold them, since it is a pass of an outer loop that skips its first or last calls.
+func nestedSpans(back []arc, n int) []span {
+	slices.SortStableFunc(back, func(a, b arc) int { return cmp.Compare(b.count, a.count) })
+	spans, depths := []span{{0, int32(n - 1)}}, make([]int, n)
+	for _, a := range back[:min(len(back), mostInFunction)] {
+		s := span{a.to, a.from}
+		for _, other := range spans {
+			if other.first <= a.from && a.to <= other.last && !other.holds(span{a.to, a.from}) {
+				s = span{min(s.first, other.first), max(s.last, other.last)}
+			}
 		}
-		// Two loops may begin at one place, and flatten will tell. Past the first few, only one with most of the returns is tried.
-		if repeats > before && repeats < returns && i > 0 && (splits < fewSplits || 2*repeats >= entered+returns && splits < mostLoops) {
-			splits++
-			body = []*node{f.newLoop(body)}
+		if within := depths[s.first : s.last+1]; !slices.Contains(spans, s) && slices.Max(within) < mostNested {
+			spans = append(spans, s)
+			for i := range within {
+				within[i]++
+			}
 		}
 	}
-	return f.newLoop(body)
+	slices.SortFunc(spans, func(a, b span) int { return int(cmp.Or(a.first-b.first, b.last-a.last)) })
+	return spans
+}
+
+// loopOf makes a loop of the first span, and returns the spans beyond that.
+func loopOf(spans []span, parts []*node, holder int32) (loop *node, rest []span) {
+	loop, rest = &node{loop: true, holder: holder, caller: holder}, spans[1:]
+	for at := spans[0].first; at <= spans[0].last; at++ {
+		part := parts[at]
+		if len(rest) > 0 && rest[0].first == at {
+			at = rest[0].last
+			part, rest = loopOf(rest, parts, holder)
+		}
+		loop.body = append(loop.body, part)
+	}
+	return loop, rest
 }
 
 // entriesAndExits returns how often the graph is entered and left at each element.
@@ -85,34 +131,18 @@ func (f *function) entriesAndExits() (entries, exits []int) {
 	return entries, exits
 }
 
-// returnToTop is for a further entry. What lies before that is a branch, so going back to it from the end of a pass begins a new one.
-func (f *function) returnToTop(entry, top int32) {
-	groups := f.componentsWithout(top)
-	cycle := groups[slices.IndexFunc(groups, func(group []int32) bool { return slices.Contains(group, entry) })]
-	ends := slices.DeleteFunc(cycle, func(u int32) bool { return f.between(u, top) == 0 })
-	for i, a := range f.arcs {
-		if _, isEnd := slices.BinarySearch(ends, a.from); isEnd && a.to == entry {
-			f.arcs[i].to = top
-		}
-	}
-	slices.SortFunc(f.arcs, compareArcs)
-	f.arcs = appendSums(f.arcs[:0], f.arcs)
-	f.indexArcs()
-}
-
-// top returns the element with which a pass begins. It changes the entries.
-func (f *function) top(entries, exits []int) int32 {
+// top returns the element with which a pass begins.
+func (f *function) top() int32 {
+	entries, exits := f.entriesAndExits()
 	if slices.Max(entries) == 0 {
 		return 0
 	}
 	top := int32(slices.Index(entries, slices.Max(entries)))
 	// Other entries may come to this one in their first pass. Then it is only the first that these ranks or passes take.
-	for range f.len() {
-		earlier := f.entryBefore(top, entries, exits)
-		if earlier == top {
-			break
+	for u := range int32(f.len()) {
+		if entries[u] > 0 && u != top && f.leadsTo(u, top, exits) && (!f.leadsTo(top, u, exits) || f.hasLines && u < top) {
+			top = u
 		}
-		entries[top], top = 0, earlier
 	}
 	// A branch at the start need not be taken on the first pass.
 	if f.hasLines && f.count[0] < f.count[top] && exits[0] == 0 {
@@ -121,25 +151,20 @@ func (f *function) top(entries, exits []int) int32 {
 	return top
 }
 
-// entryBefore returns an entry that leads to the given one without passing the end of a pass, or else the given one.
-func (f *function) entryBefore(entry int32, entries, exits []int) int32 {
+// leadsTo reports whether there is a way from one element to another that does not pass the end of a pass.
+func (f *function) leadsTo(from, to int32, exits []int) bool {
 	seen := make([]bool, f.len())
-	for start := range int32(f.len()) {
-		if entries[start] == 0 || start == entry {
-			continue
+	for todo := []int32{from}; len(todo) > 0; todo = todo[1:] {
+		u := todo[0]
+		if u == to {
+			return true
 		}
-		for todo := []int32{start}; len(todo) > 0; todo = todo[1:] {
-			u := todo[0]
-			if u == entry {
-				return start
+		if !seen[u] && exits[u] == 0 {
+			for _, a := range f.out(u) {
+				todo = append(todo, a.to)
 			}
-			if !seen[u] && exits[u] == 0 {
-				for _, a := range f.out(u) {
-					todo = append(todo, a.to)
-				}
-			}
-			seen[u] = true
 		}
+		seen[u] = true
 	}
-	return entry
+	return false
 }

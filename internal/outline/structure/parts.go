@@ -6,7 +6,7 @@ import (
 )
 
 // mostWalks is enough to flatten the deepest nest of one function. Only a run without order would go on.
-const mostWalks = 2*mostLoops + 2
+const mostWalks = mostNested + 6
 
 // Kind says what a Part is.
 type Kind uint8

@@ -162,10 +162,11 @@ func (t *callTree) bodyOf(n int32) []*node {
 	if own.children == nil {
 		return []*node{{step: own.symbol, holder: n, caller: n}}
 	}
-	f := function{flow: new(flow), local: make([]int32, len(own.children)), holder: n, hasLines: t.hasLines(n)}
-	for _, child := range own.children {
+	f := function{flow: new(flow), local: make([]int32, len(own.children)), hasLines: t.hasLines(n)}
+	var parts []*node
+	for i, child := range own.children {
 		f.count, f.begun = append(f.count, t.nodes[child].entered), append(f.begun, t.nodes[child].begun)
-		f.parts = append(f.parts, &node{body: t.bodyOf(child)})
+		f.children, parts = append(f.children, int32(i)), append(parts, &node{body: t.bodyOf(child)})
 	}
 	slices.SortFunc(own.arcs, compareArcs)
 	f.arcs = appendSums(nil, own.arcs)
@@ -176,17 +177,17 @@ func (t *callTree) bodyOf(n int32) []*node {
 	usual := len(slices.DeleteFunc(slices.Clone(groups), func(group []int32) bool { return !isUsual(group) }))
 	var body []*node
 	for _, group := range groups {
-		parts := f.parts[group[0]].body
+		row := parts[group[0]].body
 		if len(group) > 1 {
-			parts = []*node{f.sub(group).loop(1)}
+			row = []*node{f.sub(group).loop(parts, n)}
 		}
 		isAll := usual == 0 || usual == 1 && isUsual(group)
-		for _, part := range parts {
+		for _, part := range row {
 			if part.ownCall = part.ownCall || !isAll; !part.ownCall {
 				part.caller = n
 			}
 		}
-		body = append(body, parts...)
+		body = append(body, row...)
 	}
 	return body
 }

@@ -56,6 +56,10 @@ func TestTheTreeShowsTheProgramThatRan(t *testing.T) {
 		{"a first call on one rank", "ixaBz", "i4([ranks:x]aB)z", []string{solves("x", "", 1, 1, 1, 1), solves("", "", 4)}},
 		{"one neighbour or two", "iabCz", "i3(1-2(ab)C)z", []string{"i" + times("abC", 3) + "z", "i" + times("ababC", 3) + "z"}},
 		{"a branch that is mostly taken", "iabCz", "i5(ab[:C])z", []string{"iabCabCababCabCz"}},
+		{"a master that stops its workers", "iabcz", "i7(a[:b][:c])z", []string{"iababababacacacz"}},
+		{"a wavefront", "iabcdz", "i3(4([ranks:a][ranks:b])4([ranks:c][ranks:d]))z", []string{
+			"i" + times("bbbbcccc", 3) + "z", "i" + times("ababababcdcdcdcd", 3) + "z", "i" + times("aaaadddd", 3) + "z",
+		}},
 		{"neighbours in a step", "iaBYz", "i2(10-20(aB)Y)z", []string{solves("", "Y", 10, 10), solves("", "Y", 20, 20)}},
 	} {
 		for _, hasLines := range []bool{false, true} {
