@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tracecomp/tracecomp/compress"
@@ -30,6 +31,8 @@ type line struct {
 	oddRanks           bool
 	// surePass, from 1, keeps a branch at the edge of a loop from being taken only where it could as well stand outside.
 	surePass int
+	// skipper is a rank that does not make the call, plus one.
+	skipper int
 }
 
 // stackedProgram draws programs in which each loop makes a call of its own on every pass. No trace shows any other loop.
@@ -59,6 +62,10 @@ func (p *stackedProgram) body(depth int) (body []line) {
 	n := 1 + p.IntN(3)
 	for i, own := 0, p.IntN(n+1); i <= n; i++ {
 		switch kind := p.IntN(8); {
+		case i == own && kind == 0:
+			// As in a pipeline, the first rank skips one call and the last rank the other.
+			ends := p.Perm(2)
+			body = append(body, p.line("pipeline", line{skipper: 1 + 2*ends[0]}), p.line("pipeline", line{skipper: 1 + 2*ends[1]}))
 		case i == own || depth == 0 || kind == 0:
 			body = append(body, p.call())
 		case kind <= 2:
@@ -101,7 +108,7 @@ func (l line) String() string {
 	case l.body != nil:
 		return fmt.Sprintf("if(every %d, chance %.1f, odd %v)%v", l.every, l.chance, l.oddRanks, l.body)
 	}
-	return "MPI"
+	return "MPI" + strings.Repeat("'", l.skipper)
 }
 
 // execution is one rank's run of a program, and what the loops of all ranks did.
@@ -149,6 +156,7 @@ func (x *execution) run(function string, body []line, pass int) {
 	for _, l := range body {
 		stack, path := x.stack, x.path
 		switch at := x.frame(function, l.number); {
+		case l.skipper == x.rank+1:
 		case l.callee != nil:
 			x.stack, x.path = append([]trace.Frame{at}, stack...), fmt.Sprint(path, "/", l.number)
 			if l.most == 0 {
@@ -214,7 +222,7 @@ func TestProgramsWithStacksGetTheirLoopsBack(t *testing.T) {
 		p.routines = []*routine{{"sum", []line{p.line("call", line{})}}}
 		main := p.body(3)
 		x := &execution{hasLines: seed%2 == 0, builder: trace.NewBuilder(), loopsOf: map[string][]string{}, passes: map[string][2]int{}}
-		for x.rank = range 2 {
+		for x.rank = range 3 {
 			x.counts = rand.New(rand.NewPCG(seed, 1))
 			x.mpi("MPI_Init", x.frame("main", 1))
 			x.run("main", main, 0)
@@ -228,7 +236,7 @@ func TestProgramsWithStacksGetTheirLoopsBack(t *testing.T) {
 			wrong++
 		}
 	}
-	if 100*wrong > programs || len(seen) != 7 {
+	if 100*wrong > programs || len(seen) != 8 {
 		t.Errorf("%d of %d programs have wrong loops; they have %v", wrong, programs, seen)
 	}
 }

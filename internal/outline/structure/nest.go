@@ -20,6 +20,8 @@ type function struct {
 	children []int32
 	// begun counts the arrivals with which a cut trace begins, and which so say nothing of where a loop is entered.
 	begun []int
+	// ranks counts those that come to each element.
+	ranks []int
 	// local is room for subgraph.
 	local    []int32
 	hasLines bool
@@ -28,6 +30,7 @@ type function struct {
 func (f *function) sub(members []int32) *function {
 	sub := *f
 	sub.flow, sub.children, sub.begun = f.subgraph(members, f.local), pick(f.children, members), pick(f.begun, members)
+	sub.ranks = pick(f.ranks, members)
 	return &sub
 }
 
@@ -134,10 +137,13 @@ func (f *function) entriesAndExits() (entries, exits []int) {
 // top returns the element with which a pass begins.
 func (f *function) top() int32 {
 	entries, exits := f.entriesAndExits()
-	if slices.Max(entries) == 0 {
-		return 0
+	// Ranks that skip the first call enter at the second, which the other ranks have too.
+	top := int32(0)
+	for u := range int32(f.len()) {
+		if entries[u]*f.ranks[top] > entries[top]*f.ranks[u] {
+			top = u
+		}
 	}
-	top := int32(slices.Index(entries, slices.Max(entries)))
 	// Other entries may come to this one in their first pass. Then it is only the first that these ranks or passes take.
 	for u := range int32(f.len()) {
 		if entries[u] > 0 && u != top && f.leadsTo(u, top, exits) && (!f.leadsTo(top, u, exits) || f.hasLines && u < top) {

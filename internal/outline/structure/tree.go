@@ -21,11 +21,11 @@ type Tree struct {
 // finds the loops of each node among that node's children alone. It fails only if ctx ends.
 func FromTree(ctx context.Context, tree Tree, sequences []Sequence) (*Program, error) {
 	t := newCallTree(tree)
-	for _, s := range sequences {
+	for k := range sequences {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		t.follow(&s)
+		t.follow(&sequences[k])
 	}
 	t.countArcs()
 	symbols := make([]int32, len(tree.Leaf))
@@ -54,6 +54,9 @@ type treeNode struct {
 	index, depth, symbol int32
 	// entered counts the arrivals from outside the node, and begun those of them with which a cut trace begins.
 	entered, begun int
+	// ranks counts those that come here, of which the last were those of the sequence visitor.
+	ranks   int
+	visitor *Sequence
 	// arcs are between the children.
 	arcs []arc
 }
@@ -102,6 +105,9 @@ func (t *callTree) follow(s *Sequence) {
 			t.begin(t.Leaf[symbol], s)
 		} else {
 			t.moves[previous].add(symbol, s.Ranks)
+		}
+		for n := t.Leaf[symbol]; t.nodes[n].visitor != s; n = t.Parent[n] {
+			t.nodes[n].visitor, t.nodes[n].ranks = s, t.nodes[n].ranks+s.Ranks
 		}
 		previous = symbol
 	}
@@ -166,6 +172,7 @@ func (t *callTree) bodyOf(n int32) []*node {
 	var parts []*node
 	for i, child := range own.children {
 		f.count, f.begun = append(f.count, t.nodes[child].entered), append(f.begun, t.nodes[child].begun)
+		f.ranks = append(f.ranks, t.nodes[child].ranks)
 		f.children, parts = append(f.children, int32(i)), append(parts, &node{body: t.bodyOf(child)})
 	}
 	slices.SortFunc(own.arcs, compareArcs)

@@ -60,6 +60,9 @@ func TestTheTreeShowsTheProgramThatRan(t *testing.T) {
 		{"a wavefront", "iabcdz", "i3(4([ranks:a][ranks:b])4([ranks:c][ranks:d]))z", []string{
 			"i" + times("bbbbcccc", 3) + "z", "i" + times("ababababcdcdcdcd", 3) + "z", "i" + times("aaaadddd", 3) + "z",
 		}},
+		{"one rank begins each pass of an inner loop", "ixaBz", "i2(3([ranks:x]a)B)z", []string{
+			"i" + times("xaxaxaB", 2) + "z", "i" + times("aaaB", 2) + "z", "i" + times("aaaB", 2) + "z",
+		}},
 		{"neighbours in a step", "iaBYz", "i2(10-20(aB)Y)z", []string{solves("", "Y", 10, 10), solves("", "Y", 20, 20)}},
 	} {
 		for _, hasLines := range []bool{false, true} {
