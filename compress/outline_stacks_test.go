@@ -240,3 +240,26 @@ func TestProgramsWithStacksGetTheirLoopsBack(t *testing.T) {
 		t.Errorf("%d of %d programs have wrong loops; they have %v", wrong, programs, seen)
 	}
 }
+
+// From its third pass on, the loop runs as compiled code, beyond which no stack can be followed.
+func TestStacksThatEndEarlyJoinTheWholeOnes(t *testing.T) {
+	at := func(function string, offset uint64) trace.Frame {
+		return trace.Frame{Function: function, Module: "app", Offset: offset, Root: function == "main"}
+	}
+	b := trace.NewBuilder()
+	for pass := range 10 {
+		for call := range uint64(2) {
+			frames := []trace.Frame{at("step", 1+call), at("binding", 3), at("interpret", 4), at("main", 5)}
+			if pass >= 2 {
+				frames = frames[:2]
+			}
+			site := fmt.Sprint(call, len(frames))
+			b.DefineSite(site, frames)
+			tracetest.Must(0, b.Rank(0).Append(trace.Event{Function: "MPI_Barrier", Site: site}))
+		}
+	}
+	o := outline(tracetest.Must(graph.Build(t.Context(), tracetest.Must(b.Finish()))))
+	if got := outlineText(o); got != "loop ×10 {Barrier; Barrier}" || !o.FromStacks() {
+		t.Error(got)
+	}
+}

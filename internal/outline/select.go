@@ -155,7 +155,8 @@ func (p *Program) markSteps(marker string) []mark {
 		marks[step].frame = frames[at].Place()
 		marks[step].isCall = at == 0 && (frames[0].Function == "" || !frames[0].Scope().IsCalled(name))
 		if p.FromStacks() {
-			marks[step].callers = fmt.Sprint(t.Stack(site)[at+1:])
+			places := p.placesOf(step)
+			marks[step].callers = fmt.Sprint(places[1+slices.Index(places, marks[step].frame):])
 		}
 		for _, f := range frames[:at] {
 			callees[f.Scope()] = true

@@ -29,6 +29,7 @@ func (c *calls) wholeStacks() [][]trace.Frame {
 		stacks[i] = c.trace.Stack(c.siteOf(&c.places[i]))
 	}
 	isCut, cut := findCut(stacks), all-len(sites)
+	rejoin(stacks, sites, isCut)
 	for _, i := range sites {
 		if isCut(stacks[i]) {
 			cut++
@@ -46,17 +47,61 @@ func (c *calls) wholeStacks() [][]trace.Frame {
 	return stacks
 }
 
+// rejoin completes the stacks that end early in code without tables, if a whole stack shows what lies beyond their last frame.
+// That happens where an interpreter compiles a loop after some passes.
+func rejoin(stacks [][]trace.Frame, sites []int, isCut func([]trace.Frame) bool) {
+	// A link is a stack's last frame, and perhaps its first frame and its length too.
+	type link struct {
+		last, first trace.Frame
+		length      int
+	}
+	linksOf := func(frames []trace.Frame) [2]link {
+		last := frames[len(frames)-1].Place()
+		return [2]link{{last, frames[0].Place(), len(frames)}, {last: last}}
+	}
+	deepest, ends := deepestOf(stacks), map[trace.Frame]bool{}
+	endsEarly := func(frames []trace.Frame) bool { return isCut(frames) && depthOf(frames) < deepest }
+	for _, i := range sites {
+		if endsEarly(stacks[i]) {
+			ends[stacks[i][len(stacks[i])-1].Place()] = true
+		}
+	}
+	beyond := map[link][]trace.Frame{}
+	for _, i := range sites {
+		frames := stacks[i]
+		if endsEarly(frames) {
+			links := linksOf(frames)
+			if outer := beyond[links[0]]; outer != nil {
+				stacks[i] = slices.Concat(frames, outer)
+			} else {
+				stacks[i] = slices.Concat(frames, beyond[links[1]])
+			}
+			continue
+		}
+		for at := 0; len(ends) > 0 && at+1 < len(frames) && !isCut(frames); at++ {
+			if ends[frames[at].Place()] {
+				for _, l := range linksOf(frames[:at+1]) {
+					beyond[l] = frames[at+1:]
+				}
+			}
+		}
+	}
+}
+
+func deepestOf(stacks [][]trace.Frame) (deepest int) {
+	for _, frames := range stacks {
+		deepest = max(deepest, depthOf(frames))
+	}
+	return deepest
+}
+
 // findCut returns a test for the stacks that lack their outer frames. Where no root is marked, it goes by the tracer's greatest depth.
 func findCut(stacks [][]trace.Frame) func([]trace.Frame) bool {
 	hasRoot := func(frames []trace.Frame) bool { return len(frames) > 0 && frames[len(frames)-1].Root }
 	if slices.ContainsFunc(stacks, hasRoot) {
 		return func(frames []trace.Frame) bool { return !hasRoot(frames) }
 	}
-	deepest := 0
-	for _, frames := range stacks {
-		deepest = max(deepest, depthOf(frames))
-	}
-	roots := map[trace.Frame]bool{}
+	deepest, roots := deepestOf(stacks), map[trace.Frame]bool{}
 	for _, frames := range stacks {
 		if len(frames) > 0 && depthOf(frames) < deepest {
 			roots[frames[len(frames)-1].Scope()] = true

@@ -104,6 +104,15 @@ func (c *calls) readTree(ctx context.Context, t *callTree) (*reading, error) {
 	return r, err
 }
 
+// placesOf returns a step's path through the call tree, innermost first.
+func (p *Program) placesOf(step int) (places []trace.Frame) {
+	t := p.tree
+	for n := t.Parent[t.Leaf[p.program.Symbols[step]]]; n != 0; n = t.Parent[t.Parent[n]] {
+		places = append(places, t.frames[n])
+	}
+	return places
+}
+
 // Holder returns the function that holds a loop, at the loop's first call. If the loop is all that this function does,
 // no stack can show whether it is there or around the call of it. Then the outermost such call follows.
 // Without whole stacks, it returns nothing.
