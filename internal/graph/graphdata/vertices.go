@@ -96,7 +96,7 @@ func placeVertices(ctx context.Context, t *trace.Trace, options Options, run Run
 		b.hasHugeSizes = b.hasHugeSizes || store.Of(r.events).Events.Exceeds(store.FieldBytes, 32)
 	}
 	b.groups = func() *groups { return b.collectives }
-	b.vertices, b.marks = spool.NewColumn[Vertex](b.Cache(), vertices), spool.NewColumn[marks](b.Cache(), words)
+	b.vertices, b.marks = spool.NewFullColumn[Vertex](b.Cache(), vertices), spool.NewColumn[marks](b.Cache(), words)
 	b.sizes = spool.NewColumn[int64](b.Cache(), vertices)
 	return b, nil
 }

@@ -47,6 +47,21 @@ func (c *Column[T]) begin(cache *Cache, length int) {
 	}
 }
 
+// NewFullColumn is NewColumn for one of which every page will be written.
+// If they all stay in memory, they lie in one piece, which saves most page faults.
+func NewFullColumn[T any](cache *Cache, length int) *Column[T] {
+	c := NewColumn[T](cache, length)
+	if cache != nil {
+		return c
+	}
+	all := make([][PageLength]T, len(c.pages))
+	for i := range all {
+		c.pages[i].data = unsafe.Pointer(&all[i])
+	}
+	adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(all))), len(all)*int(unsafe.Sizeof(all[0]))))
+	return c
+}
+
 // Len returns the number of elements.
 func (c *Column[T]) Len() int { return c.length }
 
