@@ -69,7 +69,7 @@ func ExampleFolded_Unfold() {
 	// MPI_Waitall [5 5 0 2]
 }
 
-func ExampleSizer() {
+func ExampleSizesOf() {
 	ctx := context.Background()
 	t, err := ingest.Open(ctx, "../testdata/halo")
 	if err != nil {
@@ -77,7 +77,7 @@ func ExampleSizer() {
 	}
 	g, _ := graph.Build(ctx, t) // this and the later steps fail only if ctx ends
 	c, _ := compress.Collapse(ctx, g)
-	sizes, _ := compress.NewSizer(t).Finish(ctx, c)
+	sizes, _ := compress.SizesOf(ctx, g)
 	f, _ := compress.Fold(ctx, c)
 	fmt.Println(sizes.FoldedNodes == f.Len(), sizes.Topology)
 	// Output: true 2×3 periodic grid

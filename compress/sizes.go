@@ -7,7 +7,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 // Sizes says how far a run compresses.
@@ -41,12 +40,6 @@ func SizesOf(ctx context.Context, execution *graph.Graph) (s Sizes, err error) {
 	}
 	return s, nil
 }
-
-// A Sizer is SizesOf for a condensed graph.
-type Sizer struct{}
-
-// NewSizer returns a Sizer.
-func NewSizer(*trace.Trace) *Sizer { return new(Sizer) }
 
 // Finish returns the sizes of the run that was condensed.
 func (*Sizer) Finish(ctx context.Context, c *Graph) (Sizes, error) { return SizesOf(ctx, c.source) }

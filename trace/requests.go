@@ -58,9 +58,8 @@ func (t *requestTable) makeRoom(r Request) *started {
 		t.large, t.later = map[Request]*started{}, map[Request][]started{}
 	}
 	if oldest := t.oldest(r); oldest != nil {
-		later := append(t.later[r], started{})
-		oldest.shared, t.later[r] = true, later
-		return &later[len(later)-1]
+		oldest.shared, t.later[r] = true, append(t.later[r], started{})
+		return &t.later[r][len(t.later[r])-1]
 	}
 	// The list grows only while the map is empty, so that no value is in the range of one and a key of the other.
 	if len(t.large) == 0 && r < Request(smallRequests+2*t.live) {

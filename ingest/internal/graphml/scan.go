@@ -13,8 +13,8 @@ type piece struct {
 	// closer is the byte that ends the value.
 	closer  byte
 	reading reading
-	// last is the length that the value last had. The vector code expects that again, and so need not wait to find it.
-	last uint32
+	// The vector code notes here the length that the value last had. It expects that again, and so need not wait to find it.
+	_ uint32
 }
 
 // reading says what a scan makes of a value. One that is not spelled as its reading needs becomes an extent.
