@@ -40,6 +40,3 @@ func SizesOf(ctx context.Context, execution *graph.Graph) (s Sizes, err error) {
 	}
 	return s, nil
 }
-
-// Finish returns the sizes of the run that was condensed.
-func (*Sizer) Finish(ctx context.Context, c *Graph) (Sizes, error) { return SizesOf(ctx, c.source) }
