@@ -130,14 +130,15 @@ func benchSamples(b *bench) {
 
 	react := b.fresh("react")
 	b.run("mpicc", "-g", "-O2", "-fopenmp", "-o", react, filepath.Join("testdata", "programs", "react.c"), "-lm")
-	profile := func(program ...string) (printed string, p analyze.Performance) {
-		printed = b.run(b.recordCommand(b.tracecomp, "react.tcz", program, "--sample")...).output
-		check(json.Unmarshal([]byte(b.run(b.tracecomp, "profile", "--json", filepath.Join(b.work, "react.tcz")).output), &p))
+	profile := func(job ...string) (printed string, p analyze.Performance) {
+		output := b.fresh("react.tcz")
+		printed = b.run(append([]string{b.tracecomp, "record", "--sample", "-o", output, "--"}, job...)...).output
+		check(json.Unmarshal([]byte(b.run(b.tracecomp, "profile", "--json", output).output), &p))
 		return printed, p
 	}
-	printed, p := profile(react, "40")
+	printed, p := profile(onTwoRanks(react, "40")...)
 	b.atMost("error in the sampled excess of a slow function", math.Abs(p.Findings[0].Code.Time.Seconds()/numberAfter("^", printed)-1), 0.1)
-	_, p = profile(react, "60", "threads")
+	_, p = profile("mpirun", "--allow-run-as-root", "--bind-to", "none", "-n", "1", react, "60", "threads") // two compute at a time
 	b.atMost("error in the utilisation of threads that compute for 30%", math.Abs(p.Threads[0].Utilisation-0.3), 0.05)
 }
 

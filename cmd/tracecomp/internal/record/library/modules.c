@@ -79,11 +79,19 @@ void survey_modules(void) {
 
 const struct module *newest_module(void) { return modules; }
 
+static bool holds_address(const struct module *m, uintptr_t address) { return address >= m->start && address < m->end && m->is_loaded; }
+
 const struct module *module_of(uintptr_t address) {
+    enum { HINTS = 256, REGION_BITS = 18 };
+    static const struct module *_Atomic hints[HINTS]; // a program may have hundreds of libraries
+    const struct module *_Atomic *hint = &hints[(address >> REGION_BITS) % HINTS];
     bool plugins_are_known = surveyed_unloads == unloads;
-    for (const struct module *m = modules; m; m = m->next)
-        if (address >= m->start && address < m->end && m->is_loaded) return plugins_are_known || !m->is_plugin ? m : NULL;
-    return NULL;
+    const struct module *m = *hint;
+    if (!m || !holds_address(m, address)) {
+        for (m = modules; m && !holds_address(m, address);) m = m->next;
+        *hint = m;
+    }
+    return m && (plugins_are_known || !m->is_plugin) ? m : NULL;
 }
 
 void make_plain(char *name) {

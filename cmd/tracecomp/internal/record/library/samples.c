@@ -22,7 +22,8 @@ struct sample {
 struct sampler {
     int number; // from 1
     timer_t timer;
-    int64_t delayed; // how long the thread had waited for a processor at its last signal
+    // At its last signal, the thread had been off the processor for so long, and had waited for one for so long. Only changes count.
+    int64_t absent, delayed;
     atomic_uint taken, written;
     struct stack stack;
     struct sample ring[RING_SAMPLES];
@@ -63,13 +64,22 @@ static void copy_frames(struct sample *to, const struct stack *s) {
     to->is_whole = s->is_whole && to->depth == s->depth;
 }
 
+// new_delay asks the kernel only if the thread has been off the processor, since that takes longer than the rest of a sample.
+static int64_t new_delay(struct sampler *s, int64_t time) {
+    int64_t absence = time - read_clock(CLOCK_THREAD_CPUTIME_ID) - s->absent;
+    s->absent += absence;
+    if (absence < sampling.period / 50) return 0;
+    int64_t delay = time_delayed("/proc/thread-self/schedstat") - s->delayed;
+    if (delay < 0) return 0;
+    s->delayed += delay;
+    return delay < absence ? delay : absence;
+}
+
 static void take_sample(struct sampler *s, int periods, const ucontext_t *interrupted) {
-    int64_t before = s->delayed;
-    s->delayed = time_delayed("/proc/thread-self/schedstat");
+    int64_t time = read_clock(CLOCK_MONOTONIC), delay = new_delay(s, time);
     if (current.call || current.fortran_caller || s->taken - s->written == RING_SAMPLES) return;
     struct sample *sample = &s->ring[s->taken % RING_SAMPLES];
-    sample->time = read_clock(CLOCK_MONOTONIC) - clock_zero;
-    sample->cpu = periods * sampling.period, sample->delay = before && s->delayed > before ? s->delayed - before : 0;
+    sample->time = time - clock_zero, sample->cpu = periods * sampling.period, sample->delay = delay;
     struct cursor c;
     start_in_signal(&c, s->stack.range, interrupted);
     walk_stack(&s->stack, &c);
