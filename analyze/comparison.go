@@ -76,7 +76,7 @@ type sourcePlace struct {
 }
 
 func placeOf(s *Site) sourcePlace {
-	text, _, _ := strings.Cut(s.Source.Text, " ← ")
+	text, _, _ := strings.Cut(s.Text, " ← ")
 	return sourcePlace{s.Function, cmp.Or(s.In, text), s.File, s.Line}
 }
 

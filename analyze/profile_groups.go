@@ -144,7 +144,7 @@ func (p *profiler) groupOf(sites []int, cost func(site int) time.Duration) *grou
 		g.PerRank = append(g.PerRank, *byRank[rank])
 	}
 	g.isSpread = slices.ContainsFunc(sites, func(site int) bool { return p.unitOfSite[site] != p.unitOfSite[sites[0]] })
-	if g.Source.Text, _, _ = strings.Cut(g.Source.Text, " ← "); g.isSpread {
+	if g.Text, _, _ = strings.Cut(g.Text, " ← "); g.isSpread {
 		g.Source = trace.Source{}
 		if common := p.commonCallers(sites); len(common) > 0 {
 			g.Source = trace.Source{Text: common[0].Scope().String(), In: common[0].Function, File: common[0].File}
