@@ -22,7 +22,7 @@ type Sample struct {
 	Thread int
 	// CPU is the processor time that the sample stands for. If that is zero, the sample only says that the thread exists.
 	CPU time.Duration
-	// Delay is how long the thread was ready to run meanwhile, and had no processor.
+	// Delay is how long the thread was put off its processor meanwhile, in favour of others.
 	Delay time.Duration
 	// Stack is a name for the trace's Frames, or empty if the code is unknown. It starts with SampledStack.
 	Stack string

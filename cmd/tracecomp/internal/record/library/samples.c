@@ -24,6 +24,7 @@ struct sampler {
     timer_t timer;
     // At its last signal, the thread had been off the processor for so long, and had waited for one for so long. Only changes count.
     int64_t absent, delayed;
+    long naps, preemptions;
     atomic_uint taken, written;
     struct stack stack;
     struct sample ring[RING_SAMPLES];
@@ -72,7 +73,12 @@ static int64_t new_delay(struct sampler *s, int64_t time) {
     int64_t delay = time_delayed("/proc/thread-self/schedstat") - s->delayed;
     if (delay < 0) return 0;
     s->delayed += delay;
-    return delay < absence ? delay : absence;
+    // The wait after a nap comes before the thread computes, so only the preemptions' part counts.
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    long naps = usage.ru_nvcsw - s->naps, preemptions = usage.ru_nivcsw - s->preemptions;
+    s->naps += naps, s->preemptions += preemptions;
+    return preemptions ? (delay < absence ? delay : absence) * preemptions / (naps + preemptions) : 0;
 }
 
 static void take_sample(struct sampler *s, int periods, const ucontext_t *interrupted) {
