@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"sort"
 	"time"
@@ -97,6 +98,8 @@ func collect(events *trace.Rank, run *waits.Run, rank int, kept waits.Thread) (r
 func (r *Rank) fit(run *waits.Run, rank int) {
 	// With fewer samples, chance decides whether they stand for more than the work, and cutting them would lose time overall.
 	const enough = 8
+	// Work that exceeds the samples of a lone thread by no more than chance does was not spent asleep. It is the better measure.
+	const deviations = 3
 	totals := map[Share]Share{}
 	for _, s := range r.Shares {
 		key := Share{Tally: s.Tally, Thread: s.Thread}
@@ -116,11 +119,14 @@ func (r *Rank) fit(run *waits.Run, rank int) {
 			continue
 		}
 		total := totals[Share{Tally: s.Tally, Thread: s.Thread}]
-		limit := run.Tallies[s.Tally].Work
-		if total.Count < enough {
-			limit = max(limit, total.cpu)
+		work, sum := run.Tallies[s.Tally].Work, total.Time
+		switch chance := float64(sum) * deviations / math.Sqrt(float64(total.Count)); {
+		case total.Count < enough:
+			sum = min(sum, max(work, total.cpu))
+		case sum > work, s.Thread == 0 && r.Threads == 1 && float64(work-sum) < chance:
+			sum = work
 		}
-		s.Time = time.Duration(float64(min(total.Time, limit)) * float64(s.weight) / float64(total.weight))
+		s.Time = time.Duration(float64(sum) * float64(s.weight) / float64(total.weight))
 		if s.Thread == 0 {
 			r.Asleep[s.Tally] -= s.Time
 		}
