@@ -59,7 +59,7 @@ func TestDamagedSamples(t *testing.T) {
 		samplesHeader + "5,0,1e3,0,\n6,0,1,0,":  `rank-0.samples: line 2: cpu_ns is "1e3", and not a whole number`,
 		samplesHeader + "5,-1,1,0,\n6,0,1,0,":   "line 2: the sample's thread, -1, is outside",
 		samplesHeader + "5,0,1,0,f\n6,0,1,0,":   `line 2: the sample's stack, "f", must start with sample@`,
-		"time,thread\n5,0,1,0,\n":               "line 1: the header must be",
+		"time,thread\n5,0,1,0,\n":               `line 1: the header is "time,thread", and must be`,
 		samplesHeader + "5,0,1,0,,\n6,0,1,0,\n": "line 2: the row has 6 cells",
 	} {
 		run, err := ingest.Open(t.Context(), withSamples(table).save(t, t.TempDir()))

@@ -8,7 +8,6 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -67,10 +66,10 @@ func readSamples(ctx context.Context, text io.Reader, out *trace.RankBuilder, st
 			return err
 		}
 		line, _ := table.FieldPos(0)
-		if row == 0 && !slices.Equal(cells, sampleColumns) {
-			err = fmt.Errorf("the header must be %s", strings.Join(sampleColumns, ","))
-		} else if row > 0 {
+		if row > 0 {
 			err = addSample(cells, out, names, stacks)
+		} else if header := strings.Join(sampleColumns, ","); strings.TrimSpace(strings.Join(cells, ",")) != header {
+			return inputerr.AtLine(line, fmt.Errorf("the header is %.60q, and must be %s", strings.Join(cells, ","), header))
 		}
 		if err == nil {
 			continue
