@@ -3,6 +3,7 @@ package waits
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
@@ -38,6 +39,8 @@ type SpareCalls struct {
 	Counts [][Spares]int
 	// reasons has each call's, plus one.
 	reasons *spool.Column[uint8]
+	// mu keeps one thread's search from trimming reasons while another writes there.
+	mu sync.Mutex
 }
 
 // FindSpareCalls looks at the collectives of some places. A barrier is spare only if all those of its place are. It fails only if ctx ends.
@@ -54,6 +57,8 @@ func (r *Run) FindSpareCalls(ctx context.Context, places []bool) (*SpareCalls, e
 			}
 		}
 		search.endRow()
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		s.reasons.Trim()
 		return nil
 	})
@@ -127,6 +132,8 @@ func (s *spareSearch) areAlike(a, b int) bool {
 func (s *spareSearch) endRow() { s.row, s.pending = 0, s.pending[:0] }
 
 func (s *spareSearch) mark(c Call, reason Spare) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	*s.reasons.Edit(c) = uint8(reason) + 1
 	s.Counts[s.At(c).Tally][reason]++
 }
