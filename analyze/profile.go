@@ -191,10 +191,7 @@ func profileOf(ctx context.Context, g *graph.Graph, run *waits.Run) (*Performanc
 	p.listSites()
 	p.listUnits()
 	// Blame is one long serial task.
-	err := pool.Each(ctx, 2, func(task int) (err error) {
-		if task == 0 {
-			return p.addUpBlame(ctx)
-		}
+	err := pool.All(ctx, func() error { return p.addUpBlame(ctx) }, func() (err error) {
 		p.followPath()
 		if p.MessageSizes, err = countSizes(ctx, graphdata.Of(g)); err != nil {
 			return err

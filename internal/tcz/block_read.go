@@ -45,10 +45,9 @@ type shapeState struct {
 
 type rowState struct {
 	row
-	hasSameTimes bool
-	passes       int32 // how many events it stands for
-	columns      []columnState
-	sizes        columnState // it is not among the columns
+	passes  int32 // how many events it stands for
+	columns []columnState
+	sizes   columnState // it is not among the columns
 }
 
 // columnState is how far a column has been read. Its values stay in the structure until their events are due.
@@ -75,7 +74,7 @@ func (u *unfolder) decode(x *index, data []byte, rank, events int) bool {
 				r.constant[n] = c.signed()
 			}
 		}
-		u.rows = append(u.rows, rowState{row: r, hasSameTimes: !c.damaged && u.shapes[r.shape].flags&flagSameTimes != 0})
+		u.rows = append(u.rows, rowState{row: r})
 	}
 	if u.decodeLoops(c, events, 0); c.damaged || len(u.order) != events {
 		return false
@@ -148,8 +147,8 @@ func (u *unfolder) readAhead() {
 			c.at += int32(size)
 		}
 		e.bytes = r.constant[numberBytes]
-		if u.times.clock != nil && !r.hasSameTimes {
-			u.times.read(keyOf(r.shape, 0, e.bytes))
+		if key := keyOf(r.shape, u.shapes[r.shape].flags, e.bytes); u.times.clock != nil && key != sameTimes {
+			u.times.read(key)
 		}
 		e.start, e.end = u.times.start, u.times.end
 	}
