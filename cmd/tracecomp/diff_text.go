@@ -43,7 +43,7 @@ func differenceText(names []string, d *analyze.Difference) string {
 		p.line("The runs have different numbers of ranks.")
 	}
 	each(&p, "Origins, which no other difference precedes:", d.Origins, func(o analyze.Origin) {
-		p.line("  rank %d, event %d: %s", o.Rank, o.Event, o.Cause.Describe())
+		p.line("  rank %d, vertex %d: %s", o.Rank, o.Event, o.Cause.Describe())
 		for i, s := range []*analyze.Step{o.A, o.B} {
 			p.line("    %c: %s", 'A'+i, stepWithSite(s))
 			if s != nil {
@@ -52,7 +52,7 @@ func differenceText(names []string, d *analyze.Difference) string {
 		}
 	})
 	each(&p, "The first difference of each rank that has one:", d.Ranks, func(r analyze.RankDifference) {
-		p.line("  rank %d, event %d: %s in A, %s in B", r.Rank, r.Event, stepWithSite(r.A), stepWithSite(r.B))
+		p.line("  rank %d, vertex %d: %s in A, %s in B", r.Rank, r.Event, stepWithSite(r.A), stepWithSite(r.B))
 	})
 	p.line("")
 	p.line("Distance %.4g, on %s of %s.", d.Distance, words.Number(len(d.Ranks)), words.Count(max(d.WorldSizes[0], d.WorldSizes[1]), "rank"))
