@@ -50,6 +50,8 @@ type BlockedCall struct {
 	Callers []string `json:"callers,omitempty"`
 	// WaitsFor is words such as "a message from rank 0 with tag 8". It is empty if the trace does not say.
 	WaitsFor string `json:"waits_for"`
+	// Awaited is the first of the ranks that it waits for, or -1. It is not in the JSON.
+	Awaited int `json:"-"`
 	// Since is the call's entry on its rank's clock. Lasted is the time from there until
 	// the job was stopped, or if the trace does not say that, until the last event of any rank.
 	Since  time.Duration `json:"since_ns"`
@@ -179,7 +181,8 @@ func listBlocked(t *trace.Trace, h *hang.Hang) []BlockedCall {
 		since, _ := c.Rank.Times(c.Event)
 		calls[i] = BlockedCall{
 			Rank: c.Rank.Number(), Event: c.Rank.Position(c.Event), Function: c.Function().Name, Site: c.Rank.Site(c.Event),
-			WaitsFor: h.Awaited(c), Since: since, Lasted: max(end-since, 0), Deadlocked: c.Deadlocked, InCycle: c.InCycle,
+			WaitsFor: h.Awaited(c), Awaited: c.AwaitedRank(),
+			Since: since, Lasted: max(end-since, 0), Deadlocked: c.Deadlocked, InCycle: c.InCycle,
 		}
 		calls[i].Source, calls[i].Callers = t.SiteText(calls[i].Site), t.Callers(calls[i].Site)
 	}

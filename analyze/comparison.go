@@ -21,6 +21,8 @@ type Comparison struct {
 	SlowdownOf string    `json:"slowdown_of"`
 	// Sites are those that move most from the first run to the last, the most first.
 	Sites []SiteTrend `json:"sites"`
+
+	runs []*Performance
 }
 
 // SiteTrend is the time in the calls at one place, whatever their callers, or that of the work before them.
@@ -33,6 +35,8 @@ type SiteTrend struct {
 	// Times has the mean on a rank in each run, and Change is the last less the first.
 	Times  []time.Duration `json:"ns"`
 	Change time.Duration   `json:"change_ns"`
+	// Sites has, for each run, its sites at that place. It is not in the JSON.
+	Sites [][]string `json:"-"`
 }
 
 // IsWork reports whether the trend is that of the work before the calls.
@@ -41,7 +45,7 @@ func (s *SiteTrend) IsWork() bool { return s.Part == "work" }
 // Compare takes the profiles of at least one run. It needs no trace of theirs.
 func Compare(runs ...*Performance) *Comparison {
 	const mostSites = 100
-	c, first := &Comparison{SlowdownOf: "main_loop"}, runs[0]
+	c, first := &Comparison{SlowdownOf: "main_loop", runs: runs}, runs[0]
 	timed := func(p *Performance) time.Duration { return p.Passes.Time() }
 	if slices.ContainsFunc(runs, func(p *Performance) bool { return !p.sharesLoopWith(first) }) {
 		c.SlowdownOf, timed = "wall", func(p *Performance) time.Duration { return p.Wall }
@@ -114,13 +118,16 @@ func trendsOf(runs []*Performance) (trends []SiteTrend) {
 			at, known := index[place]
 			if !known {
 				at, index[place] = len(trends), len(trends)
-				trends = append(trends, SiteTrend{Part: "work", Times: make([]time.Duration, len(runs))}, SiteTrend{Part: "mpi", Times: make([]time.Duration, len(runs))})
+				for _, part := range []string{"work", "mpi"} {
+					trends = append(trends, SiteTrend{Part: part, Times: make([]time.Duration, len(runs)), Sites: make([][]string, len(runs))})
+				}
 			}
 			for k, all := range []time.Duration{s.Work, s.Time} {
 				t := &trends[at+k]
 				t.Site, t.Function, t.Source = s.Site, s.Function, s.Source
 				t.Text, _, _ = strings.Cut(t.Text, " ← ")
 				t.Times[i] += all / time.Duration(len(run.PerRank))
+				t.Sites[i] = append(t.Sites[i], s.Site)
 				t.Change = t.Times[len(runs)-1] - t.Times[0]
 			}
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// mostBins bounds the values that a profile has for the passes.
-const mostBins = 10_000
+// mostBins bounds the values that a profile has for the passes, and mostBusiest all those of Passes.Busiest.
+const mostBins, mostBusiest = 10_000, 1 << 17
 
 // Passes follows a run through its main loop, which is that of the outline.
 type Passes struct {
@@ -25,10 +25,24 @@ type Passes struct {
 	// each value is the sum of several: value i begins with the pass after i × Count / 10,000, rounded up.
 	Wall []time.Duration `json:"wall_ns"`
 	Wait []time.Duration `json:"wait_ns"`
+	// Spans has, for each value, when the first rank began its passes and the last one ended them. It is not in the JSON.
+	Spans []Span `json:"-"`
+	// Busiest has a row for each rank, or for several in a row if they are many. For each value, a row names
+	// its rank with most work. It is not in the JSON.
+	Busiest [][]RankWork `json:"-"`
 
 	// imbalance is how much more work the busiest rank has than the mean.
 	imbalance []time.Duration
 	holder    string
+}
+
+// Span is a stretch of time on the corrected clock.
+type Span struct{ Start, End time.Duration }
+
+// RankWork is a rank's time outside MPI. Its Rank is -1 if none has any.
+type RankWork struct {
+	Rank int
+	Work time.Duration
 }
 
 // Time returns that of all passes.
@@ -107,6 +121,20 @@ func (w *passWalk) passOf(call waits.Call) (pass int) {
 type binTotals struct {
 	time, wait, work, mostWork time.Duration
 	threads                    int
+	Span
+}
+
+// add takes in the bin of another thread.
+func (b *binTotals) add(other binTotals) {
+	if other.threads == 0 {
+		return
+	}
+	if b.threads == 0 {
+		b.Span = other.Span
+	}
+	b.Span = Span{min(b.Start, other.Start), max(b.End, other.End)}
+	b.time, b.wait, b.work = b.time+other.time, b.wait+other.wait, b.work+other.work
+	b.mostWork, b.threads = max(b.mostWork, other.work), b.threads+other.threads
 }
 
 // followPasses finds the main loop, and adds up its passes and what precedes them.
@@ -125,6 +153,9 @@ func (p *profiler) followPasses(ctx context.Context) error {
 	}
 	n := min(loop.MostPasses, mostBins)
 	p.Passes = &Passes{Count: loop.MostPasses, Wall: make([]time.Duration, n), Wait: make([]time.Duration, n), imbalance: make([]time.Duration, n)}
+	for range min(len(p.passes.ranks), mostBusiest/max(n, 1)) {
+		p.Passes.Busiest = append(p.Passes.Busiest, slices.Repeat([]RankWork{{Rank: -1}}, n))
+	}
 	if holder := program.Holder(loop.Part); holder != nil {
 		p.Passes.In, p.Passes.holder = holder[0].String(), holder[0].Function
 	}
@@ -141,10 +172,13 @@ func (p *profiler) addUpPasses(ctx context.Context) error {
 		begins := p.addThread(thread, *own)
 		mu.Lock()
 		defer mu.Unlock()
+		index := p.run.Threads[thread].Rank
+		rank, busiest := p.passes.ranks[index].Number(), p.Passes.Busiest[index*len(p.Passes.Busiest)/len(p.passes.ranks)]
 		for i, b := range *own {
-			all := &bins[i]
-			all.time, all.wait, all.work, all.mostWork = all.time+b.time, all.wait+b.wait, all.work+b.work, max(all.mostWork, b.work)
-			all.threads += b.threads
+			bins[i].add(b)
+			if most := &busiest[i]; b.work > most.Work || b.work == most.Work && rank < most.Rank {
+				*most = RankWork{rank, b.work}
+			}
 		}
 		if (*own)[0].threads > 0 {
 			start += begins - origin
@@ -154,6 +188,7 @@ func (p *profiler) addUpPasses(ctx context.Context) error {
 	for i, b := range bins {
 		threads := time.Duration(max(1, b.threads))
 		p.Passes.Wall[i], p.Passes.Wait[i], p.Passes.imbalance[i] = b.time/threads, b.wait, b.mostWork-b.work/threads
+		p.Passes.Spans = append(p.Passes.Spans, b.Span)
 	}
 	p.Setup = start / time.Duration(max(1, bins[0].threads))
 	return err
@@ -180,6 +215,9 @@ func (p *profiler) addThread(thread int, bins []binTotals) (begins time.Duration
 		}
 		if c.pass != pass {
 			pass, bin = c.pass, &bins[p.Passes.binOf(c.pass)]
+		}
+		if bin.End = c.Exit; bin.threads == 0 {
+			bin.Start = c.Entry - c.work
 		}
 		bin.time, bin.wait, bin.work, bin.threads = bin.time+c.work+c.Exit-c.Entry, bin.wait+c.Wait, bin.work+c.work, 1
 		return true

@@ -18,6 +18,17 @@ type FunctionRow struct {
 	Share float64
 }
 
+// Size returns the bytes in words, or nothing if there are none. Those of a function that sends and receives are given apart.
+func (f FunctionStats) Size() string {
+	switch {
+	case f.Bytes == 0:
+		return ""
+	case f.SentBytes > 0 && f.ReceivedBytes > 0 && f.Bytes == f.SentBytes+f.ReceivedBytes:
+		return words.Bytes(f.SentBytes) + " out, " + words.Bytes(f.ReceivedBytes) + " in"
+	}
+	return words.Bytes(f.Bytes)
+}
+
 // FunctionRows returns Functions in their order, but a collective that is not only on the world has a row for each size
 // of its communicators. On one rank it moves no bytes.
 func (s *Stats) FunctionRows() (rows []FunctionRow) {

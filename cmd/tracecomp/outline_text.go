@@ -227,35 +227,21 @@ func (p *outlinePage) holder(e *entry) string {
 
 // commonPlace names the innermost function that some steps are all within. If that is not known, it names the step with most calls.
 func (p *outlinePage) commonPlace(first, end int) string {
-	t, busiest, several := p.o.Execution().Trace(), p.o.Step(first), false
-	common := t.OwnFrames(busiest.Site)
+	if within := p.o.Within(first, end); within != "" {
+		return within
+	}
+	busiest, several := p.o.Step(first), false
 	for id := first + 1; id < end; id++ {
 		s := p.o.Step(id)
 		several = several || p.site(s.Site) != p.site(busiest.Site)
 		if s.Calls > busiest.Calls {
 			busiest = s
 		}
-		common = commonFrames(common, t.OwnFrames(s.Site))
-	}
-	if p.o.FromStacks() && len(common) > 0 {
-		return common[0].Short()
 	}
 	if site := p.site(busiest.Site); site != "" && several {
 		return site + ", …"
 	}
 	return p.site(busiest.Site)
-}
-
-// commonFrames returns the outer frames of a, from the innermost function that b is in too.
-func commonFrames(a, b []trace.Frame) []trace.Frame {
-	i, j := len(a), len(b)
-	for i > 0 && j > 0 && a[i-1].Scope() == b[j-1].Scope() {
-		i, j = i-1, j-1
-		if a[i].Place() != b[j].Place() {
-			break
-		}
-	}
-	return a[i:]
 }
 
 // addSummary adds one line for several steps: their functions, the most called first.

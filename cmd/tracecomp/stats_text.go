@@ -84,10 +84,7 @@ func functionRows(s *analyze.Stats) [][]string {
 	}
 	rows, hasTimes := [][]string{{"Function", "calls", "bytes", "time", "share"}}, s.Total().Time > 0
 	for _, f := range functions {
-		row := []string{words.Shorten(f.Title, 44), words.Number(f.Calls), bytesIfAny(f.Bytes), "", ""}
-		if f.SentBytes > 0 && f.ReceivedBytes > 0 && f.Bytes == f.SentBytes+f.ReceivedBytes {
-			row[2] = words.Bytes(f.SentBytes) + " out, " + words.Bytes(f.ReceivedBytes) + " in"
-		}
+		row := []string{words.Shorten(f.Title, 44), words.Number(f.Calls), f.Size(), "", ""}
 		if hasTimes {
 			row[3] = words.Duration(f.Time)
 		}

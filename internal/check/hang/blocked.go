@@ -57,6 +57,19 @@ func (h *Hang) Awaited(c *Call) string {
 	return h.describeAwaited(c, c.waits[0])
 }
 
+// AwaitedRank returns the first other rank that a call waits for, or -1.
+func (c *Call) AwaitedRank() int {
+	if c.canReturn() || len(c.waits) == 0 {
+		return -1
+	}
+	for _, rank := range c.waits[0].ranks {
+		if rank != c.Rank.Number() {
+			return rank
+		}
+	}
+	return -1
+}
+
 // Blocked returns a problem for the calls of each function and site. Those that wait for a rank outside MPI come first.
 func (h *Hang) Blocked() []diagnose.Problem {
 	const mostSites = 16 // of one function; more are taken as one
