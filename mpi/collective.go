@@ -171,13 +171,20 @@ func algorithmFor[T any](c *Comm, f function, op Op[T]) Algorithm {
 			c.self.misuse(f, "%w", err)
 		}
 	}
-	switch {
-	case !op.ordered:
-		return c.algorithm
-	case f == fnAllreduce:
-		return RecursiveDoubling{}
+	algorithm := c.algorithm
+	if op.ordered && f == fnAllreduce {
+		algorithm = RecursiveDoubling{}
+	} else if op.ordered {
+		algorithm = Binomial{}
 	}
-	return Binomial{}
+	c.noteAlgorithm(f, algorithm)
+	return algorithm
+}
+
+func (c *Comm) noteAlgorithm(f function, algorithm Algorithm) {
+	if c.self.number == 0 && algorithm != nil {
+		c.self.world.algorithms[f] = algorithm
+	}
 }
 
 const noRoot = trace.NoPeer

@@ -40,10 +40,6 @@ func (c *Comm) Compute(d time.Duration) {
 	c.self.transport.compute(max(d, 0))
 }
 
-// Algorithm is a way to do some collectives: Binomial, RecursiveDoubling,
-// Ring, NTSL, Endpoints or Hybrid, as a value.
-type Algorithm interface{ validate() error }
-
 // Using returns a handle on the same communicator whose collectives follow an
 // algorithm, where it covers them. All members must use the same one in a
 // call. With nil, they follow the defaults.

@@ -31,15 +31,15 @@ type Config struct {
 // Network is the cost of messages. Of its fields, a Cluster uses only EagerLimit.
 type Network struct {
 	// Latency is the time that a message of no bytes travels.
-	Latency time.Duration
+	Latency time.Duration `json:"latency_ns"`
 	// Jitter is the most that is added at random to a message's latency.
-	Jitter time.Duration
+	Jitter time.Duration `json:"jitter_ns"`
 	// Overhead is the time that a rank spends on a send, a receive or a poll.
-	Overhead time.Duration
+	Overhead time.Duration `json:"overhead_ns"`
 	// Bandwidth is the bytes that a rank can send in a second. Zero is no limit.
-	Bandwidth float64
+	Bandwidth float64 `json:"bandwidth"`
 	// EagerLimit is the size in bytes above which a send waits for its receive.
-	EagerLimit int
+	EagerLimit int `json:"eager_limit"`
 }
 
 // DefaultNetwork returns a latency of 1 µs with as much jitter, an overhead
@@ -88,19 +88,25 @@ var (
 )
 
 func (c *Config) validate() error {
-	const longestDelay, lowestBandwidth = time.Hour, 1
-	n := c.Network
 	switch {
 	case c.Ranks < 1 || c.Ranks > trace.MaxRanks:
 		return fmt.Errorf("a run needs 1 to %d ranks, not %d", trace.MaxRanks, c.Ranks)
+	case c.Tracing < TraceCalls || c.Tracing > TraceNothing:
+		return fmt.Errorf("%d is not a level of tracing", c.Tracing)
+	}
+	return c.Network.Validate()
+}
+
+// Validate reports a field that is out of range.
+func (n Network) Validate() error {
+	const longestDelay, lowestBandwidth = time.Hour, 1
+	switch {
 	case min(n.Latency, n.Jitter, n.Overhead) < 0 || max(n.Latency, n.Jitter, n.Overhead) > longestDelay:
 		return errors.New("latency, jitter and overhead must be between zero and an hour")
 	case n.Bandwidth != 0 && !(n.Bandwidth >= lowestBandwidth):
 		return fmt.Errorf("a bandwidth of %g is below one byte a second", n.Bandwidth)
 	case n.EagerLimit < 0:
 		return fmt.Errorf("the eager limit, %d, is negative", n.EagerLimit)
-	case c.Tracing < TraceCalls || c.Tracing > TraceNothing:
-		return fmt.Errorf("%d is not a level of tracing", c.Tracing)
 	}
 	return nil
 }

@@ -11,6 +11,9 @@ func bytesOf[T any](c *Comm, f function, buffer []T) []byte {
 	if t := reflect.TypeFor[T](); !isPlain(t) {
 		c.self.misuse(f, "elements of type %s hold pointers, and cannot be sent", t)
 	}
+	if c.self.blanks = 0; sizeOf[T]() == 0 {
+		c.self.blanks = len(buffer)
+	}
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(buffer))), len(buffer)*sizeOf[T]())
 }
 

@@ -29,7 +29,7 @@ func reduceNTSL[T any](c *Comm, values []T, op Op[T], root int, a NTSL) {
 	if c.Size() == 1 {
 		return
 	}
-	segment := max(1, cmp.Or(a.SegmentBytes, 8192)/max(1, sizeOf[T]()))
+	segment := max(1, cmp.Or(a.SegmentBytes, 8192)/cmp.Or(sizeOf[T](), c.self.world.blankBytes, 1))
 	starts, ends := c.shifted(1) == root, c.rank == root
 	if len(values) <= segment {
 		if !starts {

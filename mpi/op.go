@@ -37,6 +37,9 @@ func Max[T cmp.Ordered]() Op[T] { return Op[T]{apply: greatest[T], lossy: codec.
 // recursive-doubling algorithm.
 func NewOp[T any](combine func(left, right T) T, commutative bool) Op[T] {
 	return Op[T]{ordered: !commutative, apply: func(out, left, right []T) {
+		if sizeOf[T]() == 0 {
+			return
+		}
 		for i := range out {
 			out[i] = combine(left[i], right[i])
 		}

@@ -30,6 +30,7 @@ type rank struct {
 	collective *row     // the collective that is being traced as one event
 	outermost  row      // the storage that collective points to
 	tag        int      // of the messages of the current collective
+	blanks     int      // the length of the buffer that bytesOf saw last, if its elements take no memory
 	blockedIn  string
 }
 

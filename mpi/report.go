@@ -53,7 +53,7 @@ func (w *world) report() *report {
 }
 
 // assemble joins the reports of a run, which are in the order of their ranks.
-func assemble(ctx context.Context, config Config, reports []*report) (*Result, error) {
+func assemble(ctx context.Context, config Config, reports []*report, notes ...trace.Note) (*Result, error) {
 	var (
 		result  Result
 		cause   error
@@ -80,15 +80,18 @@ func assemble(ctx context.Context, config Config, reports []*report) (*Result, e
 	}
 	if config.Tracing != TraceNothing {
 		// An interrupted run keeps its trace too.
-		if err := result.buildTrace(context.WithoutCancel(ctx), config, reports); err != nil {
+		if err := result.buildTrace(context.WithoutCancel(ctx), config, reports, notes); err != nil {
 			return &result, errors.Join(cause, err)
 		}
 	}
 	return &result, cause
 }
 
-func (result *Result) buildTrace(ctx context.Context, config Config, reports []*report) error {
+func (result *Result) buildTrace(ctx context.Context, config Config, reports []*report, notes []trace.Note) error {
 	b := trace.NewBuilder()
+	for _, note := range notes {
+		b.Note(note)
+	}
 	if err := b.SetWorldSize(config.Ranks); err != nil {
 		return err
 	}

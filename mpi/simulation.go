@@ -2,15 +2,28 @@ package mpi
 
 import (
 	"context"
+	"encoding/json"
 	"iter"
-	"math/rand/v2"
+	"math"
 	"time"
+
+	"github.com/tracecomp/tracecomp/internal/network"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 // Run runs program once for each rank, in virtual time, and returns when all
 // have ended. The first error, panic or misuse, a deadlock, or the end of ctx
 // stops every rank. Unless config is invalid, the Result then holds the run so far.
 func Run(ctx context.Context, config Config, program func(*Comm) error) (*Result, error) {
+	s, err := newSimulation(config)
+	if err != nil {
+		return nil, err
+	}
+	s.run(ctx, program, func(h *simulatedRank) transport { return h })
+	return assemble(ctx, s.world.config, []*report{s.world.report()}, s.note())
+}
+
+func newSimulation(config Config) (*simulation, error) {
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
@@ -22,11 +35,23 @@ func Run(ctx context.Context, config Config, program func(*Comm) error) (*Result
 		return nil, err
 	}
 	w := newWorld(config, processOf)
-	defer w.watch(ctx)()
-	s := &simulation{world: w, network: w.config.Network, hosts: make([]simulatedRank, config.Ranks)}
+	s := &simulation{world: w, network: network.Model(w.config.Network), hosts: make([]simulatedRank, config.Ranks)}
 	s.network.Overhead = max(s.network.Overhead, time.Nanosecond) // or polling would stop the clock
-	s.run(program)
-	return assemble(ctx, w.config, []*report{w.report()})
+	return s, nil
+}
+
+// note tells a prediction what the times of a few collectives could not.
+func (s *simulation) note() trace.Note {
+	config := &s.world.config
+	made := network.Simulation{Network: s.network, Seed: config.Seed, RanksPerProcess: config.RanksPerProcess, Algorithms: map[string]string{}}
+	if math.IsInf(made.Network.Bandwidth, 0) {
+		made.Network.Bandwidth = 0
+	}
+	for f, algorithm := range s.world.algorithms {
+		made.Algorithms[f.String()] = algorithm.text()
+	}
+	text, _ := json.Marshal(made) // it holds only finite numbers and strings
+	return trace.Note{Kind: trace.NoteSimulated, Rank: trace.AnyPeer, Text: string(text)}
 }
 
 // simulation is a discrete-event model of a network. Ranks are coroutines. A
@@ -34,7 +59,7 @@ func Run(ctx context.Context, config Config, program func(*Comm) error) (*Result
 // on the order of its receives and the order of arrivals, not on how the two interleave.
 type simulation struct {
 	world   *world
-	network Network
+	network network.Model
 	hosts   []simulatedRank
 	events  eventQueue
 	time    time.Duration
@@ -48,7 +73,8 @@ type simulatedRank struct {
 	mailbox
 	number int
 	clock  time.Duration
-	random rand.PCG
+	sender network.Sender
+	link   network.Link
 	resume func() (struct{}, bool)
 	stop   func()
 	yield  func(struct{}) bool
@@ -58,14 +84,6 @@ type simulatedRank struct {
 	listening bool // the rank waits for any arrival, and not for particular requests
 	idlePolls int
 	lastDone  time.Duration // the latest known end of a request
-
-	eagerUntil, sendingUntil, receivingUntil time.Duration // until when the rank's network interface is busy
-	inFlight                                 []arrival     // recent sends that a new one could overtake
-}
-
-type arrival struct {
-	to int
-	at time.Duration
 }
 
 const (
@@ -75,13 +93,14 @@ const (
 	pollLimit = 100_000
 )
 
-func (s *simulation) run(program func(*Comm) error) {
+func (s *simulation) run(ctx context.Context, program func(*Comm) error, transportOf func(*simulatedRank) transport) {
+	defer s.world.watch(ctx)()
 	running := len(s.hosts)
 	for number := range s.hosts {
 		h := &s.hosts[number]
 		h.simulation, h.number, h.parked = s, number, true
-		h.random.Seed(s.world.config.Seed, uint64(number))
-		r := s.world.addRank(number, h)
+		h.sender.Seed(s.world.config.Seed, number)
+		r := s.world.addRank(number, transportOf(h))
 		h.resume, h.stop = iter.Pull(func(yield func(struct{}) bool) {
 			h.yield = yield
 			r.main(program)
@@ -141,12 +160,9 @@ func (h *simulatedRank) now() time.Duration { return h.clock }
 
 func (h *simulatedRank) compute(d time.Duration) {
 	h.idlePolls = 0
-	h.clock += min(d, max(0, endOfTime-h.clock))
+	h.clock += min(d, max(0, network.EndOfTime-h.clock))
 	h.park(h.clock)
 }
-
-// endOfTime keeps the clock within what a trace can hold.
-const endOfTime = 100 * 365 * 24 * time.Hour
 
 func (h *simulatedRank) send(r *Request, to int, mode sendMode) {
 	h.idlePolls = 0
@@ -154,47 +170,19 @@ func (h *simulatedRank) send(r *Request, to int, mode sendMode) {
 	m := h.newEnvelope()
 	m.address, m.size, m.event = r.address, len(r.buffer), r.event
 	at := h.clock
-	switch mode {
-	case eager:
-		m.data = append(m.data, r.buffer...)
-		at = h.travel(to, m.size)
-	case rendezvous:
-		m.request = r
-		at = h.travel(to, 0)
-	case signal:
+	if mode != signal {
+		at = h.network.Send(&h.sender, &h.link, h.clock, to, int64(m.size), mode == rendezvous)
 	}
-	if mode != rendezvous {
+	if mode == rendezvous {
+		m.request = r
+	} else {
+		m.data = append(m.data, r.buffer...)
 		r.finishAt(h.clock)
 	}
 	h.events.push(at, to, m)
 	if h.clock > h.time+lookahead {
 		h.park(h.clock)
 	}
-}
-
-// travel returns when a message arrives, which is never before an earlier one to the same rank.
-func (h *simulatedRank) travel(to, bytes int) time.Duration {
-	h.eagerUntil = max(h.eagerUntil, h.clock) + h.transferTime(bytes)
-	soonest := h.eagerUntil + h.network.Latency
-	at := soonest + time.Duration(h.random.Uint64()%uint64(h.network.Jitter+1))
-	kept := h.inFlight[:0]
-	for _, earlier := range h.inFlight {
-		if earlier.to == to {
-			at = max(at, earlier.at)
-		} else if earlier.at > soonest {
-			kept = append(kept, earlier)
-		}
-	}
-	kept = append(kept, arrival{to, at})
-	h.inFlight = kept
-	return at
-}
-
-func (s *simulation) transferTime(bytes int) time.Duration {
-	if s.network.Bandwidth == 0 {
-		return 0
-	}
-	return time.Duration(min(float64(bytes)/s.network.Bandwidth*float64(time.Second), float64(endOfTime)))
 }
 
 func (s *simulation) newEnvelope() *envelope {
@@ -233,10 +221,8 @@ func (h *simulatedRank) transfer(m *envelope, r *Request) {
 	} else {
 		copy(r.buffer, send.buffer)
 		sender := &h.hosts[send.owner.number]
-		at = max(at+h.network.Latency, sender.sendingUntil, h.receivingUntil) + h.transferTime(m.size)
-		sender.sendingUntil, h.receivingUntil = at, at
-		sender.finish(send, at)
-		at += h.network.Latency
+		sender.finish(send, h.network.Sent(&sender.link, at, int64(m.size)))
+		at = h.network.Received(&h.link, at, int64(m.size))
 	}
 	h.finish(r, at)
 	m.request, m.data = nil, m.data[:0]

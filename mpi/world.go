@@ -16,6 +16,10 @@ type world struct {
 	everyone  *group
 	ranks     []*rank
 	failed    atomic.Bool
+	// algorithms has those that rank 0 chose last.
+	algorithms map[function]Algorithm
+	// blankBytes is what a Blank counts as in a Plan.
+	blankBytes int
 
 	mu     sync.Mutex
 	cause  error
@@ -39,7 +43,7 @@ func newWorld(config Config, processOf []int32) *world {
 	if config.Network == (Network{}) {
 		config.Network = DefaultNetwork()
 	}
-	w := &world{config: config, processOf: processOf, byName: map[string]*group{}}
+	w := &world{config: config, processOf: processOf, byName: map[string]*group{}, algorithms: map[function]Algorithm{}}
 	members := make([]int, config.Ranks)
 	for i := range members {
 		members[i] = i

@@ -101,6 +101,8 @@ const (
 	NoteLeak      NoteKind = "leak"      // the rank never freed Count groups, datatypes or operators that it made at Site
 	NoteThreads   NoteKind = "threads"   // the rank had Count threads that may call MPI at any time, when its events end
 	NoteRunning   NoteKind = "running"   // the job still ran when it was read
+	NoteSimulated NoteKind = "simulated" // the reference runtime made the run, with the network and algorithms in Text, as JSON
+	NoteHost      NoteKind = "host"      // the rank ran on the host with the number Count; a run on one host has no such notes
 	NoteRemark    NoteKind = "remark"    // something else that the user should know
 )
 

@@ -116,7 +116,7 @@ func NotesOf(t *trace.Trace, rank int, kind trace.NoteKind) (found []trace.Note)
 }
 
 // noRemarks are the kinds of note that become findings, or that nobody needs to hear of.
-var noRemarks = []trace.NoteKind{trace.NoteTruncated, trace.NoteUncertain, trace.NoteSkipped, trace.NoteLeak, trace.NoteThreads}
+var noRemarks = []trace.NoteKind{trace.NoteTruncated, trace.NoteUncertain, trace.NoteSkipped, trace.NoteLeak, trace.NoteThreads, trace.NoteSimulated, trace.NoteHost}
 
 // Remarks returns what a trace's reader noted for the user, and is no fault of the run.
 // A note of a kind that this version does not know is among them, so that none is lost.
