@@ -88,6 +88,8 @@ linters:
             - github.com/tracecomp/tracecomp/trace
             - github.com/tracecomp/tracecomp/graph
             - github.com/tracecomp/tracecomp/compress
+            - github.com/tracecomp/tracecomp/mpi
+            - github.com/tracecomp/tracecomp/analyze/
         export:
           files: ["${base-path}/export/**", "!$test"]
           list-mode: lax
@@ -97,6 +99,7 @@ linters:
             - github.com/tracecomp/tracecomp/trace
             - github.com/tracecomp/tracecomp/graph
             - github.com/tracecomp/tracecomp/compress
+            - github.com/tracecomp/tracecomp/mpi
             - github.com/tracecomp/tracecomp/analyze
             - github.com/tracecomp/tracecomp/export
     misspell:

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -114,16 +115,15 @@ func (p *profiler) remarks() []string {
 	return remarks
 }
 
-// isSlowerThanAnyNetwork reports whether calls that need over 0.2 ms, at less than 100 MB/s, take a tenth of the run.
+// isSlowerThanAnyNetwork reports whether such calls take a tenth of the run.
 func (p *profiler) isSlowerThanAnyNetwork() bool {
-	const longestLatency, longestForByte, fewCalls = 200e-6, 1e-8, 100
+	const fewCalls = 100
 	var slow time.Duration
 	for _, s := range p.Sites {
 		f, beyondWaiting := trace.Lookup(s.Function), s.Time-s.Wait
-		plausible := longestLatency*float64(s.Calls) + longestForByte*float64(s.Bytes)
 		// A completion has no size of its own.
 		moves := f.PointToPoint() && s.Bytes > 0 || f.Flow == trace.FlowBarrier || f.Flow == trace.FlowAllToAll && s.Bytes > 0
-		if moves && s.Calls >= fewCalls && beyondWaiting.Seconds() > plausible {
+		if moves && s.Calls >= fewCalls && waits.IsSlowerThanAnyNetwork(s.Calls, s.Bytes, beyondWaiting) {
 			slow += beyondWaiting / time.Duration(len(p.PerRank))
 		}
 	}

@@ -41,6 +41,7 @@ deadlocked, and 2 for bad usage or unreadable input.`,
 	root.AddCommand(
 		newOutline(),
 		newProfile(),
+		newPredict(),
 		newCompress(),
 		newGraph(),
 		newStats(),

@@ -15,7 +15,11 @@ import (
 
 // Measure finds every call's wait, in a run that has clocks. It fails only if ctx ends.
 func Measure(ctx context.Context, g *graphdata.Graph) (*Run, error) {
-	r := &Run{graph: g}
+	return (&Run{graph: g}).measure(ctx)
+}
+
+func (r *Run) measure(ctx context.Context) (*Run, error) {
+	g := r.graph
 	if err := r.listThreads(ctx); err != nil {
 		return nil, err
 	}
@@ -31,7 +35,7 @@ func Measure(ctx context.Context, g *graphdata.Graph) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Clocks = timing.Clocks
+	r.Clocks, r.LargestEager = timing.Clocks, timing.eagerLimit
 	return r, r.record(ctx, timing)
 }
 

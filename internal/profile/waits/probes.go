@@ -15,9 +15,9 @@ type envelope struct{ comm, source, tag int }
 // openProbes is the events of a rank's probes whose messages are still to be received.
 type openProbes map[envelope][]int
 
-// findProbedSends returns, by event, the vertex of the send that each successful probe saw, plus one.
+// FindProbedSends returns, by event, the vertex of the send that each successful probe saw, plus one.
 // That is the send of the first receive with its envelope that the rank posts from then on.
-func findProbedSends(ctx context.Context, g *graphdata.Graph) (*spool.Column[int], error) {
+func FindProbedSends(ctx context.Context, g *graphdata.Graph) (*spool.Column[int], error) {
 	if !hasClass(g.Trace(), trace.ClassProbe) {
 		return spool.NewColumn[int](nil, 0), nil
 	}

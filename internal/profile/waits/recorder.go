@@ -56,7 +56,7 @@ func (r *Run) record(ctx context.Context, timing *Timing) (err error) {
 		mayMeet:    !slices.ContainsFunc(r.ranks, func(own rank) bool { return own.endThread != own.firstThread+1 }),
 		recordings: make([]recording, len(r.ranks)),
 	}
-	if w.probed, err = findProbedSends(ctx, g); err != nil {
+	if w.probed, err = FindProbedSends(ctx, g); err != nil {
 		return err
 	}
 	defer w.probed.Free()
@@ -96,7 +96,7 @@ func (w *recorder) add(own *recording, c *call) {
 			w.ranks[c.rank].waits[OtherCollective] += afterRoot
 		}
 	}
-	if len(c.needs) > 0 {
+	if len(c.needs) > 0 && (!w.forModel || isBeyondModel(c.function)) {
 		w.storeNeeds(c, x, &t.nextNeed)
 	}
 	if c.isActive() {

@@ -12,6 +12,7 @@ import (
 // replay plays a run again, in several ways at once. Each of those is a trial.
 //
 // Each call returns as long after the last entry that it needs as it did in the run.
+// With a Model, that says instead how long messages and collectives take.
 // Messages meet the same receives, so a program that adapts to delays would do better.
 type replay struct {
 	*sweep
@@ -26,22 +27,23 @@ type replay struct {
 	// width is the length of all times.
 	width   int
 	threads []replayedThread
-	// blocks has the entries of each block of calls that is still to be used, as an index into pool. Zero is none.
-	uses, blocks []int32
-	pool         []times
-	spare        []int32
-	groups       map[int]*replayedGroup // by first seat
+	entries *Moments               // by call
+	groups  map[int]*replayedGroup // by first seat
 	// ends has the last return so far.
-	ends times
+	ends Times
 	// released is the index of the need that was last given up.
 	released int
+
+	// If model is set, it times the calls that have no stored needs. GivesUp is the thread whose next wait for it is dropped, or negative.
+	model   Model
+	givesUp int
 }
 
-// times has one moment as it was in the run, and then as it is in each trial.
-type times []time.Duration
+// Times has one moment as it was in the run, and then as it is in each trial.
+type Times []time.Duration
 
 // raise makes each time at least that of another moment, less some offset.
-func (t times) raise(other times, offset time.Duration) {
+func (t Times) raise(other Times, offset time.Duration) {
 	other = other[:len(t)]
 	for i := range t {
 		t[i] = max(t[i], other[i]-offset)
@@ -59,7 +61,7 @@ type remedy struct {
 
 type replayedThread struct {
 	// ready is when the thread's call was entered, and all of its needs that have been met.
-	ready times
+	ready Times
 	// need is the index of its first need that is not met.
 	need, phase int
 	// changes has those of each remedy in the thread's phase.
@@ -69,21 +71,24 @@ type replayedThread struct {
 // replayedGroup is a group that some call waits for.
 type replayedGroup struct {
 	// latest has, for each of its first members, the last entry up to that one.
-	latest  times
+	latest  Times
 	waiters int32
 }
 
 // play returns the wall time of each trial. It drops a need from each cycle, which only a damaged trace has.
-func (p *replay) play(ctx context.Context) (times, error) {
+func (p *replay) play(ctx context.Context) (Times, error) {
 	start, _ := p.Span()
-	p.uses, p.blocks = slices.Clone(p.needs.uses), make([]int32, len(p.needs.uses))
-	p.pool, p.groups, p.ends, p.released = []times{nil}, map[int]*replayedGroup{}, slices.Repeat(times{start}, p.width), -1
+	p.entries = NewMoments(p.needs.uses, p.width)
+	p.groups, p.ends, p.released, p.givesUp = map[int]*replayedGroup{}, slices.Repeat(Times{start}, p.width), -1, -1
 	p.threads = make([]replayedThread, len(p.Threads))
 	for i, t := range p.Threads {
 		own := &p.threads[i]
-		own.ready, own.need = slices.Repeat(times{p.At(t.First).Entry}, p.width), t.First
+		own.ready, own.need = slices.Repeat(Times{p.At(t.First).Entry}, p.width), t.First
 		p.beginPhase(own)
-		p.keep(t.First, own.ready)
+		p.entries.Keep(t.First, own.ready)
+		if p.model != nil {
+			p.model.Enter(i, p.At(t.First), 0, own.ready)
+		}
 	}
 	for {
 		if err := p.run(ctx, p.advance); err != nil {
@@ -94,7 +99,11 @@ func (p *replay) play(ctx context.Context) (times, error) {
 			break
 		}
 		thread := p.scheduler.Cycle(stuck)[0]
-		p.released = p.threads[thread].need
+		if p.At(p.next[thread]).is(hasNeeds) {
+			p.released = p.threads[thread].need
+		} else {
+			p.givesUp = thread
+		}
 		p.scheduler.Resume(thread)
 	}
 	for i := range p.ends {
@@ -121,13 +130,20 @@ func (p *replay) advance(thread int) {
 		if p.pausesAt(thread, x) || x.is(hasNeeds) && p.meet(thread, c, x) {
 			return
 		}
+		if p.model != nil && !x.is(hasNeeds) {
+			if p.model.Return(waiter{p}, thread, x, t.ready) {
+				return
+			}
+			t.ready[0] = x.Exit
+		}
 		if x.is(isMeeting) {
 			t.phase++
 			p.beginPhase(t)
 		}
 		if c+1 < end {
-			p.leave(t, x, p.At(c+1).Entry)
-			p.enter(t, c+1)
+			next := p.At(c + 1)
+			p.leave(t, x, next.Entry)
+			p.enter(thread, c+1, next, next.Entry-x.Exit)
 		} else {
 			p.leave(t, x, x.Exit)
 			p.ends.raise(t.ready, 0)
@@ -158,11 +174,11 @@ func (p *replay) await(thread int, exit time.Duration) bool {
 	for {
 		n := *p.needs.list.At(t.need)
 		if t.need != p.released {
-			var entry times
+			var entry Times
 			if n&isSeat != 0 {
 				entry = p.awaitMembers(thread, n.index())
 			} else if !p.scheduler.AwaitPosition(thread, p.threadOf(n.index()), n.index()) {
-				entry = p.take(n.index())
+				entry = p.entries.Take(n.index())
 			}
 			if entry == nil {
 				return true
@@ -178,7 +194,7 @@ func (p *replay) await(thread int, exit time.Duration) bool {
 }
 
 // awaitMembers returns the last entry among a group's members up to a seat, or nil if the thread must wait.
-func (p *replay) awaitMembers(thread, seat int) times {
+func (p *replay) awaitMembers(thread, seat int) Times {
 	place := int(p.needs.seats.At(seat).place)
 	first := seat - place
 	waiters := p.needs.seats.At(first).waiters
@@ -187,11 +203,11 @@ func (p *replay) awaitMembers(thread, seat int) times {
 	}
 	g := p.groups[first]
 	if g == nil {
-		g = &replayedGroup{latest: make(times, 0, (place+1)*p.width), waiters: waiters}
+		g = &replayedGroup{latest: make(Times, 0, (place+1)*p.width), waiters: waiters}
 		p.groups[first] = g
 	}
 	for i := len(g.latest) / p.width; i <= place; i++ {
-		g.latest = append(g.latest, p.take(p.needs.seats.At(first+i).member)...)
+		g.latest = append(g.latest, p.entries.Take(p.needs.seats.At(first+i).member)...)
 		if i > 0 {
 			g.latest[i*p.width:].raise(g.latest[(i-1)*p.width:], 0)
 		}
@@ -206,7 +222,7 @@ func (p *replay) awaitMembers(thread, seat int) times {
 func (p *replay) leave(t *replayedThread, x *Record, until time.Duration) {
 	ready := t.ready
 	beyondWaiting, step := x.Exit-ready[0], until-ready[0]
-	if x.is(isFailed) {
+	if x.is(isFailed) && p.model == nil {
 		step -= x.Wait // the call that ends the loop waits instead
 		beyondWaiting -= x.Wait
 	}
@@ -219,35 +235,15 @@ func (p *replay) leave(t *replayedThread, x *Record, until time.Duration) {
 	}
 }
 
-func (p *replay) enter(t *replayedThread, c Call) {
+func (p *replay) enter(thread int, c Call, x *Record, work time.Duration) {
+	t := &p.threads[thread]
 	for i, changes := range t.changes {
 		by, trial := changes.At(c), p.remedies[i].trial
 		t.ready[trial] += by.spread
 		t.ready[trial+1] += by.drop
 	}
-	p.keep(c, t.ready)
-}
-
-// keep stores a call's entry, unless no call of its block will be asked for.
-func (p *replay) keep(c Call, entry times) {
-	block := c / blockCalls
-	if p.uses[block] == 0 {
-		return
+	if p.model != nil {
+		p.model.Enter(thread, x, work, t.ready)
 	}
-	if p.blocks[block] == 0 {
-		if len(p.spare) == 0 {
-			p.spare, p.pool = append(p.spare, int32(len(p.pool))), append(p.pool, make(times, blockCalls*p.width))
-		}
-		p.blocks[block], p.spare = p.spare[len(p.spare)-1], p.spare[:len(p.spare)-1]
-	}
-	copy(p.pool[p.blocks[block]][c%blockCalls*p.width:], entry)
-}
-
-// take returns a call's entry, for one of its uses. That is valid until the next keep.
-func (p *replay) take(c Call) times {
-	block := c / blockCalls
-	if p.uses[block]--; p.uses[block] == 0 {
-		p.spare = append(p.spare, p.blocks[block])
-	}
-	return p.pool[p.blocks[block]][c%blockCalls*p.width:][:p.width]
+	p.entries.Keep(c, t.ready)
 }

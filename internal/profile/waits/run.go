@@ -40,6 +40,8 @@ type Run struct {
 	Threads []Thread
 	Tallies []Tally
 	Clocks  Clocks
+	// LargestEager is the size of the largest send that ended before its receive was posted, or negative.
+	LargestEager int64
 
 	graph *graphdata.Graph
 	ranks []rank
@@ -50,6 +52,8 @@ type Run struct {
 	lastToMeet *spool.Column[Call]
 	meetings   int
 	needs      storedNeeds
+	// forModel means that the needs of messages and collectives are not stored.
+	forModel bool
 }
 
 // Thread is the calls from First up to but without End.

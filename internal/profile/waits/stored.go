@@ -1,8 +1,6 @@
 package waits
 
 import (
-	"sync/atomic"
-
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
 )
@@ -13,11 +11,9 @@ type storedNeeds struct {
 	list *spool.Column[storedNeed]
 	// seats has the members of each group that some call needs, in the order of inOrder.
 	seats *spool.Column[seat]
-	// uses counts the needs and seats that name the calls of each block, so that a replay knows when to forget those.
-	uses []int32
+	// uses counts the needs and seats that name each call.
+	uses Uses
 }
-
-const blockCalls = 256
 
 // storedNeed is a call or a seat, times four, plus its marks.
 type storedNeed int
@@ -41,7 +37,7 @@ type seating struct{ first, members int }
 
 func newStoredNeeds(g *graphdata.Graph) storedNeeds {
 	events := g.Trace().Len()
-	return storedNeeds{spool.NewColumn[storedNeed](g.Cache(), events), spool.NewColumn[seat](g.Cache(), events), make([]int32, events/blockCalls+1)}
+	return storedNeeds{spool.NewColumn[storedNeed](g.Cache(), events), spool.NewColumn[seat](g.Cache(), events), NewUses(events)}
 }
 
 // storeNeeds stores those of a call, from an index on, and marks the call.
@@ -71,7 +67,7 @@ func (w *recorder) storeNeeds(c *call, x *Record, next *int) {
 
 func (w *recorder) use(m moment) Call {
 	c := w.CallOf(m.Rank, m.Event)
-	atomic.AddInt32(&w.needs.uses[c/blockCalls], 1)
+	w.needs.uses.Add(c)
 	return c
 }
 

@@ -32,8 +32,12 @@ func (r *Run) newSweep() *sweep {
 
 func (s *sweep) ThreadOf(c causal.Call) int { return s.threadOf(c.Event) }
 
-// Member names a group by its first seat.
+// Member names a group by its first seat, or else by the complement of a collective's index.
 func (s *sweep) Member(group, place int) causal.Call {
+	if group < 0 {
+		member := s.graph.Member(^group, place)
+		return causal.Call{Event: s.CallOf(member.Rank, member.Event)}
+	}
 	return causal.Call{Event: s.needs.seats.At(group + place).member}
 }
 

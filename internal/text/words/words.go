@@ -46,6 +46,14 @@ func Bytes(n int64) string {
 	return fmt.Sprintf("%.1f %cB", size, "kMGTPE"[unit-1])
 }
 
+// Bandwidth returns bytes a second, of which 0 is no limit.
+func Bandwidth(bytes float64) string {
+	if bytes == 0 {
+		return "unlimited"
+	}
+	return Bytes(int64(min(bytes, 1e18))) + "/s"
+}
+
 // Duration returns a time to three figures or so.
 func Duration(d time.Duration) string {
 	switch size := d.Abs(); {
