@@ -10,6 +10,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
+	"github.com/tracecomp/tracecomp/internal/profile/measured"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
@@ -170,33 +171,34 @@ func Profile(ctx context.Context, g *graph.Graph) (*Performance, error) {
 	if !waits.HasClocks(g.Trace()) {
 		return nil, ErrNoTimes
 	}
-	run, err := waits.Measure(ctx, graphdata.Of(g))
+	found, _, err := measured.Find(ctx, graphdata.Of(g))
 	if err != nil {
 		return nil, err
 	}
-	return profileOf(ctx, g, run)
+	return profileOf(ctx, g, found)
 }
 
-// ProfileOf is Profile for a run that has been outlined. It saves measuring the waits again.
+// ProfileOf is Profile for a run that has been outlined. It saves finding the loops and the waits again.
 func ProfileOf(ctx context.Context, o *compress.Outlined) (*Performance, error) {
-	if store.Of(o) == nil {
+	if store.Of(o).Waits == nil {
 		return nil, ErrNoTimes
 	}
 	return profileOf(ctx, o.Execution(), store.Of(o))
 }
 
-func profileOf(ctx context.Context, g *graph.Graph, run *waits.Run) (*Performance, error) {
+func profileOf(ctx context.Context, g *graph.Graph, found *measured.Run) (*Performance, error) {
+	run := found.Waits
 	start, end := run.Span()
 	p := &profiler{Performance: &Performance{Wall: end - start, Clocks: clocksOf(run.Clocks), trace: g.Trace()}, graph: g, run: run}
 	p.listSites()
 	p.listUnits()
-	// Blame is one long serial task.
+	// A long phase is one job's work, so the rest goes beside the blame.
 	err := pool.All(ctx, func() error { return p.addUpBlame(ctx) }, func() (err error) {
 		p.followPath()
 		if p.MessageSizes, err = countSizes(ctx, graphdata.Of(g)); err != nil {
 			return err
 		}
-		if err := p.followPasses(ctx); err != nil {
+		if err := p.followPasses(ctx, found); err != nil {
 			return err
 		}
 		return p.findSpareCalls(ctx)

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
-	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
+	"github.com/tracecomp/tracecomp/internal/profile/measured"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -137,27 +137,20 @@ func (b *binTotals) add(other binTotals) {
 	b.mostWork, b.threads = max(b.mostWork, other.work), b.threads+other.threads
 }
 
-// followPasses finds the main loop, and adds up its passes and what precedes them.
-func (p *profiler) followPasses(ctx context.Context) error {
-	program, err := outline.Find(ctx, graphdata.Of(p.graph))
-	if err != nil {
-		return err
-	}
-	loop := program.MainLoop()
+// followPasses adds up the passes of the main loop, and what precedes them.
+func (p *profiler) followPasses(ctx context.Context, found *measured.Run) error {
+	loop := found.MainLoop
 	if loop == nil {
 		return nil
 	}
-	p.passes = &passWalk{Run: p.run, ranks: p.trace.Ranks(), loop: loop}
-	if p.passes.labels, err = program.Label(ctx); err != nil {
-		return err
-	}
+	p.passes = &passWalk{Run: p.run, ranks: p.trace.Ranks(), loop: loop, labels: found.Labels}
 	n := min(loop.MostPasses, mostBins)
 	p.Passes = &Passes{Count: loop.MostPasses, Wall: make([]time.Duration, n), Wait: make([]time.Duration, n), imbalance: make([]time.Duration, n)}
 	for range min(len(p.passes.ranks), mostBusiest/max(n, 1)) {
 		p.Passes.Busiest = append(p.Passes.Busiest, slices.Repeat([]RankWork{{Rank: -1}}, n))
 	}
-	if holder := program.Holder(loop.Part); holder != nil {
-		p.Passes.In, p.Passes.holder = holder[0].String(), holder[0].Function
+	if found.Holder != nil {
+		p.Passes.In, p.Passes.holder = found.Holder[0].String(), found.Holder[0].Function
 	}
 	return p.addUpPasses(ctx)
 }

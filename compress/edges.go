@@ -30,6 +30,9 @@ func (c *Graph) Edges() iter.Seq[Edge] { return view.Edges(c.Len(), c.AppendEdge
 // are worked out on each call, in time linear in the node's vertices.
 func (c *Graph) AppendEdgesInto(edges []Edge, id int) []Edge {
 	g, n, start := c.data, c.runs.At(id), len(edges)
+	if g.At(n.End()-1).Kind == trace.Recv {
+		edges = slices.Grow(edges, 1+n.End()-n.First) // a long run would otherwise be copied many times
+	}
 	if n.IsRest() || g.At(n.First).Follows() {
 		edges = appendEdge(edges, id-1, id, graph.ProgramEdge, 0, 0)
 	}

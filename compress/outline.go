@@ -22,7 +22,7 @@ import (
 // Len()-1, in the order of that program's text. It is immutable and safe for
 // concurrent use.
 type Outlined struct {
-	measured
+	measurements
 	execution *graph.Graph
 	shape     topology.Shape
 	steps     []Step

@@ -6,13 +6,14 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/outline"
+	"github.com/tracecomp/tracecomp/internal/profile/measured"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// measured leads to the waits of an outlined run, which a profile or a report then shares. A run without clocks has none.
-type measured = store.Handle[waits.Run]
+// measurements leads to the steps and waits of an outlined run, which a profile or a report then shares.
+type measurements = store.Handle[measured.Run]
 
 // addCosts gives each step its waiting, blame and share of the critical path.
 func (o *Outlined) addCosts(ctx context.Context, run *waits.Run) error {

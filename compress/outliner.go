@@ -4,11 +4,10 @@ import (
 	"context"
 
 	"github.com/tracecomp/tracecomp/graph"
-	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
-	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/profile/measured"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -21,25 +20,16 @@ import (
 // It takes near-linear time, and fails only if ctx ends.
 func Outline(ctx context.Context, execution *graph.Graph) (*Outlined, error) {
 	o, g := &Outlined{execution: execution}, graphdata.Of(execution)
-	var program *outline.Program
-	var run *waits.Run
-	err := engine.Together(ctx,
-		func(ctx context.Context) (err error) { program, err = o.findSteps(ctx); return err },
-		func(ctx context.Context) (err error) {
-			if waits.HasClocks(g.Trace()) {
-				run, err = waits.Measure(ctx, g)
-			}
-			return err
-		})
+	found, program, err := measured.Find(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	o.measured = store.NewHandle(run)
-	// The blame takes one goroutine, so the rest goes beside it.
+	o.measurements, o.labels, o.passes = store.NewHandle(found), found.Labels, found.MainLoop
+	o.nameSteps(program)
 	var totals tally
 	err = pool.All(ctx,
-		func() error { return o.addCosts(ctx, run) },
-		func() error { return o.addWork(ctx, run) },
+		func() error { return o.addCosts(ctx, found.Waits) },
+		func() error { return o.addWork(ctx, found.Waits) },
 		func() (err error) { totals, err = tallyPass.Run(ctx, g, tallyArgs{o.labels, o.Len()}); return err },
 	)
 	if err != nil {
@@ -59,19 +49,12 @@ func OutlineTrace(ctx context.Context, t *trace.Trace, options ...graph.Option) 
 	return Outline(ctx, g)
 }
 
-// findSteps names the steps, and gives each event its own.
-func (o *Outlined) findSteps(ctx context.Context) (*outline.Program, error) {
-	program, err := outline.Find(ctx, graphdata.Of(o.execution))
-	if err != nil {
-		return nil, err
-	}
+// nameSteps gives each step its function and site.
+func (o *Outlined) nameSteps(program *outline.Program) {
 	o.shape = program.Shape()
 	o.steps, o.fromStacks = make([]Step, program.Len()), program.FromStacks()
 	for id := range o.steps {
 		function, site := program.Place(id)
 		o.steps[id] = Step{ID: id, Function: function.Name, Site: site}
 	}
-	o.passes = program.MainLoop()
-	o.labels, err = program.Label(ctx)
-	return program, err
 }

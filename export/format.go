@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"sync"
-	"sync/atomic"
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/internal/table"
@@ -69,11 +68,9 @@ func write(ctx context.Context, w io.Writer, format string, g any) error {
 	return err
 }
 
-// edgesInto prints the edges that end at a node. An edge often differs from the one
+// addEdges prints some edges that end at one node. An edge often differs from the one
 // before only in its source, and then the rest of its text is copied.
-func (f *format) edgesInto(p *table.Row, t *table.Table, id int) {
-	t.EdgesInto(p, id)
-	edges := p.Edges
+func (f *format) addEdges(p *table.Row, t *table.Table, edges []compress.Edge) {
 	var rest []byte
 	for i := range edges {
 		e := &edges[i]
@@ -86,66 +83,4 @@ func (f *format) edgesInto(p *table.Row, t *table.Table, id int) {
 		f.edgeRest(p, t, e)
 		rest = p.Text[start:]
 	}
-}
-
-// chunkSize bytes stay in a core's cache between formatting and writing.
-const chunkSize = 256 << 10
-
-// chunk is the nodes from First up to but without End, or the edges into them.
-type chunk struct {
-	First, End int
-	Edges      bool
-}
-
-// printer is a row for one table.
-type printer struct {
-	table.Row
-	table *table.Table
-}
-
-var printChunk = engine.NewTask("print", func(_ context.Context, s engine.Subject[document], p *printer, k chunk) ([]byte, error) {
-	d := s.Args
-	d.prepare(func() any { return d.Parts.Join(s.Graph) })
-	if p.table != d.table { // it remembers the text of earlier rows
-		*p = printer{table.Row{Syntax: d.format.syntax, Text: make([]byte, 0, chunkSize+chunkSize/4)}, d.table}
-	}
-	p.Text = p.Text[:0]
-	printRow := d.format.node
-	if k.Edges {
-		printRow = d.format.edgesInto
-	}
-	for id := k.First; id < k.End; id++ {
-		if d.table.Order != nil {
-			printRow(&p.Row, d.table, int(d.table.Order[id]))
-		} else {
-			printRow(&p.Row, d.table, id)
-		}
-	}
-	return p.Text, nil
-})
-
-// writeList writes the opening, and then the nodes or the edges.
-func writeList(ctx context.Context, w io.Writer, s engine.Subject[document], opening string, edges bool) error {
-	if _, err := io.WriteString(w, opening); err != nil {
-		return err
-	}
-	// A clique or a long run makes a row huge, so the number of rows in a chunk adapts to their size.
-	var rowsInChunk atomic.Int64
-	rowsInChunk.Store(16)
-	k, length, skip := chunk{Edges: edges}, s.Args.table.Len, s.Args.format.separator
-	next := func() (chunk, bool) {
-		k.First, k.End = k.End, min(k.End+int(rowsInChunk.Load()), length)
-		return k, k.First < k.End
-	}
-	return printChunk.InOrder(ctx, s, next, func(k chunk, text []byte) error {
-		rows := k.End - k.First
-		rowsInChunk.Store(int64(min(2*rows, 1+rows*chunkSize/(len(text)+1))))
-		progress.From(ctx).Add(int64(rows))
-		if len(text) == 0 {
-			return nil
-		}
-		_, err := w.Write(text[skip:])
-		skip = 0
-		return err
-	})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/outline"
-	"github.com/tracecomp/tracecomp/internal/profile/waits"
+	"github.com/tracecomp/tracecomp/internal/profile/measured"
 	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/run/stream"
 	"github.com/tracecomp/tracecomp/internal/saturate"
@@ -47,26 +47,14 @@ type siteRow struct {
 }
 
 // callTable is what the rows of all ranks are made from.
-type callTable struct {
-	labels *outline.Labels
-	main   *outline.MainLoop
-	run    *waits.Run // nil without clocks
-}
+type callTable struct{ *measured.Run }
 
 func addCalls(ctx context.Context, g *graph.Graph, add func(callRow) error) error {
-	program, err := outline.Find(ctx, graphdata.Of(g))
+	found, _, err := measured.Find(ctx, graphdata.Of(g))
 	if err != nil {
 		return err
 	}
-	table := callTable{main: program.MainLoop()}
-	if table.labels, err = program.Label(ctx); err != nil {
-		return err
-	}
-	if waits.HasClocks(g.Trace()) {
-		if table.run, err = waits.Measure(ctx, graphdata.Of(g)); err != nil {
-			return err
-		}
-	}
+	table := callTable{found}
 	for rank, r := range g.Trace().Ranks() {
 		if err := table.addRank(rank, r, func(row callRow) error { return cmp.Or(add(row), ctx.Err()) }); err != nil {
 			return err
@@ -90,9 +78,9 @@ func (t *callTable) addRank(rank int, r *trace.Rank, add func(callRow) error) er
 			calls++
 		}
 		// A file without the column "call" has a row for each request of an MPI_Waitall.
-		if c == nil || begins && (t.run == nil || int(t.run.At(t.run.CallOf(rank, i)).Event) == i) {
+		if c == nil || begins && (t.Waits == nil || int(t.Waits.At(t.Waits.CallOf(rank, i)).Event) == i) {
 			if c == nil {
-				c = &openCall{passes: t.main.Counter()}
+				c = &openCall{passes: t.MainLoop.Counter()}
 				open[e.Thread] = c
 			} else if err := add(c.callRow); err != nil {
 				return err
@@ -114,21 +102,21 @@ func (t *callTable) addRank(rank int, r *trace.Rank, add func(callRow) error) er
 }
 
 func (t *callTable) describe(c *openCall, rank int, r *trace.Rank, event int) {
-	step := outline.StepOf(t.labels, r, event)
+	step := outline.StepOf(t.Labels, r, event)
 	if step != outline.NoStep {
 		c.Step = &step
 	}
 	if pass := c.passes.Next(step); pass > 0 {
 		c.Pass = new(int64(pass))
 	}
-	if t.run == nil {
+	if t.Waits == nil {
 		return
 	}
 	start, end := r.Times(event)
 	c.Start, c.End, c.StartNS, c.EndNS = new(start.Seconds()), new(end.Seconds()), new(int64(start)), new(int64(end))
-	call := t.run.CallOf(rank, event)
-	x := t.run.At(call)
-	c.TimeNS, c.WaitNS, c.ComputeNS = new(int64(x.Exit-x.Entry)), new(int64(x.Wait)), new(int64(t.run.Work(call)))
+	call := t.Waits.CallOf(rank, event)
+	x := t.Waits.At(call)
+	c.TimeNS, c.WaitNS, c.ComputeNS = new(int64(x.Exit-x.Entry)), new(int64(x.Wait)), new(int64(t.Waits.Work(call)))
 }
 
 func addSites(ctx context.Context, g *graph.Graph, add func(siteRow) error) error {

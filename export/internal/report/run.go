@@ -82,7 +82,7 @@ func (r *run) analyse(ctx context.Context, g any) (err error) {
 			return err
 		}
 	}
-	r.timeline = timeline.Of(r.execution, store.Of(r.outlined))
+	r.timeline = timeline.Of(r.execution, store.Of(r.outlined).Waits)
 	if r.Stats, err = analyze.StatsOf(ctx, r.execution); err != nil {
 		return err
 	}

@@ -109,7 +109,7 @@ func Ordered[T any](ctx context.Context, fetch func(*T) (bool, error), work func
 		more := false
 		s.err = ctx.Err()
 		if s.err == nil {
-			more, s.err = fetch(&s.item)
+			s.err = Guard(func() (err error) { more, err = fetch(&s.item); return err })
 		}
 		drained = !more || s.err != nil
 		if drained && s.err == nil {
@@ -129,7 +129,7 @@ func Ordered[T any](ctx context.Context, fetch func(*T) (bool, error), work func
 			mu.Unlock()
 			err := oldest.err
 			if err == nil {
-				err = deliver(&oldest.item)
+				err = Guard(func() error { return deliver(&oldest.item) })
 			}
 			mu.Lock()
 			oldest.done, busy, failure = false, false, err

@@ -25,7 +25,7 @@ type Node struct {
 }
 
 // Find returns the loops of a sequence of fewer than 2³¹ symbols. It takes
-// linear time on all but contrived input, and about 40 bytes a symbol.
+// linear time on all but contrived input, and about 24 bytes a symbol.
 func Find[S Symbol](symbols []S) []Node { return new(Finder[S]).Find(symbols) }
 
 // Finder keeps Find's working memory from one sequence to the next. The zero value is ready.

@@ -95,7 +95,7 @@ func naiveRepeats(text []int) (all []repeat) {
 func TestRepeatsAreAllFound(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := sequences.Draw(t, "text")
-		got := new(repeatFinder[int]).find(text)
+		got := new(repeatFinder[int]).find(text, make([]suffix, len(text)))
 		slices.SortFunc(got, func(a, b repeat) int { return int(cmp.Or(a.period-b.period, a.start-b.start)) })
 		if want := naiveRepeats(text); !slices.Equal(got, want) {
 			t.Fatalf("got %v, want %v", got, want)

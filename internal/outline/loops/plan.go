@@ -1,8 +1,10 @@
 package loops
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"unsafe"
 )
 
 // replanShare is how many times its length a sequence may cost in bodies planned on their own.
@@ -17,6 +19,9 @@ type step struct {
 	// one, chosen so that any is reached in logarithmic time.
 	depth, jump int32
 }
+
+// A step has room for a suffix.
+const _ = unsafe.Sizeof(step{}) - unsafe.Sizeof(suffix{})
 
 // phase is one of the ways to cut a repeat into passes.
 type phase struct {
@@ -39,26 +44,21 @@ type candidate struct {
 // the program most likely had, are otherwise planned on their own.
 type planner[S Symbol] struct {
 	repeatFinder[S]
-	steps  []step
-	active []candidate
-	// The repeats whose second pass ends at a position form a list, numbered from 1.
-	first, following []int32
-	replanned        int // the symbols of the bodies that were planned on their own
+	steps     []step
+	active    []candidate
+	replanned int // the symbols of the bodies that were planned on their own
 }
 
 // plan returns a step for each prefix. They are valid until the next call.
 func (p *planner[S]) plan(text []S, bodies *planner[S]) []step {
-	repeats := p.find(text)
-	p.steps = append(slices.Grow(p.steps[:0], len(text)+1), step{})
-	p.first = append(p.first[:0], make([]int32, len(text)+1)...)
-	p.following, p.active, p.replanned = p.following[:0], p.active[:0], 0
-	for i, r := range repeats {
-		first := &p.first[r.start+2*r.period]
-		p.following, *first = append(p.following, *first), int32(i+1)
-	}
+	// The suffixes are done with before the first step, so they share the memory, of which a long rank takes much.
+	p.steps = slices.Grow(p.steps[:0], len(text)+1)
+	repeats := p.find(text, unsafe.Slice((*suffix)(unsafe.Pointer(unsafe.SliceData(p.steps))), len(text)))
+	p.steps, p.active, p.replanned = append(p.steps, step{}), p.active[:0], 0
+	slices.SortFunc(repeats, func(a, b repeat) int { return int(cmp.Or(a.secondEnd()-b.secondEnd(), b.period-a.period)) })
 	for end := int32(1); int(end) <= len(text); end++ {
-		for i := p.first[end]; i != 0; i = p.following[i-1] {
-			p.activate(repeats[i-1])
+		for ; len(repeats) > 0 && repeats[0].secondEnd() == end; repeats = repeats[1:] {
+			p.activate(repeats[0])
 		}
 		// A tie goes to the leaf, so that loops start early, and then to the shorter period.
 		best, isLoop := step{leaves: p.steps[end-1].leaves + 1, start: end - 1, period: 1}, false

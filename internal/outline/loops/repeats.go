@@ -1,9 +1,9 @@
 package loops
 
-import "slices"
-
 // repeat is a maximal stretch that holds its shortest period at least twice.
 type repeat struct{ start, end, period int32 }
+
+func (r repeat) secondEnd() int32 { return r.start + 2*r.period }
 
 // suffix relates the suffix at a position to the nearest smaller one on each side.
 type suffix struct {
@@ -22,10 +22,9 @@ type repeatFinder[S Symbol] struct {
 	reach, shift int32
 }
 
-// find returns the repeats in no particular order. They are valid until the next call.
-func (f *repeatFinder[S]) find(text []S) []repeat {
-	f.text, f.repeats = text, f.repeats[:0]
-	f.suffixes = slices.Grow(f.suffixes[:0], len(text))[:len(text)]
+// find returns the repeats in no particular order. They are valid until the next call. It needs room for each suffix.
+func (f *repeatFinder[S]) find(text []S, room []suffix) []repeat {
+	f.text, f.suffixes, f.repeats = text, room, f.repeats[:0]
 	for _, flip := range []S{0, ^S(0)} {
 		f.findNextSuffixes(flip)
 		f.collect(flip != 0)

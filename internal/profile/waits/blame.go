@@ -24,14 +24,6 @@ type Blame struct {
 	passed float64 // what later waits have passed on to the call's wait
 }
 
-// BlameVisitor is told the calls of the last phase first, and each thread's from last to first.
-type BlameVisitor struct {
-	// Call must not keep the blame.
-	Call func(thread int, c Call, x *Record, blame *Blame)
-	// EndPhase follows the calls of each phase. It may be nil.
-	EndPhase func(phase int)
-}
-
 // blamer follows Böhme and others, "Identifying the root causes of wait states in large-scale parallel applications".
 //
 // A wait arises between the time that two threads were last level and the entry of its cause. It is shared out, by
@@ -39,7 +31,7 @@ type BlameVisitor struct {
 // Those carry their shares on to their own causes, so the waits are taken from last to first.
 type blamer struct {
 	*Run
-	visitor BlameVisitor
+	visit   func(thread int, c Call, blame *Blame)
 	ledgers []ledger // by thread
 
 	// These describe the wait at hand. The activities are those of the late thread, and only their times are valid.
@@ -57,6 +49,8 @@ type blamer struct {
 type ledger struct {
 	// The waits from the call settled on have been charged, and the calls from visited on are done with.
 	settled, visited Call
+	// first is the thread's first call in the span.
+	first Call
 	// ring has each call's at its number modulo the length, which is a power of two.
 	ring []Blame
 	// The polls from firstPoll on have been charged, as one wait with this chief.
@@ -86,42 +80,6 @@ type activityTimes struct {
 	charge        int     // the value of charges for which all this holds
 }
 
-// Blame charges each wait to the work that caused it. It fails only if ctx ends.
-func (r *Run) Blame(ctx context.Context, visitor BlameVisitor) error {
-	order, err := r.findOrder(ctx)
-	if err != nil {
-		return err
-	}
-	defer order.turns.Free()
-	b := &blamer{Run: r, visitor: visitor, times: make([]activityTimes, 2*len(r.Places)+1)}
-	for _, t := range r.Threads {
-		b.ledgers = append(b.ledgers, ledger{settled: t.End, visited: t.End, ring: make([]Blame, 2), firstPoll: t.End})
-	}
-	phases := r.Phases()
-	if len(r.Threads) > 0 && !b.anyCallFollowsMeetings() {
-		phases--
-	}
-	for end, phase := order.count, phases-1; end > 0; phase-- {
-		if end, err = b.chargePhase(ctx, order, end); err != nil {
-			return err
-		}
-		if visitor.EndPhase != nil {
-			visitor.EndPhase(phase)
-		}
-	}
-	return nil
-}
-
-// anyCallFollowsMeetings reports whether the last phase has any calls.
-func (r *Run) anyCallFollowsMeetings() bool {
-	for _, t := range r.Threads {
-		if !r.At(t.End - 1).is(isMeeting) {
-			return true
-		}
-	}
-	return false
-}
-
 // chargePhase takes the last phase among the first turns of an order, and returns how many turns are left.
 func (b *blamer) chargePhase(ctx context.Context, order order, turns int) (int, error) {
 	const callsEach, spareCalls, turnsPerCheck = 3, 1 << 21, 1 << 10
@@ -147,7 +105,7 @@ func (b *blamer) visitSettled(thread int) {
 	if l := &b.ledgers[thread]; l.visited > l.settled {
 		l.visited--
 		blame := l.of(l.visited)
-		b.visitor.Call(thread, l.visited, b.At(l.visited), blame)
+		b.visit(thread, l.visited, blame)
 		*blame = Blame{}
 	}
 }
@@ -254,8 +212,8 @@ func (b *blamer) compareParts(l *ledger, late Call) (chief Activity, total time.
 		p := &b.lateParts[i]
 		b.spend(workBefore(p.place), p.work)
 		b.spend(timeIn(p.place), p.rest)
-		if late-i >= min(l.settled, l.firstPoll) {
-			p.wait = 0 // it has been charged, which only a damaged trace brings about
+		if late-i >= min(l.settled, l.firstPoll) || late-i < l.first {
+			p.wait = 0 // it is charged apart from this one, which only a damaged trace or wrong clocks bring about
 		}
 		total += p.wait
 	}

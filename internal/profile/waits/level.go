@@ -9,20 +9,23 @@ const leastLookBack, mostLookBack = 32, 1 << 14
 type lookBack struct {
 	// The thread's calls before the wait are those from first up to but without end.
 	first, end Call
-	// The search has come to the call at, whose record is nil once there is no further call.
-	at     Call
-	record *Record
+	// at is the call that the search has come to.
+	at Call
 	// together is when the last member entered the latest barrier or all-to-all collective in which the search saw this thread wait.
 	// Arrived is the entry of the latest collective call in which it did not wait.
 	together, arrived time.Duration
 }
 
 func (r *Run) lookBackFrom(c Call) lookBack {
-	l := lookBack{first: r.Threads[r.Tallies[r.At(c).Tally].Thread].First, end: c, at: c - 1, together: never, arrived: never}
-	if l.at >= l.first {
-		l.record = r.At(l.at)
+	return lookBack{first: r.Threads[r.Tallies[r.At(c).Tally].Thread].First, end: c, at: c, together: never, arrived: never}
+}
+
+// stepBack returns the call before the one that the search has come to, or nil at the thread's start.
+func (r *Run) stepBack(l *lookBack) *Record {
+	if l.at--; l.at < l.first {
+		return nil
 	}
-	return l
+	return r.At(l.at)
 }
 
 // lastLevel returns the last time before two calls at which their threads were known to be level:
@@ -31,12 +34,12 @@ func (r *Run) lookBackFrom(c Call) lookBack {
 // After a limit of calls it gives up, and returns the time that it has reached. It also returns how many it took.
 func (r *Run) lastLevel(waiter, late Call, limit int) (since time.Duration, calls int) {
 	a, b := r.lookBackFrom(waiter), r.lookBackFrom(late)
-	for since = never; a.record != nil || b.record != nil; calls++ {
-		own, other := &b, &a
-		if b.record == nil || a.record != nil && a.record.Exit > b.record.Exit {
-			own, other = &a, &b
+	inA, inB := r.stepBack(&a), r.stepBack(&b)
+	for since = never; inA != nil || inB != nil; calls++ {
+		x, own, other := inB, &b, &a
+		if inB == nil || inA != nil && inA.Exit > inB.Exit {
+			x, own, other = inA, &a, &b
 		}
-		x := own.record
 		if x.Exit <= since {
 			break
 		}
@@ -46,9 +49,14 @@ func (r *Run) lastLevel(waiter, late Call, limit int) (since time.Duration, call
 		if x.Wait > 0 || x.is(isCollective) {
 			since = max(since, levelIn(x, own, other))
 		}
-		own.at, own.record = own.at-1, nil
-		if own.at >= own.first && !x.is(isMeeting) {
-			own.record = r.At(own.at)
+		var earlier *Record
+		if !x.is(isMeeting) {
+			earlier = r.stepBack(own)
+		}
+		if own == &a {
+			inA = earlier
+		} else {
+			inB = earlier
 		}
 	}
 	return since, calls
