@@ -43,7 +43,7 @@ func (d *Difference) findOrigins(ctx context.Context) ([]Origin, error) {
 		return origins, nil
 	}
 	var reached [2]map[int]int
-	err := pool.Each(ctx, 2, func(i int) error {
+	err := pool.Each(ctx, len(reached), func(i int) error {
 		reached[i] = spread(d.runs[i], d.Ranks)
 		return nil
 	})

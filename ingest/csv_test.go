@@ -257,7 +257,9 @@ func TestRepeatedRowsReadLikeAnyOthers(t *testing.T) {
 func FuzzCSV(f *testing.F) {
 	f.Add(cleanCSV)
 	f.Add("rank,call,function,kind,peer,tag,wildcard,status,comm,site,thread,repeat\n0,1,sendrecv,recv,any,any,both,blocked,c,main.c:1,0,1\n")
+	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
+		checkAnyInput(t, files{"rank-0.csv": []byte(text), "rank-1.csv": []byte(text)}.save(t, folder))
 		read := func(text string) []string {
 			if read, err := ingest.Read(context.Background(), strings.NewReader(text), "in"); err == nil && read.Format() == "CSV" {
 				return everyEvent(read)

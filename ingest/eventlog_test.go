@@ -198,8 +198,11 @@ func FuzzLog(f *testing.F) {
 	f.Add([]byte(handWrittenLog[signature:]))
 	f.Add(sampleLog(1, "rank-0.events")[signature:])
 	f.Add(sampleLog(2, "rank-0.events")[signature:])
+	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, data []byte) {
-		run, err := ingest.Read(t.Context(), bytes.NewReader(append([]byte(handWrittenLog[:signature]), data...)), "log")
+		log := append([]byte(handWrittenLog[:signature]), data...)
+		checkAnyInput(t, files{"rank-0.events": log, "rank-1.events": []byte(handWrittenLog)}.save(t, folder))
+		run, err := ingest.Read(t.Context(), bytes.NewReader(log), "log")
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "log: ") {
 				t.Errorf("the error does not name the file: %v", err)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/graph/graphdata"
 	"github.com/tracecomp/tracecomp/internal/graph/joint"
 	"github.com/tracecomp/tracecomp/internal/otf2spec"
 	"github.com/tracecomp/tracecomp/internal/run/store"
@@ -33,7 +34,7 @@ func (w *rankWriter) isCollective(i int) bool {
 func (a *archive) findHandleCalls() {
 	a.handleCalls = map[graph.Call]bool{}
 	t := a.g.Trace()
-	for _, group := range joint.Match(t) {
+	for _, group := range graphdata.Of(a.g).JointGroups() {
 		first := group.Calls[0]
 		f := first.Rank.Function(first.Event)
 		differs := func(c joint.Call) bool { return c.Rank.Function(c.Event) != f || c.Collectives != first.Collectives }

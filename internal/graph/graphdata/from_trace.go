@@ -41,7 +41,9 @@ func FromTrace(ctx context.Context, t *trace.Trace, options Options) (*Graph, er
 		return nil, err
 	}
 	if options.AllEvents {
-		b.addSideEdges()
+		if err := b.addSideEdges(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return seal(b.columns), nil
 }

@@ -45,6 +45,7 @@ type Graph struct {
 type columns struct {
 	trace     *trace.Trace
 	options   Options
+	jobs      int // for what is worked out on first use
 	run       Run
 	ranks     []rankVertices
 	functions []*trace.Function // by their numbers in the columns

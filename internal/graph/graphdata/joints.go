@@ -1,9 +1,11 @@
 package graphdata
 
 import (
+	"context"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
+	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/internal/graph/joint"
 	"github.com/tracecomp/tracecomp/trace"
@@ -23,6 +25,14 @@ type jointSeat struct {
 
 // JointGroups returns those of joint.Match. Do not modify them.
 func (g *Graph) JointGroups() []joint.Group { return g.jointGroups() }
+
+func (g *Graph) matchJoints() []joint.Group {
+	groups, err := joint.Match(pool.WithJobs(context.Background(), g.jobs), g.trace)
+	if err != nil {
+		panic(err) // a lost page, which the caller's pool turns into an error
+	}
+	return groups
+}
 
 func (g *Graph) findJoints() *joints {
 	j, groups := &joints{seats: map[causal.Call]jointSeat{}}, g.JointGroups()

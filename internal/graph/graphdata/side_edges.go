@@ -1,6 +1,7 @@
 package graphdata
 
 import (
+	"context"
 	"slices"
 
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
@@ -15,14 +16,17 @@ import (
 //   - a star of collective edges for each collective call on a window or file, and for the call that makes it;
 //   - a message edge from a one-sided call to the call of its target that ends the epoch. A lock's
 //     target makes no such call, so there it is the target's next fence, or its MPI_Win_free.
-func (b *builder) addSideEdges() {
+func (b *builder) addSideEdges(ctx context.Context) error {
 	if b.options.Shape != NoEdges {
 		b.addNeighbourEdges()
 	}
 	if !slices.ContainsFunc(b.trace.Comms(), func(c trace.Comm) bool { return c.Object != trace.ObjectComm }) {
-		return
+		return nil
 	}
-	groups := joint.Match(b.trace)
+	groups, err := joint.Match(ctx, b.trace)
+	if err != nil {
+		return err
+	}
 	for _, g := range groups {
 		if b.options.Shape != NoEdges && b.concernsWindowOrFile(g) {
 			for _, c := range g.Calls[1:] {
@@ -34,6 +38,7 @@ func (b *builder) addSideEdges() {
 	for rank := range b.trace.Ranks() {
 		b.addOneSidedEdges(rank, ends)
 	}
+	return nil
 }
 
 func (b *builder) concernsWindowOrFile(g joint.Group) bool {

@@ -12,7 +12,6 @@ import (
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
 	"github.com/tracecomp/tracecomp/internal/engine/pool"
 	"github.com/tracecomp/tracecomp/internal/graph/epoch"
-	"github.com/tracecomp/tracecomp/internal/graph/joint"
 	"github.com/tracecomp/tracecomp/internal/graph/view"
 	"github.com/tracecomp/tracecomp/internal/run/column"
 	"github.com/tracecomp/tracecomp/internal/run/spool"
@@ -76,7 +75,7 @@ func runOf(t *trace.Trace) Run {
 // placeVertices starts a graph. It gives each rank its range of vertices, which fill then fills in.
 func placeVertices(ctx context.Context, t *trace.Trace, options Options, run Run) (*builder, error) {
 	b := &builder{Graph: &Graph{columns: columns{
-		trace: t, options: options, run: run, renumbered: t.Partial(),
+		trace: t, options: options, jobs: pool.Jobs(ctx), run: run, renumbered: t.Partial(),
 		ranks: make([]rankVertices, len(t.Ranks())), collectives: newGroups(nil, nil, 0),
 	}}}
 	err := pool.Each(ctx, len(b.ranks), func(i int) error {
@@ -247,7 +246,7 @@ func (b *builder) report(f diagnose.Finding) {
 func seal(c columns) *Graph {
 	g := &Graph{columns: c}
 	g.hasProbes = slices.ContainsFunc(g.trace.Functions(), func(f trace.Function) bool { return f.Class == trace.ClassProbe })
-	g.jointGroups = sync.OnceValue(func() []joint.Group { return joint.Match(g.trace) })
+	g.jointGroups = sync.OnceValue(g.matchJoints)
 	g.logicalTimes = sync.OnceValue(g.lamportTimes)
 	g.problems = sync.OnceValue(g.diagnose)
 	g.groups = func() *groups { return g.collectives }

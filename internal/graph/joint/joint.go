@@ -38,12 +38,12 @@ type key struct {
 
 // Match returns the groups, ordered by communicator and then as the program made them. It leaves
 // out calls whose window or file the trace does not name, and ranks whose first events a selection left out.
-func Match(t *trace.Trace) []Group {
+func Match(ctx context.Context, t *trace.Trace) ([]Group, error) {
 	if !slices.ContainsFunc(t.Functions(), func(f trace.Function) bool { return f.Joint || f.Makes }) {
-		return nil
+		return nil, nil
 	}
 	byRank := make([][]keyedCall, len(t.Ranks()))
-	err := pool.Each(context.Background(), len(byRank), func(i int) error {
+	err := pool.Each(ctx, len(byRank), func(i int) error {
 		r := t.Ranks()[i]
 		if omitted := store.Of(r).Omitted; omitted == nil || omitted.Before.Events == 0 {
 			byRank[i] = callsOf(t.Comms(), r)
@@ -51,7 +51,7 @@ func Match(t *trace.Trace) []Group {
 		return nil
 	})
 	if err != nil {
-		panic(err) // a lost page, which the caller's pool turns into an error
+		return nil, err
 	}
 	calls := map[key][]Call{}
 	for _, own := range byRank {
@@ -70,7 +70,7 @@ func Match(t *trace.Trace) []Group {
 	for i, k := range keys {
 		groups[i] = Group{k.comm, calls[k]}
 	}
-	return groups
+	return groups, nil
 }
 
 type keyedCall struct {

@@ -1,6 +1,7 @@
 package joint_test
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -14,7 +15,7 @@ import (
 
 func spell(t *trace.Trace) string {
 	var groups []string
-	for _, g := range joint.Match(t) {
+	for _, g := range tracetest.Must(joint.Match(context.Background(), t)) {
 		text := t.Comms()[g.Comm].Name + ":"
 		for _, c := range g.Calls {
 			text += fmt.Sprintf(" %d.%s", c.Rank.Number(), strings.TrimPrefix(c.Rank.Function(c.Event).Name, "MPI_"))
