@@ -2,7 +2,7 @@
 // field, and times to the nanosecond.
 //
 // Package ingest reads an archive like any other trace. The layout is
-// described in docs/archive.md.
+// described in docs/internals/archive.md.
 package archive
 
 import (

@@ -19,7 +19,7 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// handWrittenLog follows version 1 of the layout in docs/log.md. It is rank 1 of 2, with threads.
+// handWrittenLog follows version 1 of the layout in docs/internals/log.md. It is rank 1 of 2, with threads.
 const handWrittenLog = "\x89TCL\r\n\x1a\n\x01\x01\x02\x01" +
 	"\x07\x09MPI_Irecv" + "\x07\x08app+0x10" + "\x07\x08type=int" + "\x07\x08MPI_Test" + "\x07\x0bMPI_Waitall" +
 	// A post of request 1 for any source and any tag, with 300 bytes, from 100 ns to 105.

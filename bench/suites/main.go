@@ -2,7 +2,7 @@
 //
 //	go run ./bench/suites -mbi GENERATED -corrbench MPI-Corrbench/micro-benches/0-level
 //
-// docs/check.md has the method and the result.
+// docs/performance.md has the method and the result.
 package main
 
 import (

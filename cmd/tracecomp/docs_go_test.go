@@ -17,9 +17,10 @@ import (
 // manual returns the text of every page, by its path.
 func manual() map[string]string {
 	pages := map[string]string{}
-	paths := tracetest.Must(filepath.Glob(filepath.Join(sharedtest.Root(), "docs", "*.md")))
-	for _, path := range append(paths, filepath.Join(sharedtest.Root(), "README.md")) {
-		pages[path] = string(tracetest.Must(os.ReadFile(path)))
+	for _, pattern := range []string{"README.md", "CONTRIBUTING.md", "docs/*.md", "docs/*/*.md"} {
+		for _, path := range tracetest.Must(filepath.Glob(filepath.Join(sharedtest.Root(), pattern))) {
+			pages[path] = string(tracetest.Must(os.ReadFile(path)))
+		}
 	}
 	return pages
 }

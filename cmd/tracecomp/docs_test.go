@@ -44,10 +44,10 @@ func followPage(t *testing.T, page string, wants func(command string) bool) stri
 	return folder
 }
 
-func TestTheWalkthrough(t *testing.T) {
+func TestTheDiffPage(t *testing.T) {
 	sharedtest.Program(t, "mpicc")
 	sharedtest.Program(t, "mpirun")
-	folder := followPage(t, "docs/walkthrough.md", func(string) bool { return true })
+	folder := followPage(t, "docs/diff.md", func(string) bool { return true })
 	if report := string(tracetest.Must(os.ReadFile(filepath.Join(folder, "race.html")))); !strings.Contains(report, "a wildcard race") {
 		t.Error("the report does not name the race")
 	}
@@ -66,6 +66,14 @@ func TestTheImbalancePage(t *testing.T) {
 
 func TestTheOutlinePage(t *testing.T) {
 	followPage(t, "docs/outline.md", func(string) bool { return true })
+}
+
+func TestThePagesOnGraphs(t *testing.T) {
+	for page, picture := range map[string]string{"docs/graphs.md": "halo.svg", "docs/large.md": "step.svg"} {
+		if !strings.Contains(contentOf(filepath.Join(followPage(t, page, func(string) bool { return true }), picture)), "Allreduce") {
+			t.Errorf("%s does not draw %s", page, picture)
+		}
+	}
 }
 
 func TestTheReadme(t *testing.T) {

@@ -1,4 +1,4 @@
-// Package tcz reads and writes the archive, whose layout is in docs/archive.md. Package archive is its public face.
+// Package tcz reads and writes the archive, whose layout is in docs/internals/archive.md. Package archive is its public face.
 package tcz
 
 import "errors"

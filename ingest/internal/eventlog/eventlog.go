@@ -1,5 +1,5 @@
 // Package eventlog reads the binary logs that the recorder writes while a job runs, one for each rank.
-// Their layout is in docs/log.md.
+// Their layout is in docs/internals/log.md.
 package eventlog
 
 import (

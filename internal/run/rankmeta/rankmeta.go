@@ -1,6 +1,6 @@
 // Package rankmeta reads rank-N.meta, in which a recorded rank states its process, how its
 // recording ended, the communicators that it is the lowest member of, its call tree, and what it never freed.
-// docs/log.md has the layout.
+// docs/internals/log.md has the layout.
 package rankmeta
 
 import (

@@ -1,4 +1,4 @@
-// The binary log. docs/log.md has its layout.
+// The binary log. docs/internals/log.md has its layout.
 //
 // It is valid after every single store. A zero byte follows the last record; a new record
 // is built behind that byte, and comes to life when its first byte replaces it.

@@ -1,4 +1,4 @@
-// rank-N.meta, in which a rank says what is no event. docs/log.md has its layout.
+// rank-N.meta, in which a rank says what is no event. docs/internals/log.md has its layout.
 // No other rank writes to it, so it needs no file lock.
 #pragma once
 

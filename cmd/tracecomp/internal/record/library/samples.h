@@ -1,4 +1,4 @@
-// Samples of what the program's threads run outside MPI. docs/log.md has the layout of their file.
+// Samples of what the program's threads run outside MPI. docs/internals/log.md has the layout of their file.
 //
 // Each thread has a timer of its own processor time. Its handler only copies the stack into a ring, which takes
 // no lock and no memory. A ticker empties the rings, names the stacks and writes them.
