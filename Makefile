@@ -4,7 +4,7 @@ LINT      := golangci-lint
 FUZZTIME  ?= 30s
 TIMEOUT   ?= 30m
 RECORDER  := ./cmd/tracecomp/internal/record
-PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+RELEASER  ?= goreleaser
 # The last release, with which the benchmarks compare.
 # It is a whole commit hash, so that it needs no tag and a shallow clone can fetch it.
 BASE      ?= d475ab4faaf0f0c57843da97739b9fe2b809457c
@@ -87,12 +87,13 @@ cross:
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) build -gcflags='all=-N -l -dwarf=false' ./...
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -gcflags='all=-N -l -dwarf=false' ./...
 
-release:
-	@set -e; for platform in $(PLATFORMS); do \
-	  echo build/release/tracecomp-$${platform%/*}-$${platform#*/}; \
-	  CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO) build -trimpath -ldflags=-s \
-	    -o build/release/tracecomp-$${platform%/*}-$${platform#*/} ./cmd/tracecomp; \
-	done
+# Archives, packages and checksums, in build/release. Needs GoReleaser. Nothing is published.
+release: build
+	rm -rf build/extras && mkdir -p build/extras/man build/extras/completions
+	$(GO) test ./cmd/tracecomp -run '^TestManPages$$' -count 1 -man $(CURDIR)/build/extras/man
+	gzip -9n build/extras/man/*
+	for shell in bash fish zsh; do build/tracecomp completion $$shell > build/extras/completions/tracecomp.$$shell || exit; done
+	$(RELEASER) release --clean $$(git describe --tags --exact-match >/dev/null 2>&1 || echo --snapshot)
 
 clean:
 	rm -rf build
