@@ -73,7 +73,8 @@ static struct comm *inspect(MPI_Comm handle) {
 
 // hash_members is the same from both sides of an intercommunicator.
 static uint64_t hash_members(const struct comm *c) {
-    uint64_t sides[2] = {1, 1};
+    // A seed that could be a rank would cancel that rank out.
+    uint64_t sides[2] = {UINT64_MAX, UINT64_MAX};
     for (int i = 0; i < c->size + c->remote_size; i++) sides[i >= c->size] = mix(sides[i >= c->size], c->members[i]);
     return sides[0] + sides[1];
 }
