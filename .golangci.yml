@@ -35,7 +35,7 @@ linters:
           allow:
             - github.com/tracecomp/tracecomp/internal/
         internal:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/testkit/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/testkit/**", "!${base-path}/internal/collective/**", "!$test"]
           list-mode: lax
           deny: *module
           allow:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze/internal/predict"
 	"github.com/tracecomp/tracecomp/internal/check/diagnose"
+	"github.com/tracecomp/tracecomp/internal/collective"
 	"github.com/tracecomp/tracecomp/internal/network"
 	"github.com/tracecomp/tracecomp/mpi"
 	"github.com/tracecomp/tracecomp/trace"
@@ -94,7 +95,7 @@ func (p *predictor) wantedMachine(m predict.Machine) *predict.Machine {
 	}
 	m.Algorithms = maps.Clone(m.Algorithms)
 	for function, algorithm := range p.Algorithms {
-		m.Algorithms[predict.BlockingForm(new(trace.Lookup(function)))] = algorithm
+		m.Algorithms[collective.BlockingForm(new(trace.Lookup(function)))] = algorithm
 	}
 	return &m
 }

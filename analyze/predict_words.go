@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/analyze/internal/predict"
+	"github.com/tracecomp/tracecomp/internal/collective"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -63,14 +64,14 @@ func (p *predictor) remarks(outcome *predict.Outcome) []string {
 	called := map[string]bool{}
 	for _, t := range p.run.Tallies {
 		f := p.run.Places[t.Place].Function
-		if called[predict.BlockingForm(f)] = true; f.On == trace.ObjectWindow {
+		if called[collective.BlockingForm(f)] = true; f.On == trace.ObjectWindow {
 			oneSided += t.Time / time.Duration(len(p.trace.Ranks()))
 		}
 	}
 	add(oneSided > p.Wall/100, "One-sided calls take %s of the run. They keep their recorded time, so a slower network would cost more than this says.",
 		words.Percent(oneSided.Seconds()/p.Wall.Seconds()))
 	for _, function := range slices.Sorted(maps.Keys(p.Algorithms)) {
-		name := predict.BlockingForm(new(trace.Lookup(function)))
+		name := collective.BlockingForm(new(trace.Lookup(function)))
 		add(!called[name] && !called["MPI_Start"] && !called["MPI_Startall"], "The run never calls %s, so its algorithm changes nothing.", name)
 	}
 	return remarks

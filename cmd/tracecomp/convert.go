@@ -12,6 +12,8 @@ import (
 	"github.com/tracecomp/tracecomp/export/otf2"
 	"github.com/tracecomp/tracecomp/export/parquet"
 	"github.com/tracecomp/tracecomp/export/perfetto"
+	"github.com/tracecomp/tracecomp/export/simgrid"
+	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/atomicfile"
 	"github.com/tracecomp/tracecomp/internal/text/words"
 	"github.com/tracecomp/tracecomp/trace"
@@ -31,13 +33,14 @@ func newConvert() *cobra.Command {
 	var c conversion
 	cmd := &cobra.Command{
 		Use:   "convert INPUT [--to FORMAT] -o PATH",
-		Short: "Write any trace as CSV, OTF2, Parquet or a Perfetto file",
+		Short: "Write any trace as CSV, OTF2, Parquet, or for Perfetto or SimGrid",
 		Long: `Write any trace, an archive included, for another tool:
 
   csv       a folder with one file for each rank, and trace.json; the default
   otf2      a folder with traces.otf2, for Vampir and Scalasca
   parquet   a folder with tables of calls, sites, events and messages, for pandas and DuckDB
-  perfetto  a JSON file for Perfetto and chrome://tracing; add .gz to compress it`,
+  perfetto  a JSON file for Perfetto and chrome://tracing; add .gz to compress it
+  simgrid   a folder with trace.txt, for smpirun -replay; the run must be complete`,
 		Example: `  tracecomp convert traces.otf2 -o run/
   tracecomp convert run.tcz --between MPI_Barrier:3:4 -o step/
   tracecomp convert run/ --to otf2 -o run-otf2/
@@ -51,12 +54,12 @@ func newConvert() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.convert(cmd, args[0], g.Trace())
+			return c.convert(cmd, args[0], g)
 		},
 	}
 	c.in.addFlags(cmd)
 	cmd.Flags().StringVarP(&c.out.path, "output", "o", "", "write to `PATH`; a folder must be new or empty")
-	addChoice(cmd, &c.to, "to", "the format; csv by default", "csv", "otf2", "parquet", "perfetto")
+	addChoice(cmd, &c.to, "to", "the format; csv by default", "csv", "otf2", "parquet", "perfetto", "simgrid")
 	return cmd
 }
 
@@ -78,16 +81,25 @@ func (c *conversion) prepare(cmd *cobra.Command, input string) error {
 	return atomicfile.CheckEmpty(c.out.path)
 }
 
-func (c *conversion) convert(cmd *cobra.Command, input string, t *trace.Trace) error {
-	if err := c.write(cmd, input, t); err != nil {
+func (c *conversion) convert(cmd *cobra.Command, input string, g *graph.Graph) error {
+	if err := c.write(cmd, input, g); err != nil {
 		return err
 	}
+	t := g.Trace()
 	say(cmd, "%s: %s → %s", describeInput(input, t), words.Count(t.Len(), "event"), outputName(cmp.Or(c.out.path, "-")))
 	return nil
 }
 
-func (c *conversion) write(cmd *cobra.Command, input string, t *trace.Trace) error {
+func (c *conversion) write(cmd *cobra.Command, input string, g *graph.Graph) error {
+	t := g.Trace()
 	switch c.to {
+	case "simgrid":
+		remarks, err := stage(cmd, "writing", func(ctx context.Context) ([]string, error) { return simgrid.Write(ctx, c.out.path, g) })
+		if err != nil {
+			return fmt.Errorf("no SimGrid trace of %s: %w", inputName(input), err)
+		}
+		sayNotes(cmd, remarks)
+		return nil
 	case "perfetto":
 		return c.out.write(cmd, func(ctx context.Context, w io.Writer) error { return perfetto.Write(ctx, w, t) })
 	case "parquet":

@@ -2,14 +2,12 @@ package predict
 
 import (
 	"context"
-	"encoding/binary"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/tracecomp/tracecomp/internal/collective"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/mpi"
-	"github.com/tracecomp/tracecomp/trace"
 )
 
 // planner has the collectives that are under way, and the schedules that were made of late.
@@ -17,19 +15,17 @@ type planner struct {
 	ctx        context.Context
 	gatherings map[int32]*gathering
 	spare      []*gathering
-	orders     map[int]*order // by communicator
+	shapes     *collective.Reader
 	schedules  map[scheduleKey]*mpi.Schedule
 	steps      int // in the schedules
 
-	// The rest is for the collective at hand. Places, clocks and shape.members are in the communicator's order.
-	shape                   shape
-	key                     []byte
-	places                  []int
+	// The rest is for the collective at hand. Clocks are in the communicator's order, and arrivals and posts by message.
+	byTrial                 []*mpi.Schedule
 	clocks, arrivals, posts []time.Duration
 }
 
-func newPlanner(ctx context.Context) planner {
-	return planner{ctx: ctx, gatherings: map[int32]*gathering{}, orders: map[int]*order{}, schedules: map[scheduleKey]*mpi.Schedule{}}
+func (r *Run) newPlanner(ctx context.Context) planner {
+	return planner{ctx: ctx, gatherings: map[int32]*gathering{}, shapes: collective.NewReader(r.graph), schedules: map[scheduleKey]*mpi.Schedule{}}
 }
 
 // gathering is one collective.
@@ -38,13 +34,6 @@ type gathering struct {
 	times             waits.Times
 	left              int
 	played, isPlanned bool
-}
-
-// order is the members of a communicator.
-type order struct {
-	ranks    []int32     // as indexes
-	position map[int]int // by world rank
-	isWhole  bool        // it has one group, and every member left events
 }
 
 type scheduleKey struct {
@@ -89,34 +78,36 @@ func (p *player) leaveCollective(o *operation, x *waits.Record, now waits.Times)
 
 // playCollective reports false if there is no algorithm. All members then end when the last has entered.
 func (p *player) playCollective(g *gathering, index, size int) bool {
-	width, members := 1+len(p.trials), p.readShape(index, size)
-	var machine *Machine
-	var schedule *mpi.Schedule
-	for k := range p.trials {
-		if t := &p.trials[k]; members != nil && t.Machine != machine {
-			machine, schedule = t.Machine, p.scheduleOf(t.Machine, members)
-		}
-		p.clocks = p.clocks[:0]
-		for position := range size {
-			p.clocks = append(p.clocks, g.times[p.places[position]*width+k+1])
-		}
-		if schedule == nil {
-			members = nil
-			last := slices.Max(p.clocks)
-			for position := range p.clocks {
-				p.clocks[position] = last
-			}
+	width, shape := 1+len(p.trials), p.shapes.Read(index, size)
+	schedules := p.byTrial[:0]
+	for k := 0; k < len(p.trials) && shape != nil; k++ {
+		if k == 0 || p.trials[k].Machine != p.trials[k-1].Machine {
+			schedules = append(schedules, p.scheduleOf(p.trials[k].Machine, shape))
 		} else {
-			p.follow(schedule, &p.trials[k], members.ranks)
-		}
-		for position, end := range p.clocks {
-			g.times[p.places[position]*width+k+1] = end
+			schedules = append(schedules, schedules[k-1])
 		}
 	}
-	if members == nil {
+	if p.byTrial = schedules; shape == nil || slices.Contains(schedules, nil) {
 		p.Unplanned++
+		for i := width; i < len(g.times); i++ {
+			g.times[i%width] = max(g.times[i%width], g.times[i])
+		}
+		for i := width; i < len(g.times); i++ {
+			g.times[i] = g.times[i%width]
+		}
+		return false
 	}
-	return members != nil
+	for k, schedule := range schedules {
+		p.clocks = p.clocks[:0]
+		for _, place := range shape.Places {
+			p.clocks = append(p.clocks, g.times[place*width+k+1])
+		}
+		p.follow(schedule, &p.trials[k], shape.Ranks)
+		for position, place := range shape.Places {
+			g.times[place*width+k+1] = p.clocks[position]
+		}
+	}
+	return true
 }
 
 // follow moves the clocks through a schedule.
@@ -145,90 +136,27 @@ func (p *player) follow(s *mpi.Schedule, t *trial, ranks []int32) {
 	}
 }
 
-func (p *player) orderOf(comm int) *order {
-	if known := p.orders[comm]; known != nil {
-		return known
-	}
-	t := p.graph.Trace()
-	o := &order{position: map[int]int{}, isWhole: len(t.Comms()[comm].Remote) == 0}
-	p.orders[comm] = o
-	if comm == 0 && t.WorldSize() != len(p.ranks) {
-		o.isWhole = false
-		return o
-	}
-	for position, number := range t.Members(comm) {
-		rank, hasEvents := p.graph.RankIndex(number)
-		o.ranks, o.position[number], o.isWhole = append(o.ranks, int32(rank)), position, o.isWhole && hasEvents
-	}
-	return o
-}
-
-// readShape fills in the shape, key and places of a collective. It returns nil if the trace lacks a member.
-func (p *player) readShape(index, size int) *order {
-	first := p.graph.Member(index, 0)
-	events := p.ranks[first.Rank]
-	comm, f := events.Comm(first.Event), events.Operation(first.Event)
-	members := p.orderOf(comm)
-	p.places = p.places[:0]
-	for place := range size {
-		p.places = append(p.places, place)
-	}
-	if !members.isWhole || len(members.ranks) != size {
-		return nil
-	}
-	s := &p.shape
-	*s = shape{function: f, order: members, root: members.position[events.Peer(first.Event)], members: slices.Grow(s.members[:0], size)[:size]}
-	for place := range size {
-		call := p.graph.Member(index, place)
-		own, position := p.ranks[call.Rank], call.Rank
-		if comm != 0 {
-			position = members.position[own.Number()]
-		}
-		p.places[position], s.members[position] = place, member{bytes: own.Bytes(call.Event)}
-		if !f.HasEqualShares() || f.UnevenResults {
-			s.members[position].to = own.Arguments(call.Event).To
-		}
-	}
-	p.key = binary.AppendUvarint(binary.AppendUvarint(append(p.key[:0], f.Name...), uint64(comm)), uint64(s.root))
-	for _, m := range s.members {
-		p.key = binary.AppendVarint(binary.AppendVarint(p.key, m.bytes), int64(len(m.to)))
-		for _, block := range m.to {
-			p.key = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(p.key, block.Bytes), int64(block.Rank)), int64(block.More))
-		}
-	}
-	return members
-}
-
-// scheduleOf returns that of the shape at hand, or nil.
-func (p *player) scheduleOf(m *Machine, members *order) *mpi.Schedule {
+// scheduleOf may return nil.
+func (p *player) scheduleOf(m *Machine, s *collective.Shape) *mpi.Schedule {
 	const stepsToKeep = 1 << 20
-	if schedule, known := p.schedules[scheduleKey{m, string(p.key)}]; known {
+	if schedule, known := p.schedules[scheduleKey{m, string(s.Key)}]; known {
 		return schedule
 	}
 	if p.steps > stepsToKeep {
 		clear(p.schedules)
 		p.steps = 0
 	}
-	config := mpi.Config{Ranks: len(members.ranks)}
-	for i, rank := range members.ranks {
-		if i == 0 || m.Processes[rank] != m.Processes[members.ranks[i-1]] {
-			config.RanksPerProcess = append(config.RanksPerProcess, 0)
+	var perProcess []int
+	for i, rank := range s.Ranks {
+		if i == 0 || m.Processes[rank] != m.Processes[s.Ranks[i-1]] {
+			perProcess = append(perProcess, 0)
 		}
-		config.RanksPerProcess[len(config.RanksPerProcess)-1]++
+		perProcess[len(perProcess)-1]++
 	}
-	schedule := p.shape.plan(p.ctx, config, m.Algorithms[BlockingForm(p.shape.function)])
-	p.schedules[scheduleKey{m, string(p.key)}] = schedule
-	if p.steps += len(p.key); schedule != nil {
+	schedule := s.Plan(p.ctx, perProcess, m.Algorithms[collective.BlockingForm(s.Function)])
+	p.schedules[scheduleKey{m, string(s.Key)}] = schedule
+	if p.steps += len(s.Key); schedule != nil {
 		p.steps += len(schedule.Steps)
 	}
 	return schedule
-}
-
-// BlockingForm returns the name of the collective whose algorithms a function has, such as MPI_Reduce for MPI_Ireduce.
-func BlockingForm(f *trace.Function) string {
-	name := strings.TrimSuffix(f.Name, "_block")
-	if f.NonBlocking {
-		return trace.Lookup(strings.TrimPrefix(name, "MPI_I")).Name
-	}
-	return name
 }

@@ -7,7 +7,6 @@ package predict
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
@@ -125,7 +124,7 @@ func (r *reader) describe(o *operation, own causal.Call, e *stream.Row) {
 	f, kind := e.Function(), e.Kind()
 	switch status := e.Status(); {
 	case status == trace.Failed:
-		if r.isSpin(own, e) {
+		if waits.IsSpin(r.ranks[own.Rank], own.Event) {
 			o.flags = free
 		}
 		return
@@ -147,18 +146,6 @@ func (r *reader) describe(o *operation, own causal.Call, e *stream.Row) {
 	} else if kind == trace.Recv || int(o.start) != own.Event || o.is(sends|joins) && !f.NonBlocking {
 		r.describeEnd(o, own)
 	}
-}
-
-// isSpin reports whether failed polls did nothing but wait. Those that share an event may have work between them.
-func (r *reader) isSpin(own causal.Call, e *stream.Row) bool {
-	const longestPoll = 5 * time.Microsecond
-	events := r.ranks[own.Rank]
-	start, end := e.Times()
-	if own.Event+1 == events.Len() || e.Repeat() > 1 && (end-start)/time.Duration(e.Repeat()) > longestPoll {
-		return false
-	}
-	class := events.Function(own.Event + 1).Class
-	return class == trace.ClassComplete || class == trace.ClassProbe || class == trace.ClassRecv
 }
 
 func (r *reader) describeStart(o *operation, own causal.Call, e *stream.Row) {

@@ -93,7 +93,7 @@ type thread struct {
 
 // Play makes two or more trials in one sweep. It fails only if ctx ends.
 func (r *Run) Play(ctx context.Context, trials []Trial) (Outcome, error) {
-	p := &player{Run: r, starts: waits.NewMoments(r.uses, 1+len(trials)), scratch: make(waits.Times, 1+len(trials)), planner: newPlanner(ctx)}
+	p := &player{Run: r, starts: waits.NewMoments(r.uses, 1+len(trials)), scratch: make(waits.Times, 1+len(trials)), planner: r.newPlanner(ctx)}
 	p.eagerLimit, p.InCalls = int64(trials[0].Network.EagerLimit), make([][]time.Duration, len(trials))
 	for i, t := range trials {
 		p.trials = append(p.trials, trial{Trial: t, ports: r.newPorts(t.Machine)})
@@ -245,7 +245,8 @@ func (p *player) Return(w waits.Waiter, index int, x *waits.Record, now waits.Ti
 		}
 		if answer == waits.NotYet {
 			return true
-		} else if answer == waits.Never {
+		}
+		if answer == waits.Never {
 			p.Cycles++
 		}
 		t.seen, more = t.seen|o.flags, o.is(continued)

@@ -79,3 +79,14 @@ func IsSlowerThanAnyNetwork(calls int, bytes int64, beyondWaiting time.Duration)
 	const longestLatency, longestForByte = 200e-6, 1e-8
 	return beyondWaiting.Seconds() > longestLatency*float64(calls)+longestForByte*float64(bytes)
 }
+
+// IsSpin reports whether an event is failed polls that only waited for the call after them. Those that share an event may have work between them.
+func IsSpin(events *trace.Rank, event int) bool {
+	const longestPoll = 5 * time.Microsecond
+	if events.Status(event) != trace.Failed || event+1 == events.Len() {
+		return false
+	}
+	start, end := events.Times(event)
+	class, polls := events.Function(event+1).Class, time.Duration(events.Repeat(event))
+	return (polls == 1 || (end-start)/polls <= longestPoll) && (class == trace.ClassComplete || class == trace.ClassProbe || class == trace.ClassRecv)
+}

@@ -1,4 +1,4 @@
-package predict
+package collective
 
 import (
 	"context"
@@ -8,24 +8,11 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// shape is all that the messages of a collective depend on.
-type shape struct {
-	function *trace.Function
-	*order
-	root    int
-	members []member
-}
-
-type member struct {
-	bytes int64
-	to    trace.Partners
-}
-
 // mostCountedRanks is the limit for a collective in which each rank has a count for every other.
 const mostCountedRanks = 2048
 
-// plan returns the messages of package mpi for the collective, or nil.
-func (s *shape) plan(ctx context.Context, config mpi.Config, algorithm mpi.Algorithm) *mpi.Schedule {
+// Plan returns the collective's messages, or nil if package mpi has none for it. The other arguments are as in mpi.Config and Comm.Using.
+func (s *Shape) Plan(ctx context.Context, ranksPerProcess []int, algorithm mpi.Algorithm) *mpi.Schedule {
 	const largestShare = 1 << 40
 	// Algorithms divide a buffer by its elements, which are most often of 8 bytes.
 	largest, element := int64(0), int64(8)
@@ -38,10 +25,14 @@ func (s *shape) plan(ctx context.Context, config mpi.Config, algorithm mpi.Algor
 			element /= 2
 		}
 	}
-	call := s.callOf(int(element), int(largest/element))
-	if call == nil || largest > largestShare {
+	if largest > largestShare {
 		return nil
 	}
+	call := s.callOf(int(element), int(largest/element))
+	if call == nil {
+		return nil
+	}
+	config := mpi.Config{Ranks: len(s.Ranks), RanksPerProcess: ranksPerProcess}
 	schedule, _ := mpi.Plan(ctx, config, int(element), func(c *mpi.Comm) error { // the caller has a way without a schedule
 		call(c.Using(algorithm))
 		return nil
@@ -60,31 +51,31 @@ func blanksFor(counts []int) []mpi.Blank {
 }
 
 // callOf returns each member's call of the collective, or nil. Count is the elements of the largest share.
-func (s *shape) callOf(element, count int) func(c *mpi.Comm) {
+func (s *Shape) callOf(element, count int) func(c *mpi.Comm) {
 	data, op := blanks(count), mpi.NewOp(func(a, _ mpi.Blank) mpi.Blank { return a }, true)
 	shares := make([]int, len(s.members))
 	for i, m := range s.members {
-		shares[i] = int(max(m.bytes, 0)) / element
+		shares[i] = int(m.bytes) / element
 	}
 	own := func(c *mpi.Comm) []mpi.Blank { return blanks(shares[c.Rank()]) }
 	all := blanksFor(shares)
 
-	switch name := BlockingForm(s.function); {
+	switch name := BlockingForm(s.Function); {
 	case name == "MPI_Barrier":
 		return (*mpi.Comm).Barrier
 	case name == "MPI_Bcast":
-		return func(c *mpi.Comm) { mpi.Bcast(c, data, s.root) }
+		return func(c *mpi.Comm) { mpi.Bcast(c, data, s.Root) }
 	case name == "MPI_Reduce":
-		return func(c *mpi.Comm) { mpi.Reduce(c, data, data, op, s.root) }
+		return func(c *mpi.Comm) { mpi.Reduce(c, data, data, op, s.Root) }
 	case name == "MPI_Allreduce":
 		return func(c *mpi.Comm) { mpi.Allreduce(c, data, data, op) }
-	case s.function.Flow == trace.FlowPrefix:
+	case s.Function.Flow == trace.FlowPrefix:
 		return func(c *mpi.Comm) { mpi.Scan(c, data, data, op) }
-	case s.function.Flow == trace.FlowToRoot:
-		return func(c *mpi.Comm) { mpi.Gatherv(c, own(c), all, shares, s.root) }
-	case s.function.Flow == trace.FlowFromRoot:
-		return func(c *mpi.Comm) { mpi.Scatterv(c, all, own(c), shares, s.root) }
-	case s.function.Neighbors:
+	case s.Function.Flow == trace.FlowToRoot:
+		return func(c *mpi.Comm) { mpi.Gatherv(c, own(c), all, shares, s.Root) }
+	case s.Function.Flow == trace.FlowFromRoot:
+		return func(c *mpi.Comm) { mpi.Scatterv(c, all, own(c), shares, s.Root) }
+	case s.Function.Neighbors:
 		return s.neighborsCall(element)
 	case len(s.members) > mostCountedRanks:
 	case name == "MPI_Allgather" || name == "MPI_Allgatherv":
@@ -92,7 +83,7 @@ func (s *shape) callOf(element, count int) func(c *mpi.Comm) {
 	case name == "MPI_Reduce_scatter":
 		counts := s.countsOf(0, element)
 		return func(c *mpi.Comm) { mpi.ReduceScatter(c, blanksFor(counts), blanks(counts[c.Rank()]), counts, op) }
-	case name == "MPI_Alltoall" || s.function.Flow == trace.FlowSparse:
+	case name == "MPI_Alltoall" || s.Function.Flow == trace.FlowSparse:
 		return func(c *mpi.Comm) {
 			counts := s.countsOf(c.Rank(), element) // a message has the size that its sender gives
 			mpi.Alltoallv(c, blanksFor(counts), counts, blanksFor(counts), counts)
@@ -102,16 +93,16 @@ func (s *shape) callOf(element, count int) func(c *mpi.Comm) {
 }
 
 // countsOf returns a member's blocks. Where the trace has only their total, they are equal.
-func (s *shape) countsOf(position, element int) []int {
+func (s *Shape) countsOf(position, element int) []int {
 	m, counts := s.members[position], make([]int, len(s.members))
 	if m.to == nil {
-		total := int(max(m.bytes, 0)) / element
+		total := int(m.bytes) / element
 		for i := range counts {
 			counts[i] = total*(i+1)/len(counts) - total*i/len(counts)
 		}
 	}
 	for block := range m.to.All(trace.MaxRanks) {
-		if to, isMember := s.position[block.Rank]; isMember {
+		if to, isMember := s.Position[block.Rank]; isMember {
 			counts[to] = int(block.Bytes) / element
 		}
 	}
@@ -119,14 +110,14 @@ func (s *shape) countsOf(position, element int) []int {
 }
 
 // neighborsCall sends each block straight to its neighbour. It returns nil if the trace does not name those.
-func (s *shape) neighborsCall(element int) func(c *mpi.Comm) {
+func (s *Shape) neighborsCall(element int) func(c *mpi.Comm) {
 	if slices.ContainsFunc(s.members, func(m member) bool { return m.to == nil }) {
 		return nil
 	}
 	sources := make([][]int, len(s.members))
 	for from, m := range s.members {
 		for block := range m.to.All(trace.MaxRanks) {
-			sources[s.position[block.Rank]] = append(sources[s.position[block.Rank]], from)
+			sources[s.Position[block.Rank]] = append(sources[s.Position[block.Rank]], from)
 		}
 	}
 	return func(c *mpi.Comm) {
@@ -135,7 +126,7 @@ func (s *shape) neighborsCall(element int) func(c *mpi.Comm) {
 			requests = append(requests, mpi.Irecv(c, blanks(0), from, 0))
 		}
 		for block := range s.members[c.Rank()].to.All(trace.MaxRanks) {
-			requests = append(requests, mpi.Isend(c, blanks(int(block.Bytes)/element), s.position[block.Rank], 0))
+			requests = append(requests, mpi.Isend(c, blanks(int(block.Bytes)/element), s.Position[block.Rank], 0))
 		}
 		c.Waitall(requests...)
 	}
