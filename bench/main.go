@@ -27,6 +27,7 @@ var sections = []section{
 	{"fold", benchFold},
 	{"outline", benchOutline},
 	{"profile", benchProfile},
+	{"predict", benchPredict},
 	{"check", benchCheck},
 	{"diff", benchDiff},
 	{"report", benchReport},

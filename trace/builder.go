@@ -208,7 +208,7 @@ func (b *Builder) Finish() (*Trace, error) {
 		return cmp.Or(cmp.Compare(x.Rank, y.Rank), cmp.Compare(x.Event, y.Event),
 			cmp.Compare(x.Kind, y.Kind), strings.Compare(x.Text, y.Text), strings.Compare(x.Site, y.Site))
 	})
-	t.notes = slices.Compact(t.notes)
+	t.notes = slices.Compact(numberHosts(t.notes))
 	return t, nil
 }
 

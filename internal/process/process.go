@@ -35,6 +35,15 @@ func Of(pid int) ID {
 	return ID(fmt.Sprintf("%s-%d-%s", here(), pid, start))
 }
 
+// Host returns the name of the process's host, or nothing if the ID is damaged.
+func (id ID) Host() string {
+	parts := idParts.FindStringSubmatch(string(id))
+	if parts == nil {
+		return ""
+	}
+	return parts[1][:max(strings.LastIndexByte(parts[1], '-'), 0)]
+}
+
 // State looks the process up.
 func (id ID) State() State {
 	parts := idParts.FindStringSubmatch(string(id))

@@ -27,7 +27,7 @@ const (
 )
 
 // latencies has how many pass in a call of each role, if its message is eager and if it is held.
-var latencies = [meets][2]float64{awaitsSend: {1, 3}, awaitsPost: {0, 1}, comesSecond: {0, 2}}
+var latencies = [meets + 1][2]float64{awaitsSend: {1, 3}, meets: {1, 3}, awaitsPost: {0, 1}, comesSecond: {0, 2}}
 
 // class is the calls of one role whose sizes and times each have one number of bits.
 type class struct {
@@ -79,7 +79,6 @@ func (s *sampler) add(o *operation, isRemote bool) {
 }
 
 func (s *sampler) endCall(x *waits.Record, f *trace.Function, share func() int64) {
-	const tinyBytes = 256
 	c, bytes, isSample := class{isRemote: s.isRemote}, max(s.sent, s.received), !f.NonBlocking
 	switch has := func(f flags) bool { return s.flags&f != 0 }; {
 	case has(unmatched | synchronous | probes):
@@ -198,31 +197,41 @@ func (r *Run) Fit(isRemote bool, m network.Model) (network.Model, bool) {
 	// How many latencies a collective takes is a guess, so collectives count only in a run that has little else.
 	const littleElse = 20
 	byCollectives := calls[meets] > littleElse*(calls[awaitsSend]+calls[awaitsPost])
-	groups = slices.DeleteFunc(groups, func(g group) bool {
-		return g.role == starting || g.role == meets && !byCollectives || g.role != meets && g.isRemote != isRemote
-	})
+	onHosts := slices.ContainsFunc(groups, func(g group) bool { return g.isRemote })
+	groups = slices.DeleteFunc(groups, func(g group) bool { return g.role == starting || g.role != meets && g.isRemote != isRemote })
 	m.Jitter, m.EagerLimit = 0, r.eagerLimit(groups, m.EagerLimit)
 
-	var e equations
+	var e, tiny equations
 	for _, g := range groups {
 		s := g.typical()
-		bytes, steps := float64(s.bytes)/float64(s.calls), float64(max(g.rounds, 1))
-		hops := latencies[awaitsSend]
-		if g.role != meets {
-			hops = latencies[g.role]
-		}
-		own, spent := hops[0], float64(s.time)/float64(s.calls)
+		bytes, spent := float64(s.bytes)/float64(s.calls), float64(s.time)/float64(s.calls)
+		hops, steps := latencies[g.role][0], float64(max(g.rounds, 1))
 		if bytes > float64(m.EagerLimit) {
-			own = hops[1]
+			hops = latencies[g.role][1]
 		}
-		if own > 0 && spent > 0 {
-			e.add(own*steps, bytes*steps, max(0, spent-steps*float64(m.Overhead)), float64(s.calls)/spent)
+		if hops == 0 || spent == 0 {
+			continue
 		}
+		travel, weight := max(0, spent-steps*float64(m.Overhead)), float64(s.calls)/spent
+		if g.role != meets || byCollectives {
+			e.add(hops*steps, bytes*steps, travel, weight)
+		}
+		if bytes <= tinyBytes && (g.role != meets || isRemote == onHosts) {
+			tiny.add(hops*steps, 0, travel, weight)
+		}
+	}
+	if e.hh == 0 {
+		e = tiny
 	}
 	if e.hh == 0 {
 		return m, false
 	}
 	latency, perByte := e.solve(1e9 / cmp.Or(m.Bandwidth, math.Inf(1)))
+	// Large messages may hide the latency, which no tiny one can beat.
+	if tiny.hh > 0 && e.largest > tinyBytes && tiny.ht/tiny.hh > latency && e.bt > e.hb*tiny.ht/tiny.hh {
+		latency = tiny.ht / tiny.hh
+		perByte = (e.bt - latency*e.hb) / e.bb
+	}
 	m.Latency, m.Bandwidth = min(time.Duration(math.Round(latency)), time.Hour), 0
 	if perByte > 0 {
 		m.Bandwidth = max(math.Round(1e9/perByte), 1)
@@ -233,29 +242,32 @@ func (r *Run) Fit(isRemote bool, m network.Model) (network.Model, bool) {
 // eagerLimit lies between the largest send that did not wait for a late receiver, and the smallest beyond it that did.
 func (r *Run) eagerLimit(groups []group, limit int) int {
 	for _, g := range groups {
-		if s := g.total(math.MaxInt64); g.role == awaitsPost && s.bytes/s.calls > max(r.LargestEager, smallestEagerLimit) {
+		if s := g.total(math.MaxInt64); g.role == awaitsPost && s.bytes/s.calls > max(r.LargestEager, tinyBytes) {
 			limit = min(limit, 1<<(bits.Len64(uint64(s.bytes/s.calls-1))-1))
 		}
 	}
 	return max(limit, int(r.LargestEager))
 }
 
-// smallestEagerLimit is that of any library. A smaller send that seems to wait for its receiver was held up by something else.
-const smallestEagerLimit = 256
+// A message of up to tinyBytes costs only its latency, and is eager in any library.
+const tinyBytes = 256
 
 // equations are those of least squares for time = hops × latency + bytes × time per byte.
 // With weights of calls over time, the fit keeps the total time.
-type equations struct{ hh, hb, bb, ht, bt float64 }
+type equations struct {
+	hh, hb, bb, ht, bt float64
+	largest float64 // bytes
+}
 
 func (e *equations) add(hops, bytes, time, weight float64) {
 	e.hh, e.hb, e.bb = e.hh+weight*hops*hops, e.hb+weight*hops*bytes, e.bb+weight*bytes*bytes
-	e.ht, e.bt = e.ht+weight*hops*time, e.bt+weight*bytes*time
+	e.ht, e.bt, e.largest = e.ht+weight*hops*time, e.bt+weight*bytes*time, max(e.largest, bytes)
 }
 
 // solve takes the usual time per byte if the sizes are too much alike to tell it from the latency.
 func (e *equations) solve(usualPerByte float64) (latency, perByte float64) {
-	const leastSpread, fewBytes = 0.05, 512
-	if determinant := e.hh*e.bb - e.hb*e.hb; determinant > leastSpread*e.hh*e.bb && e.bb > fewBytes*fewBytes*e.hh/1e4 {
+	const leastSpread = 0.05
+	if determinant := e.hh*e.bb - e.hb*e.hb; determinant > leastSpread*e.hh*e.bb && e.largest > tinyBytes {
 		perByte = (e.hh*e.bt - e.hb*e.ht) / determinant
 	}
 	if perByte <= 0 {

@@ -31,7 +31,7 @@ type Trial struct {
 	*Machine
 	// Network is that between nodes.
 	Network network.Model
-	// BySite asks for InCalls.
+	// BySite asks for InCalls. Such trials must come first.
 	BySite bool
 }
 
@@ -60,6 +60,8 @@ type player struct {
 	scratch waits.Times
 	// eagerLimit is the least of all trials.
 	eagerLimit int64
+	// scales means that some trial changes the work.
+	scales bool
 	planner
 }
 
@@ -81,8 +83,8 @@ type thread struct {
 	rank, before int
 	// next is the index of the first operation of the thread's call that has not ended.
 	next int
-	// seen has the flags of those that have.
-	seen flags
+	// all has the flags of all its operations.
+	all flags
 	// last is the call that it has entered, or nil.
 	last *waits.Tally
 	// rest is the recorded time of that call beyond its waiting.
@@ -94,12 +96,12 @@ type thread struct {
 // Play makes two or more trials in one sweep. It fails only if ctx ends.
 func (r *Run) Play(ctx context.Context, trials []Trial) (Outcome, error) {
 	p := &player{Run: r, starts: waits.NewMoments(r.uses, 1+len(trials)), scratch: make(waits.Times, 1+len(trials)), planner: r.newPlanner(ctx)}
-	p.eagerLimit, p.InCalls = int64(trials[0].Network.EagerLimit), make([][]time.Duration, len(trials))
-	for i, t := range trials {
+	p.eagerLimit = int64(trials[0].Network.EagerLimit)
+	for _, t := range trials {
 		p.trials = append(p.trials, trial{Trial: t, ports: r.newPorts(t.Machine)})
 		p.eagerLimit = min(p.eagerLimit, int64(t.Network.EagerLimit), int64(t.Local.EagerLimit))
-		if t.BySite {
-			p.InCalls[i] = make([]time.Duration, len(r.Places))
+		if p.scales = p.scales || t.Compute != 1; t.BySite {
+			p.InCalls = append(p.InCalls, make([]time.Duration, len(r.Places)))
 		}
 	}
 	for _, t := range r.Threads {
@@ -179,7 +181,7 @@ func (p *player) Enter(index int, x *waits.Record, work time.Duration, now waits
 	t := &p.threads[index]
 	p.passWork(t, x, work, now)
 	copy(t.entered, now[1:])
-	t.next, t.seen = t.before+int(x.Event), 0
+	t.next = t.before + int(x.Event)
 	var all flags
 	for i, more := t.next, true; more; i++ {
 		o := p.operations.At(i)
@@ -190,6 +192,7 @@ func (p *player) Enter(index int, x *waits.Record, work time.Duration, now waits
 			p.starts.Keep(i, now)
 		}
 	}
+	t.all = all
 	for i, more := t.next, all&(sends|joins) != 0; more; i++ {
 		o := p.operations.At(i)
 		if more = o.is(continued); o.is(joins) {
@@ -210,25 +213,23 @@ func (p *player) passWork(t *thread, x *waits.Record, work time.Duration, now wa
 	if last == nil {
 		return
 	}
-	f := p.Places[last.Place].Function
-	for k := range p.trials {
-		trial, inCalls := &p.trials[k], p.InCalls[k]
-		if f.Joint {
-			now[k+1] += p.extraTime(trial, f, rest)
+	if f := p.Places[last.Place].Function; f.Joint {
+		for k := range p.trials {
+			now[k+1] += p.extraTime(&p.trials[k], f, rest)
 		}
-		if inCalls != nil {
-			inCalls[last.Place] += now[k+1] - work - t.entered[k]
-		}
-		if trial.Compute != 1 {
-			now[k+1] += time.Duration((trial.Compute - 1) * float64(work))
-		}
+	}
+	for k, inCalls := range p.InCalls {
+		inCalls[last.Place] += now[k+1] - work - t.entered[k]
+	}
+	for k := 0; p.scales && k < len(p.trials); k++ {
+		now[k+1] += time.Duration((p.trials[k].Compute - 1) * float64(work))
 	}
 }
 
 // Return ends the operations of a call.
 func (p *player) Return(w waits.Waiter, index int, x *waits.Record, now waits.Times) (mustWait bool) {
 	t := &p.threads[index]
-	for more := true; more; t.next++ {
+	for more := t.all&(endsSend|endsReceive|endsCollective|probes) != 0; more; t.next++ {
 		o, answer := p.operations.At(t.next), waits.Entered
 		switch {
 		case o.is(endsCollective):
@@ -249,9 +250,9 @@ func (p *player) Return(w waits.Waiter, index int, x *waits.Record, now waits.Ti
 		if answer == waits.Never {
 			p.Cycles++
 		}
-		t.seen, more = t.seen|o.flags, o.is(continued)
+		more = o.is(continued)
 	}
-	if t.seen&^continued == 0 || t.seen&unmatched != 0 {
+	if t.all&^continued == 0 || t.all&unmatched != 0 {
 		for k := range p.trials {
 			now[k+1] = max(now[k+1], t.entered[k]+t.rest)
 		}

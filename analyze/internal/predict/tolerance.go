@@ -20,7 +20,7 @@ type point struct{ added, longer float64 }
 func (r *Run) PlayWithTolerance(ctx context.Context, trials []Trial) (first Outcome, _ *time.Duration, _ error) {
 	const mostSweeps = 5
 	baseline, wanted, points := trials[0], trials[1], []point{{}}
-	guess, factors := r.guessTolerance(), []float64{0.4, 1, 2.5, 6}
+	guess, factors := r.guessTolerance(wanted), []float64{0.3, 1, 3}
 	for sweep := range mostSweeps {
 		asked := len(trials)
 		for _, factor := range factors {
@@ -52,14 +52,22 @@ func (r *Run) PlayWithTolerance(ctx context.Context, trials []Trial) (first Outc
 	return first, new(time.Duration(guess)), nil
 }
 
-// guessTolerance supposes that the busiest thread feels one latency in every other call.
-func (r *Run) guessTolerance() float64 {
-	calls := 1
-	for _, t := range r.Threads {
-		calls = max(calls, (t.End-t.First)/2)
+// guessTolerance supposes that each thread feels one latency in every third call, and takes the one that is then slowest.
+func (r *Run) guessTolerance(t Trial) float64 {
+	const callsPerLatency = 3
+	work := make([]float64, len(r.Threads))
+	for _, tally := range r.Tallies {
+		work[tally.Thread] += t.Compute*float64(tally.Work) + float64(tally.Calls)*float64(t.Network.Overhead)
+		if t.Network.Bandwidth > 0 {
+			work[tally.Thread] += float64(tally.Bytes) / 2 * 1e9 / t.Network.Bandwidth // half of them are received
+		}
 	}
-	start, end := r.Span()
-	return slowdown * float64(end-start) / float64(calls)
+	wall, latencies := 0.0, 1.0
+	for i, thread := range r.Threads {
+		own := float64(thread.End-thread.First) / callsPerLatency
+		wall, latencies = max(wall, work[i]+own*float64(t.Network.Latency)), max(latencies, own)
+	}
+	return slowdown * wall / latencies
 }
 
 // estimate returns where a convex function through some points reaches a goal, and whether that is right to a twentieth of the goal.

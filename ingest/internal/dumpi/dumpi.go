@@ -63,6 +63,9 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		return err
 	}
 	w.alignClocks()
+	for _, p := range w.processes {
+		b.NoteHost(p.rank, p.host)
+	}
 	comms, err := rebuildComms(ctx, w)
 	if err != nil {
 		return source.Describe(in.Path, err)

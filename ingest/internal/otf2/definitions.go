@@ -3,6 +3,7 @@ package otf2
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/tracecomp/tracecomp/internal/inputerr"
 	"github.com/tracecomp/tracecomp/internal/otf2spec"
@@ -39,6 +40,7 @@ type definitions struct {
 	ticksPerSecond, zero uint64
 	strings              map[uint32]string
 	locations            map[uint64]locationDef
+	hosts                map[uint32]string // the node of the system tree, by process
 	regions              map[uint32]regionDef
 	groups               map[uint32]groupDef // of MPI ranks
 	comms                map[uint32]commDef
@@ -57,7 +59,7 @@ func readDefinitions(ctx context.Context, a *anchor) (*definitions, error) {
 	}
 	defer r.close()
 	d := &definitions{
-		strings: map[uint32]string{}, locations: map[uint64]locationDef{}, regions: map[uint32]regionDef{},
+		hosts: map[uint32]string{}, strings: map[uint32]string{}, locations: map[uint64]locationDef{}, regions: map[uint32]regionDef{},
 		groups: map[uint32]groupDef{}, comms: map[uint32]commDef{}, contexts: map[uint32]contextDef{}, cutAt: -1,
 		windows: map[uint32]*objectDef{}, handles: map[uint32]*objectDef{}, fileNames: map[uint32]uint32{},
 	}
@@ -84,6 +86,9 @@ func (d *definitions) add(kind byte, f *fields) {
 	case otf2spec.DefString:
 		id := f.c32()
 		d.strings[id] = f.text()
+	case otf2spec.DefLocationGroup:
+		id, _, _ := f.c32(), f.c32(), f.byte() // name and type
+		d.hosts[id] = strconv.Itoa(int(f.c32()))
 	case otf2spec.DefLocation:
 		id, _ := f.c64(), f.c32()
 		d.locations[id] = locationDef{kind: f.byte(), events: f.c64(), process: f.c32()}

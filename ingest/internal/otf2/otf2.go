@@ -44,6 +44,9 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 	if err != nil {
 		return err
 	}
+	for rank, id := range a.mainLocations {
+		b.NoteHost(rank, a.hosts[a.locations[id].process])
+	}
 	if err := b.SetWorldSize(len(a.mainLocations)); err != nil {
 		return source.Describe(a.stem+".def", err)
 	}

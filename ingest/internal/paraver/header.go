@@ -44,6 +44,11 @@ func (r *run) readHeader(line string) error {
 		if found[1] != strconv.Itoa(tasks) {
 			return fmt.Errorf("the header gives an application %s tasks, and lists %d", found[1], tasks)
 		}
+		for i, task := range strings.Split(found[2], ",") {
+			if _, node, _ := strings.Cut(task, ":"); i < tasks {
+				r.builder.NoteHost(size+i, node)
+			}
+		}
 		size += tasks
 		r.firstRanks = append(r.firstRanks, size)
 	}

@@ -21,10 +21,11 @@ func parseLeak(line []byte) (l leak, err error) {
 	return l, err
 }
 
-// NoteRank tells the builder what a rank says of itself: that its recording stopped, how many threads it has, and what it never freed.
+// NoteRank tells the builder what a rank says of itself: its host, that its recording stopped, how many threads it has, and what it never freed.
 // Call it after the rank's last event. It passes the sites that it names to defineSite. Damage is left to DefineComms to report.
 func NoteRank(folder string, rank int, b *trace.Builder, defineSite func(string)) {
 	h := ReadHead(folder, rank)
+	b.NoteHost(rank, h.Process.Host())
 	if h.State == "recording" && h.Threads > 1 {
 		b.Note(trace.Note{Kind: trace.NoteThreads, Rank: rank, Text: "the rank has several threads", Count: h.Threads})
 	}
