@@ -166,6 +166,18 @@ func TestPollsWaitOnlyAsLongAsTheirMessageTakes(t *testing.T) {
 	}
 }
 
+func TestWorkBetweenPollsIsWork(t *testing.T) {
+	run := asIfRecorded(mpi.DefaultNetwork(), 1, func(c *mpi.Comm) {
+		for range 11 {
+			c.Iprobe(mpi.AnySource, 0)
+			c.Compute(time.Millisecond)
+		}
+	})
+	if got := predictRun(run, analyze.Scenario{Compute: new(0.5)}).Predicted; !isWithin(got.Seconds(), 0.0055, 0.01) {
+		t.Errorf("half of 11 ms is predicted as %v", got)
+	}
+}
+
 func TestAnyRunCanBePredicted(t *testing.T) {
 	sharedtest.Property(t, func(t *rapid.T) {
 		random := tracetest.Random(t)

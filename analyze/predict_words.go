@@ -57,7 +57,8 @@ func (p *predictor) remarks(outcome *predict.Outcome) []string {
 	const noticeable = 0.05
 	held := float64(outcome.Held) / float64(max(outcome.Messages, 1))
 	add(len(p.Latencies) > 0 && p.EagerLimit == nil && p.simulation == nil && held > noticeable,
-		"%s of the messages are above the fitted eager limit, and so take three latencies. Another network may well have another limit.", words.Percent(held))
+		"%s of the messages are above the fitted eager limit, and so take three latencies. "+
+			"If the other network has another limit, give that: over TCP, Open MPI's is 65536.", words.Percent(held))
 	add(outcome.Unplanned > 0, "%s cannot be divided into messages, and keep their recorded time beyond waiting.", words.Count(outcome.Unplanned, "collective"))
 
 	var oneSided time.Duration

@@ -204,9 +204,11 @@ func (w *printer) printTables(out *bufio.Writer) {
 		slices.SortFunc(rows, func(a, b row) int { return a.series.number - b.series.number })
 		var text []byte
 		for _, r := range rows {
-			text = fmt.Appendf(text, "%d,%d,", r.series.number, max(len(r.tokens), 1))
-			if r.tokens == nil {
-				text = fmt.Appendf(text, "%.2e,", float64(r.work))
+			text = fmt.Appendf(text, "%d,%d,", r.series.number, len(r.tokens)+len(r.work))
+			for i, work := range r.work {
+				if text = fmt.Appendf(text, "%.2e,", work); i%4 == 3 {
+					text = append(text, ' ')
+				}
 			}
 			for i, token := range r.tokens {
 				if text = append(strconv.AppendInt(text, int64(token), 10), ','); i%8 == 7 {

@@ -57,7 +57,7 @@ func TestMoreIterationsAddNoText(t *testing.T) {
 	sizeOf := func(iterations int) float64 {
 		return float64(len(textOf(simulate(6, func(c *mpi.Comm) {
 			for i := range iterations {
-				c.Compute(time.Duration(i*i%1009+c.Rank()) * time.Microsecond)
+				c.Compute(time.Duration(i*i%1009 + c.Rank()))
 				receive := mpi.Irecv(c, make([]byte, 64), (c.Rank()+5)%6, i%3)
 				c.Waitall(receive, mpi.Isend(c, make([]byte, 64), (c.Rank()+1)%6, i%3))
 			}

@@ -1,8 +1,6 @@
 package proxy
 
 import (
-	"time"
-
 	"github.com/tracecomp/tracecomp/internal/outline/loops"
 )
 
@@ -16,15 +14,14 @@ type series struct {
 
 	// These are of the rank at hand.
 	values []int32
-	work   time.Duration
-	calls  int
+	work   []float64
 }
 
-// row is a series on one rank: its values as the C reads them, or else the mean of some work.
+// row is a series on one rank: its values as the C reads them, or else nanoseconds of work.
 type row struct {
 	series *series
 	tokens []int32
-	work   time.Duration
+	work   []float64
 }
 
 // tabulator goes through the code as a rank does, and gives each series its values.
@@ -40,21 +37,21 @@ func (r *rank) tabulate(main *body, passes map[instance]int32) (rows []row) {
 	t.follow(main)
 	for _, s := range t.used {
 		if s.values == nil {
-			rows = append(rows, row{series: s, work: s.work / time.Duration(s.calls)})
-			s.varies = s.varies || s.work > 0
+			rows = append(rows, row{series: s, work: condense(s.work, spanOf(r.events))})
+			s.varies = s.varies || sum(s.work) > 0
 		} else {
 			tokens := encode(s.values)
 			rows = append(rows, row{series: s, tokens: tokens})
 			s.varies = s.varies || len(tokens) > 1 || s.isSeen && s.value != tokens[0]
 			s.isSeen, s.value = true, tokens[0]
 		}
-		s.values, s.work, s.calls = nil, 0, 0
+		s.values, s.work = nil, nil
 	}
 	return rows
 }
 
 func (t *tabulator) add(s *series, values ...int32) {
-	if s.calls++; s.calls == 1 {
+	if s.values == nil && s.work == nil {
 		t.used = append(t.used, s)
 	}
 	s.values = append(s.values, values...)
@@ -96,7 +93,7 @@ func (t *tabulator) addCall(s *statement) {
 	}
 	work := &s.series[len(s.series)-1]
 	t.add(work)
-	work.work += t.calls[t.next].work
+	work.work = append(work.work, float64(t.calls[t.next].work))
 	t.next++
 }
 

@@ -256,7 +256,7 @@ const tinyBytes = 256
 // With weights of calls over time, the fit keeps the total time.
 type equations struct {
 	hh, hb, bb, ht, bt float64
-	largest float64 // bytes
+	largest            float64 // bytes
 }
 
 func (e *equations) add(hops, bytes, time, weight float64) {

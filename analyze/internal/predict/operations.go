@@ -55,6 +55,7 @@ const (
 	probes
 	// free means that it takes no time: its peer is MPI_PROC_NULL, or it is failed polls that only waited for the call after them.
 	free
+	works // it is failed polls with work between them
 	// unmatched means that the other end is not in the trace, so that the call takes as long as it did.
 	unmatched
 	synchronous
@@ -126,6 +127,8 @@ func (r *reader) describe(o *operation, own causal.Call, e *stream.Row) {
 	case status == trace.Failed:
 		if waits.IsSpin(r.ranks[own.Rank], own.Event) {
 			o.flags = free
+		} else if e.Repeat() > 1 {
+			o.flags = works
 		}
 		return
 	case status != trace.Returned:

@@ -252,10 +252,11 @@ func (p *player) Return(w waits.Waiter, index int, x *waits.Record, now waits.Ti
 		}
 		more = o.is(continued)
 	}
-	if t.all&^continued == 0 || t.all&unmatched != 0 {
-		for k := range p.trials {
-			now[k+1] = max(now[k+1], t.entered[k]+t.rest)
-		}
+	for k := 0; k < len(p.trials) && t.all&works != 0; k++ {
+		now[k+1] += time.Duration(p.trials[k].Compute * float64(x.Exit-x.Entry))
+	}
+	for k := 0; k < len(p.trials) && (t.all&^continued == 0 || t.all&unmatched != 0); k++ {
+		now[k+1] = max(now[k+1], t.entered[k]+t.rest)
 	}
 	return false
 }
