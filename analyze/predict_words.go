@@ -34,6 +34,9 @@ func (p *predictor) doubts(outcome *predict.Outcome) []string {
 	} else if len(doubts) > 0 {
 		doubts[0] += " The usual cause is a machine that was busy, or had fewer cores than ranks."
 	}
+	if outcome.Unchanged {
+		doubts = append(doubts, "Do not trust this: the new algorithm takes more than four million messages for a collective, so that keeps its recorded time.")
+	}
 	if outcome.Cycles > 0 {
 		doubts = append(doubts, fmt.Sprintf("The run may deadlock on this network: ranks wait for each other in a circle, %s. "+
 			"The replay goes on without those waits. The usual cause is sends above the eager limit that rely on buffering.", words.Count(outcome.Cycles, "time")))

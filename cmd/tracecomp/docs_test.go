@@ -84,3 +84,7 @@ func TestTheReadme(t *testing.T) {
 		t.Error("the first command does not draw the first picture")
 	}
 }
+
+func TestThePredictPage(t *testing.T) {
+	followPage(t, "docs/predict.md", func(string) bool { return true })
+}

@@ -25,7 +25,7 @@ func (s *Shape) Plan(ctx context.Context, ranksPerProcess []int, algorithm mpi.A
 			element /= 2
 		}
 	}
-	if largest > largestShare {
+	if _, isRing := algorithm.(mpi.Ring); largest > largestShare || isRing && len(s.members) > mostCountedRanks {
 		return nil
 	}
 	call := s.callOf(int(element), int(largest/element))

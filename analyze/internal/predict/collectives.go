@@ -63,12 +63,10 @@ func (p *player) leaveCollective(o *operation, x *waits.Record, now waits.Times)
 	if !g.played {
 		g.played, g.isPlanned = true, p.playCollective(g, int(o.other), int(o.bytes))
 	}
-	var recorded time.Duration
-	if !g.isPlanned {
-		recorded = x.Exit - x.Entry - x.Wait
-	}
 	for k, end := range g.times[int(o.peer)*len(now):][1:len(now)] {
-		now[k+1] = max(now[k+1], end) + recorded
+		if now[k+1] = max(now[k+1], end); !g.isPlanned {
+			now[k+1] += x.Exit - x.Entry - x.Wait + p.addedByTree(&p.trials[k], int(o.bytes))
+		}
 	}
 	if g.left--; g.left == 0 {
 		delete(p.gatherings, o.other)
@@ -89,6 +87,7 @@ func (p *player) playCollective(g *gathering, index, size int) bool {
 	}
 	if p.byTrial = schedules; shape == nil || slices.Contains(schedules, nil) {
 		p.Unplanned++
+		p.Unchanged = p.Unchanged || shape != nil && schedules[0] != nil
 		for i := width; i < len(g.times); i++ {
 			g.times[i%width] = max(g.times[i%width], g.times[i])
 		}

@@ -23,7 +23,7 @@ const (
 	awaitsSend              // it was there before its message was sent
 	awaitsPost              // its send was there before the receive was posted
 	comesSecond             // a blocking send or receive whose other end was there first
-	meets                   // it waited in a collective in which all hear from all
+	meets                   // it waited in a barrier, an allreduce or an alltoall
 )
 
 // latencies has how many pass in a call of each role, if its message is eager and if it is held.
@@ -85,7 +85,11 @@ func (s *sampler) endCall(x *waits.Record, f *trace.Function, share func() int64
 		isSample = false
 	case has(endsCollective):
 		c.role, c.rounds, bytes = meets, uint8(bits.Len64(uint64(s.members-1))), share()
-		isSample = isSample && x.Wait > 0 && (f.Flow == trace.FlowBarrier || f.Flow == trace.FlowAllToAll && f.HasOneSignature() && bytes > 0)
+		isAlltoall := f.Name == "MPI_Alltoall" && s.members <= math.MaxUint8
+		if isAlltoall {
+			c.rounds, bytes = uint8(s.members-1), bytes/s.members
+		}
+		isSample = isSample && x.Wait > 0 && (f.Flow == trace.FlowBarrier || (isAlltoall || f.Name == "MPI_Allreduce") && bytes > 0)
 	case has(endsReceive) && x.Kind() == waits.LateSender:
 		c.role, bytes = awaitsSend, s.received
 	case has(endsSend) && x.Kind() == waits.LateReceiver:
@@ -227,10 +231,15 @@ func (r *Run) Fit(isRemote bool, m network.Model) (network.Model, bool) {
 		return m, false
 	}
 	latency, perByte := e.solve(1e9 / cmp.Or(m.Bandwidth, math.Inf(1)))
-	// Large messages may hide the latency, which no tiny one can beat.
-	if tiny.hh > 0 && e.largest > tinyBytes && tiny.ht/tiny.hh > latency && e.bt > e.hb*tiny.ht/tiny.hh {
-		latency = tiny.ht / tiny.hh
-		perByte = (e.bt - latency*e.hb) / e.bb
+	// Large messages may hide the latency. It is at least that of tiny ones, and it is not nothing.
+	var least float64
+	if tiny.hh > 0 {
+		least = tiny.ht / tiny.hh
+	} else if latency < 1 {
+		least = float64(m.Latency)
+	}
+	if least > latency && e.largest > tinyBytes && e.bt > e.hb*least {
+		latency, perByte = least, (e.bt-least*e.hb)/e.bb
 	}
 	m.Latency, m.Bandwidth = min(time.Duration(math.Round(latency)), time.Hour), 0
 	if perByte > 0 {

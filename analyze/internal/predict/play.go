@@ -45,6 +45,8 @@ type Outcome struct {
 	Cycles int
 	// Unplanned counts the collectives for which package mpi has no algorithm.
 	Unplanned int
+	// Unchanged means that one of those has too many messages only under a new algorithm.
+	Unchanged bool
 	// Messages counts those between nodes in the second trial. Held of them are above the eager limit.
 	Held, Messages int
 }
@@ -289,9 +291,14 @@ func (p *player) extraTime(t *trial, f *trace.Function, rest time.Duration) time
 	switch fitted := p.trials[0].Network.Latency; {
 	case f.Class == trace.ClassCommunicator && f.Frees:
 	case t.Network.Latency > fitted:
-		return time.Duration(bits.Len(uint(len(p.ranks)-1))) * (t.Network.Latency - fitted)
+		return p.addedByTree(t, len(p.ranks))
 	case t.Network.Latency < fitted && f.Class == trace.ClassCommunicator:
 		return time.Duration(float64(rest) * float64(t.Network.Latency-fitted) / float64(fitted))
 	}
 	return 0
+}
+
+// addedByTree returns what a higher latency adds to a tree of some ranks.
+func (p *player) addedByTree(t *trial, ranks int) time.Duration {
+	return time.Duration(bits.Len(uint(ranks-1))) * max(0, t.Network.Latency-p.trials[0].Network.Latency)
 }
