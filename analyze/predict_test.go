@@ -209,6 +209,13 @@ func TestEPOCHOnAnIdealNetwork(t *testing.T) {
 	}
 }
 
+func TestMissingReceivesAreSaidFirst(t *testing.T) {
+	g := tracetest.Graph(t, "rank,function,peer,start,end\n0,send,1,1,1\n1,wait,,1,2\n")
+	if p := tracetest.Must(analyze.Predict(t.Context(), g, analyze.Scenario{})); len(p.Doubts) != 1 || !strings.Contains(p.Doubts[0], "receives of 1 message") {
+		t.Errorf("the doubts are %q", p.Doubts)
+	}
+}
+
 func TestSharedCoresAreSaidFirst(t *testing.T) {
 	g := tracetest.Open(t, sharedtest.Path(t, "traces", "recorded", "lammps-melt-8.tcz"))
 	if p := tracetest.Must(analyze.Predict(t.Context(), g, analyze.Scenario{})); len(p.Doubts) == 0 || !strings.Contains(p.Doubts[0], "sharing cores") {

@@ -34,6 +34,9 @@ func (p *predictor) doubts(outcome *predict.Outcome) []string {
 	} else if len(doubts) > 0 {
 		doubts[0] += " The usual cause is a machine that was busy, or had fewer cores than ranks."
 	}
+	if lost := p.run.Lost(); float64(lost) > trustedError*float64(max(outcome.Messages, lost)) {
+		doubts = append(doubts, fmt.Sprintf("Do not trust this: the trace lacks the receives of %s, so no network makes anyone wait for those.", words.Count(lost, "message")))
+	}
 	if outcome.Unchanged {
 		doubts = append(doubts, "Do not trust this: the new algorithm takes more than four million messages for a collective, so that keeps its recorded time.")
 	}

@@ -54,10 +54,10 @@ func changeText(from, to time.Duration) string {
 		return "-"
 	case ratio >= 2:
 		return fmt.Sprintf("%.1f×", ratio)
-	case ratio < 1:
+	case ratio < 0.9995:
 		return "-" + words.Percent(1-ratio)
 	default:
-		return "+" + words.Percent(ratio-1)
+		return "+" + words.Percent(max(ratio-1, 0))
 	}
 }
 

@@ -105,6 +105,13 @@ func TestRunsThatCannotBeRepeatedAreRefused(t *testing.T) {
 	}
 }
 
+func TestATraceThatLacksReceivesIsRefused(t *testing.T) {
+	g := tracetest.Open(t, sharedtest.Path(t, "traces", "otf2", "generated", "lulesh-8", "eztrace_log.otf2"))
+	if _, err := proxy.Write(t.Context(), io.Discard, g); err == nil || !strings.Contains(err.Error(), "lacks the receive") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAnyRunGivesAProxyOrAReason(t *testing.T) {
 	written := 0
 	sharedtest.Property(t, func(t *rapid.T) {

@@ -7,6 +7,7 @@ package predict
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tracecomp/tracecomp/internal/engine"
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
@@ -30,6 +31,7 @@ type Run struct {
 	// No send of up to alwaysEager bytes is held in any trial.
 	alwaysEager int64
 	samples     samples
+	lost        atomic.Int64
 }
 
 // operation is what one event does on the network.
@@ -163,9 +165,19 @@ func (r *reader) describeStart(o *operation, own causal.Call, e *stream.Row) {
 	x := r.graph.At(v)
 	if peer, isKnown := r.graph.RankIndex(int(x.Peer)); isKnown {
 		o.flags, o.peer, o.bytes = sends, int32(peer), r.graph.BytesOf(v, x)
-		o.flags |= r.modeOf(own, o.bytes)
+		if o.flags |= r.modeOf(own, o.bytes); !hasPartner(x) {
+			r.lost.Add(1)
+		}
 	}
 }
+
+func hasPartner(x *graphdata.Vertex) bool {
+	_, has := x.Partner()
+	return has
+}
+
+// Lost returns the number of messages whose receive the trace lacks.
+func (r *Run) Lost() int { return int(r.lost.Load()) }
 
 func (r *reader) describeMember(o *operation, v int, role flags) {
 	if m, isMember := r.graph.MembershipOf(v); isMember && m.Consistent && m.Size > 1 {

@@ -170,6 +170,8 @@ func (w *writer) begin(event int, own Envelope) {
 	last, isCompleted := w.events.Completion(event)
 	switch {
 	case isCompleted && w.events.Status(last) == trace.Cancelled:
+	case isSend && w.hasGaps && own.Peer >= 0 && !w.isReceived(event):
+		w.err = fmt.Errorf("the trace lacks the receive of what rank %d sent in its event %d", w.events.Number(), event)
 	case !isSend && f.Class != trace.ClassCollective:
 		w.err = fmt.Errorf("the trace does not say which collective rank %d started in its event %d", w.events.Number(), event)
 	case isCompleted:
@@ -181,6 +183,14 @@ func (w *writer) begin(event int, own Envelope) {
 	default:
 		w.emit(w.formOf(f, false), event, own)
 	}
+}
+
+func (w *writer) isReceived(send int) bool {
+	v, isVertex := w.Graph.VertexFrom(w.rank, send)
+	if isVertex {
+		_, isVertex = w.Graph.Partner(v)
+	}
+	return isVertex
 }
 
 // post leaves out a receive that took no message.

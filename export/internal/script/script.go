@@ -62,6 +62,8 @@ type Run struct {
 	index   map[string]int // of each communicator
 	forms   map[form]*trace.Function
 	remarks map[string]bool
+	// hasGaps means that a message without a receive may have had one, which the tracer left out.
+	hasGaps bool
 }
 
 // New refuses a run that cannot be made again.
@@ -86,6 +88,7 @@ func New(ctx context.Context, g *graph.Graph) (*Run, error) {
 	for i, c := range t.Comms() {
 		r.index[c.Name] = i
 	}
+	r.hasGaps = slices.ContainsFunc(report.Problems, func(p graph.Problem) bool { return p.Kind == graph.UncertainMatch })
 	r.findMakers()
 	if !t.HasTimes() {
 		r.Remark("The trace has no times, so there is no work between the calls.")
