@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/internal/report"
 )
 
@@ -17,4 +18,10 @@ import (
 // problems. A form of the graph with more than 500,000 nodes or 4 million edges is left out.
 func HTML[G Graph](ctx context.Context, w io.Writer, g G, names ...string) error {
 	return report.Write(ctx, w, g, names)
+}
+
+// ComparisonHTML writes the report of two runs, and leads with how their profiles differ, as analyze.Compare finds it.
+// Names are as for HTML. It fails with analyze.ErrNoTimes if either run has no profile.
+func ComparisonHTML(ctx context.Context, w io.Writer, a, b *compress.Outlined, names ...string) error {
+	return report.WriteComparison(ctx, w, a, b, names)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/compress"
+	"github.com/tracecomp/tracecomp/export"
 	"github.com/tracecomp/tracecomp/export/pprof"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/text/words"
@@ -43,13 +44,14 @@ Given several runs, print them side by side, as for a scaling study.`,
   tracecomp profile baseline.tcz new.tcz --max-slowdown 10%
   tracecomp profile run/ --json | jq .findings
   tracecomp profile run/ -o run.html
+  tracecomp profile baseline.tcz new.tcz -o both.html
   tracecomp profile run/ -o run.pprof && go tool pprof -http=: run.pprof`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := checkProfileArgs(cmd, args, &out); err != nil {
 				return err
 			}
 			if len(args) > 1 {
-				return compareProfiles(cmd, &in, args, asJSON, maxSlowdown)
+				return compareProfiles(cmd, &in, &out, args, asJSON, maxSlowdown)
 			}
 			if cmd.Flags().Changed("max-slowdown") {
 				return usageError(cmd, "--max-slowdown compares runs; give the baseline first, and then the new run")
@@ -92,12 +94,14 @@ func checkProfileArgs(cmd *cobra.Command, args []string, out *output) error {
 		return usageError(cmd, "profile takes at least one INPUT, a file or a folder")
 	case out.path == "-" && isTerminal(cmd.OutOrStdout()):
 		return usageError(cmd, "a terminal cannot show a pprof file; give -o FILE")
+	case formatOf(out.path) == "html" && len(args) > 2:
+		return usageError(cmd, "a report compares two runs, and there are %d; give the baseline and one other", len(args))
+	case formatOf(out.path) == "html":
+		return out.prepare(cmd, args...)
 	case out.path != "" && len(args) > 1:
-		return usageError(cmd, "-o takes one run; write a file for each, and compare them with go tool pprof -diff_base")
+		return usageError(cmd, "a .pprof takes one run; write a file for each, and compare them with go tool pprof -diff_base, or give -o FILE.html")
 	case out.isStandard():
 		return nil
-	case formatOf(out.path) == "html":
-		return out.prepareReport(cmd, args[0])
 	case extension != "pprof" && extension != "prof" && extension != "pb":
 		return usageError(cmd, "%s: a profile is written as .html or .pprof; for JSON, give --json and redirect the output", out.path)
 	}
@@ -129,17 +133,26 @@ func profile(cmd *cobra.Command, in *input, path string, forReport bool) (p *ana
 	return p, o, err
 }
 
-// compareProfiles holds only one trace at a time.
-func compareProfiles(cmd *cobra.Command, in *input, paths []string, asJSON bool, maxSlowdown float64) error {
+// compareProfiles holds only one trace at a time, unless it writes a report.
+func compareProfiles(cmd *cobra.Command, in *input, out *output, paths []string, asJSON bool, maxSlowdown float64) error {
 	var runs []profiledRun
 	var profiles []*analyze.Performance
+	var outlines []*compress.Outlined
 	for _, path := range paths {
-		p, _, err := profile(cmd, in, path, false)
+		p, o, err := profile(cmd, in, path, out.format == "html")
 		if err != nil {
 			return err
 		}
-		p = p.WithoutTrace()
+		p, outlines = p.WithoutTrace(), append(outlines, o)
 		runs, profiles = append(runs, profiledRun{nameAmong(paths, path), p}), append(profiles, p)
+	}
+	if out.format == "html" {
+		err := out.write(cmd, func(ctx context.Context, w io.Writer) error {
+			return export.ComparisonHTML(ctx, w, outlines[0], outlines[1], out.runs...)
+		})
+		if err != nil {
+			return err
+		}
 	}
 	c := analyze.Compare(profiles...)
 	var err error

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/internal/text/words"
 )
 
 // waitKind is a row of the waits.
@@ -14,6 +15,7 @@ type waitKind struct {
 	Key, Name string
 	Time      time.Duration
 	MostOn    int
+	Figures   []figure
 }
 
 // Waits returns the kinds of wait that the run has, the dearest first.
@@ -25,6 +27,7 @@ func (r *run) Waits() (kinds []waitKind) {
 		}
 		if kind.Time > 0 {
 			kind.MostOn = r.Profile.Ranks[slices.Index(byRank, slices.Max(byRank))]
+			kind.Figures = []figure{timeFigure("time", kind.Time), {"of all time", words.Percent(share(kind.Time, r.AllTime()))}}
 			kinds = append(kinds, kind)
 		}
 	}
@@ -36,6 +39,14 @@ func (r *run) Waits() (kinds []waitKind) {
 type rankRow struct {
 	analyze.RankTimes
 	Blame, Critical time.Duration
+}
+
+// Figures returns the row's times.
+func (r rankRow) Figures() []figure {
+	return []figure{
+		timeFigure("work", r.Work), timeFigure("in MPI", r.InMPI), timeFigure("waiting", r.Wait),
+		timeFigure("waiting caused", r.Blame), timeFigure("critical path", r.Critical),
+	}
 }
 
 // Ranks returns the ranks in order. If they are too many to list, those that cause most waiting come first.
@@ -51,13 +62,8 @@ func (r *run) Ranks() (rows []rankRow) {
 }
 
 // Functions returns the functions' totals. Starting and ending MPI come last, since they say nothing of the program.
-func (r *run) Functions() functionTable {
+func (r *run) Functions() []analyze.FunctionRow {
 	rows := r.Stats.FunctionRows()
 	slices.SortStableFunc(rows, func(a, b analyze.FunctionRow) int { return cmp.Compare(b.Share, a.Share) })
-	return functionTable{rows, r.Stats.Total().Time > 0}
-}
-
-type functionTable struct {
-	Rows     []analyze.FunctionRow
-	HasTimes bool
+	return rows
 }

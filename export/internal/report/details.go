@@ -15,6 +15,7 @@ const longestDetail = 400
 // unshown are the attributes that the page does not list, since others say the same.
 var unshown = map[table.Attribute]bool{
 	table.Label: true, table.IsendSeq: true, table.RecvSeq: true, table.EventType: true, table.Peer: true, table.DiffOther: true,
+	table.Source: true,
 }
 
 // counting are the attributes that every node has and that mostly grow by one. They are written as steps, which pack to almost nothing.

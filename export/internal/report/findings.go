@@ -25,7 +25,7 @@ func (r *run) listFindings() {
 			entry, text = f.Example.Start, "the worst case of finding %d"
 		}
 		if event, found := r.timeline.Entered(f.Example.Rank, f.Function, entry); found {
-			row.Link = address(r.choosing(event), r.showing("site", r.Place(f.Function, f.Site)))
+			row.Link = r.address(r.choosing(event), r.showing("site", r.Place(f.Function, f.Site)))
 			r.addNote(findingNote, event, row.ID, fmt.Sprintf(text, i+1), "")
 			r.addAnchor(event)
 		}

@@ -45,7 +45,7 @@ func (r *run) formsOf() (forms []form, asked int) {
 		condensed = formOf(table.Of(r.condensed), r.condensed.NodeOf)
 	}
 	if r.marked != nil {
-		condensed = formOf(table.Of(r.marked), r.condensed.NodeOf)
+		condensed = formOf(table.OfMarked(r.marked, r.Key != ""), r.condensed.NodeOf)
 	}
 	forms = []form{formOf(table.Of(r.outlined), nil), folded, condensed}
 	switch g := r.asked.(type) {
@@ -71,7 +71,7 @@ func (r *run) packForms(ctx context.Context, room int) error {
 		size := len(f.picture) + len(f.details)
 		f.Drawn = size > 0 && size <= room
 		if f.Drawn {
-			r.Parts[f.Name+"-picture"], r.Parts[f.Name+"-details"] = f.picture, f.details
+			r.Parts[f.Name+"-"+string(picturePart)], r.Parts[f.Name+"-"+string(detailsPart)] = f.picture, f.details
 			room -= size
 		}
 	}
@@ -92,7 +92,7 @@ func (r *run) draw(f *form) {
 	if r.marked != nil && f.Name == "folded" {
 		r.markFolded(p)
 	}
-	f.picture, f.details = pack(pictureOf(f.table, p)), pack(r.detailsOf(f))
+	f.picture, f.details = picturePart.pack(pictureOf(f.table, p)), detailsPart.pack(r.detailsOf(f))
 }
 
 func (r *run) markFolded(p *layout.Picture) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"strings"
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/outline"
@@ -19,9 +20,20 @@ func address(parts ...string) template.URL {
 	return template.URL(text)
 }
 
+// address is for a link that is about this run alone.
+func (r *run) address(parts ...string) template.URL {
+	if r.Key != "" {
+		parts = append(parts, "run="+r.Key)
+	}
+	return address(parts...)
+}
+
+// setName names a set of calls, as the address and the totals do.
+func setName(kind string, value any) string { return kind + ":" + words.Plain(fmt.Sprint(value)) }
+
 // showing is the part of an address that marks a set of calls.
 func (r *run) showing(kind string, value any) string {
-	return "show" + r.Key + "=" + kind + ":" + url.QueryEscape(words.Plain(fmt.Sprint(value)))
+	return "show" + r.Key + "=" + strings.Replace(url.QueryEscape(setName(kind, value)), "%3A", ":", 1)
 }
 
 // choosing is the part of an address that chooses an event, by its rank and its position in the whole run.
@@ -29,8 +41,11 @@ func (r *run) choosing(event graph.Call) string {
 	return fmt.Sprintf("call%s=%d:%d", r.Key, event.Rank, r.Trace.Rank(event.Rank).Offset()+event.Event)
 }
 
+// Whole returns the address of the whole timeline.
+func (r *run) Whole() template.URL { return r.address() }
+
 // Show returns the address of the calls of a function or a rank.
-func (r *run) Show(kind string, value any) template.URL { return address(r.showing(kind, value)) }
+func (r *run) Show(kind string, value any) template.URL { return r.address(r.showing(kind, value)) }
 
 // ShowSite returns the address of a function's calls at a site.
 func (r *run) ShowSite(function, site string) template.URL {
@@ -59,21 +74,21 @@ func (r *run) eventOf(vertex int) graph.Call {
 
 type place struct{ function, site string }
 
-// places numbers functions at sites as they are asked for.
-type places struct {
-	list  []place
-	index map[place]int
+// numbering numbers values as they are asked for.
+type numbering[T comparable] struct {
+	list  []T
+	index map[T]int
 }
 
-func (p *places) add(at place) int {
-	i, known := p.index[at]
+func (n *numbering[T]) add(value T) int {
+	i, known := n.index[value]
 	if known {
 		return i
 	}
-	if p.index == nil {
-		p.index = map[place]int{}
+	if n.index == nil {
+		n.index = map[T]int{}
 	}
-	p.index[at] = len(p.list)
-	p.list = append(p.list, at)
-	return len(p.list) - 1
+	n.index[value] = len(n.list)
+	n.list = append(n.list, value)
+	return len(n.list) - 1
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/tracecomp/tracecomp/graph"
 	"github.com/tracecomp/tracecomp/internal/text/words"
@@ -33,12 +34,17 @@ type note struct {
 	Row string `json:"row"`
 	// Event is the place among the held events.
 	Event int `json:"event"`
+	// A stuck call has Lasted at least so long. Awaited is the event at which the rank that it needs is, or -1.
+	Lasted  time.Duration `json:"lasted"`
+	Awaited int           `json:"awaited"`
 
-	event graph.Call
+	event   graph.Call
+	awaited *graph.Call
 }
 
-func (r *run) addNote(kind noteKind, event graph.Call, row, text, brief string) {
+func (r *run) addNote(kind noteKind, event graph.Call, row, text, brief string) *note {
 	r.notes = append(r.notes, note{Kind: kind, Text: words.Plain(text), Brief: words.Plain(brief), Row: row, event: event})
+	return &r.notes[len(r.notes)-1]
 }
 
 // addAnchor keeps only the first few, so that each gets a stretch worth looking at.

@@ -19,6 +19,8 @@ const (
 	// In a longer one, a part below this share of the run starts closed, and leastGroup such in a row share a line.
 	cheap      = 0.02
 	leastGroup = 3
+	// leastWork is the share of the run from which a sampled function gets a line.
+	leastWork = 0.005
 	// mostRows bounds the page. Once they are used up, a part has no rows for its body.
 	mostRows = 5000
 )
@@ -39,10 +41,14 @@ type outlineRow struct {
 	compress.Totals
 	Table *outlineTable
 	// ID is set for a step.
-	ID, Title, Site, Stuck string
-	Link                   template.URL
-	Body                   []outlineRow
-	Open                   bool
+	ID, Title string
+	// Where names the function that holds the row, and Summary the functions that a closed one calls most.
+	Where, Summary, Stuck string
+	Link                  template.URL
+	// Work has the sampled functions that run before a step.
+	Work         []compress.Work
+	Body         []outlineRow
+	Open, IsMain bool
 }
 
 // IsInferred reports whether the loops rest on the order of the calls alone.
@@ -100,40 +106,73 @@ func (t *outlineTable) rowOf(p compress.Part) outlineRow {
 		p = p.Body[0]
 		where = cmp.Or(where, p.Where())
 	}
-	row := t.blank(p.First, p.End)
-	if p.Kind != compress.StepPart {
-		row.Title = strings.Join(append(titles, p.String()), ": ")
-		row.Open = !t.isCheap(p.First, p.End)
-		row.Body = t.rowsOf(p.Body, row.Open)
-		// A part that is only one group needs no line for that.
-		if len(row.Body) == 1 && row.Body[0].Body != nil && row.Body[0].Calls == row.Calls {
-			row.Body, row.Open = row.Body[0].Body, false
-		}
-		if row.Site = where; !row.Open {
-			row.Site = strings.TrimPrefix(where+": "+t.functionsOf(p.First, p.End), ": ")
-		}
-		return row
+	if p.Kind == compress.StepPart {
+		return t.stepRow(t.run.outlined.Step(p.First), titles)
 	}
-	s := t.run.outlined.Step(p.First)
-	row.ID, row.Title, row.Site = fmt.Sprint("step", t.run.Key, "-", s.ID), strings.Join(append(titles, s.String()), ": "), t.run.Where(s.Site)
-	if s.Tag != trace.AnyTag && s.Tag != 0 {
-		row.Site = strings.TrimPrefix(fmt.Sprintf("%s, tag %d", row.Site, s.Tag), ", ")
+	row := t.newRow(p.First, p.End, strings.Join(append(titles, p.String()), ": "), cmp.Or(where, t.run.outlined.Within(p.First, p.End)))
+	row.Open = !t.isCheap(p.First, p.End)
+	row.Body = t.rowsOf(p.Body, row.Open)
+	// A part that is only one group needs no line for that.
+	if len(row.Body) == 1 && row.Body[0].Body != nil && row.Body[0].Calls == row.Calls {
+		row.Body, row.Open = row.Body[0].Body, false
 	}
-	if s.Blocked.Len() > 0 {
-		row.Stuck = words.Ranks(s.Blocked) + " never returned"
-	}
+	t.addTotals(row, p.First, p.End)
 	return row
 }
 
-func (t *outlineTable) blank(first, end int) outlineRow {
-	return outlineRow{Totals: t.run.outlined.Sum(first, end), Table: t, Link: t.run.Show("steps", fmt.Sprint(first, "-", end-1))}
+func (t *outlineTable) stepRow(s compress.Step, titles []string) outlineRow {
+	title, where := s.String(), t.run.Where(s.Site)
+	if s.CommSize > 0 && s.CommSize < t.run.execution.WorldSize() {
+		title += fmt.Sprintf(" in %s of %s", words.Count(s.Comms, "comm"), words.Number(s.CommSize))
+	}
+	if s.Tag != trace.AnyTag && s.Tag != 0 && t.IsInferred() {
+		where = strings.TrimPrefix(fmt.Sprintf("%s, tag %d", where, s.Tag), ", ")
+	}
+	row := t.newRow(s.ID, s.ID+1, strings.Join(append(titles, title), ": "), where)
+	row.ID, row.Summary = fmt.Sprint("step", t.run.Key, "-", s.ID), ""
+	row.Work = slices.DeleteFunc(slices.Clone(s.Work), func(w compress.Work) bool { return share(w.Time, t.Time()) < leastWork })
+	if s.Blocked.Len() > 0 {
+		row.Stuck = words.Ranks(s.Blocked) + " never returned"
+	}
+	t.addTotals(row, s.ID, s.ID+1)
+	return row
 }
 
 // summary is one line for several steps.
 func (t *outlineTable) summary(first, end int) outlineRow {
-	row := t.blank(first, end)
-	row.Title, row.Site = words.Count(end-first, "small step"), t.functionsOf(first, end)
+	row := t.newRow(first, end, words.Count(end-first, "small step"), t.run.outlined.Within(first, end))
+	row.IsMain = false
+	t.addTotals(row, first, end)
 	return row
+}
+
+func (t *outlineTable) newRow(first, end int, title, where string) outlineRow {
+	main := t.run.outlined.MainLoop()
+	return outlineRow{
+		Totals: t.run.outlined.Sum(first, end), Table: t, Title: title, Where: where, Summary: t.functionsOf(first, end),
+		Link: t.run.Show("steps", stepRange(first, end)), IsMain: main != nil && main.First == first && main.End == end,
+	}
+}
+
+func stepRange(first, end int) string { return fmt.Sprint(first, "-", end-1) }
+
+// addTotals gives the panel a row's figures, with the times of which the row has shares.
+func (t *outlineTable) addTotals(row outlineRow, first, end int) {
+	withShare := func(name string, d time.Duration) figure {
+		f := timeFigure(name, d)
+		if text := percentage(share(d, t.Time())); text != "" {
+			f.Value += " (" + text + ")"
+		}
+		return f
+	}
+	title := row.Title
+	if row.Where != "" {
+		title += " in " + row.Where
+	}
+	t.run.totals[setName("steps", stepRange(first, end))] = totals{Title: words.Shorten(words.Plain(title), longestDetail), Figures: []figure{
+		callsFigure(row.Calls), bytesFigure(row.Bytes),
+		withShare("work before", row.Compute), withShare("in MPI", row.Time), withShare("waiting", row.Wait), withShare("waiting caused", row.Blame),
+	}}
 }
 
 // functionsOf names the functions that some steps call most.

@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"time"
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/tracecomp/tracecomp/export/internal/timeline"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/internal/text/words"
+	"github.com/tracecomp/tracecomp/trace"
 )
 
 const (
@@ -20,52 +19,18 @@ const (
 	mostEvents = 1_000_000
 )
 
-// data is what the scripts need at once. The file scripts/data.js describes it.
-type data struct {
-	Name   string `json:"name"`
-	Title  string `json:"title"`
-	Letter string `json:"letter"`
-	Key    string `json:"key"`
-	Ranks  int    `json:"ranks"`
-	Forms  []form `json:"forms"`
-
-	Timed  bool          `json:"timed"`
-	Second int64         `json:"second"`
-	Start  time.Duration `json:"start"`
-	Length time.Duration `json:"length"`
-	Skew   time.Duration `json:"skew"`
-
-	Rows      []timeline.Row     `json:"rows"`
-	Stretches [][2]time.Duration `json:"stretches"`
-	Bins      int                `json:"bins"`
-	Columns   []string           `json:"columns"`
-	Notes     []note             `json:"notes"`
-	Cycles    [][]int            `json:"cycles"`
-	Places    []placeText        `json:"places"`
-	Comms     []string           `json:"comms"`
-	WaitKinds []string           `json:"waitKinds"`
-	HasTags   bool               `json:"hasTags"`
-}
-
-type placeText struct {
-	Function string            `json:"function"`
-	Site     string            `json:"site"`
-	Where    string            `json:"where"`
-	Activity timeline.Activity `json:"activity"`
-	// Traffic is the kind of traffic, beside messages, that the function makes.
-	Traffic string `json:"traffic,omitempty"`
-}
-
 // pack fills in Data and Parts. The timeline gets the bytes that the graphs leave.
 func (r *run) pack(ctx context.Context, room, events int) error {
 	r.Data = data{Name: r.Name, Title: r.Title(), Letter: r.Letter, Key: r.Key, Ranks: r.Stats.Ranks, Timed: r.Trace.HasTimes(), HasTags: r.execution.Known().Tags}
 	for kind := range waits.Kinds {
 		r.Data.WaitKinds = append(r.Data.WaitKinds, kind.String())
 	}
-	for _, c := range r.Trace.Comms() {
-		r.Data.Comms = append(r.Data.Comms, words.Shorten(words.Plain(c.Name), longestDetail))
-	}
-	r.Parts["pairs"] = pack(trafficOf(r.Stats))
+	r.Data.Comms = column(r.Trace.Comms(), func(c *trace.Comm) string { return words.Shorten(words.Plain(c.Name), longestDetail) })
+	r.Data.Codes = r.sampled.texts()
+	pairsPart.put(r.Parts, trafficOf(r.Stats))
+	passesPart.put(r.Parts, r.chartPasses())
+	r.addTotals()
+	totalsPart.put(r.Parts, r.totals)
 	summary, err := r.timeline.Summary(ctx)
 	if err != nil {
 		return err
@@ -85,10 +50,12 @@ func (r *run) packedBytes() (n int) {
 }
 
 // pack returns gzipped JSON. It cannot fail: it writes plain values to memory.
-func pack(value any) []byte {
+func (part[T]) pack(value T) []byte {
 	text, _ := json.Marshal(value)
 	return gzipped(text)
 }
+
+func (p part[T]) put(parts map[string][]byte, value T) { parts[string(p)] = p.pack(value) }
 
 func gzipped(plain []byte) []byte {
 	var packed bytes.Buffer
@@ -98,6 +65,7 @@ func gzipped(plain []byte) []byte {
 	return packed.Bytes()
 }
 
+// column is never nil, which JSON would spell as null.
 func column[T, V any](rows []T, of func(*T) V) []V {
 	values := make([]V, len(rows))
 	for i := range rows {

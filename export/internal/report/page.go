@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io"
 	"io/fs"
+	"strings"
 	"time"
 
 	"github.com/tracecomp/tracecomp/internal/text/words"
@@ -39,21 +40,17 @@ func split(work, inMPI, wait, whole time.Duration) [3]float64 {
 }
 
 var helpers = template.FuncMap{
-	"number":   words.Number[int],
-	"count":    words.Count[int],
-	"bytes":    words.Bytes,
-	"duration": words.Duration,
-	"percent":  words.Percent,
-	"share":    share[time.Duration],
-	// visible leaves out a share that would round to nothing.
-	"visible": func(share float64) string {
-		if share < 0.0005 {
-			return ""
-		}
-		return fmt.Sprintf("%.1f%%", 100*share)
-	},
-	"split":   split,
-	"shorten": func(text string) string { return words.Shorten(words.Plain(text), 300) },
+	"number":      words.Number[int],
+	"count":       words.Count[int],
+	"bytes":       words.Bytes,
+	"duration":    words.Duration,
+	"percent":     words.Percent,
+	"share":       share[time.Duration],
+	"percentage":  percentage,
+	"siteFigures": siteFigures, "functionFigures": functionFigures, "codeFigures": codeFigures,
+	"trimPrefix": strings.TrimPrefix,
+	"split":      split,
+	"shorten":    func(text string) string { return words.Shorten(words.Plain(text), 300) },
 
 	"listed":   func(length int) int { return min(length, mostListed) },
 	"unlisted": func(length int) int { return max(0, length-mostListed) },

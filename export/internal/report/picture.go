@@ -6,35 +6,59 @@ import (
 	"github.com/tracecomp/tracecomp/export/internal/table"
 )
 
-// pictureOf returns a layout in columns, which parse many times faster than objects.
-// So that they repeat, y and to are steps from the value before, and from is counted from to.
-func pictureOf(t *table.Table, p *layout.Picture) map[string]any {
-	labels, labelOf := []string{}, map[string]int{}
-	nodes := func(of func(*layout.Node) int) []int { return column(p.Nodes, of) }
+// picture is a layout in columns, which parse many times faster than objects.
+// So that they repeat, Y and To are steps from the value before, and From is counted from To.
+type picture struct {
+	Width      int      `json:"width"`
+	Height     int      `json:"height"`
+	NodeHeight int      `json:"nodeHeight"`
+	Lanes      []box    `json:"lanes"`
+	Loops      []box    `json:"loops"`
+	Ties       [][2]int `json:"ties"`
+	Labels     []string `json:"labels"`
+
+	// These have a value for each node.
+	X     []int `json:"x"`
+	Y     []int `json:"y"`
+	W     []int `json:"w"`
+	Lane  []int `json:"lane"`
+	Kind  []int `json:"kind"`
+	Mark  []int `json:"mark"`
+	Label []int `json:"label"`
+
+	// These have a value for each edge.
+	From     []int   `json:"from"`
+	To       []int   `json:"to"`
+	EdgeKind []int   `json:"edgeKind"`
+	Messages []int   `json:"messages"`
+	Bytes    []int64 `json:"bytes"`
+}
+
+func pictureOf(t *table.Table, p *layout.Picture) picture {
+	var labels numbering[string]
+	labelOf := column(p.Nodes, func(n *layout.Node) int { return labels.add(n.Label) })
 	var edges []compress.Edge
 	var row table.Row
 	for id := range t.Len {
 		t.EdgesInto(&row, id)
 		edges = append(edges, row.Edges...)
 	}
-	picture := map[string]any{
-		"width": p.Width, "height": p.Height, "nodeHeight": layout.NodeHeight,
-		"lanes": column(p.Lanes, boxOf), "loops": column(p.Loops, boxOf), "ties": append([][2]int{}, p.Ties...),
-		"x": nodes(func(n *layout.Node) int { return n.X }), "y": steps(nodes(func(n *layout.Node) int { return n.Y })),
-		"w": nodes(func(n *layout.Node) int { return n.Width }), "lane": nodes(func(n *layout.Node) int { return n.Lane }),
-		"kind": nodes(func(n *layout.Node) int { return int(n.Kind) }), "mark": nodes(func(n *layout.Node) int { return int(n.Mark) }),
-		"label": nodes(func(n *layout.Node) int {
-			if _, known := labelOf[n.Label]; !known {
-				labelOf[n.Label], labels = len(labels), append(labels, n.Label)
-			}
-			return labelOf[n.Label]
-		}),
-		"from": column(edges, func(e *compress.Edge) int { return e.From - e.To }), "to": steps(column(edges, func(e *compress.Edge) int { return e.To })),
-		"edgeKind": column(edges, func(e *compress.Edge) int { return int(e.Kind) }),
-		"messages": column(edges, t.MessagesOn), "bytes": column(edges, func(e *compress.Edge) int { return int(e.Bytes) }),
+	return picture{
+		Width: p.Width, Height: p.Height, NodeHeight: layout.NodeHeight,
+		Lanes: column(p.Lanes, boxOf), Loops: column(p.Loops, boxOf), Ties: append([][2]int{}, p.Ties...),
+		Labels: labels.list, Label: labelOf,
+		X:        column(p.Nodes, func(n *layout.Node) int { return n.X }),
+		Y:        steps(column(p.Nodes, func(n *layout.Node) int { return n.Y })),
+		W:        column(p.Nodes, func(n *layout.Node) int { return n.Width }),
+		Lane:     column(p.Nodes, func(n *layout.Node) int { return n.Lane }),
+		Kind:     column(p.Nodes, func(n *layout.Node) int { return int(n.Kind) }),
+		Mark:     column(p.Nodes, func(n *layout.Node) int { return int(n.Mark) }),
+		From:     column(edges, func(e *compress.Edge) int { return e.From - e.To }),
+		To:       steps(column(edges, func(e *compress.Edge) int { return e.To })),
+		EdgeKind: column(edges, func(e *compress.Edge) int { return int(e.Kind) }),
+		Messages: column(edges, t.MessagesOn),
+		Bytes:    column(edges, func(e *compress.Edge) int64 { return e.Bytes }),
 	}
-	picture["labels"] = labels
-	return picture
 }
 
 func steps(values []int) []int {
@@ -44,6 +68,7 @@ func steps(values []int) []int {
 	return values
 }
 
+// box is a lane or a loop.
 type box struct {
 	First  int    `json:"first"`
 	End    int    `json:"end"`

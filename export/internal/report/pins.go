@@ -15,7 +15,9 @@ const mostPinned = 20_000
 func (r *run) pins() []graph.Call {
 	pins := slices.Concat(r.longestCalls(), r.heavyMessages(), slices.Concat(r.Check.Cycles...))
 	for _, n := range r.notes {
-		pins = append(pins, n.event)
+		if pins = append(pins, n.event); n.awaited != nil {
+			pins = append(pins, *n.awaited)
+		}
 	}
 	for id := 0; r.folded != nil && id < min(r.folded.Len(), mostPinned); id++ {
 		pins = append(pins, r.eventOf(r.condensed.Node(r.folded.Node(id).First).First))

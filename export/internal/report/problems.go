@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"html/template"
+	"math"
 	"slices"
 	"strings"
 
@@ -43,6 +44,7 @@ func (r *run) listStuckCalls() {
 	calls := slices.Clone(r.Check.Blocked)
 	inCycle := slices.DeleteFunc(slices.Clone(calls), func(c analyze.BlockedCall) bool { return !c.InCycle })
 	calls = slices.Concat(inCycle, slices.DeleteFunc(calls, func(c analyze.BlockedCall) bool { return c.InCycle }))
+	awaited := r.awaitedCalls()
 	for i, c := range calls[:min(len(calls), mostNotes)] {
 		event, found := r.eventAt(c.Rank, c.Event)
 		if !found {
@@ -50,15 +52,33 @@ func (r *run) listStuckCalls() {
 		}
 		row := stuckCall{BlockedCall: c}
 		if i < mostListed {
-			row.ID, row.Where, row.Link = fmt.Sprint("stuck", r.Key, "-", i), r.Where(c.Site), address(r.choosing(event))
+			row.ID, row.Where, row.Link = fmt.Sprint("stuck", r.Key, "-", i), r.Where(c.Site), r.address(r.choosing(event))
 			r.Stuck = append(r.Stuck, row)
 		}
 		text := "never returned"
 		if c.WaitsFor != "" {
 			text += ", waiting for " + c.WaitsFor
 		}
-		r.addNote(stuckNote, event, row.ID, text, "never returned")
+		note := r.addNote(stuckNote, event, row.ID, text, "never returned")
+		note.Lasted, note.awaited = c.Lasted, awaited[event]
 	}
+}
+
+// awaitedCalls maps each stuck call to the next of its cycle, or else to the last call of the rank that it needs.
+func (r *run) awaitedCalls() map[graph.Call]*graph.Call {
+	awaited := map[graph.Call]*graph.Call{}
+	for _, c := range r.Check.Blocked {
+		event, _ := r.eventAt(c.Rank, c.Event)
+		if last, found := r.eventAt(c.Awaited, math.MaxInt); found {
+			awaited[event] = &last
+		}
+	}
+	for _, cycle := range r.Check.Cycles {
+		for i, event := range cycle {
+			awaited[event] = &cycle[(i+1)%len(cycle)]
+		}
+	}
+	return awaited
 }
 
 func (r *run) problemRows(kind noteKind, problems []graph.Problem) (rows []problem) {
@@ -69,7 +89,7 @@ func (r *run) problemRows(kind noteKind, problems []graph.Problem) (rows []probl
 			row.Message = p.Cause // the verdict, just above, has said it all
 		}
 		if event, found := r.eventAt(p.Rank, p.Event); found {
-			row.Link = address(r.choosing(event))
+			row.Link = r.address(r.choosing(event))
 			r.addNote(kind, event, row.ID, row.Title, row.Title)
 			if i < mostAnchored && kind == problemNote {
 				r.addAnchor(event)

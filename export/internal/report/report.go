@@ -10,26 +10,37 @@ import (
 	"io"
 
 	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/compress"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 )
 
 // report is what the page shows.
 type report struct {
-	// Runs has two in a comparison, and otherwise one.
-	Runs       []*run
-	Comparison *comparison
+	// Runs has two if there are Differences or a Comparison, and otherwise one.
+	Runs        []*run
+	Differences *differences
+	Comparison  *comparison
 }
 
 // Write reports on one of the types of export.Graph.
 func Write(ctx context.Context, w io.Writer, g any, names []string) error {
-	return write(ctx, w, g, names, mostEvents)
-}
-
-// write takes the number of events that the timelines have room for.
-func write(ctx context.Context, w io.Writer, g any, names []string, room int) error {
 	graphs, err := withOtherRun(ctx, g)
 	if err != nil {
 		return err
 	}
+	return write(ctx, w, graphs, names, mostEvents)
+}
+
+// WriteComparison reports on the profiles of two runs.
+func WriteComparison(ctx context.Context, w io.Writer, a, b *compress.Outlined, names []string) error {
+	if store.Of(a) == nil || store.Of(b) == nil {
+		return analyze.ErrNoTimes
+	}
+	return write(ctx, w, []any{a, b}, names, mostEvents)
+}
+
+// write takes the number of events that the timelines have room for.
+func write(ctx context.Context, w io.Writer, graphs []any, names []string, room int) error {
 	r := new(report)
 	for i, g := range graphs {
 		run := newRun(i, len(graphs), names)
@@ -38,8 +49,10 @@ func write(ctx context.Context, w io.Writer, g any, names []string, room int) er
 		}
 		r.Runs = append(r.Runs, run)
 	}
-	if marked, compares := g.(*analyze.Marked); compares {
-		r.Comparison = compare(marked.Difference(), r.Runs[0], r.Runs[1])
+	if marked := r.Runs[0].marked; marked != nil {
+		r.Differences = listDifferences(marked.Difference(), r.Runs[0], r.Runs[1])
+	} else if len(r.Runs) == 2 {
+		r.Comparison = compare(r.Runs[0], r.Runs[1])
 	}
 	for _, run := range r.Runs {
 		if err := run.pack(ctx, mostBytes/len(r.Runs), room/len(r.Runs)); err != nil {

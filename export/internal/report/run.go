@@ -42,14 +42,17 @@ type run struct {
 	marked    *analyze.Marked
 	outlined  *compress.Outlined
 	timeline  *timeline.Run
-	places    places
-	notes     []note
+	places    numbering[place]
+	sampled   sampled
+	// totals are by the name of their set.
+	totals map[string]totals
+	notes  []note
 	// anchors are the calls around which a long run's timeline keeps every call.
 	anchors []graph.Call
 }
 
 func newRun(index, runs int, names []string) *run {
-	r := &run{Name: []string{"MPI run", "another run"}[index], Key: []string{"", "B"}[index], Parts: map[string][]byte{}}
+	r := &run{Name: []string{"MPI run", "another run"}[index], Key: []string{"", "B"}[index], Parts: map[string][]byte{}, totals: map[string]totals{}}
 	if index < len(names) {
 		r.Name = names[index]
 	}
@@ -94,6 +97,9 @@ func (r *run) analyse(ctx context.Context, g any) (err error) {
 	}
 	r.Profile, err = analyze.ProfileOf(ctx, r.outlined)
 	if err != nil && !errors.Is(err, analyze.ErrNoTimes) {
+		return err
+	}
+	if err := r.readSamples(ctx); err != nil {
 		return err
 	}
 	r.listProblems()

@@ -37,7 +37,7 @@ func openWithRoom(t *testing.T, g any, room int, names ...string) tab {
 	t.Helper()
 	program := sharedtest.Program(t, "chromium")
 	var page strings.Builder
-	tracetest.Must(0, write(t.Context(), &page, g, names, room))
+	tracetest.Must(0, write(t.Context(), &page, tracetest.Must(withOtherRun(t.Context(), g)), names, room))
 	path := filepath.Join(t.TempDir(), "report.html")
 	tracetest.Must(0, os.WriteFile(path, []byte(page.String()), 0o666))
 	ctx, end, err := browser.Start(context.Background(), program)

@@ -21,30 +21,35 @@ func heaviest(pairs []analyze.Pair, n int) []analyze.Pair {
 	return pairs[:min(n, len(pairs))]
 }
 
-// trafficOf returns the pairs of each kind of traffic that the run has. The kinds are named as sets of calls are in the address.
-func trafficOf(s *analyze.Stats) []map[string]any {
-	all := []map[string]any{
-		pairColumns("pair", s.Pairs), pairColumns("access", s.OneSidedPairs),
-		pairColumns("neighbours", s.NeighborPairs), pairColumns("alltoallv", s.AlltoallvPairs),
-	}
-	return slices.DeleteFunc(all, func(columns map[string]any) bool { return columns == nil })
+// pairs is one kind of traffic, in columns. The kinds are named as sets of calls are in the address.
+type pairs struct {
+	Kind   string `json:"kind"`
+	Source []int  `json:"source"`
+	// Distance is the destination less the source.
+	Distance []int   `json:"distance"`
+	Messages []int   `json:"messages"`
+	Bytes    []int64 `json:"bytes"`
+	// Omitted counts the lightest pairs, for which there is no room.
+	Omitted int `json:"omitted"`
 }
 
-func pairColumns(kind string, pairs []analyze.Pair) map[string]any {
-	if len(pairs) == 0 {
-		return nil
-	}
-	omitted := max(0, len(pairs)-mostPairs)
+// trafficOf returns the kinds of traffic that the run has.
+func trafficOf(s *analyze.Stats) []pairs {
+	all := []pairs{pairsOf("pair", s.Pairs), pairsOf("access", s.OneSidedPairs), pairsOf("neighbours", s.NeighborPairs), pairsOf("alltoallv", s.AlltoallvPairs)}
+	return slices.DeleteFunc(all, func(p pairs) bool { return len(p.Source) == 0 })
+}
+
+func pairsOf(kind string, list []analyze.Pair) pairs {
+	omitted := max(0, len(list)-mostPairs)
 	if omitted > 0 {
-		pairs = heaviest(pairs, mostPairs)
+		list = heaviest(list, mostPairs)
 	}
-	return map[string]any{
-		"kind":     kind,
-		"source":   column(pairs, func(p *analyze.Pair) int { return p.Source }),
-		"distance": column(pairs, func(p *analyze.Pair) int { return p.Dest - p.Source }),
-		"messages": column(pairs, func(p *analyze.Pair) int { return p.Messages }),
-		"bytes":    column(pairs, func(p *analyze.Pair) int64 { return p.Bytes }),
-		"omitted":  omitted,
+	return pairs{
+		Kind: kind, Omitted: omitted,
+		Source:   column(list, func(p *analyze.Pair) int { return p.Source }),
+		Distance: column(list, func(p *analyze.Pair) int { return p.Dest - p.Source }),
+		Messages: column(list, func(p *analyze.Pair) int { return p.Messages }),
+		Bytes:    column(list, func(p *analyze.Pair) int64 { return p.Bytes }),
 	}
 }
 

@@ -74,7 +74,7 @@ func Of(g any) *Table {
 	case *compress.Graph:
 		return ofCondensed(g)
 	case *analyze.Marked:
-		return ofMarked(g)
+		return OfMarked(g, false)
 	case *compress.Outlined:
 		return ofOutline(g)
 	default:

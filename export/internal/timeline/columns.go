@@ -8,44 +8,52 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// Column gives one value of the held event with an index.
-type Column func(i int) int64
+// Column is one value of each held event.
+type Column struct {
+	Name string `json:"name"`
+	// InSteps means that the page gets the steps from each value to the next, which are small and repeat.
+	InSteps bool `json:"inSteps"`
+	// Wide means that a value may need more than 32 bits.
+	Wide bool `json:"wide"`
+	// Of gives the value of the event with an index.
+	Of func(i int) int64 `json:"-"`
+}
 
-// Columns returns what the page knows of each held event, by name. Values are
-// mostly relative to something near, so that they are small and repeat.
-func (h *Held) Columns() map[string]Column {
-	return map[string]Column{
-		"position": Differences(func(i int) int64 { return int64(h.Events[i].Rank.Offset() + h.Events[i].Index) }),
-		"call":     Differences(func(i int) int64 { return int64(h.Events[i].call - h.Rows[h.rowOf(h.Events[i].call)].gap) }),
-		"kind":     func(i int) int64 { return int64(h.Events[i].Rank.Kind(h.Events[i].Index)) },
-		"status":   func(i int) int64 { return int64(h.Events[i].Rank.Status(h.Events[i].Index)) },
-		"repeat":   func(i int) int64 { return int64(h.Events[i].Rank.Repeat(h.Events[i].Index)) },
-		"comm":     func(i int) int64 { return int64(h.Events[i].Rank.Comm(h.Events[i].Index)) },
-		"tag":      func(i int) int64 { return int64(h.Events[i].Rank.Tag(h.Events[i].Index)) },
-		"peer":     h.peer,
-		"bytes":    h.bytes,
-		"partner":  h.partner,
-		"gap":      h.ofCall(h.gap),
-		"duration": h.ofCall(func(i int) int64 { return int64(h.exit(h.Events[i].call) - h.entry(h.Events[i].call)) }),
-		"wait":     h.ofCall(func(i int) int64 { return int64(h.At(h.Events[i].call).Wait) }),
-		"waitKind": h.ofCall(func(i int) int64 { return int64(h.At(h.Events[i].call).Kind()) }),
-		"cause":    h.ofCall(h.cause),
-		"ownClock": Differences(h.ownClock),
+// Columns returns what the page knows of each held event. Values are mostly relative to something near.
+func (h *Held) Columns() []Column {
+	return []Column{
+		{Name: "position", InSteps: true, Wide: true, Of: func(i int) int64 { return int64(h.Events[i].Rank.Offset() + h.Events[i].Index) }},
+		{Name: "call", InSteps: true, Of: func(i int) int64 { return int64(h.Events[i].call - h.Rows[h.rowOf(h.Events[i].call)].gap) }},
+		{Name: "kind", Of: func(i int) int64 { return int64(h.Events[i].Rank.Kind(h.Events[i].Index)) }},
+		{Name: "status", Of: func(i int) int64 { return int64(h.Events[i].Rank.Status(h.Events[i].Index)) }},
+		{Name: "repeat", Of: func(i int) int64 { return int64(h.Events[i].Rank.Repeat(h.Events[i].Index)) }},
+		{Name: "comm", Of: func(i int) int64 { return int64(h.Events[i].Rank.Comm(h.Events[i].Index)) }},
+		{Name: "tag", Of: func(i int) int64 { return int64(h.Events[i].Rank.Tag(h.Events[i].Index)) }},
+		{Name: "peer", Of: h.peer},
+		{Name: "bytes", Wide: true, Of: h.bytes},
+		{Name: "partner", Of: h.partner},
+		{Name: "gap", Wide: true, Of: h.ofCall(h.gap)},
+		{Name: "duration", Wide: true, Of: h.ofCall(func(i int) int64 { return int64(h.exit(h.Events[i].call) - h.entry(h.Events[i].call)) })},
+		{Name: "offAxis", Wide: true, Of: h.ofCall(h.offAxis)},
+		{Name: "wait", Wide: true, Of: h.ofCall(func(i int) int64 { return int64(h.At(h.Events[i].call).Wait) })},
+		{Name: "waitKind", Of: h.ofCall(func(i int) int64 { return int64(h.At(h.Events[i].call).Kind()) })},
+		{Name: "cause", Of: h.ofCall(h.cause)},
+		{Name: "ownClock", InSteps: true, Wide: true, Of: h.ownClock},
 	}
 }
 
-// Differences turns a column into the steps from each value to the next.
-func Differences(of Column) Column {
-	return func(i int) int64 {
-		if i == 0 {
-			return of(0)
-		}
-		return of(i) - of(i-1)
+// offAxis is the time of a call that is an instant on the axis, as MPI_Init is.
+func (h *Held) offAxis(i int) int64 {
+	e := h.Events[i]
+	if h.exit(e.call) > h.entry(e.call) {
+		return 0
 	}
+	start, end := e.Rank.Times(e.Index)
+	return int64(end - start)
 }
 
 // ofCall leaves a value out of a call's further events.
-func (h *Held) ofCall(of Column) Column {
+func (h *Held) ofCall(of func(i int) int64) func(i int) int64 {
 	return func(i int) int64 {
 		if i > 0 && h.Events[i].call == h.Events[i-1].call {
 			return 0

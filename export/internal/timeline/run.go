@@ -27,6 +27,7 @@ type Run struct {
 	Skew time.Duration
 
 	clock
+	measured  *waits.Run // or nil
 	graph     *graph.Graph
 	ranks     []*trace.Rank
 	rankIndex map[int]int // by number
@@ -35,7 +36,7 @@ type Run struct {
 
 // Of uses the clock of a measured run or, if that is nil, the trace's own times or logical time.
 func Of(g *graph.Graph, measured *waits.Run) *Run {
-	r := &Run{graph: g, ranks: g.Trace().Ranks(), rankIndex: map[int]int{}}
+	r := &Run{measured: measured, graph: g, ranks: g.Trace().Ranks(), rankIndex: map[int]int{}}
 	for i, rank := range r.ranks {
 		r.rankIndex[rank.Number()] = i
 	}

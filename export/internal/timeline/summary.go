@@ -26,8 +26,8 @@ const (
 	// mostCells bounds the rows times the bins of a summary.
 	mostCells           = 1 << 19
 	leastBins, mostBins = 16, 8192
-	// fullBin is the value of a bin that one activity fills.
-	fullBin = 50
+	// FullBin is the value of a bin that one activity fills.
+	FullBin = 50
 )
 
 // ActivityOf returns what a function's calls count as, when they are not waiting.
@@ -48,13 +48,13 @@ func (r *Run) binAt(t time.Duration, bins int) float64 {
 	return float64(t-r.Start) / float64(r.End-r.Start) * float64(bins)
 }
 
-// Summary returns each activity's share of each bin of each row, out of fullBin. It is ordered by row, activity and bin.
+// Summary returns each activity's share of each bin of each row, out of FullBin. It is ordered by row, activity and bin.
 func (r *Run) Summary(ctx context.Context) ([]byte, error) {
 	size := int(activities) * r.Bins()
 	summary := make([]byte, len(r.rows)*size)
 	return summary, pool.Each(ctx, len(r.rows), func(i int) error {
 		for cell, share := range r.sharesOf(r.rows[i]) {
-			summary[i*size+cell] = byte(math.Round(share * fullBin))
+			summary[i*size+cell] = byte(math.Round(share * FullBin))
 		}
 		return nil
 	})

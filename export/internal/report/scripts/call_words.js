@@ -1,12 +1,9 @@
 // Puts calls into words.
 
 /** @import { Calls } from "scripts/calls.js" */
-/** @import { Run } from "scripts/data.js" */
-import { Kind, Status } from "scripts/calls.js";
-import { bytes, duration } from "scripts/words.js";
-
-const ANY = -1;
-const NO_PEER = -3;
+/** @import { Run } from "scripts/format.js" */
+import { ANY_PEER, ANY_TAG, Kind, NO_PEER, Status } from "scripts/format.js";
+import { bytes, count, duration } from "scripts/words.js";
 
 /** @type {Record<number, string>} */
 const DIRECTIONS = { [Kind.send]: "→", [Kind.recv]: "←", [Kind.post]: "←", [Kind.collective]: "root" };
@@ -30,7 +27,7 @@ export function rowName(run, row) {
 function peerOf(calls, i) {
   const { peer, kind } = calls.columns;
   if (peer[i] === NO_PEER) return "";
-  return `${DIRECTIONS[kind[i]] ?? "with"} ${peer[i] >= 0 ? peer[i] : peer[i] === ANY ? "any" : "null"}`;
+  return `${DIRECTIONS[kind[i]] ?? "with"} ${peer[i] >= 0 ? peer[i] : peer[i] === ANY_PEER ? "any" : "null"}`;
 }
 
 /**
@@ -53,11 +50,11 @@ export function envelope(calls, i) {
   const hasTag = calls.run.hasTags && [Kind.send, Kind.recv, Kind.post].includes(kind[i]);
   const parts = [
     peerOf(calls, i),
-    hasTag && (tag[i] === ANY ? "any tag" : `tag ${tag[i]}`),
+    hasTag && (tag[i] === ANY_TAG ? "any tag" : `tag ${tag[i]}`),
     size[i] > 0 && bytes(size[i]),
     comm[i] > 0 && `on ${calls.run.comms[comm[i]]}`,
     ENDINGS[status[i]],
-    repeat[i] > 1 && `${repeat[i]} times`,
+    repeat[i] > 1 && count(repeat[i], "time"),
   ];
   return parts.filter(Boolean).join(", ");
 }
@@ -74,7 +71,7 @@ export function tip(calls, i) {
     `${calls.placeOf(i).function} on ${rowName(calls.run, calls.row[i])}`,
     calls.placeOf(i).site,
     !calls.continues(i + 1) && envelope(calls, i),
-    timed && `${duration(calls.end[i] - calls.start[i])}${wait[i] > 0 ? `, of which ${duration(wait[i])} waiting` : ""}`,
+    timed && `${duration(calls.took(i))}${wait[i] > 0 ? `, of which ${duration(wait[i])} waiting` : ""}`,
     ...calls.notesOf(i).map((note) => note.text),
   ];
   return lines.filter(Boolean).join("\n");

@@ -1,16 +1,8 @@
 // The events that the report holds of a run, in columns. A call is one event, or several in a row.
 
-/** @import { Note, Run } from "scripts/data.js" */
-import { once, part } from "scripts/data.js";
+/** @import { Columns, Note, Run } from "scripts/format.js" */
+import { bytesOf, once, part } from "scripts/data.js";
 import { numbersOf, search } from "scripts/numbers.js";
-
-// These are the values of trace.Kind and trace.Status.
-export const Kind = { send: 2, recv: 3, post: 4, collective: 5 };
-export const Status = { blocked: 1, cancelled: 2, failed: 3, freed: 4 };
-
-/** These columns hold the steps from each value to the next. */
-const DIFFERENCES = ["position", "call", "ownClock", "folded", "condensed", "execution"];
-const WIDE = ["gap", "duration", "wait", "bytes", "ownClock", "position"];
 
 /**
  * Reads signed varints, as Go's encoding/binary writes them.
@@ -31,21 +23,18 @@ function readVarints(packed, values, summing) {
 
 export const callsOf = once(async (/** @type {Run} */ run) => {
   const length = run.rows.at(-1)?.end ?? 0;
-  /** @type {Record<string, Int32Array | Float64Array>} */
-  const columns = {};
-  const unpack = async (/** @type {string} */ name) => {
-    const packed = new Uint8Array(await part(run, `column-${name}`).arrayBuffer());
-    columns[name] = WIDE.includes(name) ? new Float64Array(length) : new Int32Array(length);
-    readVarints(packed, columns[name], DIFFERENCES.includes(name));
-  };
-  await Promise.all(run.columns.map(unpack));
-  return new Calls(run, columns, await part(run, "path").json());
+  const columns = run.columns.map(async ({ name, wide, inSteps }) => {
+    const values = wide ? new Float64Array(length) : new Int32Array(length);
+    readVarints(await bytesOf(run, `column-${name}`), values, inSteps);
+    return [name, values];
+  });
+  return new Calls(run, Object.fromEntries(await Promise.all(columns)), await part(run, "path"));
 });
 
 export class Calls {
   /**
    * @param {Run} run
-   * @param {Record<string, Int32Array | Float64Array>} columns as package timeline describes them
+   * @param {Columns} columns
    * @param {number[]} path the critical path, as triples of a row, a start and an end
    */
   constructor(run, columns, path) {
@@ -96,7 +85,7 @@ export class Calls {
 
   /** Returns the first event of an event's call. @param {number} i */
   firstOf(i) {
-    return search(0, i, (j) => this.columns.call[j] >= this.columns.call[i]);
+    return this.continues(i) ? search(0, i, (j) => this.columns.call[j] >= this.columns.call[i]) : i;
   }
 
   /** Returns the event after an event's call. @param {number} i */
@@ -110,8 +99,36 @@ export class Calls {
   }
 
   /** @param {number} i */
+  stuckNote(i) {
+    return this.notesOf(i).find((note) => note.kind === "stuck");
+  }
+
+  /** @param {number} i */
   isStuck(i) {
-    return this.notesOf(i).some((note) => note.kind === "stuck");
+    return this.stuckNote(i) !== undefined;
+  }
+
+  /** Returns how long an event's call took, as the tables count it. A stuck call took at least that long. @param {number} i */
+  took(i) {
+    const first = this.firstOf(i);
+    return (
+      this.notes.get(first)?.find((note) => note.kind === "stuck")?.lasted ?? this.columns.duration[first] + this.columns.offAxis[first]
+    );
+  }
+
+  /** Returns the time that a zoom keeps in sight of a call. @param {number} i @param {number} span that of the window */
+  middleOf(i, span) {
+    return this.start[i] + Math.min(this.end[i] - this.start[i], span / 2) / 2;
+  }
+
+  /** Returns how long the work before an event's call took, or 0 if that is not held. @param {number} i */
+  workBefore(i) {
+    return this.start[i] - this.workStart(i);
+  }
+
+  /** Returns the function that the samples mostly show in that work. @param {number} i */
+  codeBefore(i) {
+    return /** @type {Run["codes"][0] | undefined} */ (this.run.codes[this.columns.code[this.firstOf(i)]]);
   }
 
   /** @param {number} i */
@@ -127,7 +144,7 @@ export class Calls {
   /** Returns the call that an event's call waited for, or -1. @param {number} i */
   causeOf(i) {
     const first = this.firstOf(i);
-    return this.columns.cause[first] === 0 ? -1 : first + this.columns.cause[first];
+    return this.stuckNote(i)?.awaited ?? (this.columns.cause[first] === 0 ? -1 : first + this.columns.cause[first]);
   }
 
   /** Returns when the work before an event's call began, or else its start if that is not held. @param {number} i */
@@ -186,7 +203,7 @@ export class Calls {
    * @param {number} i
    */
   nodeOf(form, i) {
-    if (form !== "outline") return this.columns[form]?.[i] ?? -1;
+    if (form !== "outline") return this.columns[/** @type {"folded" | "condensed" | "execution"} */ (form)]?.[i] ?? -1;
     let before = i;
     while (this.columns.step[before] < 0 && this.row[before - 1] === this.row[i]) before--;
     return this.columns.step[before];

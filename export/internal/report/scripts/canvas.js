@@ -79,3 +79,16 @@ export function badge(pen, text, [x, y], ink) {
   pen.textAlign = "center";
   pen.fillText(text, x, y + 1);
 }
+
+/**
+ * Stretches pixels over a rectangle, and keeps their edges sharp.
+ * @param {Pen} pen
+ * @param {ImageData} image
+ * @param {number[]} rectangle
+ */
+export function paintImage(pen, image, [x, y, width, height]) {
+  const sheet = new OffscreenCanvas(image.width, image.height);
+  sheet.getContext("2d")?.putImageData(image, 0, 0);
+  pen.imageSmoothingEnabled = false;
+  pen.drawImage(sheet, x, y, width, height);
+}

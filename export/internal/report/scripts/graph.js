@@ -3,21 +3,23 @@
 /** @import { Changes } from "scripts/address.js" */
 /** @import { Pen } from "scripts/canvas.js" */
 /** @import { Choice } from "scripts/choice.js" */
-/** @import { Form, Run } from "scripts/data.js" */
+/** @import { Form, Run } from "scripts/format.js" */
 /** @import { Gestures } from "scripts/gestures.js" */
 /** @import { Details } from "scripts/graph_details.js" */
 /** @import { CallSet } from "scripts/sets.js" */
-import { amend, get, go, link } from "scripts/address.js";
+import { aim, amend, button, get, go } from "scripts/address.js";
 import { keepPainted } from "scripts/canvas.js";
-import { choosing } from "scripts/choice.js";
+import { choosing, lettingGo, marking } from "scripts/choice.js";
 import { once, part } from "scripts/data.js";
 import { byId, canvasById, element, fill, markCurrent } from "scripts/dom.js";
 import { listen, ZOOM_STEP } from "scripts/gestures.js";
+import { counterpart, eventAcross, eventOfNode } from "scripts/graph_calls.js";
 import { Camera } from "scripts/graph_camera.js";
 import { describeNode, readDetails } from "scripts/graph_details.js";
 import { Spots } from "scripts/graph_notes.js";
 import { Painter } from "scripts/graph_paint.js";
 import { Picture } from "scripts/graph_picture.js";
+import { startScrollBar } from "scripts/scroll_bar.js";
 import { count } from "scripts/words.js";
 
 /** @type {Record<string, string>} */
@@ -28,14 +30,14 @@ const MEANINGS = {
   execution: "A node is one send, receive or collective.",
 };
 
+const LEAST_AIMED_SCALE = 0.25;
+
 const pictureOf = once((/** @type {Run} */ run) =>
-  once(async (/** @type {string} */ form) => new Picture(form, await part(run, `${form}-picture`).json())),
+  once(async (/** @type {string} */ form) => new Picture(form, await part(run, "picture", form))),
 );
 
 const detailsOf = once((/** @type {Run} */ run) =>
-  once(async (/** @type {string} */ form) => {
-    return readDetails(await part(run, `${form}-details`).json());
-  }),
+  once(async (/** @type {string} */ form) => readDetails(await part(run, "details", form))),
 );
 
 /** Returns the form that the address names, if that is drawn. @param {Run} run */
@@ -50,20 +52,51 @@ function listForms(run, current) {
   const buttons = () =>
     run.forms.map((form) => {
       const text = `${form.name[0].toUpperCase()}${form.name.slice(1)}: ${count(form.nodes, "node")}`;
-      if (form.drawn) return link(text, { form: form.name, node: "", camera: "" }, "a.button");
+      if (form.drawn) return button(text, { form: form.name, node: "", camera: "", nodeB: "", cameraB: "" });
       return element("span.button", form.nodes > 0 ? `${text}, too large to draw` : text);
     });
   if (group.dataset.run !== run.key) fill(group, ...buttons());
   group.dataset.run = run.key;
   markCurrent(group, current ? run.forms.indexOf(current) : -1);
-  if (run.letter) markCurrent(byId("runs"), run.key ? 1 : 0);
+}
+
+/**
+ * Returns the changes that show the other run at the same place. It stays as it was left if it is there already.
+ * @param {Choice} from
+ * @param {Choice} to
+ * @returns {Changes}
+ */
+function switching(from, to) {
+  const { key } = to.calls.run;
+  /** @type {(a: Choice, b: Choice) => boolean} */
+  const leadsTo = (a, b) => counterpart(a, b.calls) === counterpart(b, b.calls);
+  const camera = get(`camera${from.calls.run.key}`);
+  if (from.event < 0) return { run: key, [`camera${key}`]: to.event < 0 ? camera : get(`camera${key}`) };
+  if (counterpart(from, to.calls) < 0 || leadsTo(from, to) || (to.event >= 0 && leadsTo(to, from))) return { run: key };
+  return { ...choosing(to, counterpart(from, to.calls)), [`camera${key}`]: camera.split(":").at(-1) ?? "" };
+}
+
+/**
+ * @param {Choice[]} choices
+ * @param {number} active
+ */
+function listRuns(choices, active) {
+  const group = byId("runs");
+  if (group.children.length === 0) fill(group, ...choices.map(({ calls }) => element("a.button", `Run ${calls.run.letter}`)));
+  for (const [i, choice] of choices.entries()) aim(group.children[i], () => (i === active ? {} : switching(choices[active], choice)));
+  markCurrent(group, active);
 }
 
 /** @type {GraphView | undefined} */
 let view;
 
-/** @param {Choice} choice */
-export async function showGraph(choice) {
+/**
+ * @param {Choice[]} choices those of all runs
+ * @param {number} active the run to show
+ */
+export async function showGraph(choices, active) {
+  const choice = choices[active];
+  if (choices.length > 1) listRuns(choices, active);
   const { run } = choice.calls;
   const form = formOf(run);
   listForms(run, form);
@@ -92,13 +125,16 @@ class GraphView {
     /** What the fields above were worked out for. */
     this.shown = "";
     this.repaint = keepPainted(this.canvas, (pen) => this.paint(pen));
+    this.showScrolls = ["across-bar", "down-bar"].map((id, axis) => startScrollBar(id, (first) => this.scroll(axis, first)));
     const gestures = this.gestures();
     listen(this.canvas, gestures);
     for (const [id, key] of Object.entries({ "zoom-in": "+", "zoom-out": "-", fit: "0" })) byId(id).onclick = gestures.keys[key];
   }
 
   get camera() {
-    return new Camera(this.picture.layout, this.canvas).read(this.spots.chosen?.middle ?? this.firstTrouble());
+    return new Camera(this.picture.layout, this.canvas, `camera${this.choice.calls.run.key}`).read(
+      this.spots.chosen?.middle ?? this.firstTrouble(),
+    );
   }
 
   /** Returns where the first difference or problem is. An outline is otherwise best entered at the first finding. */
@@ -118,14 +154,12 @@ class GraphView {
   async show(picture, choice) {
     const { calls, event, set } = choice;
     const own = event >= 0 && calls.hasNode(picture.form, event) ? calls.nodeOf(picture.form, event) : -1;
-    const named = Number.parseInt(get("node"), 10);
-    const node = named >= 0 && named < picture.layout.x.length ? named : own;
+    const named = Number.parseInt(get(`node${calls.run.key}`), 10);
+    const node = event < 0 && named >= 0 && named < picture.layout.x.length ? named : own;
     const shown = [calls.run.key, picture.form, node, event, set.name].join();
     this.repaint();
     if (shown === this.shown) return;
     Object.assign(this, { picture, choice, node, shown });
-    const itsCall = node === own ? event : this.eventOf(node);
-    if (itsCall !== event) return amend({ ...this.choosingNode(node), camera: get("camera") });
     this.spots = new Spots(picture, choice, node);
     this.marked = this.nodesOf(set);
     const details = node < 0 ? undefined : await detailsOf(calls.run)(picture.form);
@@ -140,14 +174,23 @@ class GraphView {
       fill(byId("node"), choice.event >= 0 && element("p.hint", hint));
       return;
     }
-    const its = link(
-      "Its calls in the timeline",
-      { view: "timeline", [`show${choice.calls.run.key}`]: `node:${picture.form}-${node}` },
-      "a.button",
+    const set = picture.form === "outline" ? `steps:${node}-${node}` : `node:${picture.form}-${node}`;
+    const event = eventOfNode(picture, choice, node);
+    const its = button("Its calls in the timeline", () => ({
+      ...choosing(choice, event),
+      ...marking({ ...choice, event }, set),
+      view: "timeline",
+    }));
+    const [heading, ...rest] = describeNode(picture, details, node, (far, sends) => {
+      const end = eventAcross(picture, choice, [node, far], sends);
+      return () => this.choosingNode(far, end);
+    });
+    fill(
+      byId("node"),
+      heading,
+      event >= 0 ? element("p.links", its) : element("p.hint", "The report holds no call of this node."),
+      ...rest,
     );
-    const calls = choice.event >= 0 ? element("p.links", its) : element("p.hint", "The report holds no call of this node.");
-    const [heading, ...rest] = describeNode(picture, details, node);
-    fill(byId("node"), heading, calls, ...rest);
   }
 
   /** @param {CallSet} set */
@@ -157,20 +200,15 @@ class GraphView {
     return new Set(set.members.filter((i) => calls.hasNode(form, i)).map((i) => calls.nodeOf(form, i)));
   }
 
-  /** Returns the event that best stands for a node, or -1. @param {number} node */
-  eventOf(node) {
-    const { calls } = this.choice;
-    const { form } = this.picture;
-    const isIn = (/** @type {number} */ i) => calls.hasNode(form, i) && calls.nodeOf(form, i) === node;
-    return calls.run.notes.find((note) => isIn(note.event))?.event ?? calls.row.findIndex((_, i) => isIn(i));
-  }
-
   /**
-   * @param {number} node
+   * @param {number} node or -1
+   * @param {number} event the one that stands for it, or -1
    * @returns {Changes}
    */
-  choosingNode(node) {
-    return { ...choosing(this.choice, node < 0 ? -1 : this.eventOf(node)), node: node < 0 ? "" : String(node) };
+  choosingNode(node, event = eventOfNode(this.picture, this.choice, node)) {
+    const { key } = this.choice.calls.run;
+    if (event >= 0 || node < 0) return choosing(this.choice, event);
+    return { ...choosing(this.choice, -1), [`node${key}`]: String(node), [`camera${key}`]: get(`camera${key}`).split(":").at(-1) ?? "" };
   }
 
   /** @param {Pen} pen */
@@ -181,7 +219,10 @@ class GraphView {
     this.spots.paint(pen, camera);
     painter.titles();
     byId("zoom").textContent = `${Number((100 * camera.scale).toPrecision(3))}%`;
-    Object.assign(this.canvas.dataset, { shows: this.picture.form, camera: camera.changes.camera });
+    Object.assign(this.canvas.dataset, { shows: this.picture.form, camera: camera.changes[camera.key] });
+    for (const [axis, first] of [camera.x, camera.y].entries()) {
+      this.showScrolls[axis](first / camera.size[axis], camera.canvas[axis] / camera.scales[axis] / camera.size[axis]);
+    }
   }
 
   /** @returns {Gestures} */
@@ -193,7 +234,7 @@ class GraphView {
       zoom: (factor, x, y) => amend(this.camera.zoom(factor, [x, y]).changes),
       click: (x, y) => this.click(this.camera.pointAt([x, y])),
       tip: (x, y) => {
-        const node = this.picture.nodeAt(this.camera.pointAt([x, y]));
+        const node = this.nodeNear(this.camera.pointAt([x, y]));
         return node < 0 ? "" : `${this.picture.laneOf(node).title}: ${this.picture.labelOf(node)}`;
       },
       move: (dx, dy) => this.move(dx, dy),
@@ -201,10 +242,10 @@ class GraphView {
         "+": zoomIn,
         "=": zoomIn,
         "-": () => this.zoom(1 / ZOOM_STEP),
-        0: () => amend(this.camera.place(0, -Infinity, 0).changes),
+        0: () => amend(this.camera.centre([0, -Infinity], 0).changes),
         PageDown: () => turnPage(1),
         PageUp: () => turnPage(-1),
-        Escape: () => amend({ ...this.choosingNode(-1), ...this.camera.changes }),
+        Escape: () => amend({ ...lettingGo(this.choice.calls.run), ...this.camera.changes }),
       },
     };
   }
@@ -215,7 +256,16 @@ class GraphView {
    */
   pan(dx, dy) {
     const { camera } = this;
-    amend(camera.place(camera.x + dx / camera.scale, camera.y + dy / camera.scale, camera.scale).changes);
+    amend(camera.place(camera.pointAt([dx, dy]), [0, 0], camera.scale).changes);
+  }
+
+  /**
+   * @param {number} axis
+   * @param {number} first the share of the graph that lies before the window
+   */
+  scroll(axis, first) {
+    const { camera } = this;
+    amend(camera.place([camera.x, camera.y].with(axis, first * camera.size[axis]), [0, 0], camera.scale).changes);
   }
 
   /** Zooms on the choice, or else on the node nearest to the middle, so that something is always in sight. @param {number} factor */
@@ -226,10 +276,16 @@ class GraphView {
     amend(camera.centre(point, camera.scale * factor).changes);
   }
 
+  /** Returns the node at a point, or -1. From afar, where nodes are too small to hit, it is the nearest. @param {number[]} point */
+  nodeNear(point) {
+    const { picture } = this;
+    return this.camera.scale < LEAST_AIMED_SCALE ? picture.nearest(picture.laneAt(point[0]), point[1]) : picture.nodeAt(point);
+  }
+
   /** @param {number[]} point */
   click(point) {
     const event = this.spots.eventAt(point);
-    go({ ...(event >= 0 ? choosing(this.choice, event) : this.choosingNode(this.picture.nodeAt(point))), ...this.camera.changes });
+    go({ ...(event >= 0 ? choosing(this.choice, event) : this.choosingNode(this.nodeNear(point))), ...this.camera.changes });
   }
 
   /**

@@ -1,18 +1,23 @@
 // A node's attributes and partners, for the panel.
 
+/** @import { Changes } from "scripts/address.js" */
+/** @import { Attribute } from "scripts/format.js" */
 /** @import { Content } from "scripts/dom.js" */
 /** @import { Picture } from "scripts/graph_picture.js" */
 import { link } from "scripts/address.js";
 import { definitions, element } from "scripts/dom.js";
-import { COLLECTIVE_EDGE } from "scripts/graph_picture.js";
+import { COLLECTIVE_EDGE } from "scripts/format.js";
+import { amountOf } from "scripts/pairs.js";
 import { bytes, count, duration, number } from "scripts/words.js";
 
 /** @typedef {[string, string[]][]} Details each attribute's name, and its value for each node */
 
+/** @typedef {(far: number, sends: boolean) => () => Changes} Follow says what the link along an edge does */
+
 const MOST_PARTNERS = 60;
 
 /**
- * @param {{name: string, lines: string, inSteps: boolean}[]} attributes as details.go writes them
+ * @param {Attribute[]} attributes
  * @returns {Details}
  */
 export function readDetails(attributes) {
@@ -42,8 +47,8 @@ const ATTRIBUTES = {
   mpi_function: ["function"],
   num_main_func: ["operations", asNumber],
   peer_seq: ["peers", asList],
-  ev_nodes: ["vertex numbers", asList],
-  lvl: ["position", asNumber],
+  ev_nodes: ["IDs in exports", asList],
+  lvl: ["node of its lane"],
   wall_time: ["starts at", (text) => `${text} s`],
   callstack: ["site"],
   callstacks: ["sites in all"],
@@ -51,6 +56,9 @@ const ATTRIBUTES = {
   diff: ["against the other run"],
   loop: ["lies in", asLoops],
   trips: ["each rank", (trips) => `passes it ${count(Number(trips), "time")}`],
+  loop_in: ["loop of"],
+  comms: ["communicators", (text) => (text === "0" ? "" : text)],
+  comm_size: ["their size", (text) => (text === "0" ? "" : text)],
   calls: ["calls", asNumber],
   vertices: ["vertices", asNumber],
   bytes: ["bytes", (text) => (text === "0" ? "" : bytes(Number(text)))],
@@ -63,32 +71,34 @@ const ATTRIBUTES = {
 
 /**
  * @param {Picture} picture
- * @param {string} heading
- * @param {Int32Array} edges
- * @param {number[]} ends the far node of each edge
+ * @param {number} id
+ * @param {boolean} sends whether to list the edges from the node, or those into it
+ * @param {Follow} follow
  * @returns {Content[]}
  */
-function partners(picture, heading, edges, ends) {
+function partners(picture, id, sends, follow) {
+  const [edges, ends] = sends ? [picture.edgesFrom(id), picture.layout.to] : [picture.edgesInto(id), picture.layout.from];
   const { messages, edgeKind, bytes: sizes } = picture.layout;
   const all = [...edges].filter((e) => messages[e] > 0 || edgeKind[e] === COLLECTIVE_EDGE);
   const items = all.slice(0, MOST_PARTNERS).map((e) => {
-    const amount = messages[e] === 0 ? "collective" : count(messages[e], "message") + (sizes[e] ? `, ${bytes(sizes[e])}` : "");
+    const amount = messages[e] === 0 ? "collective" : amountOf("pair", messages[e], sizes[e]);
     const name = `${picture.laneOf(ends[e]).title}: ${picture.labelOf(ends[e])}`;
-    return element("li", link(name, { node: String(ends[e]), camera: "" }), " ", element("span.site", `(${amount})`));
+    return element("li", link(name, follow(ends[e], sends)), " ", element("span.site", `(${amount})`));
   });
   const rest = all.length - items.length;
   return all.length === 0
     ? []
-    : [element("h3", heading), element("ul", ...items, rest > 0 && element("li.hint", `and ${number(rest)} more`))];
+    : [element("h3", sends ? "To" : "From"), element("ul", ...items, rest > 0 && element("li.hint", `and ${number(rest)} more`))];
 }
 
 /**
  * @param {Picture} picture
  * @param {Details} details
  * @param {number} id
+ * @param {Follow} follow
  * @returns {Content[]}
  */
-export function describeNode(picture, details, id) {
+export function describeNode(picture, details, id, follow) {
   const rows = details.map(([attribute, values]) => {
     const [name, spell = String] = ATTRIBUTES[attribute] ?? [attribute.replaceAll("_", " ")];
     return [name, values[id] && spell(values[id])];
@@ -96,7 +106,7 @@ export function describeNode(picture, details, id) {
   return [
     element("h3", `Node: ${picture.labelOf(id)}`),
     definitions(rows),
-    ...partners(picture, "From", picture.edgesInto(id), picture.layout.from),
-    ...partners(picture, "To", picture.edgesFrom(id), picture.layout.to),
+    ...partners(picture, id, false, follow),
+    ...partners(picture, id, true, follow),
   ];
 }

@@ -13,6 +13,7 @@ import { arrow, badge, colour } from "scripts/canvas.js";
  * @property {number} event -1 if the node's calls are not held
  * @property {number[]} middle
  * @property {number} width
+ * @property {number} height
  * @property {string} text the label of a call that has no node; otherwise empty
  * @property {string} note
  * @property {string} ink
@@ -20,6 +21,8 @@ import { arrow, badge, colour } from "scripts/canvas.js";
  * @property {number} others the further stuck calls of that lane
  */
 
+/** The gap between two nodes has room for a box so high. */
+const IN_GAP = 14;
 const STUCK_BELOW = 36;
 const CHARACTER_WIDTH = 6.9;
 const PRECEDENCE = ["stuck", "lost", "difference", "problem"];
@@ -51,7 +54,8 @@ export class Spots {
    * @returns {Spot}
    */
   onNode(node, event) {
-    return { event, middle: this.picture.middleOf(node), width: this.picture.layout.w[node], text: "", note: "", ink: "marked", others: 0 };
+    const { w, nodeHeight } = this.picture.layout;
+    return { event, middle: this.picture.middleOf(node), width: w[node], height: nodeHeight, text: "", note: "", ink: "marked", others: 0 };
   }
 
   /** Adds an event, and takes its place from any other. @param {number} event */
@@ -82,7 +86,7 @@ export class Spots {
   }
 
   /**
-   * Puts a stuck call under its lane, and any other beside the gap in which it was made. Returns a name for that place.
+   * Puts a stuck call under its lane, and any other into the gap in which it was made. Returns a name for that place.
    * @param {Spot} spot
    * @param {number} node
    */
@@ -91,10 +95,11 @@ export class Spots {
     const { layout } = picture;
     const [x, y] = spot.middle;
     spot.text = label(calls, spot.event);
-    spot.width = spot.text.length * CHARACTER_WIDTH + 18;
+    spot.width = Math.min(spot.text.length * CHARACTER_WIDTH + 18, picture.laneOf(node).width);
     if (!calls.isStuck(spot.event)) {
-      spot.middle = [x + layout.w[node] / 2 + spot.width / 2 + 4, y + 19];
-      return `after ${node}`;
+      const side = picture.form !== "outline" && calls.columns.vertex[spot.event] < 0 ? -1 : 1;
+      Object.assign(spot, { middle: [x, y + side * ((layout.nodeHeight + IN_GAP) / 2 + 1)], height: IN_GAP });
+      return `${side} from ${node}`;
     }
     spot.middle = [x, layout.height + STUCK_BELOW];
     spot.after = layout.y[picture.laneOf(node).end - 1] + layout.nodeHeight;
@@ -103,9 +108,8 @@ export class Spots {
 
   /** Returns the event of the call without a node that is drawn at a point, or -1. @param {number[]} point */
   eventAt([x, y]) {
-    const { nodeHeight } = this.picture.layout;
-    const covers = (/** @type {Spot} */ { middle, width }) =>
-      Math.abs(x - middle[0]) < width / 2 && Math.abs(y - middle[1]) < nodeHeight / 2;
+    const covers = (/** @type {Spot} */ { middle, width, height }) =>
+      Math.abs(x - middle[0]) < width / 2 && Math.abs(y - middle[1]) < height / 2;
     return [...this.byPlace.values()].find((spot) => spot.text && covers(spot))?.event ?? -1;
   }
 
@@ -114,19 +118,17 @@ export class Spots {
    * @param {Camera} camera
    */
   paint(pen, camera) {
-    const pixelOf = (/** @type {Spot} */ { middle }) => [(middle[0] - camera.x) * camera.scale, (middle[1] - camera.y) * camera.scale];
-    for (const cycle of this.calls.run.cycles) this.paintCycle(pen, camera, cycle, pixelOf);
+    for (const cycle of this.calls.run.cycles) this.paintCycle(pen, camera, cycle);
     const others = [...this.byPlace.values()].filter((spot) => spot !== this.chosen && camera.sees(spot.middle));
-    for (const spot of this.chosen ? [...others, this.chosen] : others) this.paintSpot(pen, spot, pixelOf(spot), camera.scale);
+    for (const spot of this.chosen ? [...others, this.chosen] : others) this.paintSpot(pen, camera, spot);
   }
 
   /**
    * @param {Pen} pen
    * @param {Camera} camera
    * @param {number[]} events
-   * @param {(spot: Spot) => number[]} pixelOf
    */
-  paintCycle(pen, camera, events, pixelOf) {
+  paintCycle(pen, camera, events) {
     const spots = events.flatMap((event) => this.byEvent.get(event) ?? []);
     pen.strokeStyle = colour("bad");
     pen.fillStyle = colour("bad");
@@ -134,10 +136,10 @@ export class Spots {
     for (const [i, spot] of spots.entries()) {
       const next = spots[(i + 1) % spots.length];
       if (next === spot || !(camera.sees(spot.middle) || camera.sees(next.middle))) continue;
-      const [x1, y1] = pixelOf(spot);
-      const [x2, y2] = pixelOf(next);
-      const sides = [spot, next].map(({ width }) => (width / 2 + 3) * camera.scale);
-      const drop = Math.max(y1, y2) + 52 * camera.scale;
+      const [x1, y1] = camera.pixelOf(spot.middle);
+      const [x2, y2] = camera.pixelOf(next.middle);
+      const sides = [spot, next].map(({ width }) => (width / 2 + 3) * camera.scales[0]);
+      const drop = Math.max(y1, y2) + Math.max(12, 52 * camera.scale);
       const way = Math.sign(x2 - x1);
       const lanes = this.picture.laneAt(next.middle[0]) - this.picture.laneAt(spot.middle[0]);
       if (Math.abs(lanes) === 1 && (spots.length > 2 || way > 0)) {
@@ -153,13 +155,14 @@ export class Spots {
 
   /**
    * @param {Pen} pen
+   * @param {Camera} camera
    * @param {Spot} spot
-   * @param {number[]} pixel
-   * @param {number} scale
    */
-  paintSpot(pen, spot, [x, y], scale) {
-    const width = Math.max(6, spot.width * scale);
-    const height = Math.max(6, this.picture.layout.nodeHeight * scale);
+  paintSpot(pen, camera, spot) {
+    const { scale, scales } = camera;
+    const [x, y] = camera.pixelOf(spot.middle);
+    const width = Math.max(6, spot.width * scales[0]);
+    const height = Math.max(6, spot.height * scales[1]);
     const frame = (/** @type {string} */ ink, /** @type {number} */ gap) => {
       pen.strokeStyle = colour(ink);
       pen.strokeRect(x - width / 2 - gap, y - height / 2 - gap, width + 2 * gap, height + 2 * gap);
@@ -174,7 +177,7 @@ export class Spots {
       pen.setLineDash([4, 3]);
     }
     if (spot.text || spot.note) frame(spot.ink, 0);
-    if (spot.after !== undefined) arrow(pen, [x, Math.max(0, y - (spot.middle[1] - spot.after) * scale)], [x, y - height / 2], 0);
+    if (spot.after !== undefined) arrow(pen, [x, Math.max(0, camera.pixelOf([0, spot.after])[1])], [x, y - height / 2], 0);
     pen.setLineDash([]);
     if (spot === this.chosen) frame("marked", 4);
     // A difference already has its colour, and its text is long.

@@ -2,20 +2,22 @@
 
 /** @import { Pen } from "scripts/canvas.js" */
 /** @import { Camera } from "scripts/graph_camera.js" */
-/** @import { Box, Picture } from "scripts/graph_picture.js" */
-import { Kind } from "scripts/calls.js";
+/** @import { Picture } from "scripts/graph_picture.js" */
 import { colour } from "scripts/canvas.js";
-import { COLLECTIVE_EDGE } from "scripts/graph_picture.js";
+import { COLLECTIVE_EDGE, Kind, ORIGIN } from "scripts/format.js";
 import { clamp } from "scripts/numbers.js";
 
 /** @type {Record<number, string>} */
 const KINDS = { [Kind.send]: "send", [Kind.recv]: "recv", [Kind.collective]: "collective" };
-const ORIGIN = 3;
 const MOST_DETAILED_NODES = 1500;
 const MOST_OVERVIEW_NODES = 40_000;
 const MOST_EDGES = 1500;
 /** Smaller text could not be read. */
 const TEXT_SCALE = 0.6;
+const LEAST_DETAILED_SCALE = 0.15;
+/** From afar, a mark keeps so many pixels, and an origin more. */
+const LEAST_MARK = 2;
+const LEAST_ORIGIN = 7;
 const TITLE_HEIGHT = 20;
 
 export class Painter {
@@ -39,7 +41,7 @@ export class Painter {
   paint(chosen, marked) {
     const { pen, picture, camera, lanes } = this;
     pen.save();
-    pen.scale(camera.scale, camera.scale);
+    pen.scale(camera.scales[0], camera.scales[1]);
     pen.translate(-camera.x, -camera.y);
     const ranges = lanes.map((lane) => [
       picture.firstBelow(lane, camera.y),
@@ -48,7 +50,7 @@ export class Painter {
     pen.fillStyle = colour("lane");
     for (const lane of lanes) pen.fillRect(lane.x, 0, lane.width, lane.height);
     this.loops();
-    if (ranges.reduce((n, [first, end]) => n + end - first, 0) > MOST_DETAILED_NODES) {
+    if (ranges.reduce((n, [first, end]) => n + end - first, 0) > MOST_DETAILED_NODES || camera.scale < LEAST_DETAILED_SCALE) {
       this.overview(ranges, marked);
     } else {
       const seen = ranges.flatMap(([first, end]) => Array.from({ length: end - first }, (_, i) => first + i));
@@ -65,7 +67,7 @@ export class Painter {
     pen.textAlign = "left";
     for (const box of this.layout.loops) {
       const hidden = box.x > camera.right || box.x + box.width < camera.x || box.y > camera.bottom || box.y + box.height < camera.y;
-      if (hidden || Math.min(box.width, box.height) * camera.scale < 6) continue;
+      if (hidden || Math.min(box.width * camera.scales[0], box.height * camera.scales[1]) < 6) continue;
       pen.beginPath();
       pen.roundRect(box.x, box.y, box.width, box.height, 6);
       pen.fillStyle = colour("page");
@@ -77,27 +79,33 @@ export class Painter {
   }
 
   /**
-   * Paints at most one node a pixel, and prefers those that differ or are marked.
+   * Paints at most one node a pixel. Over those it paints the ones that are marked or differ, large enough to be seen.
    * @param {number[][]} ranges
    * @param {Set<number>} marked
    */
   overview(ranges, marked) {
     const { pen, camera } = this;
     const { x, y, w, kind, mark, nodeHeight } = this.layout;
-    const pixel = 1 / camera.scale;
-    const height = Math.max(pixel, ((camera.bottom - camera.y) * ranges.length) / MOST_OVERVIEW_NODES);
-    for (const [first, end] of ranges) {
-      let free = -Infinity;
-      let stressed = false;
-      for (let id = first; id < end; id++) {
-        const stress = mark[id] ? "mark" : marked.has(id) && "marked";
-        if (y[id] < free && (stressed || !stress)) continue;
-        pen.fillStyle = colour(stress || (KINDS[kind[id]] ?? "faint"));
-        pen.fillRect(x[id], y[id], Math.max(w[id], pixel), Math.max(nodeHeight, height));
-        free = y[id] + height;
-        stressed = Boolean(stress);
+    const [across, down] = camera.scales.map((scale) => 1 / scale);
+    const least = Math.max(down, ((camera.bottom - camera.y) * ranges.length) / MOST_OVERVIEW_NODES);
+    /** @type {(pixels: number, inkOf: (id: number) => string | false) => void} */
+    const layer = (pixels, inkOf) => {
+      const height = Math.max(least, pixels * down);
+      for (const [first, end] of ranges) {
+        for (let id = first, free = -Infinity; id < end; id++) {
+          const ink = y[id] >= free && inkOf(id);
+          if (!ink) continue;
+          pen.fillStyle = colour(ink);
+          pen.fillRect(x[id], y[id], Math.max(w[id], pixels * across), Math.max(nodeHeight, height));
+          free = y[id] + height;
+        }
       }
-    }
+    };
+    pen.globalAlpha = marked.size > 0 || mark.some(Boolean) ? 0.35 : 1;
+    layer(1, (id) => KINDS[kind[id]] ?? "faint");
+    pen.globalAlpha = 1;
+    layer(LEAST_MARK, (id) => (mark[id] ? "mark" : marked.has(id) && "marked"));
+    layer(LEAST_ORIGIN, (id) => mark[id] === ORIGIN && "origin");
   }
 
   /** Paints program order, and the ties between the members of collectives. */
@@ -214,7 +222,7 @@ export class Painter {
     pen.textAlign = "center";
     let free = -Infinity;
     for (const lane of this.lanes) {
-      const [left, right] = [lane.x, lane.x + lane.width].map((x) => clamp((x - camera.x) * camera.scale, 0, camera.canvas[0]));
+      const [left, right] = [lane.x, lane.x + lane.width].map((x) => clamp(camera.pixelOf([x, 0])[0], 0, camera.canvas[0]));
       const half = pen.measureText(lane.title).width / 2;
       const middle = (left + right) / 2;
       if (middle - half < Math.max(free, 0)) continue;

@@ -1,31 +1,7 @@
 // A placed graph in columns, and the searches on it.
 
-import { clamp, search } from "scripts/numbers.js";
-
-/** @typedef {{first: number, end: number, title: string, x: number, y: number, width: number, height: number}} Box a lane or a loop */
-/** @typedef {"x" | "y" | "w" | "lane" | "kind" | "mark" | "label"} NodeColumn */
-/** @typedef {"from" | "to" | "edgeKind" | "messages" | "bytes"} EdgeColumn */
-/**
- * @typedef {Record<NodeColumn | EdgeColumn, number[]> & Record<"width" | "height" | "nodeHeight", number> &
- *   {lanes: Box[], loops: Box[], ties: number[][], labels: string[]}} Layout as pictureOf in picture.go writes it
- */
-
-export const COLLECTIVE_EDGE = 2;
-
-/**
- * Returns a function that lists the rows which have a key.
- * @param {number[]} keys
- * @param {number} count
- * @returns {(key: number) => Int32Array}
- */
-function indexBy(keys, count) {
-  const first = new Int32Array(count + 2);
-  const rows = new Int32Array(keys.length);
-  for (const key of keys) first[key + 2]++;
-  for (let i = 2; i < first.length; i++) first[i] += first[i - 1];
-  for (let row = 0; row < keys.length; row++) rows[first[keys[row] + 1]++] = row;
-  return (key) => rows.subarray(first[key], first[key + 1]);
-}
+/** @import { Box, Layout } from "scripts/format.js" */
+import { clamp, indexBy, search } from "scripts/numbers.js";
 
 export class Picture {
   /**

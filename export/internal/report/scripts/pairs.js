@@ -1,15 +1,50 @@
 // The traffic between each two ranks.
 
-/** @import { Run } from "scripts/data.js" */
-import { once, part } from "scripts/data.js";
+/** @import { Pairs, Run } from "scripts/format.js" */
+import { bytes, count } from "scripts/words.js";
 
-/** @typedef {Record<"source" | "distance" | "messages" | "bytes", number[]> & {kind: string, omitted: number}} Pairs */
 /** @typedef {"bytes" | "messages"} Measure */
 
-/** Has an entry for each kind of traffic in the run. @type {(run: Run) => Promise<Pairs[]>} */
-export const pairsOf = once((run) => part(run, "pairs").json());
+/** Each kind of traffic, and the noun for one piece of it. @type {Record<string, {title: string, noun: string}>} */
+export const KINDS = {
+  pair: { title: "Messages", noun: "message" },
+  access: { title: "One-sided", noun: "call" },
+  neighbours: { title: "Neighbourhood", noun: "block" },
+  alltoallv: { title: "Alltoallv", noun: "block" },
+};
 
 const MOST_CELLS = 128;
+
+/**
+ * Returns words such as "40 messages, 8.0 kB".
+ * @param {string} kind
+ * @param {number} pieces
+ * @param {number} size
+ */
+export const amountOf = (kind, pieces, size) => count(pieces, KINDS[kind].noun) + (size > 0 ? `, ${bytes(size)}` : "");
+
+/**
+ * Returns some pairs with the largest values, those first. It sorts no more than the values.
+ * @param {number[]} values
+ * @param {number[]} members
+ * @param {number} most
+ */
+export function heaviest(values, members, most) {
+  const sorted = Float64Array.from(members, (i) => values[i]).sort();
+  const least = sorted.at(-most) ?? 0;
+  const above = members.filter((i) => values[i] > least).sort((a, b) => values[b] - values[a]);
+  return above.concat(members.filter((i) => values[i] === least)).slice(0, most);
+}
+
+/**
+ * Returns a block, as the address has it, in which a pair has a cell of its own.
+ * @param {Run} run
+ * @param {number[]} pair
+ */
+export function blockAround(run, pair) {
+  const side = 16;
+  return run.ranks <= MOST_CELLS ? "" : [...pair.map((rank) => rank - (rank % side)), side].join(":");
+}
 
 /** A square of sources and destinations, cut into cells. */
 export class Block {
@@ -55,19 +90,5 @@ export class Block {
   /** Returns a cell's first source and destination. @param {number} cell */
   cornerOf(cell) {
     return [this.source + Math.floor(cell / this.side) * this.step, this.destination + (cell % this.side) * this.step];
-  }
-
-  /**
-   * @param {Measure} measure
-   * @param {number} most
-   */
-  heaviest(measure, most) {
-    const values = this.pairs[measure];
-    const least =
-      Float64Array.from(this.members, (i) => values[i])
-        .sort()
-        .at(-most) ?? 0;
-    const above = this.members.filter((i) => values[i] > least).sort((a, b) => values[b] - values[a]);
-    return above.concat(this.members.filter((i) => values[i] === least)).slice(0, most);
   }
 }

@@ -1,52 +1,43 @@
 // The panel beside the pictures: the marked set and the chosen call, with links to all that they belong to.
 
-/** @import { Changes } from "scripts/address.js" */
 /** @import { Choice } from "scripts/choice.js" */
 /** @import { Content } from "scripts/dom.js" */
-import { get, link } from "scripts/address.js";
+import { button, get, link } from "scripts/address.js";
 import { envelope, label, rowName } from "scripts/call_words.js";
-import { Kind } from "scripts/calls.js";
-import { choosing } from "scripts/choice.js";
+import { chooser, choosing, marking } from "scripts/choice.js";
+import { isWhole } from "scripts/data.js";
 import { byId, definitions, element, fill } from "scripts/dom.js";
-import { search } from "scripts/numbers.js";
-import { clock, count, duration, number } from "scripts/words.js";
+import { Kind } from "scripts/format.js";
+import { blockAround } from "scripts/pairs.js";
+import { describeSet, describeTotals } from "scripts/panel_set.js";
+import { clock, count, duration } from "scripts/words.js";
 
 const MOST_EVENTS = 40;
 
-/** @type {(text: string, changes: Changes) => HTMLElement} */
-const button = (text, changes) => link(text, changes, "a.button");
-
 /** @param {Choice} choice */
-export function showChoice(choice) {
-  const { run } = choice.calls;
-  const panel = byId(`chosen${run.key}`);
-  const name = choice.calls.nameOf(choice.event);
-  const shown = [get("view"), name, choice.set.name].join();
-  // Panning must not take the focus from a link, or make a screen reader start again.
+export async function showChoice(choice) {
+  const { calls, event, set, missing } = choice;
+  const { key, letter, title } = calls.run;
+  const panel = byId(`chosen${key}`);
+  const shown = [get("view"), calls.nameOf(event), missing, set.name].join();
+  // Panning must not make a screen reader start again.
   if (panel.dataset.shown === shown) return;
-  Object.assign(panel.dataset, { shown, call: name });
-  const contents = [...(choice.set.title ? describeSet(choice) : []), ...(choice.event >= 0 ? describeCall(choice) : [])];
-  fill(panel, contents.length > 0 && run.letter !== "" && element("h3", element("span.letter", run.letter), ` ${run.title}`), ...contents);
+  Object.assign(panel.dataset, { shown, call: calls.nameOf(event) });
+  const contents = [
+    ...(set.title ? describeSet(choice) : []),
+    ...(event >= 0 ? describeCall(choice) : []),
+    ...(missing ? [sayMissing(choice)] : []),
+  ];
+  fill(panel, contents.length > 0 && letter !== "" && element("h3", element("span.letter", letter), ` ${title}`), ...contents);
+  const totals = await describeTotals(choice);
+  if (panel.dataset.shown === shown) fill(byId(`totals${key}`), ...totals);
 }
 
-/**
- * @param {Choice} choice
- * @returns {Content[]}
- */
-function describeSet(choice) {
-  const { calls, set, event } = choice;
-  const { members } = set;
-  const whole = calls.run.stretches.some(([from, until]) => until - from === calls.run.length);
-  const amount = `${count(members.length, set.kind === "pair" ? "message" : "call")}${whole ? "" : " in this report"}`;
-  const at = search(0, members.length, (i) => members[i] >= event);
-  const step = (/** @type {string} */ text, /** @type {number} */ i) =>
-    button(text, choosing(choice, members.at(i % members.length) ?? -1));
-  const steps = () => [
-    step("Previous", at - 1),
-    step("Next", members[at] === event ? at + 1 : at),
-    button(["pair", "access"].includes(set.kind) ? "Largest" : "Longest", choosing(choice, set.heaviest)),
-  ];
-  return [element("h3", set.title), element("p.hint", amount), members.length > 1 && element("p.links", ...steps())];
+/** @param {Choice} choice */
+function sayMissing({ calls, missing }) {
+  const [rank, position] = missing.split(":");
+  const reason = isWhole(calls.run) ? "" : " Of this long run, it holds every call only in the stretches under the timeline.";
+  return element("p.note.warning", `This report holds no event ${position ?? "at all"} of rank ${rank}.${reason}`);
 }
 
 /**
@@ -55,11 +46,12 @@ function describeSet(choice) {
  */
 function describeCall(choice) {
   const { calls, event } = choice;
-  const { key } = calls.run;
   const place = calls.placeOf(event);
-  const showing = (/** @type {string} */ text, /** @type {string} */ set) =>
-    link(text, { ...choosing(choice, event), [`show${key}`]: set });
-  const notes = calls.notesOf(event).map(({ kind, text, row }) => element(`p.note.${kind}`, row ? link(text, { at: row }) : text));
+  const showing = (/** @type {string} */ text, /** @type {string} */ set) => link(text, marking(choice, set));
+  const notes = calls.notesOf(event);
+  // A difference goes by the number of its vertex, which its note gives. A second number would only confuse.
+  const isDifference = notes.length > 0 && notes.every((note) => note.kind === "difference");
+  const cause = calls.causeOf(event);
   return [
     element(
       "h3.call",
@@ -67,11 +59,12 @@ function describeCall(choice) {
       " on ",
       showing(rowName(calls.run, calls.row[event]), `rank:${calls.rankOf(event)}`),
     ),
-    ...notes,
+    ...notes.map(({ kind, text, row }) => element(`p.note.${kind}`, row ? link(text, { view: "answer", at: row }) : text)),
     definitions([
       ["site", place.site && showing(place.site, `site:${calls.columns.place[event]}`)],
-      ["event", number(calls.columns.position[event])],
+      ["event", !isDifference && String(calls.columns.position[event])],
       ...(calls.run.timed ? times(choice) : []),
+      ["waits for", cause >= 0 && chooser(`${label(calls, cause)} on ${rowName(calls.run, calls.row[cause])}`, choice, cause, "a.cause")],
     ]),
     operations(choice),
     element("p.links", ...otherViews(choice)),
@@ -84,17 +77,16 @@ function describeCall(choice) {
  */
 function times(choice) {
   const { calls, event } = choice;
-  const { wait, waitKind, ownClock } = calls.columns;
+  const { wait, waitKind, ownClock, code } = calls.columns;
   const first = calls.firstOf(event);
-  const cause = calls.causeOf(event);
-  const work = calls.start[event] - calls.workStart(event);
-  const waited = `${duration(wait[first])}, ${calls.run.waitKinds[waitKind[first]].replaceAll("_", " ")}`;
+  const work = calls.workBefore(event);
+  const sampled = calls.codeBefore(event);
   return [
     ["starts at", `${clock(calls.run, calls.start[event] + ownClock[event])} s`],
-    ["takes", !calls.isStuck(event) && duration(calls.end[event] - calls.start[event])],
-    ["waits", wait[first] > 0 && waited],
-    ["for", cause >= 0 && link(`${label(calls, cause)} on ${rowName(calls.run, calls.row[cause])}`, choosing(choice, cause), "a.cause")],
     ["work before", work > 0 && duration(work)],
+    ["mostly in", sampled !== undefined && link(sampled.name, marking(choice, `code:${code[first]}`))],
+    ["takes", `${calls.isStuck(event) ? "at least " : ""}${duration(calls.took(event))}`],
+    ["waits", wait[first] > 0 && `${duration(wait[first])}, ${calls.run.waitKinds[waitKind[first]].replaceAll("_", " ")}`],
   ];
 }
 
@@ -113,7 +105,7 @@ function operations(choice) {
     const partner = calls.partner[i];
     const own = element(i === event && end - first > 1 ? "b" : "span", text, " ");
     const otherEnd = calls.columns.kind[i] === Kind.send ? "its receive" : "its send";
-    items.push(element("li", own, partner >= 0 && link(otherEnd, choosing(choice, partner), "a.partner")));
+    items.push(element("li", own, partner >= 0 && chooser(otherEnd, choice, partner, "a.partner")));
   }
   const rest = calls.endOf(event) - calls.firstOf(event) - (end - first);
   return element("ul", ...items, rest > 0 && element("li.hint", `and ${count(rest, "more request")}`));
@@ -123,26 +115,22 @@ function operations(choice) {
  * @param {Choice} choice
  * @returns {Content[]}
  */
-function otherViews({ calls, event }) {
-  const { key, letter } = calls.run;
+function otherViews(choice) {
+  const { calls, event } = choice;
+  const { run } = calls;
+  const { key } = run;
   const { step, place, kind, peer } = calls.columns;
-  const row = (/** @type {string} */ text, /** @type {string} */ id) => byId(id) !== null && button(text, { at: id });
+  /** @type {(text: string, view: string, id: string) => Content} */
+  const row = (text, view, id) => byId(id) !== null && button(text, { view, at: id });
   const ends = kind[event] === Kind.send ? [calls.rankOf(event), peer[event]] : [peer[event], calls.rankOf(event)];
-  const isMessage = [Kind.send, Kind.recv].includes(kind[event]) && peer[event] >= 0;
+  const isMessage = kind[event] === Kind.send ? peer[event] >= 0 : kind[event] === Kind.recv && calls.partner[event] >= 0;
+  const pair = { ...marking(choice, `pair:${ends.join("-")}`), [`traffic${key}`]: "", [`block${key}`]: blockAround(run, ends) };
+  const other = get("view") === "graph" ? "timeline" : "graph";
   return [
-    get("view") === "graph"
-      ? button("In the timeline", { view: "timeline" })
-      : button("In the graph", { view: "graph", run: letter, node: "", camera: "" }),
-    row("In the outline", `step${key}-${step[event]}`),
-    row("Site's costs", `site${key}-${place[event]}`),
-    row("Rank's costs", `rank${key}-${calls.rankOf(event)}`),
-    isMessage &&
-      button("Pair's traffic", {
-        view: "traffic",
-        [`traffic${key}`]: "",
-        [`block${key}`]: "",
-        [`call${key}`]: calls.nameOf(event),
-        [`show${key}`]: `pair:${ends.join("-")}`,
-      }),
+    button(`In the ${other}`, () => ({ ...choosing(choice, event), view: other })),
+    row("In the outline", "answer", `step${key}-${step[event]}`),
+    row("Site's costs", "costs", `site${key}-${place[event]}`),
+    row("Rank's costs", "costs", `rank${key}-${calls.rankOf(event)}`),
+    isMessage && button("Pair's traffic", { view: "traffic", ...pair }),
   ];
 }

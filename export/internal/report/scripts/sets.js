@@ -1,13 +1,17 @@
 // The sets of calls that the address can mark.
 
 /** @import { Calls } from "scripts/calls.js" */
-import { Kind } from "scripts/calls.js";
+/** @import { Parts, PassTimes } from "scripts/format.js" */
+import { Kind } from "scripts/format.js";
+import { passName } from "scripts/words.js";
 
 /**
  * @typedef {object} Rule
  * @property {string} title
  * @property {(i: number) => boolean} has
  * @property {(i: number) => number} [weight] what makes a call the one to show first; by default its time
+ * @property {boolean} [isWork] the set is about the work before its calls
+ * @property {PassTimes} [pass] that in which it lies
  */
 
 /**
@@ -20,20 +24,54 @@ import { Kind } from "scripts/calls.js";
  */
 function collectivesOf(calls, pair, traffic, noun) {
   const [source] = pair.split("-").map(Number);
-  const fits = (/** @type {number} */ i) => [traffic, "persistent"].includes(calls.placeOf(i).traffic ?? "");
+  const fits = (/** @type {number} */ i) => [traffic, "persistent"].includes(calls.placeOf(i).traffic);
   return {
     title: `${noun} of rank ${source}`,
     has: (i) => calls.rankOf(i) === source && calls.columns.kind[i] === Kind.collective && fits(i),
   };
 }
 
-/** @type {Record<string, (calls: Calls, value: string) => Rule>} */
+/**
+ * Returns the rule for one place or, in a comparison, for all those at one line.
+ * @param {Calls} calls
+ * @param {string} list
+ * @returns {Rule}
+ */
+function sitesOf(calls, list) {
+  const places = list.split(",").map(Number);
+  const place = calls.run.places[places[0]] ?? { function: "nothing", site: "", where: "" };
+  const site = places.length > 1 ? place.where : place.site;
+  const wanted = new Set(places);
+  return { title: `Calls of ${place.function}${site && ` at ${site}`}`, has: (i) => wanted.has(calls.columns.place[i]) };
+}
+
+/** @type {Record<string, (calls: Calls, value: string, passes: PassTimes[]) => Rule | undefined>} */
 const RULES = {
-  rank: (calls, rank) => ({ title: `Calls of rank ${rank}`, has: (i) => calls.rankOf(i) === Number(rank) }),
+  rank: (calls, rank) => ({
+    title: `Calls of rank ${rank}`,
+    has: (i) => calls.rankOf(i) === Number(rank),
+    weight: (i) => calls.end[i] - calls.start[i],
+  }),
   function: (calls, name) => ({ title: `Calls of ${name}`, has: (i) => calls.placeOf(i).function === name }),
-  site(calls, value) {
-    const place = calls.run.places[Number(value)] ?? { function: "nothing", site: "" };
-    return { title: `Calls of ${place.function}${place.site && ` at ${place.site}`}`, has: (i) => calls.placeOf(i) === place };
+  site: sitesOf,
+  sites: sitesOf,
+  before: (calls, list) => ({
+    ...sitesOf(calls, list),
+    title: sitesOf(calls, list).title.replace("Calls of", "Work before"),
+    isWork: true,
+  }),
+  code({ run, columns: { code } }, index) {
+    return (
+      run.codes[Number(index)] && { title: `Work in ${run.codes[Number(index)].name}`, has: (i) => code[i] === Number(index), isWork: true }
+    );
+  },
+  /** With a rank, as in pass:17-2, it has that rank's calls in the time of the pass. */
+  pass(calls, value, passes) {
+    const [number, rank] = value.split("-").map(Number);
+    const pass = passes.find(({ first, last }) => first <= number && number <= last);
+    if (!pass) return undefined;
+    const has = (/** @type {number} */ i) => calls.rankOf(i) === rank && calls.start[i] > pass.from && calls.start[i] <= pass.until;
+    return { title: passName(pass), has, isWork: true, pass };
   },
   steps({ columns: { step } }, range) {
     const [first, last] = range.split("-").map(Number);
@@ -70,13 +108,22 @@ export class CallSet {
   /**
    * @param {Calls} calls
    * @param {string} name as in the address, such as "function:MPI_Send"
+   * @param {Parts["totals"]} totals
+   * @param {PassTimes[]} passes
    */
-  constructor(calls, name) {
+  constructor(calls, name, totals, passes) {
     const kind = name.slice(0, name.indexOf(":"));
-    const rule = Object.hasOwn(RULES, kind) ? RULES[kind](calls, name.slice(kind.length + 1)) : undefined;
+    this.value = name.slice(kind.length + 1);
+    const rule = Object.hasOwn(RULES, kind) ? RULES[kind](calls, this.value, passes) : undefined;
     this.name = name;
     this.kind = kind;
-    this.title = rule?.title ?? "";
+    this.totals = rule && totals[name];
+    this.title = this.totals?.title || (rule?.title ?? "");
+    this.isWork = rule?.isWork ?? false;
+    this.pass = rule?.pass;
+    this.passes = passes;
+    /** The held calls, with each repetition of a poll. */
+    this.count = 0;
     /** One event of each call, in the order of the rows. @type {number[]} */
     this.members = [];
     /** The first events of those calls are 1. */
@@ -91,15 +138,19 @@ export class CallSet {
    * @param {Calls} calls
    * @param {Rule} rule
    */
-  gather(calls, { has, weight = (i) => calls.end[i] - calls.start[i] }) {
+  gather(calls, { has, weight = (i) => (this.isWork ? calls.workBefore(i) : calls.took(i)) }) {
     let first = 0;
+    let most = -1;
+    let mostInStretch = -1;
     for (let i = 0; i < calls.length; i++) {
       if (!calls.continues(i)) first = i;
       if (this.marks[first] || !has(i)) continue;
       this.marks[first] = 1;
       this.members.push(i);
-      if (this.heaviest < 0 || weight(i) > weight(this.heaviest)) this.heaviest = i;
-      if ((this.example < 0 || weight(i) > weight(this.example)) && calls.inStretch(i)) this.example = i;
+      this.count += calls.columns.repeat[i];
+      const own = weight(i);
+      if (own > most) [this.heaviest, most] = [i, own];
+      if (own > mostInStretch && calls.inStretch(i)) [this.example, mostInStretch] = [i, own];
     }
     if (this.example < 0) this.example = this.heaviest;
   }

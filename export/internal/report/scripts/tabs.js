@@ -1,33 +1,23 @@
-// Shows the view, the row and the theme that the address names.
+// Shows the view and the row that the address names.
 
-import { amend, get } from "scripts/address.js";
+import { aim, get } from "scripts/address.js";
 import { byId, markCurrent } from "scripts/dom.js";
 
 const VIEWS = ["answer", "timeline", "graph", "costs", "traffic"];
-const darkSystem = matchMedia("(prefers-color-scheme: dark)");
 
 /** @type {Map<string, number>} how far each view was scrolled when it was left */
 const scrolled = new Map();
 let shown = "";
 
-export function startTheme() {
-  darkSystem.onchange = showTheme;
-  byId("theme").onclick = () => amend({ theme: document.documentElement.dataset.theme === "dark" ? "light" : "dark", at: get("at") });
+export function startTabs() {
+  for (const [i, view] of VIEWS.entries()) aim(byId("tabs").children[i], { view });
 }
 
-function showTheme() {
-  const root = document.documentElement.dataset;
-  const theme = (get("theme") ? get("theme") === "dark" : darkSystem.matches) ? "dark" : "light";
-  if (root.theme !== theme) root.theme = theme;
-}
-
-/** Returns the view's name, and whether it is a new one. */
+/** Returns the view's name. */
 export function showView() {
-  showTheme();
   const target = get("at") ? document.getElementById(get("at")) : null;
-  const name = VIEWS.find((each) => each === (target?.closest(".view")?.id ?? get("view"))) ?? "answer";
-  const isNew = name !== shown;
-  if (isNew) {
+  const name = VIEWS.find((each) => each === (get("view") || target?.closest(".view")?.id)) ?? "answer";
+  if (name !== shown) {
     scrolled.set(shown, scrollY);
     for (const each of VIEWS) byId(each).hidden = each !== name;
     byId("pictures").hidden = name !== "timeline" && name !== "graph";
@@ -38,8 +28,8 @@ export function showView() {
     if (shown) scrollTo(0, scrolled.get(name) ?? 0);
     shown = name;
   }
-  showRow(target);
-  return { name, isNew };
+  showRow(byId(name).contains(target) ? target : null);
+  return name;
 }
 
 /** @param {HTMLElement | null} row */

@@ -6,16 +6,18 @@
 import { amend, go, link } from "scripts/address.js";
 import { rowName, tip } from "scripts/call_words.js";
 import { colour, keepPainted } from "scripts/canvas.js";
-import { choosing } from "scripts/choice.js";
+import { choosing, lettingGo } from "scripts/choice.js";
+import { isWhole } from "scripts/data.js";
 import { byId, canvasById, element, fill } from "scripts/dom.js";
 import { listen, ZOOM_STEP } from "scripts/gestures.js";
 import { clamp } from "scripts/numbers.js";
+import { startScrollBar } from "scripts/scroll_bar.js";
 import { paintOverview, paintRowNames, paintTimeAxis } from "scripts/timeline_axes.js";
 import { meanSummary, paintBands } from "scripts/timeline_bands.js";
 import { showWindowCosts } from "scripts/timeline_costs.js";
 import { Frame, LEFT, STRIP, TOP } from "scripts/timeline_frame.js";
 import { Marks } from "scripts/timeline_marks.js";
-import { clock, duration, shellWord } from "scripts/words.js";
+import { clock, duration, number, shellWord } from "scripts/words.js";
 
 /** A call is chosen from this many pixels away. */
 const REACH = 6;
@@ -39,6 +41,9 @@ export class Timeline {
     this.partRow = 0;
     this.timer = 0;
     this.repaint = keepPainted(this.canvas, (pen) => this.paint(pen));
+    this.showScroll = startScrollBar(`rows-bar${this.run.key}`, (first) => {
+      amend(this.frame.setRows(first * this.run.rows.length, this.frame.count).changes);
+    });
     const gestures = this.gestures();
     listen(this.canvas, gestures);
     for (const [id, key] of Object.entries({ in: "+", out: "-", whole: "0", fewer: "]", more: "[" })) {
@@ -71,13 +76,16 @@ export class Timeline {
       pen.fillStyle = `${colour("marked")}44`;
       pen.fillRect(this.swept[0], 0, this.swept[1] - this.swept[0], frame.bottom);
     }
-    const shown = this.run.timed ? `${duration(frame.span)} of ${duration(this.run.length)}` : "";
-    byId(`range${this.run.key}`).textContent = [shown, marks.hidden.length > 0 && `zoom in to see ${marks.hidden.join(" and ")}`]
-      .filter(Boolean)
-      .join("; ");
+    const { wall, rows } = this.run;
+    const shown = this.run.timed ? `${duration(Math.min(frame.span, wall))} of ${duration(wall)}` : "";
+    const ranks =
+      frame.count < rows.length && `ranks ${rows[frame.top].rank}-${rows[frame.top + frame.count - 1].rank} of ${number(this.run.ranks)}`;
+    const advice = marks.hidden.length > 0 && `zoom in to see ${marks.hidden.join(" and ")}`;
+    byId(`range${this.run.key}`).textContent = [shown, ranks, advice].filter(Boolean).join("; ");
+    this.showScroll(frame.top / rows.length, frame.count / rows.length);
     this.explainSummary(frame);
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => showWindowCosts(choice.calls, frame), COSTS_DELAY);
+    this.timer = setTimeout(() => showWindowCosts(choice, frame), COSTS_DELAY);
     Object.assign(this.canvas.dataset, { time: `${frame.from}:${frame.until}`, rows: `${frame.top}:${frame.count}` });
   }
 
@@ -85,7 +93,7 @@ export class Timeline {
   explainSummary(frame) {
     const { run } = this;
     const note = byId(`unheld${run.key}`);
-    note.hidden = run.stretches.some(([from, until]) => until - from === run.length);
+    note.hidden = isWhole(run);
     if (note.hidden) return;
     const stretches = run.stretches.flatMap(([from, until], i) => [" ", link(`${i + 1}`, { [`time${run.key}`]: `${from}:${until}` })]);
     const window = `${clock(run, Math.max(frame.from - run.skew, -run.start - run.second * 1e9))}:${clock(run, frame.until + run.skew + 1)}`;
@@ -117,7 +125,7 @@ export class Timeline {
         c: () => this.goToCause(),
         PageDown: () => this.pan(0, this.frame.room),
         PageUp: () => this.pan(0, -this.frame.room),
-        Escape: () => amend({ ...choosing(this.choice, -1), ...this.frame.changes }),
+        Escape: () => amend({ ...lettingGo(this.run), ...this.frame.changes }),
       },
     };
   }
@@ -142,8 +150,8 @@ export class Timeline {
   zoom(factor, x) {
     const { frame } = this;
     const { calls, event } = this.choice;
-    const chosen = (calls.start[event] + calls.end[event]) / 2;
-    const fallback = chosen >= frame.from && chosen <= frame.until ? chosen : frame.from + frame.span / 2;
+    const [from, until] = [Math.max(calls.start[event], frame.from), Math.min(calls.end[event], frame.until)];
+    const fallback = from <= until ? (from + until) / 2 : frame.from + frame.span / 2;
     const pivot = x === undefined ? fallback : frame.timeAt(x);
     amend(frame.setTimes(pivot - (pivot - frame.from) / factor, pivot + (frame.until - pivot) / factor).changes);
   }
@@ -169,6 +177,19 @@ export class Timeline {
   }
 
   /**
+   * Returns the call that ends the work at a point, or -1.
+   * @param {number} x
+   * @param {number} y
+   */
+  callAfterWork(x, y) {
+    const { frame } = this;
+    const { calls } = this.choice;
+    if (x < LEFT || !this.run.timed || !frame.hasRow(frame.rowAt(y))) return -1;
+    const [next] = calls.during(frame.rowAt(y), frame.timeAt(x), frame.until);
+    return calls.row[next] === frame.rowAt(y) && calls.workStart(next) <= frame.timeAt(x) ? next : -1;
+  }
+
+  /**
    * @param {number} x
    * @param {number} y
    */
@@ -178,11 +199,12 @@ export class Timeline {
     const call = this.callAt(x, y);
     if (call >= 0) return tip(calls, call);
     if (!frame.hasRow(frame.rowAt(y))) return y < TOP ? "Drag across a range to show it." : "";
-    const [next] = calls.during(frame.rowAt(y), frame.timeAt(x), frame.until);
+    const next = this.callAfterWork(x, y);
     const name = rowName(this.run, frame.rowAt(y));
-    if (x < LEFT || !this.run.timed || calls.row[next] !== frame.rowAt(y) || calls.workStart(next) > frame.timeAt(x)) return name;
+    if (next < 0) return name;
     const { function: called, site } = calls.placeOf(next);
-    return `${duration(calls.start[next] - calls.workStart(next))} of work on ${name}\nbefore ${called}\n${site}`.trim();
+    const code = calls.codeBefore(next);
+    return `${duration(calls.workBefore(next))} of work on ${name}${code ? `\nmostly in ${code.name}` : ""}\nbefore ${called}\n${site}`.trim();
   }
 
   /**
@@ -195,10 +217,11 @@ export class Timeline {
       const time = ((x - LEFT) / frame.width) * this.run.length;
       amend(frame.setTimes(time - frame.span / 2, time + frame.span / 2).changes);
     } else if (x < LEFT && frame.hasRow(frame.rowAt(y))) {
-      const time = `time${this.run.key}`;
-      go({ [`show${this.run.key}`]: `rank:${this.run.rows[frame.rowAt(y)].rank}`, [time]: frame.changes[time] });
+      const call = this.choice.calls.nearest(frame.rowAt(y), frame.from + frame.span / 2);
+      go({ ...choosing(this.choice, call), [`show${this.run.key}`]: `rank:${this.run.rows[frame.rowAt(y)].rank}`, ...frame.changes });
     } else {
-      go({ ...choosing(this.choice, this.callAt(x, y)), ...frame.changes });
+      const call = this.callAt(x, y);
+      go({ ...choosing(this.choice, call < 0 ? this.callAfterWork(x, y) : call), ...frame.changes });
     }
   }
 

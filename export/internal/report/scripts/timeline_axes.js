@@ -3,15 +3,10 @@
 /** @import { Pen } from "scripts/canvas.js" */
 /** @import { Frame } from "scripts/timeline_frame.js" */
 import { colour } from "scripts/canvas.js";
+import { roundStep } from "scripts/numbers.js";
 import { paintStrip } from "scripts/timeline_bands.js";
 import { LEFT, STRIP, TOP } from "scripts/timeline_frame.js";
 import { clock } from "scripts/words.js";
-
-/** Returns the least of 1, 2, 5, 10, 20 and so on that reaches a value. @param {number} least */
-function roundStep(least) {
-  const power = 10 ** Math.floor(Math.log10(Math.max(1, least)));
-  return power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10);
-}
 
 /**
  * @param {Pen} pen

@@ -2,14 +2,19 @@
 
 /** @import { Calls } from "scripts/calls.js" */
 /** @import { Pen } from "scripts/canvas.js" */
-/** @import { Run } from "scripts/data.js" */
+/** @import { Run } from "scripts/format.js" */
 /** @import { Frame } from "scripts/timeline_frame.js" */
-import { colour } from "scripts/canvas.js";
+import { colour, paintImage } from "scripts/canvas.js";
+import { Activity, FULL_BIN } from "scripts/format.js";
 import { LEFT, TOP } from "scripts/timeline_frame.js";
 
-/** The colours of timeline.Activity. The rest of a pixel is work. */
-export const ACTIVITIES = ["waiting", "in-mpi", "in-collective", "other"];
-const FULL_BIN = 50;
+/** The colour of each activity, by its number. The rest of a pixel is work. */
+export const ACTIVITIES = Object.values({
+  [Activity.waiting]: "waiting",
+  [Activity.pointToPoint]: "in-mpi",
+  [Activity.collective]: "in-collective",
+  [Activity.other]: "other",
+});
 /** A lower band blends its colours, and a higher one stacks them. */
 const LEAST_STACKED = 7;
 const MOST_ROWS_A_PIXEL = 4;
@@ -50,7 +55,7 @@ class Shares {
       if (duration[i] === 0) continue;
       const entry = (start[i] - from) * scale;
       const waited = entry + wait[i] * scale;
-      if (wait[i] > 0) this.add(0, entry, waited);
+      if (wait[i] > 0) this.add(Activity.waiting, entry, waited);
       this.add(activity[i], waited, entry + duration[i] * scale);
     }
   }
@@ -140,19 +145,6 @@ class Bands {
     }
     for (let y = top + 1; y < bottom; y++) this.pixels.copyWithin(y * width, top * width, (top + 1) * width);
   }
-
-  /**
-   * @param {Pen} pen
-   * @param {number} x
-   * @param {number} y
-   * @param {number} width
-   */
-  show(pen, x, y, width) {
-    const sheet = new OffscreenCanvas(this.image.width, this.image.height);
-    sheet.getContext("2d")?.putImageData(this.image, 0, 0);
-    pen.imageSmoothingEnabled = false;
-    pen.drawImage(sheet, x, y, width, sheet.height);
-  }
 }
 
 /**
@@ -212,7 +204,7 @@ export function paintBands(pen, calls, summary, frame) {
     const [top, bottom] = rowsABand > 1 ? [band, band + 1] : bandOf(frame, first).map((y) => y - TOP);
     bands.paint(samples > 1 ? mean : one, top, bottom);
   }
-  bands.show(pen, LEFT, TOP, frame.width);
+  paintImage(pen, bands.image, [LEFT, TOP, frame.width, bands.image.height]);
 }
 
 /**
@@ -251,5 +243,5 @@ export function paintStrip(pen, run, mean, [x, y, width, height]) {
   shares.setSummary(mean, run.bins, binsOfPixels(run, { from: 0, span: run.length, width }, []));
   const bands = new Bands(width, height);
   bands.paint(shares, 0, height);
-  bands.show(pen, x, y, width);
+  paintImage(pen, bands.image, [x, y, width, height]);
 }

@@ -1,7 +1,7 @@
 // The part of a run that a timeline shows, and where that lies on the canvas.
 
 /** @import { Choice } from "scripts/choice.js" */
-/** @import { Run } from "scripts/data.js" */
+/** @import { Run } from "scripts/format.js" */
 /** @import { Changes } from "scripts/address.js" */
 import { get } from "scripts/address.js";
 import { clamp, numbersOf } from "scripts/numbers.js";
@@ -11,9 +11,10 @@ export const LEFT = 72;
 export const STRIP = 26;
 export const TOP = 52;
 
-const RIGHT = 6;
+const RIGHT = 14;
 const TALLEST_ROW = 64;
 const READABLE_ROW = 16;
+const VISIBLE_ROW = 7;
 const SHORTEST_WINDOW = 50;
 const NEIGHBOURS = 6;
 
@@ -95,15 +96,45 @@ export class Frame {
     return this;
   }
 
-  /** Takes the window and the rows from the address, or else those that show the choice. @param {Choice} choice */
+  /** Takes the window and the rows from the address. What that leaves open is chosen to show the choice. @param {Choice} choice */
   read(choice) {
-    const times = numbersOf(get(`time${this.run.key}`), 2);
-    const rows = numbersOf(get(`rows${this.run.key}`), 2);
-    if (times) this.setTimes(times[0], times[1]);
-    else if (choice.event >= 0 && choice.set.kind !== "rank") this.frameCall(choice);
-    if (rows) this.setRows(rows[0], rows[1]);
-    else if (choice.event >= 0) this.frameRow(choice);
-    return this;
+    const [time, rows] = [get(`time${this.run.key}`), get(`rows${this.run.key}`)];
+    const [from, until] = numbersOf(time, 2) ?? this.timesAround(choice, numbersOf(time, 1)?.[0]);
+    const [top, count] = numbersOf(rows, 2) ?? this.rowsAround(choice, numbersOf(rows, 1)?.[0]);
+    return this.setTimes(from, until).setRows(top, count);
+  }
+
+  /**
+   * @param {Choice} choice
+   * @param {number | undefined} span
+   */
+  timesAround(choice, span) {
+    const { calls, event, set } = choice;
+    if (span !== undefined) {
+      const middle = event < 0 ? this.run.length / 2 : calls.middleOf(event, span);
+      return [middle - span / 2, middle + span / 2];
+    }
+    if (set.pass && (event < 0 || (calls.end[event] >= set.pass.from && calls.start[event] <= set.pass.until))) {
+      const margin = (set.pass.until - set.pass.from) / 20;
+      return [set.pass.from - margin, set.pass.until + margin];
+    }
+    const isOnlyRank = set.kind === "rank" && !get(`call${this.run.key}`);
+    return event < 0 || isOnlyRank ? [0, this.run.length] : this.timesOfCall(choice);
+  }
+
+  /**
+   * Shows the chosen row, with that of its cause or partner if it is near. Of a deadlock, it shows all that fit.
+   * @param {Choice} choice
+   * @param {number | undefined} given the number of rows
+   */
+  rowsAround({ calls, event }, given) {
+    const all = this.run.rows.length;
+    if (event < 0) return [0, given ?? all];
+    const count = given ?? (calls.isStuck(event) && all * VISIBLE_ROW <= this.room ? all : Math.floor(this.room / READABLE_ROW));
+    const row = calls.row[event];
+    const other = Math.max(calls.causeOf(event), calls.partner[event]);
+    const near = other >= 0 && Math.abs(calls.row[other] - row) < count - 4;
+    return [(near ? (row + calls.row[other]) / 2 : row) - Math.floor(count / 2), count];
   }
 
   /** @returns {Changes} */
@@ -112,12 +143,12 @@ export class Frame {
   }
 
   /** Shows a call with what explains it, and some of its neighbours. @param {Choice} choice */
-  frameCall({ calls, event }) {
+  timesOfCall({ calls, event, set }) {
     const cycle = this.run.cycles.find((events) => events.includes(event)) ?? [];
     const related = [event, calls.partner[event], calls.causeOf(event), ...cycle].filter((i) => i >= 0);
-    const isFinding = calls.notesOf(event).some((note) => note.kind === "finding");
+    const showsWork = set.isWork || calls.notesOf(event).some((note) => note.kind === "finding");
     const starts = related.map((i) => calls.start[i]);
-    const from = starts.reduce((a, b) => Math.min(a, b), isFinding ? calls.workStart(event) : Infinity);
+    const from = starts.reduce((a, b) => Math.min(a, b), showsWork ? calls.workStart(event) : Infinity);
     const { first, end } = this.run.rows[calls.row[event]];
     const before = from - calls.start[Math.max(first, calls.firstOf(event) - NEIGHBOURS)];
     // A stuck call has no end, so it gets as much room as what led up to it.
@@ -128,16 +159,7 @@ export class Frame {
     const after = calls.isStuck(event) ? 0 : calls.end[Math.min(end, calls.endOf(event) + NEIGHBOURS) - 1] - until;
     const length = until - from;
     const margin = clamp(Math.max(before, after), length / 2, length > 0 ? 8 * length : Infinity);
-    this.setTimes(Math.max(0, from - margin), Math.min(this.run.length, until + margin));
-  }
-
-  /** @param {Choice} choice */
-  frameRow({ calls, event }) {
-    const count = this.room / READABLE_ROW;
-    const row = calls.row[event];
-    const other = Math.max(calls.causeOf(event), calls.partner[event]);
-    const near = other >= 0 && Math.abs(calls.row[other] - row) < count - 4;
-    this.setRows((near ? (row + calls.row[other]) / 2 : row) - count / 2, count);
+    return [Math.max(0, from - margin), Math.min(this.run.length, until + margin)];
   }
 
   /** Reports whether every call in the window is held. */

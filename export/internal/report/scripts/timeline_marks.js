@@ -4,8 +4,8 @@
 /** @import { Choice } from "scripts/choice.js" */
 /** @import { Frame } from "scripts/timeline_frame.js" */
 import { label } from "scripts/call_words.js";
-import { Kind } from "scripts/calls.js";
 import { arrow, badge, colour } from "scripts/canvas.js";
+import { Kind } from "scripts/format.js";
 import { clamp, search } from "scripts/numbers.js";
 import { ACTIVITIES, bandOf } from "scripts/timeline_bands.js";
 import { LEFT, TOP } from "scripts/timeline_frame.js";
@@ -43,7 +43,7 @@ export class Marks {
     pen.rect(LEFT - 3, TOP, frame.width + 6, frame.room);
     pen.clip();
     const isSparse = (/** @type {number[]} */ [first, end]) =>
-      calls.columns.call[end - 1] - calls.columns.call[first] < frame.width / LEAST_PIXELS_A_CALL;
+      first === end || calls.columns.call[end - 1] - calls.columns.call[first] < frame.width / LEAST_PIXELS_A_CALL;
     const sparse = frame.rowHeight < LEAST_DETAILED_ROW ? [] : this.ranges.filter(isSparse);
     const single = sparse.flatMap(([first, end]) => this.callsIn(first, end));
     this.blankEnds();
@@ -53,7 +53,9 @@ export class Marks {
     this.criticalPath();
     this.messages();
     if (frame.rowHeight >= LEAST_LABELLED_ROW) for (const i of single) this.name(i);
+    if (frame.rowHeight >= LEAST_LABELLED_ROW) for (const range of sparse) this.nameWork(range);
     this.set();
+    this.passEdges();
     const cycles = calls.run.cycles.filter((events) => events.some((i) => this.isInSight(i)));
     for (const cycle of cycles.slice(0, MOST_CYCLES)) this.cycle(cycle);
     this.notes();
@@ -145,6 +147,30 @@ export class Marks {
     pen.fillText(text, Math.max(x, LEFT) + 4, middle + 1);
   }
 
+  /** Writes what the samples show in the work before each call of a range, and before the one after it. @param {number[]} range */
+  nameWork([first, end]) {
+    const { pen, calls, frame } = this;
+    pen.fillStyle = colour("text");
+    pen.textAlign = "left";
+    for (const i of this.callsIn(first, Math.min(end + 1, calls.length))) {
+      const code = calls.codeBefore(i);
+      if (!code) continue;
+      const left = Math.max(LEFT, frame.nearX(calls.workStart(i)));
+      const text = [code.name, code.brief].find((each) => pen.measureText(each).width < frame.nearX(calls.start[i]) - left - 8);
+      const [top, bottom] = bandOf(frame, calls.row[i]);
+      if (text) pen.fillText(text, left + 4, top + Math.min((bottom - top) / 2, 10) + 1);
+    }
+  }
+
+  passEdges() {
+    const { pen, frame } = this;
+    const { pass } = this.choice.set;
+    this.ink("marked", 1.5);
+    pen.setLineDash([6, 4]);
+    for (const x of pass ? [pass.from, pass.until].map((time) => frame.x(time)) : []) arrow(pen, [x, TOP], [x, frame.bottom], 0);
+    pen.setLineDash([]);
+  }
+
   stuckCalls() {
     const { pen } = this;
     for (const { kind, event } of this.calls.run.notes) {
@@ -221,8 +247,8 @@ export class Marks {
 
   set() {
     const { pen, frame, calls } = this;
-    const { marks, kind } = this.choice.set;
-    if (marks.length === 0 || kind === "rank") return;
+    const { marks, kind, isWork } = this.choice.set;
+    if (marks.length === 0 || kind === "rank" || kind === "pass") return;
     // Many marks would hide a thin row. In a thicker one, those close together become one.
     const isThin = frame.rowHeight < 4;
     const leastGap = isThin ? 1 : Math.max(1, (frame.count * frame.width) / MOST_MARKS / 4);
@@ -231,14 +257,16 @@ export class Marks {
     for (const [row, [first, end]] of this.ranges.entries()) {
       const [top, bottom] = bandOf(frame, frame.top + row);
       let last;
-      for (let i = first; i < end; i++) {
+      for (let i = first; i < Math.min(end + 1, calls.run.rows[frame.top + row].end); i++) {
         if (!marks[i]) continue;
-        const left = frame.nearX(calls.start[i]);
+        const [left, right] = (isWork ? [calls.workStart(i), calls.start[i]] : [calls.start[i], calls.end[i]]).map((time) =>
+          frame.nearX(time),
+        );
         if (!last || left > last[0] + last[2] + leastGap) {
           boxes.push([left, top, 0, clamp((bottom - top) / 6, 1, 4)]);
           last = boxes[boxes.length - 1];
         }
-        last[2] = Math.max(left + 2, frame.nearX(calls.end[i])) - last[0];
+        last[2] = Math.max(left + 2, right) - last[0];
         if (isThin && ++this.thinMarks > MOST_MARKS) return;
       }
     }
@@ -309,7 +337,7 @@ export class Marks {
     }
     const cause = calls.causeOf(event);
     pen.setLineDash([3, 3]);
-    if (cause >= 0) arrow(pen, this.point(cause, calls.start[cause]), this.point(event, calls.start[cause]), 8);
+    if (cause >= 0 && !calls.isStuck(event)) arrow(pen, this.point(cause, calls.start[cause]), this.point(event, calls.start[cause]), 8);
     pen.setLineDash([]);
     const [x, y, width, height] = this.box(event);
     if (!this.isInSight(event)) return;

@@ -1,43 +1,27 @@
-// Paints traffic as a heat map, on a scale that runs from dark to light and is safe for the colour-blind.
+// Paints traffic as a heat map.
 
 /** @import { Pen } from "scripts/canvas.js" */
 /** @import { Block, Measure } from "scripts/pairs.js" */
 import { colour } from "scripts/canvas.js";
-import { clamp } from "scripts/numbers.js";
+import { heat, paintHeatKey } from "scripts/heat.js";
 import { bytes, number } from "scripts/words.js";
 
 const LEFT = 44;
 const TOP = 34;
 const KEY = 90;
-const SCALE = [
-  [68, 1, 84],
-  [59, 82, 139],
-  [33, 145, 140],
-  [94, 201, 98],
-  [253, 231, 37],
-];
-
-/** @param {number} share */
-function heat(share) {
-  const at = share * (SCALE.length - 1);
-  const i = Math.min(Math.floor(at), SCALE.length - 2);
-  return `rgb(${SCALE[i].map((low, channel) => low + (SCALE[i + 1][channel] - low) * (at - i))})`;
-}
 
 /** @param {HTMLElement} canvas */
 const lengthOn = (canvas) => Math.min(canvas.clientWidth - LEFT - KEY, canvas.clientHeight - TOP - 2);
 
 /**
- * Returns the cell nearest to a pixel.
+ * Returns the cell at a pixel, or -1.
  * @param {HTMLElement} canvas
  * @param {Block} block
  * @param {MouseEvent} at
  */
 export function cellAt(canvas, { side }, at) {
-  const [row, column] = [at.offsetY - TOP, at.offsetX - LEFT].map((pixel) =>
-    clamp(Math.floor((pixel * side) / lengthOn(canvas)), 0, side - 1),
-  );
-  return row * side + column;
+  const [row, column] = [at.offsetY - TOP, at.offsetX - LEFT].map((pixel) => Math.floor((pixel * side) / lengthOn(canvas)));
+  return Math.min(row, column) >= 0 && Math.max(row, column) < side ? row * side + column : -1;
 }
 
 /**
@@ -56,15 +40,12 @@ export function paintHeatMap(pen, block, measure, chosen) {
   pen.fillRect(LEFT, TOP, length, length);
   for (const [cell, messages] of block.messages.entries()) {
     if (messages === 0) continue;
-    pen.fillStyle = heat(block[measure][cell] / Math.max(most, 1));
+    pen.fillStyle = `rgb(${heat(block[measure][cell] / Math.max(most, 1))})`;
     pen.fillRect(...square(cell));
   }
-  for (let y = 0; y < length; y++) {
-    pen.fillStyle = heat(1 - y / length);
-    pen.fillRect(LEFT + length + 10, TOP + y, 10, 1.5);
-  }
+  paintHeatKey(pen, [LEFT + length + 10, TOP, length], measure === "bytes" ? bytes(most) : number(most));
   pen.fillStyle = colour("faint");
-  for (let i = 0; i < block.side; i += 2 ** Math.max(0, Math.ceil(Math.log2(block.side / 16)))) {
+  for (let i = 0; i < block.side; i += 2 ** Math.max(0, Math.ceil(Math.log2((block.side * 34) / length)))) {
     pen.textAlign = "center";
     pen.fillText(String(block.destination + i * block.step), LEFT + (i + 0.5) * size, TOP - 8);
     pen.textAlign = "right";
@@ -72,8 +53,6 @@ export function paintHeatMap(pen, block, measure, chosen) {
   }
   pen.textAlign = "left";
   pen.fillText("from ↓   to →", 2, 8);
-  pen.fillText(measure === "bytes" ? bytes(most) : number(most), LEFT + length + 24, TOP + 6);
-  pen.fillText("0", LEFT + length + 24, TOP + length - 6);
   pen.strokeStyle = colour("bad");
   pen.lineWidth = 3;
   if (chosen >= 0) pen.strokeRect(...square(chosen));

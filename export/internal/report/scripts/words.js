@@ -1,4 +1,4 @@
-// Writes numbers as the program's text does.
+// Spells numbers as package words does. A test compares the two.
 
 /** @param {number} n */
 export const number = (n) => n.toLocaleString("en");
@@ -7,20 +7,38 @@ export const number = (n) => n.toLocaleString("en");
  * @param {number} n
  * @param {string} noun
  */
-export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;
+
+/**
+ * Rounds an exact half to the even digit, as Go does and toFixed does not.
+ * @param {number} value
+ * @param {number} decimals
+ */
+function fixed(value, decimals) {
+  const isHalf = (value * 2 ** (decimals + 1)) % 2 === 1;
+  const below = Math.floor(value * 10 ** decimals);
+  return (isHalf && below % 2 === 0 ? below / 10 ** decimals : value).toFixed(decimals);
+}
 
 /** @param {number} n */
 export function bytes(n) {
-  const unit = Math.max(0, Math.floor(Math.log10(n) / 3));
-  return unit === 0 ? `${n} B` : `${(n / 1000 ** unit).toFixed(1)} ${"kMGTPE"[unit - 1]}B`;
+  let size = n;
+  let unit = 0;
+  for (; size >= 999.95; unit++) size /= 1000;
+  return unit === 0 ? `${n} B` : `${fixed(size, 1)} ${"kMGTPE"[unit - 1]}B`;
 }
 
-/** @param {number} ns */
-export function duration(ns) {
-  if (ns < 1e3) return `${Math.round(ns)} ns`;
-  if (ns < 1e6) return `${(ns / 1e3).toFixed(1)} µs`;
-  return ns < 1e9 ? `${(ns / 1e6).toFixed(1)} ms` : `${(ns / 1e9).toFixed(2)} s`;
+/** @param {number} time in nanoseconds */
+export function duration(time) {
+  const ns = Math.round(time);
+  const seconds = Math.floor(ns / 1e9) + (ns % 1e9) / 1e9;
+  if (ns < 1e3) return `${ns} ns`;
+  if (ns < 1e6 - 50) return `${fixed(seconds * 1e6, 1)} µs`;
+  return ns < 1e9 - 50e3 ? `${fixed(seconds * 1e3, 1)} ms` : `${fixed(seconds, 2)} s`;
 }
+
+/** @param {{first: number, last: number}} pass */
+export const passName = ({ first, last }) => (first === last ? `Pass ${first}` : `Passes ${first}-${last}`);
 
 /**
  * Returns a time on the trace's clock, as --time takes it.
