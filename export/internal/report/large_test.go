@@ -27,9 +27,11 @@ func TestALongRunKeepsItsSummaryAndItsFindings(t *testing.T) {
 	if share := float64(waiting) / float64(waiting+work); share < 0.22 || share > 0.32 {
 		t.Errorf("%.2f of the summary is waiting", share)
 	}
+	b.goTo("view=timeline&call=1:1000")
+	b.says("#chosen", "holds no event 1000 of rank 1", "only in the stretches")
 	b.click("#tabs a", "Costs")
 	b.click("#functions a", "MPI_Finalize")
-	b.says("#chosen", "MPI_Finalize on rank", "event 1,201")
+	b.says("#chosen", "MPI_Finalize on rank", "event 1201")
 }
 
 func TestOneRankAndOnePairAmong1024(t *testing.T) {
@@ -45,6 +47,7 @@ func TestOneRankAndOnePairAmong1024(t *testing.T) {
 	b := open(t, condense(t, tracetest.Graph(t, text.String())))
 	b.search("700" + kb.Enter)
 	b.says("#chosen", "Calls of rank 700")
+	b.says("#totals", "Rank 700 in the whole run calls 3", "Messages to rank 701 1 message, 701 B", "Messages from rank 699 1 message, 700 B")
 	if rows := b.numbers(`$("#rows").dataset.rows`); rows[0] > 700 || rows[0]+rows[1] <= 700 || rows[1] > 60 {
 		t.Errorf("the first row and the number of rows are %v", rows)
 	}
@@ -54,7 +57,8 @@ func TestOneRankAndOnePairAmong1024(t *testing.T) {
 	b.says("#node", "0,2,4,", ",1020,1022")
 
 	b.click("#tabs a", "Traffic")
-	b.says("#pairs tr:nth-child(2)", "rank 700 → rank 701 1 701 B")
+	b.says("#pairs", "2 pairs with rank 700", "rank 700 → rank 701 1 701 B", "rank 699 → rank 700 1 700 B")
+	b.click("#pairs a", "show all")
 	b.do(chromedp.Focus(chromedp.ID("matrix")))
 	b.press(kb.ArrowDown + kb.ArrowDown + kb.ArrowRight)
 	b.says("#cell", "From ranks 8-15 to ranks 8-15: 7 messages")

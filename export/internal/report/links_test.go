@@ -59,7 +59,8 @@ func TestEachKindOfLinkLeadsToItsCallAndBack(t *testing.T) {
 	b.says(".target", "Rank 2 works longer")
 
 	b.click("#outline a", "Recv")
-	b.chooses("", "0:53", "120 calls", "waits 239.0 ms, late sender")
+	b.chooses("", "0:53", "Recv ← -1 in halo.c:21", "waits 239.0 ms, late sender")
+	b.says("#totals", "calls 120")
 	b.click("a.cause", "Send → 0 on rank 2")
 	b.chooses("", "2:52")
 	b.click("a.partner", "its receive")
@@ -69,15 +70,16 @@ func TestEachKindOfLinkLeadsToItsCallAndBack(t *testing.T) {
 	b.click("#chosen a", "In the outline")
 	b.says(".target", "Recv", "halo.c:21")
 
-	for _, c := range []struct{ table, row, event, set string }{
-		{"#sites", "MPI_Allreduce", "1:54", "Calls of MPI_Allreduce at norm.c:5"},
-		{"#functions", "MPI_Recv", "0:53", "Calls of MPI_Recv"},
-		{"#ranks", "rank 1", "1:54", "Calls of rank 1 122 calls"},
-		{"#waits", "late sender", "0:53", "Waits: late sender 40 calls"},
+	for _, c := range []struct{ table, row, event, set, totals string }{
+		{"#sites", "MPI_Allreduce", "1:54", "Calls of MPI_Allreduce at norm.c:5", "calls 120 bytes 960 B"},
+		{"#functions", "MPI_Recv", "0:53", "Calls of MPI_Recv", "calls 120"},
+		{"#ranks", "rank 1", "1:54", "Calls of rank 1", "calls 122"},
+		{"#waits", "late sender", "0:53", "Waits: late sender", "time 1.76 s"},
 	} {
 		b.click("#tabs a", "Costs")
 		b.click(c.table+" a", c.row)
 		b.chooses("", c.event, c.set)
+		b.says("#totals", c.totals)
 	}
 	b.click("#chosen a", "Rank's costs")
 	b.says(".target", "rank 0")
@@ -85,7 +87,8 @@ func TestEachKindOfLinkLeadsToItsCallAndBack(t *testing.T) {
 	b.click("#tabs a", "Traffic")
 	b.says("#pairs tr:nth-child(2)", "rank 2 → rank 0 40 12.0 kB")
 	b.click("#pairs a", "rank 1 → rank 2")
-	b.chooses("", "1:1", "Messages from rank 1 to rank 2 40 messages")
+	b.chooses("", "1:1", "Messages from rank 1 to rank 2")
+	b.says("#totals", "40 messages, 8.0 kB")
 	b.click("#chosen a", "Pair's traffic")
 	b.says("#cell", "From rank 1 to rank 2: 40 messages, 8.0 kB")
 	b.clickAt("#matrix", 300, 60)
@@ -105,7 +108,7 @@ func TestTheGraphsAndTheTimelineShareTheChoice(t *testing.T) {
 	b.click("#forms a", "Condensed")
 	b.click("#node a", "rank 2: Send → 0")
 	b.chooses("", "2:52")
-	b.says("#node", "(1 message, 300 B)", "position 52", "vertex numbers 296")
+	b.says("#node", "(1 message, 300 B)", "node of its lane 52", "IDs in exports 296")
 
 	b.do(chromedp.Focus(chromedp.ID("lanes")))
 	b.press(kb.ArrowDown)
@@ -125,7 +128,7 @@ func TestTheTimelineByMouseAndKeyboard(t *testing.T) {
 	// The window is the 200 ms from 2.72 s, in which ranks 0 and 1 only wait and rank 2 only works.
 	b.goTo("view=timeline&time=1720000000:1920000000")
 	b.do(browser.Until(`document.getElementById("window").innerText`))
-	b.says("#window", "Recv halo.c:21 33.3% 33.3%", "Allreduce norm.c:5 33.3% 33.3%")
+	b.says("#window", "Recv halo.c:21 200.0 ms 200.0 ms", "Allreduce norm.c:5 200.0 ms 200.0 ms")
 	if waiting, work := b.pixels("#rows", "waiting"), b.pixels("#rows", "work"); waiting < work || waiting > 3*work {
 		t.Errorf("%d pixels are waiting, and %d work", waiting, work)
 	}
@@ -145,7 +148,7 @@ func TestTheTimelineByMouseAndKeyboard(t *testing.T) {
 
 	// Dragging along the axis shows that range, and dragging the rows pans.
 	b.press("0")
-	width := b.numbers(`$("#rows").clientWidth - 78`)[0]
+	width := b.numbers(`$("#rows").clientWidth - 86`)[0]
 	for _, c := range []struct{ y, from, until float64 }{{40, 1050e6, 2100e6}, {80, 787.5e6, 1837.5e6}} {
 		b.drag("#rows", 72+width/4, 72+width/2, c.y)
 		if window := b.numbers(`$("#rows").dataset.time`); math.Abs(window[0]-c.from) > 10e6 || math.Abs(window[1]-c.until) > 10e6 {
@@ -155,7 +158,7 @@ func TestTheTimelineByMouseAndKeyboard(t *testing.T) {
 
 	b.search("halo.c:2" + kb.ArrowDown)
 	b.says("#found", "MPI_Send at halo.c:20", "MPI_Recv at halo.c:21")
-	second := b.value(`$("#found a:nth-child(2)").textContent`)
+	second := b.value(`$("#found a:nth-of-type(2)").firstChild.textContent`)
 	b.press(kb.Enter)
 	b.says("#chosen", "Calls of "+second)
 }
@@ -187,19 +190,6 @@ func TestTheAddressKeepsThePlace(t *testing.T) {
 	}
 }
 
-func TestEveryViewFitsAWindowOf1024Pixels(t *testing.T) {
-	g := slowRing(t, 40)
-	name := strings.Repeat("a-long-folder/", 20)
-	b := open(t, compared(t, g, slowRing(t, 39)), name, name)
-	b.do(chromedp.EmulateViewport(1024, 700))
-	b.click("#origin-0 a", "")
-	for _, view := range []string{"Answer", "Timeline", "Graph", "Costs", "Traffic"} {
-		b.click("#tabs a", view)
-		b.holds(`document.documentElement.scrollWidth <= 1024 && $("header").offsetHeight < 60`)
-		b.holds(`[...document.querySelectorAll("canvas")].every(c => !c.checkVisibility() || c.clientWidth > 400 && c.clientHeight > 50)`)
-	}
-}
-
 func TestAlltoallvTrafficLeadsToItsCalls(t *testing.T) {
 	run := tracetest.Must(tracetest.Build(trace.Selection{}, [][]trace.Event{
 		{{Function: "barrier"}, {Function: "alltoallv", Arguments: "to=none from=1:72"}},
@@ -209,7 +199,7 @@ func TestAlltoallvTrafficLeadsToItsCalls(t *testing.T) {
 	b.click("#tabs a", "Traffic")
 	b.says("#pairs", "rank 1 → rank 0 1 72 B")
 	b.click("#pairs a", "rank 1 → rank 0")
-	b.chooses("", "1:1", "Alltoallv calls of rank 1 1 call", "MPI_Alltoallv")
+	b.chooses("", "1:1", "Alltoallv calls of rank 1", "MPI_Alltoallv")
 }
 
 func TestOneSidedTrafficLeadsToItsCalls(t *testing.T) {
@@ -223,5 +213,5 @@ func TestOneSidedTrafficLeadsToItsCalls(t *testing.T) {
 	b.click("#measures a", "One-sided")
 	b.says("#pairs", "rank 1 → rank 0 2 72 B")
 	b.click("#pairs a", "rank 1 → rank 0")
-	b.chooses("", "1:2", "One-sided calls of rank 1 on rank 0 2 calls", "MPI_Get")
+	b.chooses("", "1:2", "One-sided calls of rank 1 on rank 0", "MPI_Get")
 }

@@ -37,7 +37,7 @@ func TestNamesStayText(t *testing.T) {
 	b.click("#tabs a", "Costs")
 	b.says("#sites", hostile)
 	b.click("#functions a", hostile)
-	b.chooses("", "0:0", "Calls of "+hostile+" 2 calls", hostile+" on rank 0", "site "+hostile)
+	b.chooses("", "0:0", "Calls of "+hostile, hostile+" on rank 0", "site "+hostile)
 	b.press(kb.ArrowRight)
 	b.chooses("", "0:1", "on "+hostile)
 	b.do(browser.Until(`document.getElementById("window").innerText`))

@@ -33,7 +33,7 @@ func Write(ctx context.Context, w io.Writer, g any, names []string) error {
 
 // WriteComparison reports on the profiles of two runs.
 func WriteComparison(ctx context.Context, w io.Writer, a, b *compress.Outlined, names []string) error {
-	if store.Of(a) == nil || store.Of(b) == nil {
+	if store.Of(a).Waits == nil || store.Of(b).Waits == nil {
 		return analyze.ErrNoTimes
 	}
 	return write(ctx, w, []any{a, b}, names, mostEvents)

@@ -39,7 +39,7 @@ func (r *run) readSamples(ctx context.Context) error {
 	for i, f := range r.Profile.Functions {
 		codes[frameOf(f.Code).Scope()] = i
 	}
-	ranks, err := samples.Attribute(ctx, r.Trace, store.Of(r.outlined), nil)
+	ranks, err := samples.Attribute(ctx, r.Trace, store.Of(r.outlined).Waits, nil)
 	for i, rank := range ranks {
 		lines := samples.Lines{}
 		for _, s := range rank.Shares {

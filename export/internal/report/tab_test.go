@@ -17,7 +17,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/tracecomp/tracecomp/internal/testkit/browser"
-	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
@@ -28,6 +27,27 @@ type tab struct {
 	file string
 }
 
+// chromium is started by the first test that needs it. Each has a tab of its own.
+var chromium struct {
+	ctx context.Context
+	end context.CancelFunc
+}
+
+func TestMain(m *testing.M) {
+	m.Run()
+	if chromium.end != nil {
+		chromium.end()
+	}
+}
+
+func writeReport(t *testing.T, graphs []any, room int, names ...string) (path string) {
+	var page strings.Builder
+	tracetest.Must(0, write(t.Context(), &page, graphs, names, room))
+	path = filepath.Join(t.TempDir(), "report.html")
+	tracetest.Must(0, os.WriteFile(path, []byte(page.String()), 0o666))
+	return path
+}
+
 func open(t *testing.T, g any, names ...string) tab {
 	t.Helper()
 	return openWithRoom(t, g, mostEvents, names...)
@@ -35,12 +55,17 @@ func open(t *testing.T, g any, names ...string) tab {
 
 func openWithRoom(t *testing.T, g any, room int, names ...string) tab {
 	t.Helper()
-	program := sharedtest.Program(t, "chromium")
-	var page strings.Builder
-	tracetest.Must(0, write(t.Context(), &page, tracetest.Must(withOtherRun(t.Context(), g)), names, room))
-	path := filepath.Join(t.TempDir(), "report.html")
-	tracetest.Must(0, os.WriteFile(path, []byte(page.String()), 0o666))
-	ctx, end, err := browser.Start(context.Background(), program)
+	return openFile(t, writeReport(t, tracetest.Must(withOtherRun(t.Context(), g)), room, names...))
+}
+
+func openFile(t *testing.T, path string) tab {
+	t.Helper()
+	if program := browser.Program(t, "chromium"); chromium.ctx == nil {
+		var err error
+		chromium.ctx, chromium.end, err = browser.Start(context.Background(), program)
+		tracetest.Must(0, err)
+	}
+	ctx, end := chromedp.NewContext(chromium.ctx)
 	b := tab{t, ctx, "file://" + path}
 	var (
 		mu    sync.Mutex
@@ -54,7 +79,7 @@ func openWithRoom(t *testing.T, g any, room int, names ...string) tab {
 			t.Errorf("beside loading itself, the page must do nothing; it did: %q", noise)
 		}
 	})
-	tracetest.Must(0, err)
+	tracetest.Must(0, chromedp.Do(ctx, chromedp.EmulateViewport(1400, 900)))
 	tracetest.Must(0, chromedp.Listen(ctx, func(event any) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -67,7 +92,7 @@ func openWithRoom(t *testing.T, g any, room int, names ...string) tab {
 func (b tab) noiseOf(event any) []string {
 	switch e := event.(type) {
 	case *network.EventRequestWillBeSent:
-		if e.Request.URL != b.file && !strings.HasPrefix(e.Request.URL, "data:text/javascript;") {
+		if e.Request.URL != b.file && e.Request.URL != "about:blank" && !strings.HasPrefix(e.Request.URL, "data:text/javascript;") {
 			return []string{e.Request.URL}
 		}
 	case *runtime.EventExceptionThrown:
@@ -198,4 +223,5 @@ func (b tab) search(keys string) {
 	b.press("/")
 	b.value(`$("#search").select()`) // chromedp types the slash even if the page has taken its key
 	b.press(keys)
+	b.do(browser.Until(`document.getElementById("search").ariaBusy === "false"`))
 }

@@ -51,6 +51,8 @@ func TestADeadlockLeadsToTheCallsThatAreStuck(t *testing.T) {
 	b.holds(`$(".target").id === "problem-0"`)
 	b.click("#stuck a", "rank 1")
 	b.chooses("", "1:2", "waiting for a message from rank 0 with tag 4", "stuck.c:9")
+	b.click("a.cause", "Recv ← 1 on rank 0")
+	b.chooses("", "0:2")
 	b.holds(`JSON.parse($("script.run").textContent).cycles.join(";") === "2,5"`)
 }
 
@@ -101,8 +103,12 @@ func TestAnOriginWithinANodeIsTheRightPairInEachView(t *testing.T) {
 	b.click("#origin-0 a", "rank 0, vertex 1")
 	b.chooses("", "0:1", "← 2", pair)
 	b.chooses("B", "0:1", "← 3", pair)
+	b.holds(`!$("#chosen").innerText.includes("event") && $("#chosen").innerText.includes("vertex 1")`)
 	b.click("#tabs a", "Graph")
-	b.says("#node", "call 2, A: MPI_Recv from 2; B: MPI_Recv from 3")
+	for _, run := range []string{"Run B", "Run A"} {
+		b.click("#runs a", run)
+		b.says("#node", "call 2, A: MPI_Recv from 2; B: MPI_Recv from 3")
+	}
 	for _, form := range []string{"Folded", "Outline"} {
 		b.click("#forms a", form)
 		b.chooses("", "0:1", pair)

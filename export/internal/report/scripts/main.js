@@ -86,4 +86,10 @@ startTabs();
 startSearch(runs);
 // The traffic's page may be long, and needs the arrows to scroll.
 forwardKeys(() => (get("view") === "traffic" ? undefined : pictureInSight()));
-follow(show);
+let showing = Promise.resolve();
+follow(() => {
+  showing = show();
+});
+
+/** Resolves once the page says what the address does. */
+export const shown = () => showing;

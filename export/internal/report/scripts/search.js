@@ -92,8 +92,10 @@ export function startSearch(runs) {
     );
     markCurrent(list, 1);
     list.hidden = !query;
+    box.ariaBusy = "false";
   };
   const update = () => {
+    box.ariaBusy = "true";
     listed = listed.then(refill);
   };
   box.oninput = update;
