@@ -69,6 +69,13 @@ type Forecast struct {
 	Sites []SiteForecast `json:"sites"`
 }
 
+// Furthest returns the forecast that lies furthest from the Baseline.
+func (p *Prediction) Furthest() Forecast {
+	return slices.MaxFunc(p.Table, func(a, b Forecast) int {
+		return cmp.Compare((a.Predicted - p.Baseline).Abs(), (b.Predicted - p.Baseline).Abs())
+	})
+}
+
 // SiteForecast is the time in the calls at one site, as a mean over all ranks.
 type SiteForecast struct {
 	Site     string `json:"site"`

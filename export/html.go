@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/internal/report"
 )
@@ -24,4 +25,9 @@ func HTML[G Graph](ctx context.Context, w io.Writer, g G, names ...string) error
 // Names are as for HTML. It fails with analyze.ErrNoTimes if either run has no profile.
 func ComparisonHTML(ctx context.Context, w io.Writer, a, b *compress.Outlined, names ...string) error {
 	return report.WriteComparison(ctx, w, a, b, names)
+}
+
+// PredictionHTML writes a page with a chart and a table of the forecasts that analyze.Predict made for the run of that name.
+func PredictionHTML(w io.Writer, p *analyze.Prediction, name string) error {
+	return report.WritePrediction(w, p, name)
 }

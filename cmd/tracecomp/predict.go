@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/cmd/tracecomp/internal/programs"
+	"github.com/tracecomp/tracecomp/export"
 	"github.com/tracecomp/tracecomp/internal/profile/waits"
 	"github.com/tracecomp/tracecomp/mpi"
 	"github.com/tracecomp/tracecomp/trace"
@@ -20,6 +22,7 @@ import (
 func newPredict() *cobra.Command {
 	var (
 		in       input
+		out      output
 		scenario analyze.Scenario
 		asJSON   bool
 	)
@@ -30,13 +33,18 @@ func newPredict() *cobra.Command {
 What is not given is fitted to the run's own messages. Lists of latencies and
 bandwidths give a table. If the prediction is not to be trusted, that is said first.`,
 		Example: `  tracecomp predict run/ --latency 20us
-  tracecomp predict run/ --latency 1us,10us,100us --bandwidth 1e9,1e10
+  tracecomp predict run/ --latency 1us,10us,100us --bandwidth 1e9,1e10 -o chart.html
   tracecomp predict run/ --ranks-per-node 4 --bandwidth 1e9
   tracecomp predict run/ --compute 0.5 --algorithm allreduce=ring`,
 		Args: oneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := scenario.Validate(); err != nil {
 				return usageError(cmd, "%v", err)
+			}
+			if out.path != "" {
+				if err := out.prepareReport(cmd, args[0]); err != nil {
+					return err
+				}
 			}
 			g, err := in.match(cmd, args[0])
 			if err != nil {
@@ -52,6 +60,11 @@ bandwidths give a table. If the prediction is not to be trusted, that is said fi
 			if err != nil {
 				return err
 			}
+			if out.path != "" {
+				if err := out.write(cmd, func(_ context.Context, w io.Writer) error { return export.PredictionHTML(w, p, out.runs[0]) }); err != nil {
+					return err
+				}
+			}
 			if asJSON {
 				return printJSON(cmd, p)
 			}
@@ -59,6 +72,7 @@ bandwidths give a table. If the prediction is not to be trusted, that is said fi
 		},
 	}
 	addScenarioFlags(cmd, &scenario)
+	cmd.Flags().StringVarP(&out.path, "output", "o", "", "also write a chart to `FILE`.html")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	in.addFlags(cmd)
 	return cmd

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,12 +18,12 @@ func predictionText(title string, prediction *analyze.Prediction, s *analyze.Sce
 	}
 	p.line("%s", title)
 	if len(prediction.Table) == 1 {
-		p.line("Predicted %s, against %s recorded (%s).", words.Duration(prediction.Predicted), words.Duration(prediction.Wall), changeText(prediction.Wall, prediction.Predicted))
+		p.line("Predicted %s, against %s recorded (%s).", words.Duration(prediction.Predicted), words.Duration(prediction.Wall), words.Change(prediction.Wall, prediction.Predicted))
 	} else {
 		p.line("Recorded %s.", words.Duration(prediction.Wall))
 		rows := [][]string{{"Latency", "bandwidth", "predicted", "change"}}
 		for _, f := range prediction.Table {
-			rows = append(rows, []string{words.Duration(f.Network.Latency), words.Bandwidth(f.Network.Bandwidth), words.Duration(f.Predicted), changeText(prediction.Wall, f.Predicted)})
+			rows = append(rows, []string{words.Duration(f.Network.Latency), words.Bandwidth(f.Network.Bandwidth), words.Duration(f.Predicted), words.Change(prediction.Wall, f.Predicted)})
 		}
 		p.table(rows)
 	}
@@ -45,20 +43,6 @@ func predictionText(title string, prediction *analyze.Prediction, s *analyze.Sce
 		p.paragraph("", remark)
 	}
 	return p.String()
-}
-
-// changeText returns words such as "+12%" or "3.1×".
-func changeText(from, to time.Duration) string {
-	switch ratio := to.Seconds() / from.Seconds(); {
-	case from <= 0:
-		return "-"
-	case ratio >= 2:
-		return fmt.Sprintf("%.1f×", ratio)
-	case ratio < 0.9995:
-		return "-" + words.Percent(1-ratio)
-	default:
-		return "+" + words.Percent(max(ratio-1, 0))
-	}
 }
 
 func networkText(n mpi.Network) string {
@@ -92,9 +76,7 @@ func toleranceText(prediction *analyze.Prediction) string {
 // moverTable lists the sites of the forecast that lies furthest from the baseline.
 func (p *page) moverTable(prediction *analyze.Prediction) {
 	const mostSites, longestSite, besideLargest = 5, 64, 100
-	f := slices.MaxFunc(prediction.Table, func(a, b analyze.Forecast) int {
-		return cmp.Compare((a.Predicted - prediction.Baseline).Abs(), (b.Predicted - prediction.Baseline).Abs())
-	})
+	f := prediction.Furthest()
 	rows := [][]string{{"Sites that move most, time on a rank", "fitted", "predicted"}}
 	if len(prediction.Table) > 1 {
 		rows[0][0] += fmt.Sprintf(" at %s and %s", words.Duration(f.Network.Latency), words.Bandwidth(f.Network.Bandwidth))

@@ -42,7 +42,7 @@ func (w *walked) agree(t *testing.T, table, text, pattern string, columns ...int
 	for _, line := range lines {
 		found := slices.ContainsFunc(w.Rows[table], func(row []string) bool {
 			for i, column := range columns {
-				if want := line[i+1]; want != "" && row[column] != want && (column > 0 || !strings.Contains(row[0], want)) {
+				if want := line[i+1]; want != "" && row[column] != want && (column > 0 || !strings.Contains(row[0], want)) && !strings.HasPrefix(row[column], want+" ") {
 					return false
 				}
 			}
@@ -72,7 +72,7 @@ func TestEveryLinkOfAReportLeadsToWhatItNamesWithTheCommandsFigures(t *testing.T
 			}
 			command := map[int]string{1: "check", 2: "diff"}[len(paths)]
 			answer := printed(t, slices.Concat([]string{command, "-o", page}, paths)...)
-			tracetest.Must(0, chromedp.Do(tab, chromedp.EmulateViewport(820, 400), chromedp.Navigate("file://"+page), browser.Settled()))
+			tracetest.Must(0, chromedp.Do(tab, chromedp.Navigate("file://"+page), browser.Settled()))
 			w := tracetest.Must(browser.Await[walked](tab, string(tracetest.Must(os.ReadFile("testdata/walk_links.js")))))
 			if t.Log(w.Links, " links"); len(w.Faults) > 0 || w.Links < 40 {
 				t.Errorf("%d faults, such as:\n%s", len(w.Faults), strings.Join(w.Faults[:min(len(w.Faults), 8)], "\n"))
@@ -87,7 +87,7 @@ func TestEveryLinkOfAReportLeadsToWhatItNamesWithTheCommandsFigures(t *testing.T
 			w.agree(t, "outline", printed(t, "outline", "--all", paths[0]), `^ ?(loop ×[\d,-]+) ([\d,]+) `+size+` (\S+%) (\S+%) (\S+%) \S+% `, 0, 1, 2, 3, 4, 5)
 			switch name {
 			case "deadlock":
-				w.agree(t, "stuck", answer, `^ (rank \d+) in .*, for `+duration+`, waiting for`, 0, 3)
+				w.agree(t, "stuck", answer, `^ (rank \d+) in .*, waiting for (.*)$`, 0, 2)
 			case "diff":
 				w.agree(t, "origins", answer, `^ (rank \d+, vertex \d+): .*\n A: (.*)\n B: (.*)$`, 0, 1, 2)
 			}

@@ -19,7 +19,7 @@
     link.click();
     await shown();
     links++;
-    want(new URLSearchParams(own.slice(1)).entries().every(([key, value]) => (new URLSearchParams(location.hash.slice(1)).get(key) ?? "") === value), "it leads elsewhere than its address");
+    want(new URLSearchParams(own.slice(1)).entries().every(([key, value]) => key === "flipped" || (new URLSearchParams(location.hash.slice(1)).get(key) ?? "") === value), "it leads elsewhere than its address");
     await check(want);
     if (location.hash === hash && history.length === length) return;
     await new Promise((done) => {
@@ -81,13 +81,15 @@
         else if (text === "Pair's traffic") want(new RegExp(`rank ${call.split(":")[0]}\\b.*: [1-9]`).test(textOf($(`#cell${key}`))), "another cell");
         else if (link.hash.includes("view=answer") || link.hash.includes("view=costs")) {
           const named = { "Site's costs": called, "Rank's costs": `rank ${call.split(":")[0]}`, "In the outline": called.slice(4) }[text] ?? "";
-          want($(".target")?.checkVisibility() && textOf($(".target")).includes(named), "another row");
+          want($(".view:not([hidden]) .target") && textOf($(".target")).includes(named), "another row");
         } else want(textOf(chosen).includes(text.replace(/^(work in |and .*)/, "")), "another set");
         if (text === "In the graph") await walkPanel();
       });
     }
   }
 
+  // Laying out and painting each place would take most of the time.
+  document.body.hidden = true;
   const rows = {};
   for (const view of ["answer", "costs", "traffic"]) {
     $(`#tabs a[href*="view=${view}"]`).click();

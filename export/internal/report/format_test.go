@@ -37,7 +37,7 @@ func (d *typedefs) of(t reflect.Type) string {
 		return "string"
 	case reflect.Bool:
 		return "boolean"
-	case reflect.Int, reflect.Int64, reflect.Uint8:
+	case reflect.Int, reflect.Int64, reflect.Uint8, reflect.Float64:
 		return "number"
 	}
 	panic("the scripts have no type for " + t.String())
@@ -80,6 +80,7 @@ func TestTheScriptsKnowTheTypesThatGoWrites(t *testing.T) {
 	fmt.Fprintf(d, "export const ANY_PEER = %d;\nexport const NO_PEER = %d;\nexport const ANY_TAG = %d;\n", trace.AnyPeer, trace.NoPeer, trace.AnyTag)
 	fmt.Fprintf(d, "export const COLLECTIVE_EDGE = %d;\nexport const ORIGIN = %d;\nexport const FULL_BIN = %d;\n", graph.CollectiveEdge, analyze.MarkOrigin, timeline.FullBin)
 	d.of(reflect.TypeFor[data]())
+	d.of(reflect.TypeFor[forecastChart]())
 	parts := pairsPart.property(d) + passesPart.property(d) + totalsPart.property(d) + pathPart.property(d) + picturePart.property(d) + detailsPart.property(d)
 	d.WriteString("\n/**\n * @typedef {object} Parts\n" + parts + " */\n\n/**\n * @typedef {object} Columns\n")
 	r := newRun(0, 1, nil)

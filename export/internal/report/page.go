@@ -20,12 +20,12 @@ var sources embed.FS
 // mostListed of each list are shown.
 const mostListed = 200
 
-func writePage(w io.Writer, r *report) error {
-	page, err := template.New("report.html").Funcs(helpers).ParseFS(sources, "page/*.html")
+func writePage(w io.Writer, name string, contents any) error {
+	page, err := template.New(name).Funcs(helpers).ParseFS(sources, "page/*.html")
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, r)
+	return page.Execute(w, contents)
 }
 
 func listed[T any](list []T) []T { return list[:min(len(list), mostListed)] }
@@ -40,12 +40,13 @@ func split(work, inMPI, wait, whole time.Duration) [3]float64 {
 }
 
 var helpers = template.FuncMap{
-	"number":      words.Number[int],
-	"count":       words.Count[int],
-	"bytes":       words.Bytes,
-	"duration":    words.Duration,
-	"percent":     words.Percent,
-	"share":       share[time.Duration],
+	"number":   words.Number[int],
+	"count":    words.Count[int],
+	"bytes":    words.Bytes,
+	"duration": words.Duration,
+	"percent":  words.Percent,
+	"share":    share[time.Duration],
+	"tenths":   tenths, "bandwidth": words.Bandwidth, "change": words.Change,
 	"percentage":  percentage,
 	"siteFigures": siteFigures, "functionFigures": functionFigures, "codeFigures": codeFigures,
 	"trimPrefix": strings.TrimPrefix,

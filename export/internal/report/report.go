@@ -59,7 +59,7 @@ func write(ctx context.Context, w io.Writer, graphs []any, names []string, room 
 			return err
 		}
 	}
-	return writePage(w, r)
+	return writePage(w, "report.html", r)
 }
 
 // withOtherRun adds to a marked graph that of the run it was compared with.

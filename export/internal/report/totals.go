@@ -89,5 +89,7 @@ func percentage(share float64) string {
 	if share <= 0.0005 {
 		return ""
 	}
-	return fmt.Sprintf("%.1f%%", 100*share)
+	return tenths(share)
 }
+
+func tenths(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }

@@ -75,6 +75,20 @@ func Percent(fraction float64) string {
 	return fmt.Sprintf("%.0f%%", 100*fraction)
 }
 
+// Change returns words such as "+12%" or "3.1×".
+func Change(from, to time.Duration) string {
+	switch ratio := to.Seconds() / from.Seconds(); {
+	case from <= 0:
+		return "-"
+	case ratio >= 2:
+		return fmt.Sprintf("%.1f×", ratio)
+	case ratio < 0.9995:
+		return "-" + Percent(1-ratio)
+	default:
+		return "+" + Percent(max(ratio-1, 0))
+	}
+}
+
 // Ranks returns "rank 3" or "ranks 0-7,12", shortened if the set is scattered.
 func Ranks(set interface {
 	Len() int

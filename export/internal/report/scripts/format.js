@@ -89,6 +89,26 @@ export const FULL_BIN = 50;
  */
 
 /**
+ * @typedef {object} ForecastTick
+ * @property {string} name
+ * @property {number} at
+ */
+
+/**
+ * @typedef {object} ForecastLine
+ * @property {string} name
+ * @property {number[]} times
+ */
+
+/**
+ * @typedef {object} ForecastChart
+ * @property {string} axis
+ * @property {number} recorded
+ * @property {ForecastTick[]} ticks
+ * @property {ForecastLine[]} lines
+ */
+
+/**
  * @typedef {object} Pairs
  * @property {string} kind
  * @property {number[]} source
