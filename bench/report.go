@@ -56,7 +56,7 @@ func benchReport(b *bench) {
 		must(chromedp.Run(tab, chromedp.Evaluate[int](watchFrames)))
 		b.atMost("  longest freeze while zooming the timeline", freeze("rows", inAndOut(24)+"]]]]]"+inAndOut(24)[1:]), 0.2)
 		largest := chromedp.Click(chromedp.CSS("#forms a:not(:has(~ a))"))
-		b.atMost("  seconds to the largest graph", seconds(chromedp.Click(chromedp.CSS(`#tabs a[href$="graph"]`)), browser.Settled(), largest), 3)
+		b.atMost("  seconds to the largest graph", seconds(chromedp.Click(chromedp.CSS(`#tabs a[href*="view=graph"]`)), browser.Settled(), largest), 3)
 		b.atMost("  longest freeze while zooming that", freeze("lanes", inAndOut(16)), 0.2)
 	}
 }

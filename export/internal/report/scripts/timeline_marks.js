@@ -176,9 +176,10 @@ export class Marks {
     for (const { kind, event } of this.calls.run.notes) {
       if (kind !== "stuck" || !this.isInSight(event)) continue;
       const [x, y, width, height] = this.box(event);
-      pen.fillStyle = colour(height < LEAST_DETAILED_ROW ? "bad" : "bad-fill");
+      const isThin = this.frame.rowHeight < LEAST_DETAILED_ROW;
+      pen.fillStyle = colour(isThin ? "bad" : "bad-fill");
       pen.fillRect(x, y, width, height);
-      if (height < LEAST_DETAILED_ROW) continue;
+      if (isThin) continue;
       this.ink("bad", 0.5);
       pen.beginPath();
       for (let at = x; at + height / 2 < x + width; at += 10) {
