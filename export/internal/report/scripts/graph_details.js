@@ -56,7 +56,7 @@ const ATTRIBUTES = {
   diff: ["against the other run"],
   loop: ["lies in", asLoops],
   trips: ["each rank", (trips) => `passes it ${count(Number(trips), "time")}`],
-  loop_in: ["loop of"],
+  loop_in: ["loop is in"],
   comms: ["communicators", (text) => (text === "0" ? "" : text)],
   comm_size: ["their size", (text) => (text === "0" ? "" : text)],
   calls: ["calls", asNumber],

@@ -31,6 +31,6 @@ export function paintHeatKey(pen, [x, y, height], most) {
   }
   pen.fillStyle = colour("faint");
   pen.textAlign = "left";
-  pen.fillText(most, x + 14, y + 6);
+  pen.fillText(most, x + 14, y + 6, pen.canvas.clientWidth - x - 14);
   pen.fillText("0", x + 14, y + height - 6);
 }
