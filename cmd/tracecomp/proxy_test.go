@@ -72,6 +72,14 @@ func TestProxies(t *testing.T) {
 			t.Errorf("on two ranks: %v\n%s", err, printed)
 		}
 	})
+	t.Run("make communicators under MPICH", func(t *testing.T) {
+		b := proxyBench{t, t.TempDir()}
+		run := tracetest.Must(mpi.Run(t.Context(), mpi.Config{Ranks: 2}, func(c *mpi.Comm) error { c.Split(0, -c.Rank()).Barrier(); return nil }))
+		tracetest.Must(0, trace.WriteCSV(t.Context(), filepath.Join(b.folder, "run"), run.Trace))
+		b.must("tracecomp", "proxy", "run", "-o", "proxy.c")
+		b.must(sharedtest.Program(t, mpitest.MPICH.Tool("mpicc")), "proxy.c", "-o", "proxy")
+		b.must(mpitest.MPICH.Launch(2, "./proxy")...)
+	})
 	t.Run("keep the order, the arguments and the work", func(t *testing.T) {
 		b := proxyBench{t, folder}
 		run := tracetest.Must(mpi.Run(t.Context(), mpi.Config{Ranks: 4}, tangled)).Trace
