@@ -31,7 +31,7 @@ func Await[T any](ctx context.Context, expression string) (T, error) {
 // Start returns the context of a new Chromium's tab, and the function that ends the browser.
 func Start(ctx context.Context, program string) (context.Context, context.CancelFunc, error) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
-		chromedp.WindowSize(1400, 1000), chromedp.Flag("disable-frame-rate-limit", true),
+		chromedp.WindowSize(1400, 1000),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // Chromium does not start as root otherwise

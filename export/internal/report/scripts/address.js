@@ -93,7 +93,7 @@ function announce() {
 
 function write() {
   clearTimeout(timer);
-  history.replaceState("visited", "", hashOf(place));
+  if (location.hash !== hashOf(place) || !history.state) history.replaceState("visited", "", hashOf(place));
 }
 
 /**
