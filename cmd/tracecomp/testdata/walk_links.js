@@ -10,7 +10,7 @@
   const { readRuns } = await import("scripts/data.js");
   const keys = readRuns().map((run) => run.key);
   const panel = () => keys.map((key) => textOf($(`#chosen${key}`))).join(" | ");
-  const state = () => [$(".view:not([hidden])").id, $("#pictures").hidden || keys.map((key) => $(`#chosen${key}`).dataset.shown)].join();
+  const state = () => [$("#tabs [aria-current=true]").textContent, $("#pictures").hidden || keys.map((key) => $(`#chosen${key}`).dataset.shown)].join();
 
   async function visit(link, check) {
     const [before, name, own] = [state(), `${textOf(link)} (${link.hash})`, link.hash];
@@ -59,15 +59,16 @@
   }
 
   const kinds = new Set();
+  const panelLinks = () => [...$("aside").children].filter((part) => !part.hidden && part.id !== "windows").flatMap((part) => all("a", part));
 
-  // Follows the panel's links, once for each kind of link on each function.
+  // Follows the panel's links, once for each kind. Those to other calls are followed once for each function.
   async function walkPanel() {
-    for (let i = 0; i < all("aside > [aria-live]:not([hidden]) a, aside > [id^=totals]:not([hidden]) a").length; i++) {
-      const link = all("aside > [aria-live]:not([hidden]) a, aside > [id^=totals]:not([hidden]) a")[i];
+    for (let i = 0, found = panelLinks(); i < found.length; i++) {
+      const link = found[i];
       const key = link.closest("[id]").id.endsWith("B") || (link.closest("#node") && location.hash.includes("run=B")) ? "B" : "";
       const [text, chosen] = [textOf(link), $(`#chosen${key}`)];
       const [call, called, site] = [chosen.dataset.call, textOf(chosen.querySelector(".call a")), textOf(chosen.querySelector("dd a"))];
-      const kind = [key, $("#graph").hidden, called, text === site ? "site" : text.replace(/[\d,]+/g, "").slice(0, 16)].join();
+      const kind = [key, $("#graph").hidden, link.matches(".partner, .cause, #node a") && called, text === site ? "site" : link.matches(".cause") || text.replace(/[\d,]+/g, "").slice(0, 16)].join();
       if (kinds.has(kind)) continue;
       kinds.add(kind);
       const [title, inNode] = [textOf(chosen.querySelector("h3:not(:has(.letter))")), link.closest("#node li")];
@@ -85,6 +86,7 @@
         } else want(textOf(chosen).includes(text.replace(/^(work in |and .*)/, "")), "another set");
         if (text === "In the graph") await walkPanel();
       });
+      found = panelLinks();
     }
   }
 
@@ -97,9 +99,9 @@
     for (const table of all(`#${view} :is(table[id], .outline, [id^=pairs])`)) {
       rows[table.id] = all("tr:has(td), .row:not(.headings)", table).map((row) => [...row.children].map(textOf));
     }
-    const selector = `#${view} a:not(.button)`;
-    for (let i = 0, length = all(selector).length; i < length; i++) {
-      const link = all(selector)[i];
+    const listed = () => all("a:not(.button)", $(`#${view}`));
+    for (const [i, found] of listed().entries()) {
+      const link = found.isConnected ? found : listed()[i];
       await visit(link, async (want) => {
         checkRow(link, want);
         await walkPanel();
