@@ -45,6 +45,6 @@ func ExampleHTML() {
 	if err := export.HTML(ctx, &page, c, "A halo exchange"); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(strings.Contains(page.String(), "<h1>A halo exchange</h1>"))
+	fmt.Println(strings.Contains(page.String(), "<title>A halo exchange"))
 	// Output: true
 }

@@ -176,7 +176,7 @@ export class PassView {
     pen.fillText("pass", LEFT - 12, BASE + 12);
     const rowHeight = this.height / rows.length;
     for (let row = 0; row < rows.length; row += roundStep(LINE / rowHeight)) {
-      pen.fillText(`rank ${rows[row].first}`, LEFT - 5, RANKS + (row + 0.5) * rowHeight, LEFT - 5);
+      pen.fillText(`rank ${rows[row].first}`, LEFT - 5, RANKS + Math.max(LINE / 2, (row + 0.5) * rowHeight), LEFT - 5);
     }
     pen.textAlign = "center";
     const count = passes.at(-1)?.last ?? 0;
