@@ -213,3 +213,23 @@ func TestAFailedWriteIsReturned(t *testing.T) {
 		}
 	}
 }
+
+// The edges into that node are more text than a chunk takes.
+func TestANodeWithVeryManyEdges(t *testing.T) {
+	const senders = 30_000
+	var rows strings.Builder
+	for rank := 1; rank <= senders; rank++ {
+		fmt.Fprintf(&rows, "0,recv,%[1]d\n%[1]d,send,0\n", rank)
+	}
+	var document struct{ Edges []struct{ Source, Target int } }
+	written := text(export.JSON, collapse(tracetest.Graph(t, "rank,function,peer\n"+rows.String())))
+	tracetest.Must(0, json.Unmarshal([]byte(written), &document))
+	for i, e := range document.Edges {
+		if e.Source != i+1 || e.Target != 0 {
+			t.Fatalf("edge %d is %+v", i, e)
+		}
+	}
+	if _, edges, _ := strings.Cut(written, `"edges"`); len(document.Edges) != senders || len(edges) < 1<<20 {
+		t.Errorf("%d edges take %d bytes", len(document.Edges), len(edges))
+	}
+}
