@@ -9,7 +9,7 @@ RELEASER  ?= goreleaser
 # It is a whole commit hash, so that it needs no tag and a shallow clone can fetch it.
 BASE      ?= d475ab4faaf0f0c57843da97739b9fe2b809457c
 
-.PHONY: build test test-race test-mpi test-sanitize mpis pythons lint format lint-page bench fuzz hybrid base cross release clean
+.PHONY: build test test-race test-mpi mpis pythons lint format lint-page bench fuzz hybrid base cross release clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o build/tracecomp ./cmd/tracecomp
@@ -17,19 +17,16 @@ build:
 test:
 	$(GO) test -timeout $(TIMEOUT) ./...
 
-# Needs a C compiler.
+# Needs a C compiler. With -short, the tests that start other programs are left out, and the rest take fewer inputs.
+# The detector would otherwise sleep for a second at the end of each process.
 test-race:
-	$(GO) test -timeout $(TIMEOUT) -race -short ./...
+	GORACE=atexit_sleep_ms=0 $(GO) test -timeout $(TIMEOUT) -race -short ./...
 
-# Needs an MPI. These are the packages whose work the tag changes.
+# Needs an MPI. These are the tests that only a build with the tag has.
+MPI_FILES = $(shell grep -rlx --include '*_test.go' '//go:build mpi' ./cmd ./internal ./mpi)
 test-mpi:
-	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) ./mpi ./cmd/libhybrid ./cmd/tracecomp
-
-# The recorder's tests, with its C under the address and undefined-behaviour sanitizers. Needs Open MPI.
-# It leaves out those that are about building, launching, or what is done with the trace.
-UNSANITIZED := Compile|MPI|ABI|Header|FortranName|Node|Stripped|Rebuilt|Waits|Busy|SlowRank
-test-sanitize:
-	$(GO) test -timeout $(TIMEOUT) $(RECORDER) -run '/^(openmpi|csv|log)$$' -skip '$(UNSANITIZED)' -sanitize
+	$(GO) test -timeout $(TIMEOUT) -tags $(MPI_TAGS) $(sort $(dir $(MPI_FILES))) \
+	  -run '^($(shell grep -hoE '^func (Test|Fuzz)\w+' $(MPI_FILES) | cut -c6- | paste -sd'|'))$$'
 
 # The current MPIs, for the recorder's tests. Needs micromamba.
 mpis: build/mpi/openmpi5/bin/mpicc build/mpi/mpich5/bin/mpicc
@@ -62,10 +59,15 @@ lint-page:
 bench: build base
 	$(GO) run ./bench -only '$(ONLY)' $(SECTIONS)
 
+# Only this module's code is compiled for coverage, which saves compiling every library again.
+TEST_FILES = $(shell $(GO) list -f '{{range .TestGoFiles}}{{$$.Dir}}/{{.}} {{end}}{{range .XTestGoFiles}}{{$$.Dir}}/{{.}} {{end}}' ./...)
 fuzz:
-	@set -e; for package in $$($(GO) list ./...); do \
-	  for target in $$($(GO) test -list '^Fuzz' $$package | grep '^Fuzz'); do \
-	    $(GO) test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
+	@set -e; mkdir -p build; for folder in $(sort $(dir $(shell grep -l '^func Fuzz' $(TEST_FILES)))); do \
+	  $(GO) test -c -gcflags='./...=-d=libfuzzer' -o build/fuzz.test $$folder; \
+	  for target in $$(cat $$folder/*_test.go | grep -oE '^func Fuzz\w+' | cut -c6-); do \
+	    echo $$folder $$target; \
+	    (cd $$folder && $(CURDIR)/build/fuzz.test -test.run '^$$' -test.fuzz "^$$target$$" -test.fuzztime $(FUZZTIME) \
+	      -test.fuzzminimizetime 100x -test.fuzzcachedir $(CURDIR)/build/fuzz); \
 	  done; \
 	done
 

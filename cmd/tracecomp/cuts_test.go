@@ -124,9 +124,10 @@ func TestCutsChangeNoByteOfARandomRun(t *testing.T) {
 			processes: rapid.IntRange(1, 6).Draw(r, "processes"), jobs: rapid.IntRange(1, 3).Draw(r, "jobs"),
 		}
 		arguments := append(drawWindow(r, run), input)
-		commands := everyCommand
-		if testing.Short() { // the race detector is slow on pages
-			commands = []string{rapid.SampledFrom(everyCommand).Draw(r, "command")}
+		// The runs take the commands in turn, so each gets a third of them. The race detector is slow on pages, and gets fewer.
+		commands := make([]string, map[bool]int{false: len(everyCommand) / 3, true: 1}[testing.Short()])
+		for i := range commands {
+			commands[i] = everyCommand[(seen["tried"]*len(commands)+i)%len(everyCommand)]
 		}
 		for _, command := range commands {
 			c.check(t, r.Fatal, command, arguments...)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tracecomp/tracecomp/analyze"
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
@@ -33,7 +34,7 @@ func followPage(t *testing.T, page string, wants func(command string) bool) stri
 				continue
 			}
 			cmd := exec.CommandContext(t.Context(), "sh", "-c", strings.Replace(command, "go run ./cmd/tracecomp", "tracecomp", 1))
-			cmd.Dir, cmd.Env = folder, append(os.Environ(), "XDG_CACHE_HOME="+folder,
+			cmd.Dir, cmd.Env = folder, append(os.Environ(), "XDG_CACHE_HOME="+mpitest.CacheHome(),
 				"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_mpi_yield_when_idle=1")
 			printed, err := cmd.CombinedOutput()
 			if output += string(printed); (cmd.ProcessState.ExitCode() == 1) != strings.Contains(command, " diff ") || cmd.ProcessState.ExitCode() > 1 {

@@ -58,7 +58,7 @@ var everyOutput = []struct{ line, has string }{
 }
 
 func TestNoOutputTellsTheUsersFolders(t *testing.T) {
-	m, folder, cache := mpitest.OpenMPI, filepath.Join(t.TempDir(), telltale), t.TempDir()
+	m, folder, cache := mpitest.OpenMPI, filepath.Join(t.TempDir(), telltale), recorders
 	sharedtest.Program(t, m.Tool("mpirun"))
 	source, program := filepath.Join(folder, "result_file.c"), filepath.Join(folder, "result_file")
 	tracetest.Must(0, os.Mkdir(folder, 0o700))

@@ -263,7 +263,7 @@ func TestFinishKilledAtEachStep(t *testing.T) {
 }
 
 func TestRecordKilledAtEachStep(t *testing.T) {
-	program, cache := mpitest.MPICH.Compile(t, "jobs.c", "-g"), t.TempDir() // it starts fastest, and needs no launcher
+	program, cache := mpitest.MPICH.Compile(t, "jobs.c", "-g"), recorders // it starts fastest, and needs no launcher
 	for _, output := range []string{"run.tcz", "run"} {
 		args := []string{"record", "--cache", cache, "-o", output, "--", program, "ring", "5"}
 		killAtEachStep(t, output, args, func() {}, func(step killStep) {

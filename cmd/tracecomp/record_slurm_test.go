@@ -27,7 +27,7 @@ func slurmExamples(name string) (blocks []string) {
 func TestTheManualsExamplesUnderSlurm(t *testing.T) {
 	halo, trouble := mpitest.OpenMPI.Compile(t, "halo.c"), mpitest.OpenMPI.Compile(t, "trouble.cpp")
 	slurmtest.Start(t)
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", mpitest.CacheHome())
 	t.Setenv("OMPI_MCA_mpi_yield_when_idle", "1")
 	t.Setenv("OMPI_MCA_pml", "ob1")
 	t.Setenv("OMPI_MCA_btl", "self,vader")

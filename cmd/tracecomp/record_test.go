@@ -16,6 +16,8 @@ import (
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
 
+var recorders = filepath.Join(mpitest.CacheHome(), "tracecomp")
+
 // expectRun runs a command in the working folder, and checks its exit status and a part of its output.
 func expectRun(t *testing.T, status int, want string, command ...string) {
 	t.Helper()

@@ -89,7 +89,13 @@ func (m MPI) Command(tb testing.TB, ranks int, program ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(tb.Context(), 10*time.Minute)
 	tb.Cleanup(cancel)
 	job := exec.CommandContext(ctx, sharedtest.Program(tb, words[0]), words[1:]...)
-	job.Env, job.WaitDelay = os.Environ(), 10*time.Second
+	// Launchers that start together race to make their temporary folder. Its path must be short enough for a socket.
+	folder, err := os.MkdirTemp("", "mpi")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { _ = os.RemoveAll(folder) })
+	job.Env, job.WaitDelay = append(os.Environ(), "OMPI_MCA_orte_tmpdir_base="+folder, "PRTE_MCA_prte_tmpdir_base="+folder), 10*time.Second
 	job.Cancel = func() error { return job.Process.Signal(syscall.SIGTERM) }
 	return job
 }
@@ -106,6 +112,12 @@ func Capture(job *exec.Cmd) *Printed {
 
 // String returns the standard output, and then the standard error.
 func (p *Printed) String() string { return p.out.String() + p.errors.String() }
+
+// CacheHome is what the tests use as XDG_CACHE_HOME, so that they compile each recorder once. A recorder is named by all that goes into it.
+func CacheHome() string {
+	home, _ := os.UserCacheDir()
+	return filepath.Join(cmp.Or(home, os.TempDir()), "tracecomp-tests")
+}
 
 // Source returns the path of a file in testdata/programs.
 func Source(name string) string {

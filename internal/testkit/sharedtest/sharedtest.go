@@ -3,10 +3,12 @@
 package sharedtest
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 )
 
@@ -16,29 +18,45 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
-// Path returns a path in the folder "shared" beside the repository.
+// Path returns a path in the folder "shared" beside the repository. Without that folder the test skips, also in CI.
+// If the variable LEFT_OUT names a file, the test's name is then added to it.
 func Path(tb testing.TB, elements ...string) string {
 	tb.Helper()
-	path := filepath.Join(Root(), "..", "shared", filepath.Join(elements...))
+	shared := filepath.Join(Root(), "..", "shared")
+	if _, err := os.Stat(shared); err != nil {
+		if list, err := os.OpenFile(os.Getenv("LEFT_OUT"), os.O_APPEND|os.O_WRONLY, 0); err == nil {
+			defer list.Close()
+			fmt.Fprintln(list, tb.Name())
+		}
+		tb.Skip("needs the outside test data in ../shared")
+	}
+	path := filepath.Join(shared, filepath.Join(elements...))
 	if _, err := os.Stat(path); err != nil {
-		Skip(tb, "needs the outside test data in ../shared")
+		Skip(tb, err.Error())
 	}
 	return path
 }
 
-// Glob returns the paths in "shared" that match a pattern, of which there must be some.
+// Glob returns the paths in "shared" that match a pattern, of which there must be some. With -short it returns the first and the last.
 func Glob(tb testing.TB, pattern string) []string {
 	tb.Helper()
 	paths, err := filepath.Glob(filepath.Join(Path(tb), pattern))
 	if len(paths) == 0 {
 		tb.Fatalf("nothing in ../shared matches %s (%v)", pattern, err)
 	}
+	if testing.Short() {
+		return slices.Compact([]string{paths[0], paths[len(paths)-1]})
+	}
 	return paths
 }
 
-// Program returns the path of an installed program.
+// Program returns the path of an installed program. With -short the test is left out: the race detector
+// does not see into other programs, and the run without it has the test.
 func Program(tb testing.TB, name string) string {
 	tb.Helper()
+	if testing.Short() {
+		tb.Skip("starts the program " + name)
+	}
 	path, err := exec.LookPath(name)
 	if err != nil {
 		Skip(tb, "needs the program "+name)

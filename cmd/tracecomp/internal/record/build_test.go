@@ -17,6 +17,7 @@ import (
 
 // MPICH's header declares every function, and so is a second source for the signatures.
 func TestSignaturesFitTheHeader(t *testing.T) {
+	t.Parallel()
 	preprocess := exec.Command(sharedtest.Program(t, mpitest.MPICH5.Tool("mpicc")), "-E", "-xc", "-")
 	preprocess.Env = append(os.Environ(), "MPICH_CC=gcc")
 	preprocess.Stdin = strings.NewReader("#include <mpi.h>")
@@ -57,7 +58,9 @@ func TestSignaturesFitTheHeader(t *testing.T) {
 
 // A function that the table lacks would get a vertex, and one that the recorder lacks would be missed.
 func TestEveryFunctionOfTheMPIsIsKnown(t *testing.T) {
+	t.Parallel()
 	mpitest.EachOf(t, mpitest.All, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		library := must(targetOf(t.Context(), sharedtest.Program(t, m.Tool("mpicc"))))
 		source := wrappers(library.defines)
 		for symbol := range library.symbols {
@@ -78,9 +81,11 @@ func TestEveryFunctionOfTheMPIsIsKnown(t *testing.T) {
 
 // A Fortran name that the recorder lacks leads to a PMPI_ call, which it takes for the program's own.
 func TestEveryFortranNameIsWrapped(t *testing.T) {
+	t.Parallel()
 	known := argumentsByStem()
 	suffix := regexp.MustCompile(`(_cptr)?(_c)?(_f|_f08|_f08ts)?(_large)?_*$`)
 	mpitest.EachOf(t, mpitest.All, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		program := m.Compile(t, "messages.F90", "-DHEADER", "-fallow-argument-mismatch", "-Wl,--no-as-needed")
 		source, checked := wrappers(linkedMPI(t.Context(), program).defines), 0
 		for _, library := range parseListing(string(must(exec.Command("ldd", program).Output()))) {
@@ -106,7 +111,9 @@ func TestEveryFortranNameIsWrapped(t *testing.T) {
 }
 
 func TestLibraryCompilesWithoutWarnings(t *testing.T) {
+	t.Parallel()
 	mpitest.EachOf(t, mpitest.All, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		folder := t.TempDir()
 		if err := must(targetOf(t.Context(), sharedtest.Program(t, m.Tool("mpicc")))).writeSources(folder); err != nil {
 			t.Fatal(err)
@@ -141,7 +148,9 @@ func TestCompilerFollowsTheProgram(t *testing.T) {
 }
 
 func TestRecorderOfAnotherMPIStandsAside(t *testing.T) {
+	t.Parallel()
 	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		other := map[mpitest.MPI]mpitest.MPI{mpitest.OpenMPI: mpitest.MPICH, mpitest.MPICH: mpitest.OpenMPI}[m]
 		library := must(Build(t.Context(), Options{Cache: cache, Compiler: sharedtest.Program(t, other.Tool("mpicc"))}, nil))
 		job := m.Command(t, 2, slices.Concat([]string{"env"}, library.Environment(t.TempDir()), []string{m.Compile(t, "halo.c"), "3"})...)
@@ -154,6 +163,7 @@ func TestRecorderOfAnotherMPIStandsAside(t *testing.T) {
 
 // A script hides which MPI its Python loads, so the recorder may be that of another.
 func TestPluginKeepsItsOwnMPI(t *testing.T) {
+	t.Parallel()
 	host := filepath.Join(t.TempDir(), "host")
 	must(exec.Command(sharedtest.Program(t, "cc"), "-DHOST", "-o", host, mpitest.Source("plugin.c"), "-ldl").Output())
 	library := must(Build(t.Context(), Options{Cache: cache, Compiler: sharedtest.Program(t, mpitest.OpenMPI.Tool("mpicc"))}, nil))
@@ -163,6 +173,7 @@ func TestPluginKeepsItsOwnMPI(t *testing.T) {
 		t.Errorf("the recorder links %v", needed)
 	}
 	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		folder := t.TempDir()
 		job := m.Command(t, 2, slices.Concat([]string{"env"}, library.Environment(folder), []string{host, m.Compile(t, "plugin.c", "-shared", "-fPIC")})...)
 		output := mpitest.Capture(job)
@@ -175,6 +186,7 @@ func TestPluginKeepsItsOwnMPI(t *testing.T) {
 }
 
 func TestTheMPIIsWhateverDefinesPMPIInit(t *testing.T) {
+	t.Parallel()
 	folder, cc := t.TempDir(), sharedtest.Program(t, "cc")
 	build := func(source string, arguments ...string) {
 		job := exec.Command(cc, append([]string{"-xc", "-"}, arguments...)...)
@@ -191,6 +203,7 @@ func TestTheMPIIsWhateverDefinesPMPIInit(t *testing.T) {
 }
 
 func TestStandardABI(t *testing.T) {
+	t.Parallel()
 	m := setup{MPI: mpitest.MPICH5}
 	r := start(t, m, 4, m.CompileWith(t, "mpicc_abi", "hard_cases.c"))
 	r.expectTruth(t, slices.Collect(r.finish(t).Messages()))

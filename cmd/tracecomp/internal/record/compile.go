@@ -33,6 +33,8 @@ type Options struct {
 	// Cache is the folder that keeps built recorders. By default it is in the
 	// user's home, which the nodes of a cluster share.
 	Cache string
+	// flags are further ones for the compiler. Tests add the sanitizers.
+	flags []string
 }
 
 // Library is a recorder that was built for one MPI.
@@ -52,20 +54,20 @@ func Build(ctx context.Context, options Options, command []string) (*Library, er
 	if err != nil {
 		return nil, err
 	}
-	command = withInnerWords(command)
+	command, flags := withInnerWords(command), slices.Concat(unlinked, options.flags)
 	linked := programMPI(ctx, command)
-	if l := libraryFor(cache, linked); options.Compiler == "" && linked != nil && isFile(l.Path) {
+	if l := libraryFor(cache, linked, flags); options.Compiler == "" && linked != nil && isFile(l.Path) {
 		return l, nil
 	}
 	compiler, target, err := findCompiler(ctx, options.Compiler, linked, command)
 	if err != nil {
 		return nil, err
 	}
-	l := libraryFor(cache, target)
+	l := libraryFor(cache, target, flags)
 	if isFile(l.Path) {
 		return l, nil
 	}
-	built, err := compile(ctx, compiler, "recorder.c", unlinked, target.writeSources)
+	built, err := compile(ctx, compiler, "recorder.c", flags, target.writeSources)
 	if err != nil {
 		return nil, err
 	}
@@ -92,12 +94,12 @@ func cacheFolder(chosen string) (string, error) {
 }
 
 // libraryFor names a recorder by all that goes into it, so that none is ever stale.
-func libraryFor(cache string, mpi *mpiLibrary) *Library {
+func libraryFor(cache string, mpi *mpiLibrary, flags []string) *Library {
 	if mpi == nil {
 		return nil
 	}
 	hash := sha256.New()
-	fmt.Fprintln(hash, runtime.GOARCH, compilerFlags, unlinked, mpi.path, wrappers(mpi.defines))
+	fmt.Fprintln(hash, runtime.GOARCH, compilerFlags, flags, mpi.path, wrappers(mpi.defines))
 	if info, err := os.Stat(mpi.path); err == nil {
 		fmt.Fprintln(hash, info.Size(), info.ModTime().Unix())
 	}

@@ -39,6 +39,7 @@ func spell(g *graph.Graph, rank int, functions string) string {
 }
 
 func TestCorners(t *testing.T) {
+	t.Parallel()
 	mpi4 := []mpitest.MPI{mpitest.MPICH, mpitest.OpenMPI5, mpitest.MPICH5}
 	cases := []struct {
 		name      string
@@ -92,7 +93,9 @@ func TestCorners(t *testing.T) {
 }
 
 func TestACallThatEndsTheJobHasItsError(t *testing.T) {
+	t.Parallel()
 	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		mistakes := []string{"Send rank", "Isend tag", "Recv_init count", "Irecv type", "Bcast root", "Iallreduce op", "Barrier comm", "Send buffer"}
 		if m.IsOpenMPI() { // MPICH lets a negative colour pass
 			mistakes = append(mistakes, "Comm_split arg")
@@ -120,6 +123,7 @@ func TestACallThatEndsTheJobHasItsError(t *testing.T) {
 }
 
 func TestLongListsOfRequests(t *testing.T) {
+	t.Parallel()
 	eachFormat(t, func(t *testing.T, m setup) {
 		program := m.Compile(t, "corners.c")
 		messages := slices.Collect(start(t, m, 2, program, "wait_any", "1000").finish(t).Messages())
@@ -139,8 +143,10 @@ func TestLongListsOfRequests(t *testing.T) {
 }
 
 func TestFortranWindowsWithCPointers(t *testing.T) {
+	t.Parallel()
 	const want = "Win_allocate made=world.win1; Put @0 4B on world.win1 type=integer; Win_allocate_shared made=world.win2"
 	mpitest.EachOf(t, []mpitest.MPI{mpitest.OpenMPI, mpitest.MPICH, mpitest.OpenMPI5}, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		g := start(t, setup{MPI: m}, 2, m.Compile(t, "window.F90")).finish(t)
 		if got := spell(g, 1, "Win_allocate Put Win_allocate_shared"); got != want {
 			t.Errorf("rank 1 has\n%s\nand should have\n%s", got, want)

@@ -52,6 +52,7 @@ func (r *recording) end(signal syscall.Signal) {
 }
 
 func TestCheckExplainsAHang(t *testing.T) {
+	t.Parallel()
 	const cycle = "wait_cycle: deadlock: rank 0 waits in MPI_Recv for rank 1, rank 1 waits in MPI_Waitall for rank 2, rank 2 waits in MPI_Ssend for rank 0"
 	eachMPI(t, func(t *testing.T, m setup) {
 		program := m.Compile(t, "trouble.cpp")
@@ -85,6 +86,7 @@ func TestCheckExplainsAHang(t *testing.T) {
 
 // An interrupted launcher may return while its ranks still write.
 func TestFinishWaitsForTheRanks(t *testing.T) {
+	t.Parallel()
 	eachFormat(t, func(t *testing.T, m setup) {
 		r := start(t, m, 3, m.Compile(t, "trouble.cpp"), "cycle")
 		await(t, r.findings, "wait_cycle")
@@ -156,6 +158,7 @@ func headAndTail(f *os.File) []byte {
 }
 
 func TestProgramKeepsItsOutputAndStatus(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		program := m.Compile(t, "trouble.cpp")
 		for _, tc := range []struct {
@@ -180,7 +183,9 @@ func TestProgramKeepsItsOutputAndStatus(t *testing.T) {
 }
 
 func TestASlowRankIsNoDeadlock(t *testing.T) {
+	t.Parallel()
 	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		program := m.Compile(t, "slow.c")
 		for how, function := range map[string]string{"group": "MPI_Comm_create_group", "buffered": "MPI_Waitall"} {
 			r := start(t, setup{m, Settings{}}, 3, program, how)

@@ -25,6 +25,7 @@ func (r *recording) summary() string {
 }
 
 func TestTheErrorThatEndsAJobLeads(t *testing.T) {
+	t.Parallel()
 	const gaveUp = `at fail_with, failures.c:\d+, rank 1's MPI_Send failed with MPI_ERR_RANK`
 	cases := map[string]string{
 		"too_small":             `rank 0 sent 16 bytes .*; rank 1's MPI_Recv failed with MPI_ERR_TRUNCATE`,
@@ -39,6 +40,9 @@ func TestTheErrorThatEndsAJobLeads(t *testing.T) {
 	eachMPI(t, func(t *testing.T, m setup) {
 		program, jobs := m.Compile(t, "failures.c", "-g"), map[string]*recording{}
 		for how := range cases { // which run side by side, since a launcher takes seconds to end one
+			if how == "hoard" && m.MPI == mpitest.OpenMPI {
+				continue // Open MPI takes half a minute for that, so one version of it is enough
+			}
 			jobs[how] = start(t, m, 2, program, how, "threads")
 			// Open MPI 5's launcher sometimes hangs after its ranks have ended.
 			launcher := jobs[how].Process
@@ -67,13 +71,16 @@ func python(t *testing.T) string {
 }
 
 func TestAnUncaughtExceptionLeads(t *testing.T) {
+	t.Parallel()
 	job := start(t, setup{MPI: mpitest.OpenMPI}, 2, python(t), mpitest.Source("uncaught.py"))
 	defer job.end(syscall.SIGTERM)
 	await(t, func() string { return regexp.MustCompile(` at .*, rank 1's`).ReplaceAllString(job.summary(), "") }, "Aborted: MPI_Send failed with MPI_ERR_RANK")
 }
 
 func TestErrorsLookAsWithoutTheRecorder(t *testing.T) {
+	t.Parallel()
 	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		program := m.Compile(t, "failures.c")
 		plain := m.Command(t, 2, program, "too_small")
 		_ = plain.Run()
@@ -94,6 +101,7 @@ func TestErrorsLookAsWithoutTheRecorder(t *testing.T) {
 }
 
 func TestCallsInCallbacksAreRecorded(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		program := m.Compile(t, "failures.c", "-g", "-O2") // at which a callback ends in a jump
 		for _, tc := range []struct{ how, functions, want, site string }{
@@ -132,7 +140,9 @@ func leaksOf(g *graph.Graph, report *analyze.Report) string {
 }
 
 func TestFortranCallbacksAndHandles(t *testing.T) {
+	t.Parallel()
 	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		g, report := start(t, setup{MPI: m}, 2, m.Compile(t, "callback.F90", "-g")).complete(t)
 		if got := spell(g, 1, "Comm_free"); got != "Comm_free on world.1.1; Comm_free on world.1" {
 			t.Errorf("rank 1 has %s", got)
@@ -144,6 +154,7 @@ func TestFortranCallbacksAndHandles(t *testing.T) {
 }
 
 func TestHandlesThatAreNeverFreed(t *testing.T) {
+	t.Parallel()
 	// Each of two ranks keeps three of each.
 	const want = "6 in make_handles: a datatype; 6 in make_handles: a group; 6 in make_handles: a persistent request; 6 in make_handles: an operator"
 	eachMPI(t, func(t *testing.T, m setup) {
@@ -159,7 +170,9 @@ func TestHandlesThatAreNeverFreed(t *testing.T) {
 }
 
 func TestCallsThatBypassTheRecorderAreRemarked(t *testing.T) {
+	t.Parallel()
 	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		_, report := start(t, setup{m, Settings{Binary: m.IsOpenMPI()}}, 2, m.Compile(t, "failures.c"), "bypass").complete(t)
 		if len(report.Remarks) != 1 || !strings.Contains(report.Remarks[0], "no recorded call made") || len(report.Problems) > 0 {
 			t.Errorf("got %+v", report)

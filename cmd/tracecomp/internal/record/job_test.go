@@ -43,6 +43,7 @@ func passesOf(t *testing.T, r *recording) (jobs []string) {
 }
 
 func TestEachJobOfAScriptHasItsOwnTrace(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		program := m.Compile(t, "jobs.c")
 		job := func(ranks, passes int) string {
@@ -63,6 +64,7 @@ func TestEachJobOfAScriptHasItsOwnTrace(t *testing.T) {
 
 // A job whose rank died in MPI_Init leaves a gap, which the same rank of the next job must not fill.
 func TestALaterJobFillsNoGap(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		words := m.Launch(2, m.Compile(t, "jobs.c"), "ring", "1")
 		if !m.IsOpenMPI() {
@@ -80,6 +82,7 @@ func TestALaterJobFillsNoGap(t *testing.T) {
 }
 
 func TestASpawnedJobHasItsOwnTrace(t *testing.T) {
+	t.Parallel()
 	m := mpitest.OpenMPI
 	job := m.Command(t, 2, "--mca", "btl_tcp_if_include", "lo", m.Compile(t, "jobs.c"), "spawn")
 	job.Args[slices.Index(job.Args, "self,vader")] = "self,tcp" // shared memory does not reach another job
@@ -109,6 +112,7 @@ func TestOnlyOneRecordGetsAnOutput(t *testing.T) {
 }
 
 func TestWithoutFileLocks(t *testing.T) {
+	t.Parallel()
 	eachFormat(t, func(t *testing.T, m setup) {
 		program := onPoorDisk(t, m)
 		_, report := start(t, m, 3, append(program, "epoch")...).complete(t)
@@ -129,6 +133,7 @@ func TestWithoutFileLocks(t *testing.T) {
 }
 
 func TestAFullDiskIsNamed(t *testing.T) {
+	t.Parallel()
 	const want = "the recording of rank 0 stopped early, and the program went on: no space left on device"
 	eachFormat(t, func(t *testing.T, m setup) {
 		r := start(t, m, 2, append(onPoorDisk(t, m, "DISK_FULL_AT=40000"), "ring", "3000")...)

@@ -10,8 +10,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,19 +24,18 @@ import (
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// cache is shared by the tests, which so compile one recorder for each MPI.
-var cache string
+var cache = filepath.Join(mpitest.CacheHome(), "tracecomp")
 
 var sampleRate = flag.Int("sample", 0, "take samples at this rate in every recording")
 
 func TestMain(m *testing.M) {
-	cache = must(os.MkdirTemp("", "tracecomp-test-"))
-	defer os.RemoveAll(cache)
-	if flag.Parse(); *sanitize {
-		useSanitizers()
-	}
+	// The jobs mostly wait, for their launchers or for a hang to show.
+	must(0, flag.Set("test.parallel", fmt.Sprint(max(4, runtime.GOMAXPROCS(0)/2))))
 	m.Run()
 }
+
+// building keeps tests that run side by side from compiling the same recorder.
+var building sync.Mutex
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -61,6 +62,7 @@ type setup struct {
 func eachMPI(t *testing.T, test func(*testing.T, setup)) {
 	t.Helper()
 	mpitest.EachOf(t, mpitest.All, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		test(t, setup{m, Settings{Binary: m == mpitest.OpenMPI5 || m == mpitest.MPICH}})
 	})
 }
@@ -83,7 +85,13 @@ func startJob(t *testing.T, job *exec.Cmd, settings Settings) *recording {
 	r := &recording{Cmd: job, binary: settings.Binary}
 	r.Dir, r.output = t.TempDir(), mpitest.Capture(r.Cmd)
 	r.folder = must(Prepare(filepath.Join(r.Dir, "trace"), settings))
-	library, err := Build(t.Context(), Options{Cache: cache}, r.Args)
+	options, isWatched := Options{Cache: cache}, isSanitized(t, job)
+	if isWatched {
+		options.flags = sanitizers
+	}
+	building.Lock()
+	library, err := Build(t.Context(), options, r.Args)
+	building.Unlock()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,7 +100,7 @@ func startJob(t *testing.T, job *exec.Cmd, settings Settings) *recording {
 		t.Fatal(err)
 	}
 	r.Args, r.Env = words, append(r.Environ(), environment...)
-	if *sanitize {
+	if isWatched {
 		watch(t, job, library)
 	}
 	if err := r.Start(); err != nil {
@@ -175,6 +183,7 @@ func (r *recording) expectTruth(t *testing.T, messages []graph.Message) {
 }
 
 func TestMessagesEqualTheTruth(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		program := m.Compile(t, "hard_cases.c")
 		for _, argument := range []string{"", "ambiguous"} {
@@ -191,6 +200,7 @@ func TestMessagesEqualTheTruth(t *testing.T) {
 }
 
 func TestFortranBindings(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		for _, binding := range []string{"-DHEADER", "-DMODULE", "-DF08"} {
 			if m.MPI == mpitest.MPICH5 && binding != "-DHEADER" {
@@ -219,6 +229,7 @@ func TestThreads(t *testing.T) {
 }
 
 func TestRareCalls(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		r := start(t, m, 4, m.Compile(t, "rare_calls.c"))
 		g, report := r.complete(t)
@@ -247,6 +258,7 @@ func TestRareCalls(t *testing.T) {
 }
 
 func TestLoopsAndRanksRepeatExactly(t *testing.T) {
+	t.Parallel()
 	const rowsAnIteration = 4 + 4 + 8 + 1
 	eachMPI(t, func(t *testing.T, m setup) {
 		recorded := start(t, m, 2, m.Compile(t, "halo.c"), "20").finish(t).Trace()

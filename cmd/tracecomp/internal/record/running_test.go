@@ -120,6 +120,7 @@ func TestPollsThatEndOrWorkAreNotBlocked(t *testing.T) {
 }
 
 func TestAThreadMayStillSend(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		program := m.Compile(t, "alive.c", "-fopenmp")
 		cases := map[string]string{"thread_late": "Waiting: ", "thread_team_late": "Waiting: ", "thread_gone": "Deadlock: ", "thread_team_idle": "Deadlock: "}

@@ -51,6 +51,7 @@ func TestAProgramsOwnTimerIsLeftAlone(t *testing.T) {
 
 // With the flag -sample, all tests of this package show that.
 func TestSamplesDisturbNothing(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		m.SampleRate = MaxSampleRate
 		r := start(t, m, 4, m.Compile(t, "hard_cases.c"))

@@ -1,25 +1,26 @@
 package record
 
 import (
-	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/tracecomp/tracecomp/internal/testkit/mpitest"
 	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 )
 
-var sanitize = flag.Bool("sanitize", false, "build the recorder with the address and undefined-behaviour sanitizers")
+// Undefined behaviour traps, and the address sanitizer reports that, so all reports go to one place.
+var sanitizers = []string{"-O1", "-g", "-fsanitize=address,undefined", "-fsanitize-undefined-trap-on-error"}
 
-// useSanitizers has every recorder of the tests built with the sanitizers.
-func useSanitizers() {
-	// Undefined behaviour traps, and the address sanitizer reports that, so all reports go to one place.
-	compilerFlags = append(compilerFlags, "-O1", "-g", "-fsanitize=address,undefined", "-fsanitize-undefined-trap-on-error")
-	// The recorder must come first, and no MPI frees all its memory.
-	os.Setenv("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0:handle_sigill=2:handle_segv=0")
+// unsanitized matches the tests that are about building, launching, or what is done with the trace.
+var unsanitized = regexp.MustCompile(`^[^/]*(Compile|MPI|ABI|Header|FortranName|Node|Stripped|Rebuilt|Waits|Busy|SlowRank)`)
+
+// isSanitized reports whether a job gets a recorder with the sanitizers. Those of Open MPI 4 do, and the other MPIs test the usual one.
+func isSanitized(t *testing.T, job *exec.Cmd) bool {
+	return strings.Contains(job.String(), mpitest.OpenMPI.Tool("mpirun")) && !unsanitized.MatchString(t.Name())
 }
 
 // watch has the sanitizers look at a job of Open MPI 4, and fails the test with what they report.
@@ -29,7 +30,8 @@ func watch(t *testing.T, job *exec.Cmd, library *Library) {
 	reports := filepath.Join(t.TempDir(), "report")
 	// Only the ranks get the sanitizer's malloc, since the launcher has faults of its own.
 	job.Env = append(job.Env, "OMPI_MCA_orte_fork_agent=env LD_PRELOAD="+library.before(runtime),
-		fmt.Sprintf("ASAN_OPTIONS=%s:log_path=%s", os.Getenv("ASAN_OPTIONS"), reports))
+		// The recorder must come first, and no MPI frees all its memory.
+		"ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:handle_sigill=2:handle_segv=0:log_path="+reports)
 	t.Cleanup(func() {
 		for _, path := range must(filepath.Glob(reports + ".*")) {
 			// A program with coroutines always gets one line of warning.

@@ -17,6 +17,7 @@ import (
 
 // The arguments are worked out from the text of sides.c.
 func TestBothSidesOfCollectivesAreRecorded(t *testing.T) {
+	t.Parallel()
 	want := []string{
 		"MPI_Gather type=int other_type=int other_bytes=8",
 		"MPI_Gatherv type=int other_type=int from=0:4/2:12",
@@ -53,7 +54,9 @@ func TestBothSidesOfCollectivesAreRecorded(t *testing.T) {
 }
 
 func TestCheckNamesSidesThatDiffer(t *testing.T) {
+	t.Parallel()
 	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		program := m.Compile(t, "sides.c")
 		for kind, cases := range map[graph.ProblemKind]string{
 			graph.SizeMismatch:   "gather_total gatherv_counts one_empty alltoallv_counts",
@@ -73,6 +76,7 @@ func TestCheckNamesSidesThatDiffer(t *testing.T) {
 }
 
 func TestRepeatedCountsCostNothing(t *testing.T) {
+	t.Parallel()
 	m := setup{mpitest.OpenMPI, Settings{Binary: true}}
 	program := m.Compile(t, "sides.c")
 	var sizes []int

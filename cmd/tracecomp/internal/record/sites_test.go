@@ -42,6 +42,7 @@ func expectSites(t *testing.T, recorded *trace.Trace, function, want string) {
 }
 
 func TestSitesShowTheSource(t *testing.T) {
+	t.Parallel()
 	wrapper, inlined := "solver::Grid::exchange, "+lineOf("sites.cpp", "wrapper"), "solver::Grid::sum, "+lineOf("sites.cpp", "inlined")
 	m := setup{mpitest.OpenMPI, Settings{StackDepth: 1}}
 	for _, flags := range []string{"", "-rdynamic", "-no-pie -gdwarf-4", "-gz"} {
@@ -59,6 +60,7 @@ func TestSitesShowTheSource(t *testing.T) {
 }
 
 func TestSitesOfStrippedPrograms(t *testing.T) {
+	t.Parallel()
 	m := setup{mpitest.OpenMPI, Settings{Binary: true, StackDepth: 1}}
 	program := m.Compile(t, "sites.cpp", "-g", "-O2")
 	objcopy := func(arguments ...string) { must(exec.Command(sharedtest.Program(t, "objcopy"), arguments...).Output()) }
@@ -79,6 +81,7 @@ func TestSitesOfStrippedPrograms(t *testing.T) {
 }
 
 func TestARebuiltProgramGivesNoLines(t *testing.T) {
+	t.Parallel()
 	m := setup{MPI: mpitest.OpenMPI}
 	program := m.Compile(t, "sites.cpp", "-g")
 	r := start(t, m, 1, program)
@@ -93,6 +96,7 @@ func TestARebuiltProgramGivesNoLines(t *testing.T) {
 }
 
 func TestStackDepthTellsCallersApart(t *testing.T) {
+	t.Parallel()
 	eachFormat(t, func(t *testing.T, m setup) {
 		m.StackDepth = 4
 		g := start(t, m, 2, m.Compile(t, "sites.cpp", "-g", "-O2")).finish(t)
@@ -106,6 +110,7 @@ func TestStackDepthTellsCallersApart(t *testing.T) {
 }
 
 func TestFortranSites(t *testing.T) {
+	t.Parallel()
 	wrapper := "halo::exchange, " + lineOf("sites.F90", "wrapper")
 	eachMPI(t, func(t *testing.T, m setup) {
 		for _, flags := range []string{"-fno-underscoring", "-fno-inline"} {
@@ -122,7 +127,9 @@ func TestFortranSites(t *testing.T) {
 }
 
 func TestEachPluginHasItsOwnSites(t *testing.T) {
+	t.Parallel()
 	mpitest.Each(t, func(t *testing.T, mpi mpitest.MPI) {
+		t.Parallel()
 		m := setup{mpi, Settings{StackDepth: map[mpitest.MPI]int{mpitest.MPICH: 2}[mpi]}}
 		// Both have the same name too.
 		first, second := m.Compile(t, "reloaded.c", "-g", "-shared", "-fPIC", "-DFIRST"), m.Compile(t, "reloaded.c", "-g", "-shared", "-fPIC")

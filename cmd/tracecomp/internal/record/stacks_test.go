@@ -67,6 +67,7 @@ func expectStacks(t *testing.T, got, want []string) {
 }
 
 func TestWholeStacks(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		flags := map[bool]string{true: "-O2 -fomit-frame-pointer", false: "-O0 -no-pie"}[m.Binary]
 		m.SampleRate = MaxSampleRate // whose handler then meets these stacks too
@@ -76,6 +77,7 @@ func TestWholeStacks(t *testing.T) {
 }
 
 func TestStrippingLosesNoFrame(t *testing.T) {
+	t.Parallel()
 	m := setup{mpitest.OpenMPI, Settings{Binary: true}}
 	program := m.Compile(t, "stacks.c", "-O2")
 	offsets := func() []string {
@@ -87,6 +89,7 @@ func TestStrippingLosesNoFrame(t *testing.T) {
 }
 
 func TestCutStacksSaySo(t *testing.T) {
+	t.Parallel()
 	m := setup{mpitest.OpenMPI, Settings{StackDepth: 3}}
 	stacks := stacksOf(start(t, m, 1, m.Compile(t, "stacks.c")).finish(t).Trace(), functionOf)
 	expectStacks(t, []string{stacks[0], stacks[5]}, []string{"meet descend descend", "meet aligned main ."})
@@ -97,6 +100,7 @@ func TestCutStacksSaySo(t *testing.T) {
 }
 
 func TestPythonFrames(t *testing.T) {
+	t.Parallel()
 	m := setup{mpitest.OpenMPI, Settings{Binary: true, SampleRate: MaxSampleRate}}
 	library := m.Compile(t, "stacks.c", "-shared", "-fPIC")
 	at := func(function, comment string) string { return function + "," + lineOf("stacks.py", comment) + " " }
@@ -142,6 +146,7 @@ func pythonWithMPI(t *testing.T) string {
 }
 
 func TestMPI4PyIsPlacedInTheScript(t *testing.T) {
+	t.Parallel()
 	m := setup{MPI: mpitest.OpenMPI}
 	script := "from mpi4py import MPI\ndef load():\n  MPI.COMM_WORLD.barrier()\nload()"
 	recorded := start(t, m, 2, pythonWithMPI(t), "-c", script).finish(t).Trace()

@@ -14,6 +14,7 @@ import (
 
 // The figures are worked out from the text of traffic.c.
 func TestOneSidedFileAndNeighbourTraffic(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		g := start(t, m, 3, m.Compile(t, "traffic.c")).finish(t)
 		stats := must(analyze.Summarize(t.Context(), must(compress.Collapse(t.Context(), g))))
@@ -58,6 +59,7 @@ func TestOneSidedFileAndNeighbourTraffic(t *testing.T) {
 }
 
 func TestAReadHasTheSizeThatItGot(t *testing.T) {
+	t.Parallel()
 	eachMPI(t, func(t *testing.T, m setup) {
 		r := start(t, m, 1, m.Compile(t, "short_reads.c"))
 		var sizes []int64

@@ -12,7 +12,9 @@ import (
 )
 
 func TestLegalWaitsAreNotBlamed(t *testing.T) {
+	t.Parallel()
 	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		program := m.Compile(t, "waits.c")
 		for how, want := range map[string]string{
 			"empty-gather": "[unsafe_buffering]", "empty-broadcast": "[unsafe_buffering]", "rounds-of-no-bytes": "[message_race]",
@@ -41,7 +43,9 @@ func TestTheProfileCountsTheWaitForALock(t *testing.T) {
 }
 
 func TestCheckSaysWhatAHangWaitsFor(t *testing.T) {
+	t.Parallel()
 	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		t.Parallel()
 		program := m.Compile(t, "waits.c", "-g", "-O0")
 		for how, want := range map[string]string{
 			"kept-lock":            `rank 0 has held the exclusive lock on rank 0 since its MPI_Win_lock \(hold_lock, waits.c:\d+\)`,
