@@ -53,6 +53,7 @@ func TestEveryKindOfProblem(t *testing.T) {
 }
 
 func TestManyProblemsWithOneCauseAreOne(t *testing.T) {
+	sharedtest.Long(t)
 	var rows strings.Builder
 	for i := range 10_000 {
 		fmt.Fprintf(&rows, "%d,send,%d,%d ", i%100, (i+1)%100, i)

@@ -133,6 +133,7 @@ func TestPlantedEpisodesAreFound(t *testing.T) {
 }
 
 func TestNoiseIsNoEpisode(t *testing.T) {
+	sharedtest.Long(t)
 	for name, noise := range map[string]func(*rand.Rand) float64{
 		"even":       func(r *rand.Rand) float64 { return 2 * r.Float64() },
 		"log-normal": func(r *rand.Rand) float64 { return math.Exp(0.7 * r.NormFloat64()) },

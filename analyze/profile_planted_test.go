@@ -118,6 +118,7 @@ var plantedDelays = []struct {
 }
 
 func TestTheFirstFindingIsThePlantedDelay(t *testing.T) {
+	sharedtest.Long(t)
 	for _, c := range plantedDelays {
 		p := profile(plant(c.step, c.isLate))
 		checkInvariants(t, p)
@@ -193,6 +194,7 @@ func checkWrongClocks(t *testing.T, name string, run *trace.Trace) {
 }
 
 func TestWrongClocksAreCorrected(t *testing.T) {
+	sharedtest.Long(t)
 	for _, c := range plantedDelays {
 		checkWrongClocks(t, c.name, plant(c.step, c.isLate))
 	}

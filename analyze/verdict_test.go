@@ -176,7 +176,7 @@ func TestTheFirstSkippedCollectiveIsNamed(t *testing.T) {
 // All these were recorded on one host.
 func TestCompleteRealRunsHaveNoProblemAndNoSkew(t *testing.T) {
 	for _, path := range slices.Concat(sharedtest.Glob(t, "traces/recorded/*.tcz"), sharedtest.Glob(t, "traces/stacks/*.tcz")) {
-		if strings.Contains(path, "stopped") || testing.Short() && !strings.Contains(path, "petsc") {
+		if strings.Contains(path, "stopped") {
 			continue
 		}
 		g := tracetest.Open(t, path)

@@ -166,7 +166,7 @@ var runs = rapid.Custom(func(t *rapid.T) run {
 // seeds takes a tenth of the runs under -short, since the race detector makes packing forty times slower.
 func seeds(all int) int {
 	if testing.Short() {
-		return all / 10
+		return all / 30
 	}
 	return all
 }
@@ -250,7 +250,7 @@ func TestAPartStaysAPart(t *testing.T) {
 }
 
 func TestLongRanksAndManyRanks(t *testing.T) {
-	for _, r := range []run{ring(2, 70_000, 1), ring(20_000, 1, 1)} {
+	for _, r := range []run{ring(2, 70_000, 1), ring(seeds(20_000), 1, 1)} {
 		original := r.whole()
 		data := pack(t, original)
 		checkSame(t, must(unpack(t, data, trace.Selection{})), original)
@@ -260,6 +260,7 @@ func TestLongRanksAndManyRanks(t *testing.T) {
 }
 
 func TestSizes(t *testing.T) {
+	sharedtest.Long(t)
 	short, long := pack(t, ring(16, 50, 0).whole()), pack(t, ring(16, 5000, 0).whole())
 	if len(long) > len(short)+100 {
 		t.Errorf("without times, 50 passes take %d bytes and 5,000 take %d", len(short), len(long))
@@ -284,6 +285,7 @@ func (c *countingReader) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func TestOtherRanksAreNotRead(t *testing.T) {
+	sharedtest.Long(t)
 	r := ring(16, 4000, 1)
 	for _, events := range r {
 		for i := range events {
@@ -301,6 +303,7 @@ func TestOtherRanksAreNotRead(t *testing.T) {
 }
 
 func TestAnyDamageIsRefusedByName(t *testing.T) {
+	sharedtest.Long(t)
 	data := pack(t, ring(3, 20, 10).whole())
 	refused := func(what string, data []byte, want error) {
 		err := archive.Read(t.Context(), bytes.NewReader(data), int64(len(data)), trace.NewBuilder())

@@ -139,6 +139,7 @@ func exchange(peers ...int) (events []trace.Event) {
 }
 
 func TestAHaloFoldsAlikeAtAnySize(t *testing.T) {
+	sharedtest.Long(t)
 	for _, size := range [][2]int{{12, 35}, {12, 3500}, {240, 35}} {
 		n := size[0]
 		f := foldExactly(t, graphOf(n, func(rank int) []trace.Event {
@@ -152,6 +153,7 @@ func TestAHaloFoldsAlikeAtAnySize(t *testing.T) {
 }
 
 func TestAStencilHasALaneForEachKindOfBoundary(t *testing.T) {
+	sharedtest.Long(t)
 	const side = 16
 	f := foldExactly(t, graphOf(side*side*side, func(rank int) []trace.Event {
 		var peers []int

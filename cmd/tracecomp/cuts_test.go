@@ -146,10 +146,10 @@ func TestCutsChangeNoByteOfARealRun(t *testing.T) {
 		"recorded/mpi4py-futures-8.tcz", "recorded/gromacs-water-8pme.tcz", "recorded/petsc-cg-neighbor-4.tcz", "stacks/qe-2ranks-2pools.tcz",
 	}
 	if testing.Short() {
-		inputs = []string{"recorded/gromacs-water-8pme.tcz"}
+		inputs = []string{"recorded/gromacs-water-8pme.tcz", "stacks/hybrid-2ranks.tcz", "dumpi/generated/hard_cases_bare"}
 	}
 	for i, name := range inputs {
-		input, c := sharedtest.Path(t, "traces", name), cutting{memory: 1 << 20, processes: 2 + i%3, jobs: 2}
+		input, c := sharedtest.PathInShort(t, "traces", name), cutting{memory: 1 << 20, processes: 2 + i%3, jobs: 2}
 		for _, command := range append(everyCommand, "profile -o OUT/run.html") {
 			c.check(t, t.Error, command, input)
 		}
@@ -166,10 +166,13 @@ func TestTracersNotesAreThoseOfOneProcess(t *testing.T) {
 
 func TestProcessesShareSamplesAndParaver(t *testing.T) {
 	sampled, c := filepath.Join(sharedtest.Root(), "testdata", "sampled"), cutting{memory: 1 << 20, processes: 2, jobs: 1}
-	for _, input := range []string{sampled + "/csv-v3", sampled + "/sample-v3.tcz", sharedtest.Path(t, "traces/paraver/epoch_4proc.prv.gz")} {
+	check := func(input string) {
 		c.check(t, t.Error, "pack -o OUT/run.tcz", input)
 		c.check(t, t.Error, "profile --json", input)
 	}
+	check(sampled + "/csv-v3")
+	check(sampled + "/sample-v3.tcz")
+	check(sharedtest.Path(t, "traces/paraver/epoch_4proc.prv.gz"))
 }
 
 func TestProcessesShortenPathsAlike(t *testing.T) {

@@ -34,7 +34,7 @@ func TestTheManualsProgramsRun(t *testing.T) {
 			programs++
 			source := filepath.Join(t.TempDir(), "main.go")
 			tracetest.Must(0, os.WriteFile(source, []byte(block[1]), 0o600))
-			cmd := exec.CommandContext(t.Context(), "go", "run", source)
+			cmd := exec.CommandContext(t.Context(), sharedtest.Program(t, "go"), "run", source)
 			cmd.Dir = sharedtest.Root()
 			if printed, err := cmd.CombinedOutput(); err != nil || string(printed) != block[2] {
 				t.Errorf("%s shows\n%s\nand its program prints\n%s\n%v", page, block[2], printed, err)

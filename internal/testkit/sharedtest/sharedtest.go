@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"testing"
 )
 
@@ -18,9 +17,25 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
-// Path returns a path in the folder "shared" beside the repository. Without that folder the test skips, also in CI.
-// If the variable LEFT_OUT names a file, the test's name is then added to it.
+// Long leaves a test out under -short. That is the race detector's run, which needs each
+// parallel path once, and takes ten times as long for each further input.
+func Long(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("is long")
+	}
+}
+
+// Path is PathInShort for a test that is Long, as most on real traces are.
 func Path(tb testing.TB, elements ...string) string {
+	tb.Helper()
+	Long(tb)
+	return PathInShort(tb, elements...)
+}
+
+// PathInShort returns a path in the folder "shared" beside the repository. Without that folder the test skips, also in CI.
+// If the variable LEFT_OUT names a file, the test's name is then added to it.
+func PathInShort(tb testing.TB, elements ...string) string {
 	tb.Helper()
 	shared := filepath.Join(Root(), "..", "shared")
 	if _, err := os.Stat(shared); err != nil {
@@ -37,15 +52,12 @@ func Path(tb testing.TB, elements ...string) string {
 	return path
 }
 
-// Glob returns the paths in "shared" that match a pattern, of which there must be some. With -short it returns the first and the last.
+// Glob returns the paths in "shared" that match a pattern, of which there must be some.
 func Glob(tb testing.TB, pattern string) []string {
 	tb.Helper()
 	paths, err := filepath.Glob(filepath.Join(Path(tb), pattern))
 	if len(paths) == 0 {
 		tb.Fatalf("nothing in ../shared matches %s (%v)", pattern, err)
-	}
-	if testing.Short() {
-		return slices.Compact([]string{paths[0], paths[len(paths)-1]})
 	}
 	return paths
 }
