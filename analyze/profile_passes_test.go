@@ -86,6 +86,7 @@ func TestPassesAndSetUpAreToldApart(t *testing.T) {
 }
 
 func TestManyPassesShareAValue(t *testing.T) {
+	sharedtest.Long(t)
 	p := loopOf(t, 25_000, func(_, pass int) time.Duration {
 		if pass > 5000 && pass <= 10_000 {
 			return 3 * ms

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/analyze"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/mpi"
 )
@@ -75,6 +76,7 @@ func (p plantedRace) run(seed uint64) (*graph.Graph, graph.Vertex) {
 }
 
 func TestTheOriginIsThePlantedRace(t *testing.T) {
+	sharedtest.Long(t)
 	spread := 0
 	for plan := range uint64(200) {
 		p := plantedRace{plan: plan, ranks: 3 + int(plan%9)}

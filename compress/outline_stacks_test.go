@@ -10,6 +10,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -215,6 +216,7 @@ func (x *execution) wrongLoops(o *compress.Outlined, body []compress.Part, aroun
 }
 
 func TestProgramsWithStacksGetTheirLoopsBack(t *testing.T) {
+	sharedtest.Long(t)
 	const programs = 500
 	seen, wrong := map[string]int{}, 0
 	for seed := range uint64(programs) {

@@ -27,6 +27,7 @@ var everyCommand = []string{
 	"graph --collective-edges clique", "stats --json", "check --json", "outline --all", "outline --format json",
 	"profile --json -o OUT/run.pprof", "pack -o OUT/run.tcz", "convert -o OUT/run",
 	"graph --pass 2:3", "convert --to otf2 -o OUT/run", "convert --to parquet -o OUT/run", "convert --to perfetto -o OUT/run.json",
+	"predict --json --latency 1us,1ms", "proxy -o OUT/proxy.c", "convert --to simgrid -o OUT/run",
 }
 
 // cutting is a way to run a command.

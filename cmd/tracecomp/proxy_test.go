@@ -32,7 +32,7 @@ func (b proxyBench) must(command ...string) {
 	ctx, cancel := context.WithTimeout(b.Context(), 5*time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Dir, cmd.Env = b.folder, append(os.Environ(), "XDG_CACHE_HOME="+b.folder)
+	cmd.Dir, cmd.Env = b.folder, append(os.Environ(), "XDG_CACHE_HOME="+mpitest.CacheHome())
 	if printed, err := cmd.CombinedOutput(); err != nil {
 		b.Fatalf("%s: %v\n%s", command, err, printed)
 	}

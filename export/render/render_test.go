@@ -14,6 +14,7 @@ import (
 	"github.com/tracecomp/tracecomp/compress"
 	"github.com/tracecomp/tracecomp/export/render"
 	"github.com/tracecomp/tracecomp/graph"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -78,6 +79,7 @@ func TestALargeGraphIsRefusedBeforehand(t *testing.T) {
 
 // The graph and its layout are freed. The library keeps a copy of each picture and of its source, and has no call that frees them.
 func TestDrawingAgainKeepsNoMoreThanTheLibrarysCopies(t *testing.T) {
+	sharedtest.Long(t)
 	g := tracetest.Graph(t, "rank,function,peer\n"+strings.Repeat("0,send,1\n1,recv,0\n", 1000))
 	var (
 		heap [10]uint64

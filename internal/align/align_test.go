@@ -60,6 +60,7 @@ func TestNothingMatchesAcrossAFence(t *testing.T) {
 }
 
 func TestManyEditsComeCloseToTheBest(t *testing.T) {
+	sharedtest.Long(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	noise := func(n int) []uint64 {
 		s := make([]uint64, n)

@@ -34,6 +34,7 @@ func graphOf(t *testing.T, outcome Outcome) *graph.Graph {
 }
 
 func TestGraphEqualsTheRuntimesRecord(t *testing.T) {
+	sharedtest.Long(t)
 	for _, p := range All {
 		algorithms := p.Algorithms
 		if algorithms == nil {
