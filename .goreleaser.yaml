@@ -11,7 +11,7 @@ builds:
     ldflags: ["-s -X main.release={{.Version}} -X main.commit={{.FullCommit}}"]
     mod_timestamp: "{{.CommitTimestamp}}"
 snapshot:
-  version_template: '{{incpatch .Version}}-dev.{{replace (slice .CommitDate 0 10) "-" ""}}.{{slice .FullCommit 0 12}}'
+  version_template: "{{incpatch .Version}}-dev.{{.CommitTimestamp}}.{{.ShortCommit}}"
 archives:
   - wrap_in_directory: true
     files:
