@@ -1,4 +1,5 @@
 # `make release` runs this, once it has made the man pages and the completions.
+# It gives the version and the commit, which GoReleaser would not find in a clone without a remote.
 version: 2
 project_name: tracecomp
 dist: build/release
@@ -8,10 +9,9 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -X main.release={{.Version}} -X main.commit={{.FullCommit}}"]
-    mod_timestamp: "{{.CommitTimestamp}}"
+    ldflags: ["-s -X main.release={{.Version}} -X main.commit={{.Env.COMMIT}}"]
 snapshot:
-  version_template: "{{incpatch .Version}}-dev.{{.CommitTimestamp}}.{{.ShortCommit}}"
+  version_template: "{{.Env.VERSION}}"
 archives:
   - wrap_in_directory: true
     files:
@@ -40,7 +40,3 @@ nfpms:
       - {src: docs, dst: /usr/share/doc/tracecomp/docs, type: tree}
 checksum:
   name_template: checksums.txt
-changelog:
-  disable: true
-release:
-  disable: true

@@ -90,12 +90,13 @@ cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -gcflags='all=-N -l -dwarf=false' ./...
 
 # Archives, packages and checksums, in build/release. Needs GoReleaser. Nothing is published.
+VERSION ?= $(shell git describe --tags --exact-match 2>/dev/null || TZ=UTC git log -1 --date=format-local:%Y%m%d%H%M%S --format=0.0.0-dev.%cd)$(shell git diff --quiet HEAD || echo +dirty)
 release: build
 	rm -rf build/extras && mkdir -p build/extras/man build/extras/completions
 	$(GO) test ./cmd/tracecomp -run '^TestManPages$$' -count 1 -man $(CURDIR)/build/extras/man
 	gzip -9n build/extras/man/*
 	for shell in bash fish zsh; do build/tracecomp completion $$shell > build/extras/completions/tracecomp.$$shell || exit; done
-	$(RELEASER) release --clean $$(git describe --tags --exact-match >/dev/null 2>&1 || echo --snapshot)
+	VERSION=$(VERSION:v%=%) COMMIT=$$(git rev-parse HEAD) $(RELEASER) release --clean --snapshot
 
 clean:
 	rm -rf build

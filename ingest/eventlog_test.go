@@ -81,6 +81,7 @@ func TestLogOfVersion2(t *testing.T) {
 }
 
 func TestEveryChangedByteOfALogIsNamed(t *testing.T) {
+	sharedtest.Long(t)
 	const signature, longestStretch = 8, 4200
 	place := regexp.MustCompile(`byte (\d+)`)
 	finished := sampleLog(2, "rank-1.events")
@@ -137,6 +138,7 @@ func TestWhatFollowsALogsZeroByte(t *testing.T) {
 }
 
 func TestLogCutAtEveryLength(t *testing.T) {
+	sharedtest.Long(t)
 	folder := t.TempDir()
 	if err := os.CopyFS(folder, os.DirFS(filepath.Join(sharedtest.Root(), "testdata", "log-v1"))); err != nil {
 		t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/mpi"
 )
 
@@ -133,6 +134,7 @@ func compose(f, g affine) affine { return affine{f.scale * g.scale, f.shift*g.sc
 func xor(a, b [3]byte) [3]byte { return [3]byte{a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2]} }
 
 func TestAlgorithmsEqualSerialReductionForEveryType(t *testing.T) {
+	sharedtest.Long(t)
 	// A segment holds 1 to 16 elements, and a chunk 4.
 	counts := []int{0, 1, 2, 3, 4, 5, 8, 9, 15, 16, 17, 35}
 	if cluster != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecomp/tracecomp/internal/graph/match"
 	"github.com/tracecomp/tracecomp/internal/run/stream"
+	"github.com/tracecomp/tracecomp/internal/testkit/sharedtest"
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 	"github.com/tracecomp/tracecomp/trace"
 )
@@ -43,6 +44,7 @@ func mostWaiting(t *testing.T, step [][]trace.Event, passes int) int {
 }
 
 func TestWhatWaitsDoesNotGrowWithTheRun(t *testing.T) {
+	sharedtest.Long(t)
 	send := func(dest int) trace.Event { return trace.Event{Function: "send", Peer: dest} }
 	recv := func(source int) trace.Event { return trace.Event{Function: "recv", Peer: source} }
 	idle := trace.Event{Function: "MPI_Comm_rank"}
