@@ -18,6 +18,7 @@ import (
 	"github.com/tracecomp/tracecomp/internal/run/intern"
 	"github.com/tracecomp/tracecomp/internal/run/partition"
 	"github.com/tracecomp/tracecomp/internal/run/rankmeta"
+	"github.com/tracecomp/tracecomp/internal/run/store"
 	"github.com/tracecomp/tracecomp/internal/symbols"
 	"github.com/tracecomp/tracecomp/internal/text/csvtext"
 	"github.com/tracecomp/tracecomp/trace"
@@ -66,6 +67,7 @@ type run struct {
 	texts     intern.Table[string] // of arguments and of entries
 	mu        sync.Mutex
 	owners    map[int]string  // the file of each rank
+	clashed   bool            // two files have had one rank
 	unknown   map[string]bool // the columns that are not read
 }
 
@@ -86,7 +88,14 @@ func read(ctx context.Context, in *source.Input, b *trace.Builder) error {
 		in = folder
 	}
 	r := newRun(b)
-	if err := r.readFiles(ctx, in); err != nil {
+	err := r.readFiles(ctx, in)
+	if r.clashed && pool.Jobs(ctx) > 1 {
+		// Which of two files gets a rank depends on timing. One job finds the error that is the same each time.
+		again := b.Selection().NewBuilder()
+		store.Of(again).Cache = store.Of(b).Cache
+		err = cmp.Or(newRun(again).readFiles(pool.WithJobs(ctx, 1), in), err)
+	}
+	if err != nil {
 		return err
 	}
 	r.remarkOnUnknown(in.Partition.Team)
@@ -174,6 +183,7 @@ func (r *run) claim(rank int, path string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if other, taken := r.owners[rank]; taken && other != path {
+		r.clashed = true
 		return fmt.Errorf("rank %d is also in %s; keep one file for each rank", rank, other)
 	}
 	r.owners[rank] = path
