@@ -221,7 +221,9 @@ func TestANodeWithVeryManyEdges(t *testing.T) {
 	for rank := 1; rank <= senders; rank++ {
 		fmt.Fprintf(&rows, "0,recv,%[1]d\n%[1]d,send,0\n", rank)
 	}
-	var document struct{ Edges []struct{ Source, Target int } }
+	var document struct {
+		Edges []struct{ Source, Target int }
+	}
 	written := text(export.JSON, collapse(tracetest.Graph(t, "rank,function,peer\n"+rows.String())))
 	tracetest.Must(0, json.Unmarshal([]byte(written), &document))
 	for i, e := range document.Edges {

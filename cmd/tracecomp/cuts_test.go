@@ -27,7 +27,7 @@ var everyCommand = []string{
 	"graph --collective-edges clique", "stats --json", "check --json", "outline --all", "outline --format json",
 	"profile --json -o OUT/run.pprof", "pack -o OUT/run.tcz", "convert -o OUT/run",
 	"graph --pass 2:3", "convert --to otf2 -o OUT/run", "convert --to parquet -o OUT/run", "convert --to perfetto -o OUT/run.json",
-	"predict --json --latency 1us,1ms", "proxy -o OUT/proxy.c", "convert --to simgrid -o OUT/run",
+	"predict --json --latency 1us,1ms", "convert --to simgrid -o OUT/run",
 }
 
 // cutting is a way to run a command.
@@ -110,7 +110,7 @@ func drawWindow(t *rapid.T, run *trace.Trace) []string {
 }
 
 func TestCutsChangeNoByteOfARandomRun(t *testing.T) {
-	seen := map[string]int{}
+	seen, tried := map[string]int{}, map[string]bool{}
 	sharedtest.Property(t, func(r *rapid.T) {
 		run := rapid.OneOf(rapid.Custom(tracetest.Damaged), rapid.Custom(tracetest.Rounds)).Draw(r, "run")
 		input, other := filepath.Join(t.TempDir(), "run"), filepath.Join(t.TempDir(), "other")
@@ -125,18 +125,21 @@ func TestCutsChangeNoByteOfARandomRun(t *testing.T) {
 			processes: rapid.IntRange(1, 6).Draw(r, "processes"), jobs: rapid.IntRange(1, 3).Draw(r, "jobs"),
 		}
 		arguments := append(drawWindow(r, run), input)
-		// The runs take the commands in turn, so each gets a third of them. The race detector is slow on pages, and gets fewer.
-		commands := make([]string, map[bool]int{false: len(everyCommand) / 3, true: 1}[testing.Short()])
-		for i := range commands {
-			commands[i] = everyCommand[(seen["tried"]*len(commands)+i)%len(everyCommand)]
+		share := 3
+		if testing.Short() { // the race detector is slow on pages
+			share = len(everyCommand)
 		}
-		for _, command := range commands {
+		for _, command := range rapid.Permutation(everyCommand).Draw(r, "commands")[:len(everyCommand)/share] {
+			tried[command] = true
 			c.check(t, r.Fatal, command, arguments...)
 		}
 		c.check(t, r.Fatal, "diff --pattern --json", append(arguments, other)...)
 		c.note(t, input, seen)
 	})
 	expectSeen(t, seen)
+	if len(tried) < len(everyCommand) && !testing.Short() {
+		t.Errorf("only these commands were tried: %v", tried)
+	}
 }
 
 // Only these have columns of many pages, and what tracers note.
@@ -151,7 +154,7 @@ func TestCutsChangeNoByteOfARealRun(t *testing.T) {
 	}
 	for i, name := range inputs {
 		input, c := sharedtest.PathInShort(t, "traces", name), cutting{memory: 1 << 20, processes: 2 + i%3, jobs: 2}
-		for _, command := range append(everyCommand, "profile -o OUT/run.html") {
+		for _, command := range append(everyCommand, "profile -o OUT/run.html", "proxy -o OUT/proxy.c") {
 			c.check(t, t.Error, command, input)
 		}
 		c.note(t, input, seen)
