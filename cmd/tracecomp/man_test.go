@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
+	"github.com/spf13/pflag"
 
 	"github.com/tracecomp/tracecomp/internal/testkit/tracetest"
 )
@@ -34,7 +35,13 @@ func TestManPages(t *testing.T) {
 	root.DisableAutoGenTag = true
 	commands := append([]*cobra.Command{root}, root.Commands()...)
 	for _, cmd := range commands {
-		cmd.Long = asMarkdown(cmp.Or(cmd.Long, cmd.Short))
+		options := cmd.LocalFlags().FlagUsagesWrapped(72) + cmd.InheritedFlags().FlagUsagesWrapped(72)
+		cmd.Long = asMarkdown(cmp.Or(cmd.Long, cmd.Short)) + "# OPTIONS\n```\n" + options + "```\n"
+	}
+	for _, cmd := range commands {
+		// Cobra's own list would leave out the name of each flag's value.
+		cmd.InitDefaultHelpFlag()
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { f.Hidden = true })
 	}
 	tracetest.Must(0, doc.GenManTree(root, &doc.GenManHeader{Source: "tracecomp"}, folder))
 	for _, cmd := range commands {
