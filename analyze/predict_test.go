@@ -90,6 +90,26 @@ func TestTheFitFindsTheNetworkOfARun(t *testing.T) {
 	}
 }
 
+func TestTheFitLearnsFromProbesAndSynchronousSends(t *testing.T) {
+	n := mpi.Network{Latency: 20 * time.Microsecond, Overhead: 100, Bandwidth: 1e9, EagerLimit: 4096}
+	for name, send := range map[string]func(*mpi.Comm, []byte, int, int){"standard": mpi.Send[byte], "synchronous": mpi.Ssend[byte]} {
+		got := predictRun(asIfRecorded(n, 2, func(c *mpi.Comm) {
+			for i := range 40 {
+				if buffer := make([]byte, 100*i); c.Rank() == 0 {
+					c.Compute(time.Millisecond)
+					send(c, buffer, 1, 0)
+				} else {
+					c.Probe(0, 0)
+					mpi.Recv(c, buffer, 0, 0)
+				}
+			}
+		}), analyze.Scenario{}).Fitted
+		if !isWithin(float64(got.Latency), float64(n.Latency), 0.1) || !isWithin(got.Bandwidth, n.Bandwidth, 0.2) {
+			t.Errorf("from %s sends it fitted %+v, want %+v", name, got, n)
+		}
+	}
+}
+
 func TestRanksShareTheLinkOfTheirNode(t *testing.T) {
 	// Ranks 0 to 3 each send a megabyte to the rank four ahead. That takes 1 ms on the recorded network.
 	across := func(c *mpi.Comm) {

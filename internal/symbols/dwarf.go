@@ -73,6 +73,10 @@ func (d *debugInfo) frames(address uint64) []trace.Frame {
 			continue
 		}
 		place.Function = d.nameOf(f.entry)
+		// gfortran gives some calls the line of their procedure's heading, which would make them all one place.
+		if heading, _ := d.attribute(f.entry, dwarf.AttrDeclLine).(int64); u.isFortran() && place.Line == int(heading) {
+			place.Line = 0
+		}
 		frames = append(frames, place)
 		if f.entry.Tag != dwarf.TagInlinedSubroutine {
 			return frames
@@ -150,27 +154,35 @@ func (u *unit) callOf(inlined *dwarf.Entry) trace.Frame {
 	return trace.Frame{File: u.pathOf(u.files[file]), Line: int(line)}
 }
 
-// nameOf prefers the linker's name where that tells the class or the module. Either name may stand with the function's declaration.
-func (d *debugInfo) nameOf(entry *dwarf.Entry) string {
+func (u *unit) isFortran() bool {
+	const f77, f90, f95, f03, f08, f18 = 0x07, 0x08, 0x0e, 0x22, 0x23, 0x2d
+	language, _ := u.entry.Val(dwarf.AttrLanguage).(int64)
+	return slices.Contains([]int64{f77, f90, f95, f03, f08, f18}, language)
+}
+
+// nameOf prefers the linker's name where that tells the class or the module.
+func (d *debugInfo) nameOf(function *dwarf.Entry) string {
+	linkage, _ := d.attribute(function, dwarf.AttrLinkageName).(string)
+	if spelled := demangle.Site(linkage); spelled != linkage {
+		return spelled
+	}
+	name, _ := d.attribute(function, dwarf.AttrName).(string)
+	return name
+}
+
+// attribute returns a value that stands with a function or with its declaration, or nil.
+func (d *debugInfo) attribute(entry *dwarf.Entry, name dwarf.Attr) any {
 	const mostHops = 8
-	name := ""
 	for range mostHops {
-		linkage, _ := entry.Val(dwarf.AttrLinkageName).(string)
-		if spelled := demangle.Site(linkage); spelled != linkage {
-			return spelled
-		}
-		own, _ := entry.Val(dwarf.AttrName).(string)
-		name = cmp.Or(name, own)
 		origin, found := cmp.Or(entry.Val(dwarf.AttrAbstractOrigin), entry.Val(dwarf.AttrSpecification)).(dwarf.Offset)
-		if !found {
-			break
+		if value := entry.Val(name); value != nil || !found {
+			return value
 		}
 		r := d.data.Reader()
 		r.Seek(origin)
-		entry, _ = r.Next()
-		if entry == nil {
+		if entry, _ = r.Next(); entry == nil {
 			break
 		}
 	}
-	return name
+	return nil
 }

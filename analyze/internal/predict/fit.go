@@ -19,20 +19,22 @@ import (
 type role uint8
 
 const (
-	starting    role = iota // it only posts a receive or starts a tiny send
-	awaitsSend              // it was there before its message was sent
-	awaitsPost              // its send was there before the receive was posted
-	comesSecond             // a blocking send or receive whose other end was there first
-	meets                   // it waited in a barrier, an allreduce or an alltoall
+	starting       role = iota // it only posts a receive or starts a tiny send
+	awaitsSend                 // it was there before its message was sent
+	awaitsPost                 // its send was there before the receive was posted
+	awaitsEnvelope             // it is a probe that was there before its message was sent
+	comesSecond                // a blocking send or receive whose other end was there first
+	meets                      // it waited in a barrier, an allreduce or an alltoall
 )
 
 // latencies has how many pass in a call of each role, if its message is eager and if it is held.
-var latencies = [meets + 1][2]float64{awaitsSend: {1, 3}, meets: {1, 3}, awaitsPost: {0, 1}, comesSecond: {0, 2}}
+var latencies = [meets + 1][2]float64{awaitsSend: {1, 3}, meets: {1, 3}, awaitsPost: {0, 1}, awaitsEnvelope: {1, 1}, comesSecond: {0, 2}}
 
 // class is the calls of one role whose sizes and times each have one number of bits.
 type class struct {
 	role             role
 	isRemote         bool
+	isSynchronous    bool
 	sizeBits, rounds uint8
 	timeBits         uint8
 }
@@ -69,7 +71,7 @@ type sampler struct {
 func (s *sampler) add(o *operation, isRemote bool) {
 	s.flags, s.isRemote = s.flags|o.flags, s.isRemote || isRemote
 	switch {
-	case o.is(endsReceive):
+	case o.is(endsReceive | probes):
 		s.received = saturate.Add(s.received, o.bytes)
 	case o.is(sends | endsSend):
 		s.sent = saturate.Add(s.sent, o.bytes)
@@ -79,10 +81,12 @@ func (s *sampler) add(o *operation, isRemote bool) {
 }
 
 func (s *sampler) endCall(x *waits.Record, f *trace.Function, share func() int64) {
-	c, bytes, isSample := class{isRemote: s.isRemote}, max(s.sent, s.received), !f.NonBlocking
+	c, bytes, isSample := class{isRemote: s.isRemote, isSynchronous: s.flags&synchronous != 0}, max(s.sent, s.received), !f.NonBlocking
 	switch has := func(f flags) bool { return s.flags&f != 0 }; {
-	case has(unmatched | synchronous | probes):
+	case has(unmatched):
 		isSample = false
+	case has(probes):
+		c.role, isSample = awaitsEnvelope, isSample && x.Wait > 0
 	case has(endsCollective):
 		c.role, c.rounds, bytes = meets, uint8(bits.Len64(uint64(s.members-1))), share()
 		isAlltoall := f.Name == "MPI_Alltoall" && s.members <= math.MaxUint8
@@ -148,6 +152,9 @@ func (all *samples) groups() (groups []group) {
 		if c.isRemote {
 			k |= 1 << 30
 		}
+		if c.isSynchronous {
+			k |= 1 << 29
+		}
 		return k
 	}
 	for _, c := range slices.SortedFunc(maps.Keys(all.classes), func(a, b class) int { return key(a) - key(b) }) {
@@ -200,7 +207,7 @@ func (r *Run) Fit(isRemote bool, m network.Model) (network.Model, bool) {
 	}
 	// How many latencies a collective takes is a guess, so collectives count only in a run that has little else.
 	const littleElse = 20
-	byCollectives := calls[meets] > littleElse*(calls[awaitsSend]+calls[awaitsPost])
+	byCollectives := calls[meets] > littleElse*(calls[awaitsSend]+calls[awaitsPost]+calls[awaitsEnvelope])
 	onHosts := slices.ContainsFunc(groups, func(g group) bool { return g.isRemote })
 	groups = slices.DeleteFunc(groups, func(g group) bool { return g.role == starting || g.role != meets && g.isRemote != isRemote })
 	m.Jitter, m.EagerLimit = 0, r.eagerLimit(groups, m.EagerLimit)
@@ -210,8 +217,11 @@ func (r *Run) Fit(isRemote bool, m network.Model) (network.Model, bool) {
 		s := g.typical()
 		bytes, spent := float64(s.bytes)/float64(s.calls), float64(s.time)/float64(s.calls)
 		hops, steps := latencies[g.role][0], float64(max(g.rounds, 1))
-		if bytes > float64(m.EagerLimit) {
+		if g.isSynchronous || bytes > float64(m.EagerLimit) {
 			hops = latencies[g.role][1]
+			if g.role == awaitsEnvelope {
+				bytes = 0
+			}
 		}
 		if hops == 0 || spent == 0 {
 			continue
@@ -251,7 +261,7 @@ func (r *Run) Fit(isRemote bool, m network.Model) (network.Model, bool) {
 // eagerLimit lies between the largest send that did not wait for a late receiver, and the smallest beyond it that did.
 func (r *Run) eagerLimit(groups []group, limit int) int {
 	for _, g := range groups {
-		if s := g.total(math.MaxInt64); g.role == awaitsPost && s.bytes/s.calls > max(r.LargestEager, tinyBytes) {
+		if s := g.total(math.MaxInt64); g.role == awaitsPost && !g.isSynchronous && s.bytes/s.calls > max(r.LargestEager, tinyBytes) {
 			limit = min(limit, 1<<(bits.Len64(uint64(s.bytes/s.calls-1))-1))
 		}
 	}

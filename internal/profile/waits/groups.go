@@ -20,10 +20,11 @@ type group struct {
 	awaited int
 
 	// These are worked out when they are first asked for.
-	sorting, timing, meeting sync.Once
-	sorted                   []member
-	shortest                 moment
-	isMeeting                bool
+	sorting, timing, meeting, resuming sync.Once
+	resumed                            *group
+	sorted                             []member
+	shortest                           moment
+	isMeeting                          bool
 }
 
 type member struct {

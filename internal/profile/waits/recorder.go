@@ -28,7 +28,7 @@ type recorder struct {
 
 	// mu guards the seats.
 	mu        sync.Mutex
-	seating   *spool.Column[seating] // by group
+	seating   *spool.Column[seating] // by a group's id
 	seatsUsed int
 }
 
@@ -64,7 +64,7 @@ func (r *Run) record(ctx context.Context, timing *Timing) (err error) {
 		w.recordings[t.Rank].threads = append(w.recordings[t.Rank].threads, threadRecording{next: t.First, nextNeed: t.First, firstPoll: None})
 	}
 	r.calls, r.lastToMeet = spool.NewColumn[Record](g.Cache(), events), spool.NewColumn[Call](g.Cache(), g.Collectives())
-	r.needs, w.seating = newStoredNeeds(g), spool.NewColumn[seating](g.Cache(), events)
+	r.needs, w.seating = newStoredNeeds(g), spool.NewColumn[seating](g.Cache(), 2*events)
 	defer w.seating.Free()
 	err = engine.Walk(ctx, g, func(s *recordScratch, p engine.Piece) {
 		own := &w.recordings[p.Rank]
@@ -124,6 +124,7 @@ func (w *recorder) findAllNeeds(c *call, x *Record) (afterRoot time.Duration) {
 		f.addProbed(c, w.probed)
 	}
 	f.settleNeeds(c, w.eagerLimit)
+	f.addProgress(c)
 	if w.hasEpochs && c.function.On == trace.ObjectWindow && len(c.needs) == 0 {
 		f.addWindowNeeds(c, &w.releases)
 	}
