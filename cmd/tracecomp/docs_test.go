@@ -19,7 +19,12 @@ var fenced = regexp.MustCompile("(?s)```(sh|text)\n(.*?)```")
 // followPage runs those of a page's commands that it wants, in an empty folder, and returns that. In the page's text blocks, … stands for anything.
 func followPage(t *testing.T, page string, wants func(command string) bool) string {
 	t.Helper()
-	folder, output := t.TempDir(), ""
+	return followPageIn(t, t.TempDir(), page, wants)
+}
+
+func followPageIn(t *testing.T, folder, page string, wants func(command string) bool) string {
+	t.Helper()
+	output := ""
 	tracetest.Must(0, os.Symlink(filepath.Join(sharedtest.Root(), "testdata"), filepath.Join(folder, "testdata")))
 	for _, block := range fenced.FindAllStringSubmatch(string(tracetest.Must(os.ReadFile(filepath.Join(sharedtest.Root(), page)))), -1) {
 		if block[1] == "text" {
@@ -79,10 +84,19 @@ func TestThePagesOnGraphs(t *testing.T) {
 
 func TestTheReadme(t *testing.T) {
 	folder := followPage(t, "README.md", func(command string) bool {
-		return strings.HasPrefix(command, "go run") || strings.HasPrefix(command, "tracecomp ") && !strings.Contains(command, "app")
+		return strings.HasPrefix(command, "go run") || strings.HasPrefix(command, "tracecomp ") && !strings.Contains(command, " run/")
 	})
 	if picture := string(tracetest.Must(os.ReadFile(filepath.Join(folder, "halo.svg")))); !strings.Contains(picture, "ranks 0,2,4") {
 		t.Error("the first command does not draw the first picture")
+	}
+}
+
+func TestTheReadmeOnARealProgram(t *testing.T) {
+	folder := t.TempDir()
+	tracetest.Must(0, os.Symlink(mpitest.OpenMPI.Compile(t, "halo.c"), filepath.Join(folder, "app")))
+	followPageIn(t, folder, "README.md", func(command string) bool { return strings.Contains(command, " run/") })
+	if ranks := tracetest.Open(t, filepath.Join(folder, "run.tcz")).Trace().Ranks(); len(ranks) != 8 {
+		t.Errorf("the archive has %d ranks", len(ranks))
 	}
 }
 

@@ -98,6 +98,8 @@ func (s *sampler) endCall(x *waits.Record, f *trace.Function, share func() int64
 		c.role, bytes = awaitsSend, s.received
 	case has(endsSend) && x.Kind() == waits.LateReceiver:
 		c.role, bytes = awaitsPost, s.sent
+	case x.Kind() == waits.Progress:
+		c.role = comesSecond
 	case has(posts|sends) && !has(endsReceive) && bytes <= tinyBytes:
 		isSample = f.Class != trace.ClassStart
 	default:
@@ -269,7 +271,7 @@ func (r *Run) eagerLimit(groups []group, limit int) int {
 }
 
 // A message of up to tinyBytes costs only its latency, and is eager in any library.
-const tinyBytes = 256
+const tinyBytes = waits.AlwaysEager
 
 // equations are those of least squares for time = hops × latency + bytes × time per byte.
 // With weights of calls over time, the fit keeps the total time.

@@ -23,6 +23,7 @@ const (
 	LateEpoch
 	Polling
 	Probe
+	Progress
 	// Kinds is one more than the last.
 	Kinds
 )
@@ -31,7 +32,7 @@ const (
 func (k Kind) String() string {
 	return [Kinds]string{
 		"", "late_sender", "late_receiver", "barrier", "all_to_all", "late_broadcast", "early_reduce", "early_scan",
-		"other_collective", "lock", "late_epoch", "polling", "probe",
+		"other_collective", "lock", "late_epoch", "polling", "probe", "progress",
 	}[k]
 }
 

@@ -2,30 +2,68 @@ package waits
 
 import (
 	"slices"
+	"time"
 
 	"github.com/tracecomp/tracecomp/internal/graph/causal"
 	"github.com/tracecomp/tracecomp/trace"
 )
 
-// addProgress lets the wait for a non-blocking collective wait until the other members are back in MPI.
+// addProgress lets a call wait until the ranks that began a non-blocking operation with it are back in MPI.
+// It returns the last of those entries, or nil. Messages of up to eagerLimit bytes need no such help.
 //
-// Most libraries take a collective's further steps only within a call. The trace does not show whether this one did.
-// So the last member to come back counts, if the call returns soon after that.
-func (f *finder) addProgress(c *call) {
-	if c.function.NonBlocking {
-		return
+// Most libraries take the further steps of a large message or a collective only within a call. The trace does not show
+// whether this one did. So the last rank to come back counts, if the call returns soon after that.
+func (f *finder) addProgress(c *call, eagerLimit int64) *moment {
+	// A shorter wait cannot be told from the transfer.
+	const shortest = 10 * time.Microsecond
+	if c.exit-c.entry < shortest || c.function.NonBlocking {
+		return nil
 	}
+	last := c.lastNeed()
+	if last == nil || c.exit-last.last.entry < shortest {
+		return nil
+	}
+	ready := max(c.entry, last.last.entry)
+	last = nil
 	for i := range c.needs {
 		n := &c.needs[i]
-		if n.kind == NoWait || n.group == nil || !n.group.function.NonBlocking || int(n.members) < len(n.group.members) {
-			continue
-		}
-		back := f.resumed(n.group).enteredBy(int(n.members), c.exit, n.kind)
-		if back.kind != NoWait && back.last.Rank != c.rank && returnsSoonAfter(max(c.entry, n.last.entry), back.last.entry, c.exit) {
+		if back := f.backFrom(c, n, eagerLimit); back.kind != NoWait && back.last.Rank != c.rank && returnsSoonAfter(ready, back.last.entry, c.exit) {
 			back.row = n.row
 			*n = back
+			last = later(last, n)
 		}
 	}
+	if last == nil {
+		return nil
+	}
+	return &last.last
+}
+
+// backFrom returns the need for the calls that can go on with a need's operation, as far as they precede the return.
+func (f *finder) backFrom(c *call, n *need, eagerLimit int64) need {
+	if n.kind == NoWait || !f.ranks[n.last.Rank].Function(n.last.Event).NonBlocking {
+		return need{}
+	}
+	if n.group != nil && int(n.members) == len(n.group.members) {
+		return f.resumed(n.group).enteredBy(int(n.members), c.exit, Progress)
+	}
+	isMessage := n.kind == LateSender || n.kind == LateReceiver
+	if isMessage && c.movedBytes(n) > max(eagerLimit, AlwaysEager) {
+		if back := f.momentOf(f.nextToWait(n.last.Call)); back.entry <= c.exit {
+			return need{last: back, kind: Progress}
+		}
+	}
+	return need{}
+}
+
+// AlwaysEager is the size up to which every library sends a message at once.
+const AlwaysEager = 256
+
+func (c *call) movedBytes(n *need) int64 {
+	if n.kind == LateSender {
+		return c.events.Bytes(c.first + int(n.row))
+	}
+	return c.sentBytes(n)
 }
 
 // resumed returns a group whose members are the calls in which those of a non-blocking collective can go on with it.

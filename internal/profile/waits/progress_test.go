@@ -28,19 +28,41 @@ func TestANonBlockingCollectiveWaitsForMembersToComeBack(t *testing.T) {
 	for _, c := range []struct {
 		name              string
 		start, back, exit int
-		wait              time.Duration
+		late, progress    time.Duration
 	}{
-		{"it returns soon after rank 0 is back", 0, 30, 31, 20},
-		{"rank 0 also starts late", 15, 30, 31, 20},
-		{"it returns while rank 0 still works", 0, 30, 20, 0},
-		{"it returns after rank 0's late start", 15, 30, 17, 5},
-		{"it goes on for long after rank 0 is back", 0, 30, 40, 0},
-		{"rank 0 is back first", 0, 5, 31, 0},
+		{"it returns soon after rank 0 is back", 0, 30, 31, 0, 20},
+		{"rank 0 also starts late", 15, 30, 31, 5, 15},
+		{"it returns while rank 0 still works", 0, 30, 20, 0, 0},
+		{"it returns after rank 0's late start", 15, 30, 17, 5, 0},
+		{"it goes on for long after rank 0 is back", 0, 30, 40, 0, 0},
+		{"rank 0 is back first", 0, 5, 31, 0, 0},
 	} {
 		g := tracetest.Graph(t, fmt.Sprintf(rows, c.start, c.start+1, c.back, c.exit))
 		r := tracetest.Must(Measure(t.Context(), graphdata.Of(g)))
-		if got := r.WaitsOf(1)[OtherCollective]; got != c.wait*time.Second {
-			t.Errorf("%s: it waits %v, want %d s", c.name, got, c.wait)
+		if got := r.WaitsOf(1); got[OtherCollective] != c.late*time.Second || got[Progress] != c.progress*time.Second {
+			t.Errorf("%s: it waits %v for a start and %v for progress, want %d s and %d s", c.name, got[OtherCollective], got[Progress], c.late, c.progress)
+		}
+	}
+}
+
+func TestALargeMessageWaitsForItsOtherEndToComeBack(t *testing.T) {
+	// Rank 0 begins at 15, and is back at 30. The table is about rank 1, whose call begins at 10.
+	for _, c := range []struct {
+		name, begins, call string
+		bytes, exit        int
+		kind               Kind
+		late, progress     time.Duration
+	}{
+		{"a send", "irecv", "send", 100_000, 31, LateReceiver, 5, 15},
+		{"a receive", "isend", "recv", 100_000, 31, LateSender, 5, 15},
+		{"a tiny message needs no help", "isend", "recv", 8, 31, LateSender, 5, 0},
+		{"the transfer goes on while rank 0 works", "isend", "recv", 100_000, 25, LateSender, 5, 0},
+		{"the transfer lasts long after rank 0 is back", "irecv", "send", 100_000, 40, LateReceiver, 5, 0},
+	} {
+		const rows = "rank,function,peer,bytes,request,start,end\n0,%s,1,%d,1,15,16\n0,wait,,,1,30,50\n1,%s,0,%[2]d,,10,%[4]d\n"
+		r := tracetest.Must(Measure(t.Context(), graphdata.Of(tracetest.Graph(t, fmt.Sprintf(rows, c.begins, c.bytes, c.call, c.exit)))))
+		if got := r.WaitsOf(1); got[c.kind] != c.late*time.Second || got[Progress] != c.progress*time.Second {
+			t.Errorf("%s: it waits %v for the start and %v for progress, want %d s and %d s", c.name, got[c.kind], got[Progress], c.late, c.progress)
 		}
 	}
 }

@@ -23,8 +23,10 @@ type recorder struct {
 	releases   releases
 	// hasEpochs means that the run has locks or post-start epochs, and mayMeet that each rank has one thread.
 	hasEpochs, mayMeet bool
-	recordings         []recording // by rank
-	tallies            atomic.Int32
+	// isSimulated means that the run is the reference runtime's, whose transfers go on while a rank works.
+	isSimulated bool
+	recordings  []recording // by rank
+	tallies     atomic.Int32
 
 	// mu guards the seats.
 	mu        sync.Mutex
@@ -51,10 +53,11 @@ func (r *Run) record(ctx context.Context, timing *Timing) (err error) {
 	g, events := r.graph, r.graph.Trace().Len()
 	w := &recorder{
 		Run: r, finder: newFinder(g, &timing.clock, causal.May), eagerLimit: timing.eagerLimit,
-		releases:   releases{byQueue: map[*epoch.Queue][]moment{}},
-		hasEpochs:  slices.ContainsFunc(g.Trace().Functions(), func(f trace.Function) bool { return f.Epoch > trace.EpochFence }),
-		mayMeet:    !slices.ContainsFunc(r.ranks, func(own rank) bool { return own.endThread != own.firstThread+1 }),
-		recordings: make([]recording, len(r.ranks)),
+		releases:    releases{byQueue: map[*epoch.Queue][]moment{}},
+		hasEpochs:   slices.ContainsFunc(g.Trace().Functions(), func(f trace.Function) bool { return f.Epoch > trace.EpochFence }),
+		mayMeet:     !slices.ContainsFunc(r.ranks, func(own rank) bool { return own.endThread != own.firstThread+1 }),
+		isSimulated: slices.ContainsFunc(g.Trace().Notes(), func(n trace.Note) bool { return n.Kind == trace.NoteSimulated }),
+		recordings:  make([]recording, len(r.ranks)),
 	}
 	if w.probed, err = FindProbedSends(ctx, g); err != nil {
 		return err
@@ -96,6 +99,11 @@ func (w *recorder) add(own *recording, c *call) {
 			w.ranks[c.rank].waits[OtherCollective] += afterRoot
 		}
 	}
+	if len(c.needs) > 0 && !w.isSimulated {
+		if back := w.finder.addProgress(c, w.eagerLimit); back != nil {
+			w.prolongWait(x, c.rank, *back)
+		}
+	}
 	if len(c.needs) > 0 && (!w.forModel || isBeyondModel(c.function)) {
 		w.storeNeeds(c, x, &t.nextNeed)
 	}
@@ -124,7 +132,6 @@ func (w *recorder) findAllNeeds(c *call, x *Record) (afterRoot time.Duration) {
 		f.addProbed(c, w.probed)
 	}
 	f.settleNeeds(c, w.eagerLimit)
-	f.addProgress(c)
 	if w.hasEpochs && c.function.On == trace.ObjectWindow && len(c.needs) == 0 {
 		f.addWindowNeeds(c, &w.releases)
 	}
@@ -156,6 +163,17 @@ func (w *recorder) setWait(x *Record, rank int, cause moment, kind Kind) {
 	x.Wait = min(cause.entry, x.Exit) - x.Entry
 	x.bits |= uint64(kind)<<kindShift | uint64(w.CallOf(cause.Rank, cause.Event)+1)<<causeShift
 	w.ranks[rank].waits[kind] += x.Wait
+}
+
+// prolongWait adds a wait for progress to what a call has waited already. The longer of the two names its kind.
+func (w *recorder) prolongWait(x *Record, rank int, cause moment) {
+	kind, more := x.Kind(), cause.entry-x.waitEnd()
+	if more > x.Wait {
+		kind = Progress
+	}
+	x.Wait += more
+	x.bits = x.bits&(1<<kindShift-1) | uint64(kind)<<kindShift | uint64(w.CallOf(cause.Rank, cause.Event)+1)<<causeShift
+	w.ranks[rank].waits[Progress] += more
 }
 
 // endLoop lets the failed polls before a call wait for the last entry that this one needs.
