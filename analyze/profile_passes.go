@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -49,6 +50,11 @@ type RankWork struct {
 func (p *Passes) Time() (sum time.Duration) {
 	for _, wall := range p.Wall {
 		sum += wall
+	}
+	// If the ranks make different numbers of passes, one stretch of time may count in several.
+	if len(p.Spans) > 0 {
+		last := slices.MaxFunc(p.Spans, func(a, b Span) int { return cmp.Compare(a.End, b.End) })
+		return min(sum, last.End-p.Spans[0].Start)
 	}
 	return sum
 }

@@ -85,6 +85,19 @@ func TestPassesAndSetUpAreToldApart(t *testing.T) {
 	}
 }
 
+func TestALoopOfUnevenPassesTakesNoLongerThanTheRun(t *testing.T) {
+	s := newLockstep(0)
+	for rank, passes := range []time.Duration{10, 20, 40, 80} {
+		for pass := range passes {
+			end := (pass + 1) * 80 * ms / passes
+			tracetest.Must(0, s.Rank(rank).Append(trace.Event{Function: "MPI_Send", Peer: trace.NullPeer, Site: "step", Start: end, End: end}))
+		}
+	}
+	if got := s.profile(t).Passes.Time(); got != 80*ms {
+		t.Errorf("the loop takes %v, want 80 ms", got)
+	}
+}
+
 func TestManyPassesShareAValue(t *testing.T) {
 	sharedtest.Long(t)
 	p := loopOf(t, 25_000, func(_, pass int) time.Duration {

@@ -206,7 +206,11 @@ func (w *printer) printTables(out *bufio.Writer) {
 		for _, r := range rows {
 			text = fmt.Appendf(text, "%d,%d,", r.series.number, len(r.tokens)+len(r.work))
 			for i, work := range r.work {
-				if text = fmt.Appendf(text, "%.2e,", work); i%4 == 3 {
+				format := "%.2e,"
+				if isLoop := work < isRoot || i > 0 && r.work[i-1] < isRoot; isLoop {
+					format = "%.0f,"
+				}
+				if text = fmt.Appendf(text, format, work); i%4 == 3 {
 					text = append(text, ' ')
 				}
 			}

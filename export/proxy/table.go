@@ -37,7 +37,7 @@ func (r *rank) tabulate(main *body, passes map[instance]int32) (rows []row) {
 	t.follow(main)
 	for _, s := range t.used {
 		if s.values == nil {
-			rows = append(rows, row{series: s, work: condense(s.work, spanOf(r.events))})
+			rows = append(rows, row{series: s, work: encodeWork(s.work, spanOf(r.events))})
 			s.varies = s.varies || sum(s.work) > 0
 		} else {
 			tokens := encode(s.values)

@@ -6,7 +6,39 @@ import (
 	"time"
 )
 
-// condense returns the work before a statement as a short series with the same sum, given that of each call and the rank's whole time.
+// encodeWork returns the work before a statement as the C reads it, given that of each call and the rank's whole time.
+//
+// A rare and long one, such as a checkpoint, stays in its place. Spread over calls at which the ranks take turns, it would count once for each rank.
+func encodeWork(work []float64, whole time.Duration) (values []float64) {
+	const leastShare, longestInterruption, overUsual = 0.002, 100e6, 10
+	long := max(leastShare*float64(whole), longestInterruption)
+	if slices.Max(work) > long {
+		long = max(long, overUsual*slices.Sorted(slices.Values(work))[len(work)/2])
+	}
+	for {
+		at := slices.IndexFunc(work, func(w float64) bool { return w > long })
+		if at < 0 && values == nil {
+			return condense(work, whole)
+		}
+		if at < 0 {
+			return appendStretch(values, work, whole)
+		}
+		values = append(appendStretch(values, work[:at], whole), work[at])
+		work = work[at+1:]
+	}
+}
+
+// appendStretch appends condensed work as a loop, which gives one value for each call.
+func appendStretch(values, work []float64, whole time.Duration) []float64 {
+	if len(work) == 0 {
+		return values
+	}
+	short := condense(work, whole)
+	loop := []float64{float64(isRoot - len(short)), float64(len(work) / len(short))}
+	return slices.Concat(values, short, loop, short[:len(work)%len(short)])
+}
+
+// condense returns some work as a short series with the same sum.
 //
 // Mostly that is the mean. But ranks that take turns at being late would then never wait for each other. So work that
 // varies by much keeps a few stretches of its values. Those are the same on all ranks that make as many calls.

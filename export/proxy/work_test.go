@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 )
@@ -34,5 +35,17 @@ func TestCondensedWorkKeepsItsSumAndItsTurns(t *testing.T) {
 	}
 	if got := sum(longest) / calls; math.Abs(got/(3*ms)-1) > 0.03 {
 		t.Errorf("a pass takes %g ns, want 3 ms", got)
+	}
+}
+
+func TestRareLongWorkStaysInItsPlace(t *testing.T) {
+	const second = 1e9
+	work := slices.Concat(slices.Repeat([]float64{100, 300}, 617), []float64{second, second}, slices.Repeat([]float64{500}, 40))
+	want := []float64{200, isRoot - 1, 1234, second, second, 500, isRoot - 1, 40}
+	if got := encodeWork(work, 3*time.Second); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if got := encodeWork(slices.Repeat([]float64{second}, 20), 20*time.Second); !slices.Equal(got, []float64{second}) {
+		t.Errorf("work that is always long gives %v", got)
 	}
 }

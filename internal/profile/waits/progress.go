@@ -41,14 +41,11 @@ func (f *finder) addProgress(c *call, eagerLimit int64) *moment {
 
 // backFrom returns the need for the calls that can go on with a need's operation, as far as they precede the return.
 func (f *finder) backFrom(c *call, n *need, eagerLimit int64) need {
-	if n.kind == NoWait || !f.ranks[n.last.Rank].Function(n.last.Event).NonBlocking {
-		return need{}
-	}
-	if n.group != nil && int(n.members) == len(n.group.members) {
+	if n.group != nil && n.group.function.NonBlocking && int(n.members) == len(n.group.members) {
 		return f.resumed(n.group).enteredBy(int(n.members), c.exit, Progress)
 	}
 	isMessage := n.kind == LateSender || n.kind == LateReceiver
-	if isMessage && c.movedBytes(n) > max(eagerLimit, AlwaysEager) {
+	if isMessage && c.movedBytes(n) > max(eagerLimit, AlwaysEager) && f.ranks[n.last.Rank].Function(n.last.Event).NonBlocking {
 		if back := f.momentOf(f.nextToWait(n.last.Call)); back.entry <= c.exit {
 			return need{last: back, kind: Progress}
 		}
