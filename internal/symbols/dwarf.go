@@ -74,7 +74,8 @@ func (d *debugInfo) frames(address uint64) []trace.Frame {
 		}
 		place.Function = d.nameOf(f.entry)
 		// gfortran gives some calls the line of their procedure's heading, which would make them all one place.
-		if heading, _ := d.attribute(f.entry, dwarf.AttrDeclLine).(int64); u.isFortran() && place.Line == int(heading) {
+		// An inlined call keeps its line, since nothing else joins its addresses.
+		if len(frames) == 0 && u.isFortran() && d.attribute(f.entry, dwarf.AttrDeclLine) == int64(place.Line) {
 			place.Line = 0
 		}
 		frames = append(frames, place)

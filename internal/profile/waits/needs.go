@@ -42,6 +42,8 @@ type finder struct {
 	sends causal.Level
 	// requestsWait means that the completion of another request than a receive may have a need.
 	requestsWait bool
+	// hasOpenCollectives means that some collective may be non-blocking.
+	hasOpenCollectives bool
 	// untidy is set once some evidence is.
 	untidy atomic.Bool
 }
@@ -53,7 +55,11 @@ func newFinder(g *graphdata.Graph, k *clock, sends causal.Level) *finder {
 		}
 		return f.Class == trace.ClassStart || f.NonBlocking && !f.PointToPoint()
 	}
-	return &finder{clock: k, graph: g, ranks: g.Trace().Ranks(), sends: sends, requestsWait: slices.ContainsFunc(g.Trace().Functions(), startsWait)}
+	staysOpen := func(f trace.Function) bool { return f.Class == trace.ClassCollective && f.NonBlocking || f.Class == trace.ClassStart }
+	return &finder{
+		clock: k, graph: g, ranks: g.Trace().Ranks(), sends: sends,
+		requestsWait: slices.ContainsFunc(g.Trace().Functions(), startsWait), hasOpenCollectives: slices.ContainsFunc(g.Trace().Functions(), staysOpen),
+	}
 }
 
 func (f *finder) momentOf(c causal.Call) moment {

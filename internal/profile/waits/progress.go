@@ -9,41 +9,46 @@ import (
 )
 
 // addProgress lets a call wait until the ranks that began a non-blocking operation with it are back in MPI.
-// It returns the last of those entries, or nil. Messages of up to eagerLimit bytes need no such help.
+// The call, or the polls that it ends, began at since. It returns the last of those entries, or nil.
 //
 // Most libraries take the further steps of a large message or a collective only within a call. The trace does not show
-// whether this one did. So the last rank to come back counts, if the call returns soon after that.
-func (f *finder) addProgress(c *call, eagerLimit int64) *moment {
+// whether this one did. So a rank that comes back counts if the call returns soon after that.
+func (f *finder) addProgress(c *call, since time.Duration, eagerLimit int64) (last *moment) {
 	// A shorter wait cannot be told from the transfer.
 	const shortest = 10 * time.Microsecond
-	if c.exit-c.entry < shortest || c.function.NonBlocking {
+	if n := c.lastNeed(); n != nil {
+		since = max(since, n.last.entry)
+	}
+	if c.exit-since < shortest || c.failed {
 		return nil
 	}
-	last := c.lastNeed()
-	if last == nil || c.exit-last.last.entry < shortest {
-		return nil
-	}
-	ready := max(c.entry, last.last.entry)
-	last = nil
-	for i := range c.needs {
-		n := &c.needs[i]
-		if back := f.backFrom(c, n, eagerLimit); back.kind != NoWait && back.last.Rank != c.rank && returnsSoonAfter(ready, back.last.entry, c.exit) {
-			back.row = n.row
-			*n = back
-			last = later(last, n)
+	// An event has at most one need, so the new one takes the place of any other.
+	offer := func(row, at int, back need) {
+		if back.kind == NoWait || back.last.Rank == c.rank || !returnsSoonAfter(since, back.last.entry, c.exit) {
+			return
+		}
+		if back.row = int32(row); at < 0 {
+			c.needs = append(c.needs, back)
+		} else {
+			c.needs[at] = back
+		}
+		if last == nil || back.last.entry > last.entry {
+			last = new(back.last)
 		}
 	}
-	if last == nil {
-		return nil
+	for i := range c.needs {
+		offer(int(c.needs[i].row), i, f.backForMessage(c, &c.needs[i], eagerLimit))
 	}
-	return &last.last
+	for row := 0; row < len(c.rows) && f.hasOpenCollectives; row++ {
+		if back := f.backForCollective(c, row); back.kind != NoWait {
+			offer(row, slices.IndexFunc(c.needs, func(n need) bool { return int(n.row) == row }), back)
+		}
+	}
+	return last
 }
 
-// backFrom returns the need for the calls that can go on with a need's operation, as far as they precede the return.
-func (f *finder) backFrom(c *call, n *need, eagerLimit int64) need {
-	if n.group != nil && n.group.function.NonBlocking && int(n.members) == len(n.group.members) {
-		return f.resumed(n.group).enteredBy(int(n.members), c.exit, Progress)
-	}
+// backForMessage returns the need for the call that can go on with a message of over eagerLimit bytes, if that precedes the return.
+func (f *finder) backForMessage(c *call, n *need, eagerLimit int64) need {
 	isMessage := n.kind == LateSender || n.kind == LateReceiver
 	if isMessage && c.movedBytes(n) > max(eagerLimit, AlwaysEager) && f.ranks[n.last.Rank].Function(n.last.Event).NonBlocking {
 		if back := f.momentOf(f.nextToWait(n.last.Call)); back.entry <= c.exit {
@@ -51,6 +56,19 @@ func (f *finder) backFrom(c *call, n *need, eagerLimit int64) need {
 		}
 	}
 	return need{}
+}
+
+// backForCollective returns the need for the calls that can go on with the collective which an event ends, as far as they precede the return.
+func (f *finder) backForCollective(c *call, row int) need {
+	v, ends := f.graph.OperationEndedBy(causal.Call{Rank: c.rank, Event: c.first + row})
+	if !ends || c.rows[row].origin == 0 || f.graph.Kind(v) != trace.Collective {
+		return need{}
+	}
+	m, isMember := f.graph.MembershipOf(v)
+	if !isMember {
+		return need{}
+	}
+	return f.resumed(f.groupOf(m.Index)).enteredBy(m.Size, c.exit, Progress)
 }
 
 // AlwaysEager is the size up to which every library sends a message at once.

@@ -2,6 +2,7 @@ package waits
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -63,6 +64,23 @@ func TestALargeMessageWaitsForItsOtherEndToComeBack(t *testing.T) {
 		r := tracetest.Must(Measure(t.Context(), graphdata.Of(tracetest.Graph(t, fmt.Sprintf(rows, c.begins, c.bytes, c.call, c.exit)))))
 		if got := r.WaitsOf(1); got[c.kind] != c.late*time.Second || got[Progress] != c.progress*time.Second {
 			t.Errorf("%s: it waits %v for the start and %v for progress, want %d s and %d s", c.name, got[c.kind], got[Progress], c.late, c.progress)
+		}
+	}
+}
+
+func TestRootsAndPollsWaitForProgressToo(t *testing.T) {
+	// Rank 0 is back at 30, and rank 1 is ready from 10 on.
+	for _, c := range []struct {
+		name, rows string
+		kind       Kind
+	}{
+		{"the root of a broadcast", "0,ibcast,1,100000,1,,0,1 0,wait,,,1,,30,32 1,ibcast,1,100000,1,,0,1 1,wait,,,1,,10,31", Progress},
+		{"a leaf of a reduce", "0,ireduce,0,100000,1,,0,1 0,wait,,,1,,30,32 1,ireduce,0,100000,1,,0,1 1,wait,,,1,,10,31", Progress},
+		{"polls", "0,irecv,1,100000,1,,0,1 0,wait,,,1,,30,32 1,isend,0,100000,1,,0,1 1,test,,,1,failed,10,31 1,test,,,1,,31,32", Polling},
+	} {
+		g := tracetest.Graph(t, "rank,function,peer,bytes,request,status,start,end\n"+strings.ReplaceAll(c.rows, " ", "\n"))
+		if got := tracetest.Must(Measure(t.Context(), graphdata.Of(g))).WaitsOf(1)[c.kind]; got != 20*time.Second {
+			t.Errorf("%s: it waits %v, want 20 s", c.name, got)
 		}
 	}
 }

@@ -99,10 +99,8 @@ func (w *recorder) add(own *recording, c *call) {
 			w.ranks[c.rank].waits[OtherCollective] += afterRoot
 		}
 	}
-	if len(c.needs) > 0 && !w.isSimulated {
-		if back := w.finder.addProgress(c, w.eagerLimit); back != nil {
-			w.prolongWait(x, c.rank, *back)
-		}
+	if !w.isSimulated && (len(c.needs) > 0 || c.function.Class == trace.ClassComplete) {
+		w.awaitProgress(c, x, t.firstPoll)
 	}
 	if len(c.needs) > 0 && (!w.forModel || isBeyondModel(c.function)) {
 		w.storeNeeds(c, x, &t.nextNeed)
@@ -165,15 +163,24 @@ func (w *recorder) setWait(x *Record, rank int, cause moment, kind Kind) {
 	w.ranks[rank].waits[kind] += x.Wait
 }
 
-// prolongWait adds a wait for progress to what a call has waited already. The longer of the two names its kind.
-func (w *recorder) prolongWait(x *Record, rank int, cause moment) {
+// awaitProgress adds a wait for progress to what a call has waited already. The longer of the two names its kind.
+// A test only gets the need, for which the failed polls before it then wait.
+func (w *recorder) awaitProgress(c *call, x *Record, firstPoll Call) {
+	since := c.entry
+	if c.function.NonBlocking && firstPoll != None {
+		since = w.At(firstPoll).Entry
+	}
+	cause := w.finder.addProgress(c, since, w.eagerLimit)
+	if cause == nil || c.function.NonBlocking {
+		return
+	}
 	kind, more := x.Kind(), cause.entry-x.waitEnd()
 	if more > x.Wait {
 		kind = Progress
 	}
 	x.Wait += more
 	x.bits = x.bits&(1<<kindShift-1) | uint64(kind)<<kindShift | uint64(w.CallOf(cause.Rank, cause.Event)+1)<<causeShift
-	w.ranks[rank].waits[Progress] += more
+	w.ranks[c.rank].waits[Progress] += more
 }
 
 // endLoop lets the failed polls before a call wait for the last entry that this one needs.

@@ -30,6 +30,8 @@ func watch(t *testing.T, job *exec.Cmd, library *Library) {
 	reports := filepath.Join(t.TempDir(), "report")
 	// Only the ranks get the sanitizer's malloc, since the launcher has faults of its own.
 	job.Env = append(job.Env, "OMPI_MCA_orte_fork_agent=env LD_PRELOAD="+library.before(runtime),
+		// An OpenCL driver may throw as it loads, which the sanitizer cannot follow in a C program.
+		"HWLOC_COMPONENTS=-opencl",
 		// The recorder must come first, and no MPI frees all its memory.
 		"ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:handle_sigill=2:handle_segv=0:log_path="+reports)
 	t.Cleanup(func() {

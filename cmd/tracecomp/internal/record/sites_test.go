@@ -129,13 +129,15 @@ func TestFortranSites(t *testing.T) {
 func TestFortranCallsWithoutALineMakeNoLoop(t *testing.T) {
 	t.Parallel()
 	m := setup{MPI: mpitest.OpenMPI}
-	g := start(t, m, 1, m.Compile(t, "headings.F90", "-g")).finish(t)
-	parts := must(compress.Outline(t.Context(), g)).Parts()
-	if len(parts) != 3 || parts[1].String() != "loop ×30" {
-		t.Errorf("the outline is %v, want Init, a loop of 30 passes and Finalize", parts)
-	}
-	if site := sitesOf(g.Trace(), "MPI_Finalize"); strings.HasSuffix(site, ":2") {
-		t.Errorf("MPI_Finalize is called at %q, which is the heading", site)
+	for _, level := range []string{"-O0", "-O2"} {
+		g := start(t, m, 1, m.Compile(t, "headings.F90", "-g", level)).finish(t)
+		parts := must(compress.Outline(t.Context(), g)).Parts()
+		if len(parts) != 3 || parts[1].String() != "loop ×30" || !strings.HasPrefix(parts[1].Where(), "headings, ") {
+			t.Errorf("with %s the outline is %v, want Init, a loop of 30 passes in headings, and Finalize", level, parts)
+		}
+		if site := sitesOf(g.Trace(), "MPI_Finalize"); strings.HasSuffix(site, ":2") {
+			t.Errorf("with %s, MPI_Finalize is called at %q, which is the heading", level, site)
+		}
 	}
 }
 
