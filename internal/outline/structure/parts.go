@@ -182,6 +182,7 @@ func (p *Program) part(it *item) Part {
 	}
 	detail := p.detail(it)
 	detail.Passes, detail.MostPasses = it.runs, max(it.mostCalls, it.calls)
+	detail.Holder, detail.Caller = it.node.holder, it.node.caller
 	return Part{Loop, step.First, step.End, []Part{step}, it.sequences, detail}
 }
 
