@@ -20,7 +20,7 @@ func benchBillion(b *bench) {
 	path := b.input("billion.tcz", func(path string) { writeArchive(path, ranks, stencilSteps(ranks, steps)) })
 	b.figure("an archive of "+words.Count(events, "event"), words.Bytes(sizeOf(path)))
 	for _, c := range []struct{ command, says string }{
-		{"compress --fold --format dot", words.Number(steps)},
+		{"compress --fold --format dot", fmt.Sprint("trips=", steps)},
 		{"profile", words.Number(ranks)},
 		{"check", "no problem"},
 		{"stats", words.Number(events)},
