@@ -1,18 +1,18 @@
 ! Rank 1 spends longer in chemistry, and rank 0 prints how much.
 module kinetics
   implicit none
-  real(8), volatile :: sink = 1
+  real(8), volatile :: sink = 1, ones(500) = 1
 contains
   subroutine diffuse(seconds)
     real(8) :: seconds, began
     began = now()
-    do while (now() < began + seconds); sink = sum(cos(spread(sink, 1, 500))) / 500; end do
+    do while (now() < began + seconds); sink = sum(cos(sink * ones)) / 500; end do
   end subroutine
 
   subroutine chemistry(seconds)
     real(8) :: seconds, began
     began = now()
-    do while (now() < began + seconds); sink = sum(exp(-spread(sink, 1, 500))) / 500; end do ! slow
+    do while (now() < began + seconds); sink = sum(exp(-sink * ones)) / 500; end do ! slow
   end subroutine
 
   real(8) function now()

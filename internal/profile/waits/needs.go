@@ -55,7 +55,9 @@ func newFinder(g *graphdata.Graph, k *clock, sends causal.Level) *finder {
 		}
 		return f.Class == trace.ClassStart || f.NonBlocking && !f.PointToPoint()
 	}
-	staysOpen := func(f trace.Function) bool { return f.Class == trace.ClassCollective && f.NonBlocking || f.Class == trace.ClassStart }
+	staysOpen := func(f trace.Function) bool {
+		return f.Class == trace.ClassCollective && f.NonBlocking || f.Class == trace.ClassStart
+	}
 	return &finder{
 		clock: k, graph: g, ranks: g.Trace().Ranks(), sends: sends,
 		requestsWait: slices.ContainsFunc(g.Trace().Functions(), startsWait), hasOpenCollectives: slices.ContainsFunc(g.Trace().Functions(), staysOpen),
