@@ -26,6 +26,17 @@ func TestSamplesNameTheSlowLine(t *testing.T) {
 	}
 }
 
+func TestSamplesSeeAScriptsFunctions(t *testing.T) {
+	m := setup{mpitest.OpenMPI, Settings{Binary: true, SampleRate: MaxSampleRate}}
+	run := start(t, m, 2, pythonWithMPI(t), mpitest.Source("react.py")).finish(t).Trace()
+	for s := range run.Rank(1).Samples() {
+		if strings.Contains(fmt.Sprint(run.Frames(s.Stack)), "chemistry") {
+			return
+		}
+	}
+	t.Error("no sample is in chemistry")
+}
+
 func TestSamplesSeeOpenMPsThreads(t *testing.T) {
 	m := setup{mpitest.OpenMPI, Settings{Binary: true, SampleRate: MaxSampleRate}}
 	run := start(t, m, 1, m.Compile(t, "react.c", "-g", "-O2", "-fopenmp", "-lm"), "20", "threads").finish(t).Trace()

@@ -16,7 +16,8 @@ import (
 var sanitizers = []string{"-O1", "-g", "-fsanitize=address,undefined", "-fsanitize-undefined-trap-on-error"}
 
 // unsanitized matches the tests that are about building, launching, or what is done with the trace.
-var unsanitized = regexp.MustCompile(`^[^/]*(Compile|MPI|ABI|Header|FortranName|Node|Stripped|Rebuilt|Waits|Busy|SlowRank)`)
+// The sanitizer's malloc would also change where a program's time goes.
+var unsanitized = regexp.MustCompile(`^[^/]*(Compile|MPI|ABI|Header|FortranName|Node|Stripped|Rebuilt|Waits|Busy|SlowRank|SlowLine)`)
 
 // isSanitized reports whether a job gets a recorder with the sanitizers. Those of Open MPI 4 do, and the other MPIs test the usual one.
 func isSanitized(t *testing.T, job *exec.Cmd) bool {
