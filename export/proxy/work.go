@@ -15,17 +15,17 @@ func encodeWork(work []float64, whole time.Duration) (values []float64) {
 	if slices.Max(work) > long {
 		long = max(long, overUsual*slices.Sorted(slices.Values(work))[len(work)/2])
 	}
-	for {
-		at := slices.IndexFunc(work, func(w float64) bool { return w > long })
-		if at < 0 && values == nil {
-			return condense(work, whole)
+	first := 0
+	for i, w := range work {
+		if w > long {
+			values = append(appendStretch(values, work[first:i], whole), w)
+			first = i + 1
 		}
-		if at < 0 {
-			return appendStretch(values, work, whole)
-		}
-		values = append(appendStretch(values, work[:at], whole), work[at])
-		work = work[at+1:]
 	}
+	if values == nil {
+		return condense(work, whole) // a series starts again at its end, so it needs no loop
+	}
+	return appendStretch(values, work[first:], whole)
 }
 
 // appendStretch appends condensed work as a loop, which gives one value for each call.

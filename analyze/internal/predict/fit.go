@@ -100,7 +100,7 @@ func (s *sampler) endCall(x *waits.Record, f *trace.Function, share func() int64
 		c.role, bytes = awaitsPost, s.sent
 	case x.Kind() == waits.Progress:
 		c.role = comesSecond
-	case has(posts|sends) && !has(endsReceive) && bytes <= tinyBytes:
+	case has(posts|sends) && !has(endsReceive) && bytes <= waits.TinyBytes:
 		isSample = f.Class != trace.ClassStart
 	default:
 		c.role, isSample = comesSecond, isSample && has(posts|sends)
@@ -232,7 +232,7 @@ func (r *Run) Fit(isRemote bool, m network.Model) (network.Model, bool) {
 		if g.role != meets || byCollectives {
 			e.add(hops*steps, bytes*steps, travel, weight)
 		}
-		if bytes <= tinyBytes && (g.role != meets || isRemote == onHosts) {
+		if bytes <= waits.TinyBytes && (g.role != meets || isRemote == onHosts) {
 			tiny.add(hops*steps, 0, travel, weight)
 		}
 	}
@@ -250,7 +250,7 @@ func (r *Run) Fit(isRemote bool, m network.Model) (network.Model, bool) {
 	} else if latency < 1 {
 		least = float64(m.Latency)
 	}
-	if least > latency && e.largest > tinyBytes && e.bt > e.hb*least {
+	if least > latency && e.largest > waits.TinyBytes && e.bt > e.hb*least {
 		latency, perByte = least, (e.bt-least*e.hb)/e.bb
 	}
 	m.Latency, m.Bandwidth = min(time.Duration(math.Round(latency)), time.Hour), 0
@@ -263,15 +263,12 @@ func (r *Run) Fit(isRemote bool, m network.Model) (network.Model, bool) {
 // eagerLimit lies between the largest send that did not wait for a late receiver, and the smallest beyond it that did.
 func (r *Run) eagerLimit(groups []group, limit int) int {
 	for _, g := range groups {
-		if s := g.total(math.MaxInt64); g.role == awaitsPost && !g.isSynchronous && s.bytes/s.calls > max(r.LargestEager, tinyBytes) {
+		if s := g.total(math.MaxInt64); g.role == awaitsPost && !g.isSynchronous && s.bytes/s.calls > max(r.LargestEager, waits.TinyBytes) {
 			limit = min(limit, 1<<(bits.Len64(uint64(s.bytes/s.calls-1))-1))
 		}
 	}
 	return max(limit, int(r.LargestEager))
 }
-
-// A message of up to tinyBytes costs only its latency, and is eager in any library.
-const tinyBytes = waits.AlwaysEager
 
 // equations are those of least squares for time = hops × latency + bytes × time per byte.
 // With weights of calls over time, the fit keeps the total time.
@@ -288,7 +285,7 @@ func (e *equations) add(hops, bytes, time, weight float64) {
 // solve takes the usual time per byte if the sizes are too much alike to tell it from the latency.
 func (e *equations) solve(usualPerByte float64) (latency, perByte float64) {
 	const leastSpread = 0.05
-	if determinant := e.hh*e.bb - e.hb*e.hb; determinant > leastSpread*e.hh*e.bb && e.largest > tinyBytes {
+	if determinant := e.hh*e.bb - e.hb*e.hb; determinant > leastSpread*e.hh*e.bb && e.largest > waits.TinyBytes {
 		perByte = (e.hh*e.bt - e.hb*e.ht) / determinant
 	}
 	if perByte <= 0 {

@@ -145,9 +145,10 @@ func (r *reader) describe(o *operation, own causal.Call, e *stream.Row) {
 	}
 	if f.Class == trace.ClassProbe && kind != trace.Recv {
 		if send := *r.probed.At(r.before[own.Rank] + own.Event) - 1; send >= 0 {
+			sender := r.graph.CallOf(send)
 			o.bytes = r.graph.BytesOf(send, r.graph.At(send))
-			o.flags |= probes | r.modeOf(r.graph.CallOf(send), o.bytes)
-			r.need(o, r.graph.CallOf(send))
+			o.flags |= probes | r.modeOf(sender, o.bytes)
+			r.need(o, sender)
 		}
 	} else if kind == trace.Recv || int(o.start) != own.Event || o.is(sends|joins) && !f.NonBlocking {
 		r.describeEnd(o, own)

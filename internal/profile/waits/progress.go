@@ -50,7 +50,7 @@ func (f *finder) addProgress(c *call, since time.Duration, eagerLimit int64) (la
 // backForMessage returns the need for the call that can go on with a message of over eagerLimit bytes, if that precedes the return.
 func (f *finder) backForMessage(c *call, n *need, eagerLimit int64) need {
 	isMessage := n.kind == LateSender || n.kind == LateReceiver
-	if isMessage && c.movedBytes(n) > max(eagerLimit, AlwaysEager) && f.ranks[n.last.Rank].Function(n.last.Event).NonBlocking {
+	if isMessage && c.movedBytes(n) > max(eagerLimit, TinyBytes) && f.ranks[n.last.Rank].Function(n.last.Event).NonBlocking {
 		if back := f.momentOf(f.nextToWait(n.last.Call)); back.entry <= c.exit {
 			return need{last: back, kind: Progress}
 		}
@@ -60,8 +60,11 @@ func (f *finder) backForMessage(c *call, n *need, eagerLimit int64) need {
 
 // backForCollective returns the need for the calls that can go on with the collective which an event ends, as far as they precede the return.
 func (f *finder) backForCollective(c *call, row int) need {
+	if c.rows[row].origin == 0 {
+		return need{}
+	}
 	v, ends := f.graph.OperationEndedBy(causal.Call{Rank: c.rank, Event: c.first + row})
-	if !ends || c.rows[row].origin == 0 || f.graph.Kind(v) != trace.Collective {
+	if !ends || f.graph.Kind(v) != trace.Collective {
 		return need{}
 	}
 	m, isMember := f.graph.MembershipOf(v)
@@ -70,9 +73,6 @@ func (f *finder) backForCollective(c *call, row int) need {
 	}
 	return f.resumed(f.groupOf(m.Index)).enteredBy(m.Size, c.exit, Progress)
 }
-
-// AlwaysEager is the size up to which every library sends a message at once.
-const AlwaysEager = 256
 
 func (c *call) movedBytes(n *need) int64 {
 	if n.kind == LateSender {

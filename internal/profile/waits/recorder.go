@@ -159,7 +159,7 @@ func (w *recorder) findAllNeeds(c *call, x *Record) (afterRoot time.Duration) {
 
 func (w *recorder) setWait(x *Record, rank int, cause moment, kind Kind) {
 	x.Wait = min(cause.entry, x.Exit) - x.Entry
-	x.bits |= uint64(kind)<<kindShift | uint64(w.CallOf(cause.Rank, cause.Event)+1)<<causeShift
+	x.setCause(w.CallOf(cause.Rank, cause.Event), kind)
 	w.ranks[rank].waits[kind] += x.Wait
 }
 
@@ -179,7 +179,7 @@ func (w *recorder) awaitProgress(c *call, x *Record, firstPoll Call) {
 		kind = Progress
 	}
 	x.Wait += more
-	x.bits = x.bits&(1<<kindShift-1) | uint64(kind)<<kindShift | uint64(w.CallOf(cause.Rank, cause.Event)+1)<<causeShift
+	x.setCause(w.CallOf(cause.Rank, cause.Event), kind)
 	w.ranks[c.rank].waits[Progress] += more
 }
 

@@ -30,6 +30,9 @@ type Call = int
 // None is no call.
 const None Call = -1
 
+// TinyBytes is the size up to which a message or a collective costs only its latency. Such a message is eager in any library.
+const TinyBytes = 256
+
 // never is before every time, and forever after.
 const never, forever = time.Duration(math.MinInt64), time.Duration(math.MaxInt64)
 
@@ -114,6 +117,11 @@ func (x *Record) Cause() Call { return Call(x.bits>>causeShift) - 1 }
 
 // Kind returns the kind of wait.
 func (x *Record) Kind() Kind { return Kind(x.bits >> kindShift) }
+
+// setCause replaces the cause and the kind of wait, and keeps the marks.
+func (x *Record) setCause(cause Call, kind Kind) {
+	x.bits = x.bits&(1<<kindShift-1) | uint64(kind)<<kindShift | uint64(cause+1)<<causeShift
+}
 
 func (x *Record) waitEnd() time.Duration { return x.Entry + x.Wait }
 

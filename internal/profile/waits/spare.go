@@ -28,8 +28,7 @@ const (
 const (
 	// noWork is too short to use a result, or to read a file.
 	noWork = 50 * time.Microsecond
-	// A collective of up to tinyBytes costs only its latency. A row of those has at least shortestRow.
-	tinyBytes   = 256
+	// A row of tiny collectives has at least shortestRow.
 	shortestRow = 4
 )
 
@@ -125,7 +124,7 @@ func (s *spareSearch) add(c Call, x *Record, isWanted bool) {
 // areAlike reports whether two collectives are tiny, and differ only in their data.
 func (s *spareSearch) areAlike(a, b int) bool {
 	e := s.events
-	return e.Function(a) == e.Function(b) && e.Peer(a) == e.Peer(b) && max(e.Bytes(a), e.Bytes(b)) <= tinyBytes &&
+	return e.Function(a) == e.Function(b) && e.Peer(a) == e.Peer(b) && max(e.Bytes(a), e.Bytes(b)) <= TinyBytes &&
 		e.Arguments(a).Op == e.Arguments(b).Op && store.Of(s.graph.Trace()).SizedCollectives
 }
 
